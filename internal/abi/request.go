@@ -1,0 +1,109 @@
+package abi
+
+import (
+	"unsafe"
+
+	"github.com/ilk/ilk/internal/native"
+)
+
+// Service is what guest code asks for when it leaves for Go.
+type Service uint8
+
+const (
+	// ServiceReturn ends a call from Go.
+	ServiceReturn Service = native.RequestReturn
+	// ServiceFault follows a memory fault.
+	ServiceFault Service = native.RequestFault
+)
+
+// These stand in for a callee: its arguments are in place and the return
+// address is on the stack.
+const (
+	ServiceCompile  Service = iota + 3 // payload: the method's number
+	ServiceBinding                     // payload: the number of a method written in Go
+	ServiceVirtual                     // payload: the vtable slot
+	ServiceDispatch                    // payload: the selector's number
+)
+
+// These are slow paths. They are called, keep every register but the scratch
+// ones, and are safepoints whose stack maps cover registers.
+const (
+	ServicePoll     Service = iota + 7
+	ServiceNew              // operand: method table; the object comes back in ScratchReg
+	ServiceNewArray         // operands: method table, signed 64-bit length; likewise
+	ServiceInitType         // operand: method table
+	ServiceHot              // operand: the counter that ran out; may resume in other code
+	ServiceTrap             // leaves the code for good, through the safepoint's frame state
+	// ServiceThrow never returns, so it needs no stack map. Payload: a Failure.
+	ServiceThrow
+)
+
+// Request is the word in ScratchReg at an exit: a Service and its payload.
+type Request uint32
+
+// With makes a request for s.
+func (s Service) With(payload int) Request {
+	return Request(payload)<<native.SelectorShift | Request(s)
+}
+
+// Service returns what r asks for.
+func (r Request) Service() Service { return Service(r) }
+
+// Payload returns the number that goes with the service.
+func (r Request) Payload() int { return int(r >> native.SelectorShift) }
+
+// Bucket returns the offset of selector r's first entry in a dispatch table.
+func (r Request) Bucket() int32 {
+	return int32(r.Payload()%native.DispatchBuckets) * int32(unsafe.Sizeof(native.DispatchEntry{}))
+}
+
+// Failure is the reason for which a check in generated code throws.
+type Failure uint8
+
+// The failures.
+const (
+	FailNull Failure = iota
+	FailIndex
+	FailOverflow
+	FailDivideByZero
+	FailNotFinite
+	FailArrayType
+	FailStackOverflow
+	FailureCount
+)
+
+func (f Failure) String() string {
+	return [FailureCount]string{"null", "index", "overflow", "divide", "finite", "arraytype", "stack"}[f]
+}
+
+// Offsets from ThreadReg.
+const (
+	ThreadStackLimit  = int32(unsafe.Offsetof(native.Thread{}.StackLimit))
+	ThreadAllocNext   = int32(unsafe.Offsetof(native.Thread{}.AllocNext))
+	ThreadAllocLimit  = int32(unsafe.Offsetof(native.Thread{}.AllocLimit))
+	ThreadGenerations = int32(unsafe.Offsetof(native.Thread{}.Generations))
+	ThreadOperands    = int32(unsafe.Offsetof(native.Thread{}.Operands))
+	ThreadID          = int32(unsafe.Offsetof(native.Thread{}.ID))
+	ThreadErrno       = int32(unsafe.Offsetof(native.Thread{}.Errno))
+	ThreadLastError   = int32(unsafe.Offsetof(native.Thread{}.LastError))
+	ThreadExit        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Exit))
+	ThreadDispatch    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Dispatch))
+	ThreadBarrier     = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Barrier))
+	ThreadMove        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Move))
+	ThreadFill        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Fill))
+	// ThreadBytes is where thread statics begin.
+	ThreadBytes = int32(unsafe.Sizeof(native.Thread{}))
+
+	threadStubs = int32(unsafe.Offsetof(native.Thread{}.Stubs))
+)
+
+// ContextBytes is the size of a native.Context.
+const ContextBytes = int(unsafe.Sizeof(native.Context{}))
+
+// Offsets in a native.DispatchEntry, and its size.
+const (
+	DispatchSelector   = int32(unsafe.Offsetof(native.DispatchEntry{}.Selector))
+	DispatchNext       = int32(unsafe.Offsetof(native.DispatchEntry{}.Next))
+	DispatchTarget     = int32(unsafe.Offsetof(native.DispatchEntry{}.Target))
+	DispatchEntryBytes = int(unsafe.Sizeof(native.DispatchEntry{}))
+)

@@ -1,0 +1,129 @@
+package ir
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+)
+
+// Type is the machine type of a value. No value has a small kind.
+type Type = abi.Kind
+
+// Value is an instruction and its result.
+type Value struct {
+	ID    int32 // dense within the Func
+	Op    Op
+	Type  Type     // Void if there is no result
+	Mem   abi.Kind // the kind in memory, for an access or Narrow
+	Cond  Cond
+	Flags Flags
+	Pos   Pos
+	Int   int64
+	Aux   any
+	Args  []*Value
+	Block *Block // nil if the operation floats
+
+	inlineArgs [3]*Value
+}
+
+// Flags qualify a value.
+type Flags uint8
+
+// The flags.
+const (
+	// Faults marks an access that is also the null check of its address (for a
+	// Move, of both). On a Virtual or Selector call it is implied.
+	Faults Flags = 1 << iota
+	// Volatile marks an access that is neither removed nor reordered with others.
+	Volatile
+	// Invariant marks a Load that gives the same for the same address as long
+	// as the object lives: a method table pointer, a length.
+	Invariant
+	// NonNull marks a word that is known not to be zero.
+	NonNull
+	// NonNegative marks an integer that is known to be so, such as a length.
+	NonNegative
+)
+
+// Pos is the IL instruction that a value came from.
+type Pos struct {
+	Scope    int32 // an index in Func.Scopes
+	ILOffset int32
+}
+
+// SetArgs replaces the arguments.
+func (v *Value) SetArgs(args ...*Value) { v.Args = append(v.inlineArgs[:0], args...) }
+
+// Replace makes v an Alias of w.
+func (v *Value) Replace(w *Value) {
+	v.Op, v.Flags, v.Aux, v.Int = Alias, 0, nil, 0
+	v.SetArgs(w)
+}
+
+// Resolved looks through aliases.
+func (v *Value) Resolved() *Value {
+	for v.Op == Alias {
+		v = v.Args[0]
+	}
+	return v
+}
+
+// HasEffect reports whether v must stay even if nothing uses its result.
+func (v *Value) HasEffect() bool { return v.Op.Is(Effect) || v.Flags&(Faults|Volatile) != 0 }
+
+// MayThrow reports whether control can go from v to a handler.
+func (v *Value) MayThrow() bool { return v.Op.Is(Throws) || v.Flags&Faults != 0 }
+
+// IsConst reports whether v is the constant with the given bits.
+func (v *Value) IsConst(bits int64) bool { return v.Op == Const && v.Int == bits }
+
+// Slot returns the slot of a SlotAddr.
+func (v *Value) Slot() *Slot { return v.Aux.(*Slot) }
+
+// Symbol returns the symbol of a Symbol, New, NewArray, InitType or Countdown.
+func (v *Value) Symbol() *codeinfo.Symbol { return v.Aux.(*codeinfo.Symbol) }
+
+// Shape returns what a Move or Zero covers.
+func (v *Value) Shape() *abi.Shape { return v.Aux.(*abi.Shape) }
+
+// Callee returns what a Call or TailCall calls.
+func (v *Value) Callee() *Callee { return v.Aux.(*Callee) }
+
+// Frame returns the layout of a State's arguments.
+func (v *Value) Frame() *Frame { return v.Aux.(*Frame) }
+
+// Dispatch says how a call finds its target.
+type Dispatch uint8
+
+// The ways to dispatch. Virtual and Selector go by the first argument, and throw if it is null.
+const (
+	Direct   Dispatch = iota // through Callee.Cell
+	Indirect                 // to the last argument
+	Virtual                  // through slot Callee.Slot of the receiver's Virtuals
+	Selector                 // through Callee.Selector in the receiver's Dispatch table
+)
+
+// Callee describes the target of a call.
+type Callee struct {
+	Method   codeinfo.Method // nil if Indirect
+	Call     *abi.Call
+	Dispatch Dispatch
+	Cell     *codeinfo.Symbol
+	Slot     int32
+	Selector abi.Request
+	// Note says, for listings, why the call was not inlined.
+	Note string
+}
+
+// Frame says what the arguments of a State are: one per piece and then, in an
+// inlined method, the caller's State. The method is that of the value's Pos.
+type Frame struct {
+	Pieces []Piece
+}
+
+// Piece names a variable, or a part of one, as codeinfo.Piece does. If
+// Part.Kind is Void it is the whole variable and its argument is the SlotAddr
+// of its home; that is no escape, and promotion replaces it by the parts.
+type Piece struct {
+	Variable int32
+	Part     abi.Part
+}

@@ -1,0 +1,126 @@
+package native
+
+import (
+	"errors"
+	"sync"
+)
+
+const (
+	// PageBytes is the granularity of Guard and Discard.
+	PageBytes = 4096
+
+	chunkBytes = 256 << 10
+
+	// Both spaces ask for addresses below 2 GiB, which fit in an instruction's
+	// 32-bit fields. Nothing depends on getting them.
+	codeHint, codeBytes = 0x5000_0000, 0x3000_0000
+	dataHint, dataBytes = 0x2000_0000, 0x3000_0000
+)
+
+// ErrArenaFull is the panic value of an Arena whose process-wide space is used up.
+var ErrArenaFull = errors.New("out of memory for code and runtime data")
+
+// A space is a process-wide range from which arenas take chunks.
+type space struct {
+	mu         sync.Mutex
+	start, end Addr
+	writable   Addr // where start is mapped for writing
+	next       Addr
+	free       map[int][]Addr // released chunks by size
+}
+
+func newSpace(start, writable Addr, size int) *space {
+	return &space{start: start, next: start, end: start.Add(size), writable: writable, free: map[int][]Addr{}}
+}
+
+var dataSpace = sync.OnceValues(func() (*space, error) {
+	a, err := mapAt(dataHint, dataBytes)
+	return newSpace(a, a, dataBytes), err
+})
+
+var codeSpace = sync.OnceValues(func() (*space, error) {
+	executable, writable, err := mapCode(codeHint, codeBytes)
+	return newSpace(executable, writable, codeBytes), err
+})
+
+func (s *space) take(size int) Addr {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if list := s.free[size]; len(list) > 0 {
+		s.free[size] = list[:len(list)-1]
+		return list[len(list)-1]
+	}
+	if size > int(s.end-s.next) {
+		panic(ErrArenaFull)
+	}
+	s.next = s.next.Add(size)
+	return s.next.Add(-size)
+}
+
+func (s *space) give(a Addr, size int) {
+	if s.writable == s.start {
+		Discard(a, size)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.free[size] = append(s.free[size], a)
+}
+
+// An Arena hands out memory that never moves and is released all at once.
+// It is safe for concurrent use.
+type Arena struct {
+	space     *space
+	mu        sync.Mutex
+	next, end Addr
+	chunks    []chunk
+}
+
+type chunk struct {
+	start Addr
+	size  int
+}
+
+// NewArena returns an arena of zeroed data. Any two addresses in such arenas
+// are less than 2 GiB apart.
+func NewArena() (*Arena, error) {
+	s, err := dataSpace()
+	return &Arena{space: s}, err
+}
+
+// Alloc returns size bytes aligned to align, a power of two up to PageBytes.
+func (a *Arena) Alloc(size, align int) Addr {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	p := AlignUp(a.next, Addr(align))
+	if p == 0 || p.Add(size) > a.end {
+		n := AlignUp(max(size, 1), chunkBytes)
+		p = a.space.take(n)
+		a.end = p.Add(n)
+		a.chunks = append(a.chunks, chunk{p, n})
+	}
+	a.next = p.Add(size)
+	return p
+}
+
+// Copy places data in the arena.
+func (a *Arena) Copy(data []byte, align int) Addr {
+	p := a.Alloc(len(data), align)
+	copy((p - a.space.start + a.space.writable).Bytes(len(data)), data)
+	return p
+}
+
+// Close releases everything the arena handed out.
+func (a *Arena) Close() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, c := range a.chunks {
+		a.space.give(c.start, c.size)
+	}
+	a.chunks, a.next, a.end = nil, 0, 0
+}
+
+// NewCodeArena returns an arena of executable memory, to be filled with Copy.
+func NewCodeArena() (*Arena, error) {
+	s, err := codeSpace()
+	return &Arena{space: s}, err
+}

@@ -1,0 +1,75 @@
+package native
+
+import (
+	"fmt"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+const readWrite = unix.PROT_READ | unix.PROT_WRITE
+
+func mmap(hint Addr, size, prot, flags, fd int) (Addr, error) {
+	p, err := unix.MmapPtr(fd, 0, pointer(hint), uintptr(size), prot, flags)
+	if err != nil {
+		return 0, fmt.Errorf("cannot map %d bytes: %w", size, err)
+	}
+	return Addr(p), nil
+}
+
+// Map reserves zeroed, writable memory. A page costs nothing until it is touched.
+func Map(size int) (Addr, error) { return mapAt(0, size) }
+
+func mapAt(hint Addr, size int) (Addr, error) {
+	return mmap(hint, size, readWrite, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE, -1)
+}
+
+// Unmap releases a mapping, or whole pages of one.
+func Unmap(a Addr, size int) { _ = unix.MunmapPtr(pointer(a), uintptr(size)) }
+
+// Discard gives pages back to the system; they read as zero afterwards.
+func Discard(a Addr, size int) { _ = unix.Madvise(a.Bytes(size), unix.MADV_DONTNEED) }
+
+// PreferHugePages advises that the range will be used densely.
+func PreferHugePages(a Addr, size int) { _ = unix.Madvise(a.Bytes(size), unix.MADV_HUGEPAGE) }
+
+// Guard makes pages fault on any access.
+func Guard(a Addr, size int) error { return unix.Mprotect(a.Bytes(size), unix.PROT_NONE) }
+
+// MapFile maps a private, copy-on-write view of a file. UnmapFile releases it.
+func MapFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil || info.Size() == 0 {
+		return nil, err
+	}
+	a, err := mmap(0, int(info.Size()), readWrite, unix.MAP_PRIVATE, int(f.Fd()))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return a.Bytes(int(info.Size())), nil
+}
+
+// UnmapFile releases the result of MapFile.
+func UnmapFile(data []byte) { Unmap(AddrOfBytes(data), len(data)) }
+
+// mapCode maps the same memory twice, so that no page is both writable and executable.
+func mapCode(hint Addr, size int) (executable, writable Addr, err error) {
+	fd, err := unix.MemfdCreate("ilk-code", unix.MFD_CLOEXEC)
+	if err != nil {
+		return 0, 0, fmt.Errorf("cannot create code memory: %w", err)
+	}
+	defer unix.Close(fd)
+	if err := unix.Ftruncate(fd, int64(size)); err != nil {
+		return 0, 0, fmt.Errorf("cannot size code memory: %w", err)
+	}
+	if executable, err = mmap(hint, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED, fd); err != nil {
+		return 0, 0, err
+	}
+	writable, err = mmap(0, size, readWrite, unix.MAP_SHARED, fd)
+	return executable, writable, err
+}

@@ -1,0 +1,97 @@
+package native
+
+// Context is every register of a guest thread. The exit stub saves one on the
+// guest's stack, and Resume loads one.
+type Context struct {
+	Vec [16][4]uint64
+	Int [16]Addr // by hardware number; the stack pointer is as it will be after a return
+	PC  Addr
+	_   Addr
+}
+
+// Thread is the block of a guest thread's state that generated code reaches
+// through a reserved register. The thread's static fields follow it in memory.
+type Thread struct {
+	// StackLimit is compared with the stack pointer by every poll. Raising it
+	// calls the thread to a safepoint.
+	StackLimit Addr
+	// AllocNext is the address of the next object. One of n bytes fits if
+	// AllocNext+n <= AllocLimit. The memory is already zero.
+	AllocNext, AllocLimit Addr
+	// Generations is the table, indexed by address>>RegionShift, of
+	// NotHeap, Young and Old. It covers the whole address space.
+	Generations Addr
+	// The barrier sets the bytes at Cards+address>>CardShift and
+	// DirtyRegions+address>>RegionShift to 1.
+	Cards, DirtyRegions Addr
+
+	Stubs Stubs
+
+	// Operands carries the inputs of a slow path, which has no free register.
+	Operands [2]Addr
+
+	Context Addr // where the registers were saved, and whence Resume loads them
+	ID      Addr // nonzero; owns thin locks
+	Errno   int32
+	// LastError is what Marshal.GetLastPInvokeError returns.
+	LastError int32
+
+	hostStack, resumePC Addr
+}
+
+// Stubs holds the addresses of the routines written in assembly. None of them
+// is a safepoint except Exit, and Dispatch when it goes on to Exit.
+type Stubs struct {
+	// Exit saves a Context and returns from Resume. It is called, or jumped to
+	// in place of a callee, with a request in the scratch register.
+	Exit Addr
+	// Return is a return address that exits with RequestReturn.
+	Return Addr
+	// Dispatch stands in for a callee. It finds the selector that is in the
+	// scratch register in the dispatch table of the first argument and jumps to
+	// the target, or else exits with the selector as its request.
+	Dispatch Addr
+	// Barrier records the slot of an old object whose address is in the scratch
+	// register, if the slot refers to a young one. It keeps all other registers.
+	Barrier Addr
+	// The rest follow the ordinary calling convention.
+	BarrierRange Addr // (start, bytes) does Barrier's work for any range, in the heap or not
+	Move         Addr // (to, from, bytes) is memmove; aligned words are never torn
+	MoveRefs     Addr // (to, from, bytes) is Move, then BarrierRange
+	Fill         Addr // (to, byte, bytes) is memset
+}
+
+// The geometry that the barrier and the collector share.
+const (
+	RegionShift = 18
+	CardShift   = 9
+
+	NotHeap = 0
+	Young   = 1
+	Old     = 2
+)
+
+// The requests that the stubs make by themselves.
+const (
+	RequestReturn = 1
+	// RequestFault reports a memory fault. Context.PC is one past the start of
+	// the faulting instruction and Operands[0] is the address it touched.
+	RequestFault = 2
+)
+
+// DispatchEntry is a link in a bucket of a type's dispatch table. Target is
+// written before Selector, and Selector and Next are written once.
+type DispatchEntry struct {
+	Selector uint32
+	Next     int32 // distance in bytes to the next entry, or 0
+	Target   Addr
+}
+
+// A dispatch table is DispatchBuckets entries. A selector's bucket is
+// selector>>SelectorShift%DispatchBuckets.
+const (
+	DispatchBuckets = 64
+	SelectorShift   = 8
+	// DispatchOffset is where a method table keeps its dispatch table's address.
+	DispatchOffset = 0x48
+)

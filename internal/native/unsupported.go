@@ -1,0 +1,58 @@
+//go:build !(linux && amd64)
+
+package native
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+)
+
+// Elsewhere than on linux/amd64 no code runs, but the tools that only load and
+// compile still need memory that stays put. They get it from Go's heap.
+
+var mappings sync.Map // Addr to []byte
+
+// Map returns zeroed, writable memory.
+func Map(size int) (Addr, error) {
+	b := make([]byte, size)
+	mappings.Store(AddrOfBytes(b), b)
+	return AddrOfBytes(b), nil
+}
+
+func mapAt(_ Addr, size int) (Addr, error) { return Map(size) }
+
+// Unmap releases a mapping.
+func Unmap(a Addr, _ int) { mappings.Delete(a) }
+
+// Discard zeroes the range.
+func Discard(a Addr, size int) { clear(a.Bytes(size)) }
+
+// PreferHugePages has no effect here.
+func PreferHugePages(Addr, int) {}
+
+// Guard is unsupported here.
+func Guard(Addr, int) error { return Supported() }
+
+// MapFile reads a file.
+func MapFile(path string) ([]byte, error) { return os.ReadFile(path) }
+
+// UnmapFile has no effect here.
+func UnmapFile([]byte) {}
+
+func mapCode(_ Addr, size int) (executable, writable Addr, err error) {
+	executable, err = Map(size)
+	return executable, executable, err
+}
+
+// Supported says why guest code cannot run on this machine.
+func Supported() error {
+	return fmt.Errorf("running programs is unsupported on %s/%s: it needs linux/amd64", runtime.GOOS, runtime.GOARCH)
+}
+
+// Prepare is unsupported here.
+func Prepare() (*Stubs, error) { return nil, Supported() }
+
+// Resume is unreachable here, since Prepare fails.
+func Resume(*Thread) { panic(Supported()) }

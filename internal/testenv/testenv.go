@@ -1,0 +1,58 @@
+// Package testenv finds what tests need from outside the repository, and
+// skips them where it is missing.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// RequireDotnet names the variable that turns a skip for a missing .NET into a failure.
+const RequireDotnet = "ILK_REQUIRE_DOTNET"
+
+// Root returns the repository's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// DotnetRoot returns the folder that holds dotnet and a .NET 10 SDK.
+func DotnetRoot(t testing.TB) string {
+	t.Helper()
+	root := os.Getenv("DOTNET_ROOT")
+	if host, err := exec.LookPath("dotnet"); root == "" && err == nil {
+		host, _ = filepath.EvalSymlinks(host)
+		root = filepath.Dir(host)
+	}
+	if sdks, _ := filepath.Glob(filepath.Join(root, "sdk", "10.*")); root != "" && len(sdks) > 0 {
+		return root
+	}
+	if os.Getenv(RequireDotnet) != "" {
+		t.Fatalf("no .NET 10 SDK found, and %s is set", RequireDotnet)
+	}
+	t.Skip("no .NET 10 SDK found")
+	return ""
+}
+
+// Framework returns the folder of Microsoft.NETCore.App 10.
+func Framework(t testing.TB) string {
+	t.Helper()
+	dirs, _ := filepath.Glob(filepath.Join(DotnetRoot(t), "shared", "Microsoft.NETCore.App", "10.*"))
+	if len(dirs) == 0 {
+		t.Fatal("the .NET SDK has no Microsoft.NETCore.App 10 beside it")
+	}
+	return dirs[len(dirs)-1]
+}
+
+// Sample returns the path of a third-party sample, kept outside the repository.
+func Sample(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(Root(), "..", "shared", "samples", name)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("no sample %s", name)
+	}
+	return path
+}
