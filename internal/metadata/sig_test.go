@@ -1,0 +1,119 @@
+package metadata
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"testing"
+)
+
+func catch(f func()) (err error) {
+	defer Catch(&err)
+	f()
+	return nil
+}
+
+// sigOf returns a cursor in an image that has two TypeRefs.
+func sigOf(b ...byte) *SigReader {
+	img := &Image{Name: "test.dll"}
+	img.tables[TableTypeRef].rows = 2
+	r := img.Sig(b)
+	return &r
+}
+
+func TestCompressedIntegers(t *testing.T) {
+	for want, b := range map[uint32][]byte{
+		0x7F: {0x7F}, 0x80: {0x80, 0x80}, 0x3FFF: {0xBF, 0xFF},
+		0x4000: {0xC0, 0, 0x40, 0}, 0x1FFFFFFF: {0xDF, 0xFF, 0xFF, 0xFF},
+	} {
+		if r := sigOf(b...); r.Uint() != want || r.Len() != 0 {
+			t.Errorf("% X is not read as %#x", b, want)
+		}
+	}
+	for want, b := range map[int32][]byte{
+		3: {0x06}, -3: {0x7B}, 64: {0x80, 0x80}, -64: {0x01}, 8192: {0xC0, 0, 0x40, 0}, -8192: {0x80, 0x01},
+		1<<28 - 1: {0xDF, 0xFF, 0xFF, 0xFE}, -1 << 28: {0xC0, 0, 0, 1},
+	} {
+		if got := sigOf(b...).Int(); got != want {
+			t.Errorf("% X is read as %d, want %d", b, got, want)
+		}
+	}
+}
+
+var sampleTypes = [][]byte{
+	{0x08},
+	{0x1F, 0x05, 0x10, 0x11, 0x09},
+	{0x14, 0x08, 2, 1, 5, 2, 0x7B, 0},
+	{0x15, 0x12, 0x05, 2, 0x13, 0, 0x1D, 0x1E, 1},
+	{0x1B, 0x05, 2, 0x01, 0x0E, 0x41, 0x0F, 0x01},
+}
+
+func TestSkipType(t *testing.T) {
+	for _, b := range sampleTypes {
+		if got := sigOf(append(bytes.Clone(b), 0x08)...).TypeBytes(); !bytes.Equal(got, b) {
+			t.Errorf("read % X of % X", got, b)
+		}
+		for size := range b {
+			if catch(sigOf(b[:size]...).SkipType) == nil {
+				t.Errorf("% X is read as a type", b[:size])
+			}
+		}
+	}
+}
+
+func TestMalformedTypes(t *testing.T) {
+	for want, b := range map[string][]byte{
+		"unknown element type 0x17":  {0x17},
+		"table TypeRef has no row 3": {0x12, 0x0D},
+		"coded index 0x7":            {0x12, 0x07},
+		"truncated or malformed":     {0x15, 0x12, 0x05, 0xDF, 0xFF, 0xFF, 0xFF},
+		"nested too deeply":          bytes.Repeat([]byte{0x0F}, 1<<20),
+		"expected a method":          {0x1B, 0x06, 0x08},
+	} {
+		err := catch(sigOf(b...).SkipType)
+		if err == nil || !strings.HasPrefix(err.Error(), "test.dll: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestCatchPassesOtherPanics(t *testing.T) {
+	other := errors.New("other")
+	defer func() {
+		if got, _ := recover().(error); !errors.Is(got, other) {
+			t.Errorf("recovered %v", got)
+		}
+	}()
+	_ = catch(func() { panic(other) })
+}
+
+func TestCodedIndexes(t *testing.T) {
+	for c, coding := range codings {
+		for _, table := range coding.tables {
+			tok := MakeToken(table, 0x1234)
+			v, ok := CodedIndex(c).Encode(tok)
+			if got, _ := CodedIndex(c).Decode(v); ok != (table != noTable) || ok && got != tok {
+				t.Errorf("coded index %d: %v comes back as %v", c, tok, got)
+			}
+		}
+	}
+	var sizes Sizes
+	for rows, want := range map[uint32]int{1<<14 - 1: 2, 1 << 14: 4} {
+		sizes.Rows[TableTypeSpec] = rows
+		if got := sizes.Width(Column{Kind: ColumnCoded, Coded: TypeDefOrRef}); got != want {
+			t.Errorf("with %d rows the width is %d, want %d", rows, got, want)
+		}
+	}
+}
+
+func FuzzSkipType(f *testing.F) {
+	for _, b := range sampleTypes {
+		f.Add(b)
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		r := sigOf(b...)
+		if err := catch(r.SkipType); err == nil && r.Len() >= len(b) {
+			t.Fatal("read a type of no bytes")
+		}
+	})
+}
