@@ -112,6 +112,32 @@ func (e *emitter) emitManifest() {
 		e.emitAttributes(files[f.name], f.attributes)
 	}
 	e.emitExports(files)
+	e.emitResources(files)
+}
+
+// homeToken returns the File or AssemblyRef that h names, or 0 if it names neither.
+func (e *emitter) homeToken(h home, files map[string]md.Token) md.Token {
+	if h.assembly.name != "" {
+		return e.assemblyRef(h.assembly.name)
+	}
+	tok, ok := files[h.file.name]
+	if !ok && h.file.name != "" {
+		fail(h.file.pos, "undefined .file %s", h.file.name)
+	}
+	return tok
+}
+
+// emitResources drops a resource whose bytes are in a file beside the text, since no file is read.
+func (e *emitter) emitResources(files map[string]md.Token) {
+	for _, r := range e.resources {
+		offset, home := r.offset, e.homeToken(r.home, files)
+		if r.data != nil {
+			offset, home = e.out.Resource(r.data), 0
+		} else if home == 0 {
+			continue
+		}
+		e.emitAttributes(e.out.Add(md.TableManifestResource, offset, r.flags, e.out.String(r.name), uint32(home)), r.attributes)
+	}
 }
 
 func (e *emitter) emitExports(files map[string]md.Token) {
@@ -124,19 +150,12 @@ func (e *emitter) emitExports(files map[string]md.Token) {
 		exports[path] = md.MakeToken(md.TableExportedType, uint32(i+1))
 	}
 	for _, x := range e.exports {
-		var home md.Token
-		switch {
-		case x.enclosing.name != "":
+		home := e.homeToken(x.home, files)
+		if x.enclosing.name != "" {
 			if home = exports[x.enclosing.name]; home == 0 {
 				fail(x.enclosing.pos, "undefined .class extern %s", x.enclosing.name)
 			}
-		case x.file.name != "":
-			if home = files[x.file.name]; home == 0 {
-				fail(x.file.pos, "undefined .file %s", x.file.name)
-			}
-		case x.assembly.name != "":
-			home = e.assemblyRef(x.assembly.name)
-		default:
+		} else if home == 0 {
 			fail(x.pos, ".class extern %s does not say where the type is", x.name)
 		}
 		name, namespace := e.splitName(x.name)

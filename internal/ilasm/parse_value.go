@@ -75,7 +75,8 @@ func (p *parser) stringLiteral() []byte {
 	return append(raw, make([]byte, len(raw)%2)...)
 }
 
-// dataDecl reads what follows .data. Items lie end to end, with no padding.
+// dataDecl reads what follows .data. Items lie end to end, except that a labelled
+// bytearray, which is how compilers' arrays of any primitive appear, is aligned for all of them.
 func (p *parser) dataDecl() {
 	if (p.at("cil") || p.at("tls")) && p.peek().text != "=" {
 		p.next()
@@ -85,8 +86,10 @@ func (p *parser) dataDecl() {
 		if _, ok := p.dataLabels[label.name]; ok {
 			fail(label.pos, "duplicate data label %s", label.name)
 		}
+		if p.next(); p.at("bytearray") {
+			p.data = append(p.data, make([]byte, -len(p.data)&7)...)
+		}
 		p.dataLabels[label.name] = uint32(len(p.data))
-		p.next()
 	}
 	if p.accept("{") {
 		p.list("}", p.dataItem)

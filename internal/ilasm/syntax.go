@@ -14,6 +14,7 @@ type module struct {
 	moduleRefs []string
 	files      []*file
 	exports    []*export
+	resources  []*resource
 	classes    []*class // <Module> first, and each class before those nested in it
 	entryPoint *method
 	names      map[nameKey]*typeName
@@ -49,13 +50,26 @@ type file struct {
 	attributes []attribute
 }
 
-// An export is a .class extern. One of file, assembly and enclosing says where the type is.
+// A home is the other file or assembly that holds an exported type or a resource.
+type home struct{ file, assembly ident }
+
+// A resource has data of its own, or a home.
+type resource struct {
+	home
+	name          string
+	flags, offset uint32
+	data          []byte
+	attributes    []attribute
+}
+
+// An export is a .class extern. It has a home, or is nested in another export.
 type export struct {
 	ident
-	flags                     metadata.TypeFlags
-	typeDefID                 uint32
-	file, assembly, enclosing ident
-	attributes                []attribute
+	flags     metadata.TypeFlags
+	typeDefID uint32
+	home
+	enclosing  ident
+	attributes []attribute
 }
 
 // A dataPointer is an item &(label) in the data.

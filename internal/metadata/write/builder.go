@@ -27,7 +27,7 @@ type Builder struct {
 	cells                       [metadata.NumTables][]uint32
 	interned                    map[rowKey]metadata.Token
 	strings, blobs, userStrings heap
-	bodies                      []byte
+	bodies, resources           []byte
 	err                         error
 }
 
@@ -102,6 +102,13 @@ func (b *Builder) Intern(t metadata.Table, cells ...uint32) metadata.Token {
 		b.interned[key] = tok
 	}
 	return tok
+}
+
+// Resource embeds data and returns the offset for its ManifestResource row.
+func (b *Builder) Resource(data []byte) uint32 {
+	offset := uint32(len(b.resources))
+	b.resources = pad(append(append32(b.resources, uint32(len(data))), data...), 8)
+	return offset
 }
 
 func align[T int | uint32](n, to T) T { return (n + to - 1) &^ (to - 1) }

@@ -96,7 +96,8 @@ func (b *Builder) Image() ([]byte, error) {
 
 func (b *Builder) text(dataRVA uint32) []byte {
 	const metadataSizeAt = cliHeaderRVA + 12 - textRVA
-	metadataAt := align(bodiesRVA-textRVA+len(b.bodies), 4)
+	resourcesAt := align(bodiesRVA-textRVA+len(b.bodies), 8)
+	metadataAt := resourcesAt + len(b.resources)
 	importName := "\x00\x00_CorExeMain\x00"
 	if b.EntryPoint == 0 {
 		importName = "\x00\x00_CorDllMain\x00"
@@ -105,12 +106,16 @@ func (b *Builder) text(dataRVA uint32) []byte {
 	out := append32(make([]byte, 0, metadataAt), importNameRVA, 0)
 	out = append16(append32(out, cliHeaderSize), 2, 5)
 	out = append32(out, textRVA+uint32(metadataAt), 0, uint32(metadata.CLIILOnly), uint32(b.EntryPoint))
+	if len(b.resources) > 0 {
+		out = append32(out, textRVA+uint32(resourcesAt), uint32(len(b.resources)))
+	}
 	out = extend(out, importsRVA-textRVA)
 	out = append32(out, lookupTableRVA, 0, 0, libraryNameRVA, addressTableRVA)
 	out = append32(extend(out, lookupTableRVA-textRVA), importNameRVA, 0)
 	out = append(append(out, importName...), "mscoree.dll\x00"...)
 	out = append32(append(out, 0xFF, 0x25), imageBase+addressTableRVA) // jmp [address]
-	out = b.appendMetadata(pad(append(out, b.bodies...), 4), dataRVA)
+	out = append(pad(append(out, b.bodies...), 8), b.resources...)
+	out = b.appendMetadata(out, dataRVA)
 	le.PutUint32(out[metadataSizeAt:], uint32(len(out)-metadataAt))
 	return out
 }
