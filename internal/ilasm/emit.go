@@ -54,6 +54,7 @@ func emit(m *module, defaultName string) []byte {
 		e.emitClass(c)
 	}
 	e.emitGenericParams()
+	e.emitPermissionSets()
 	for _, a := range m.ownedAttributes {
 		e.emitAttributes(e.operandToken(a.owner), []attribute{a.attribute})
 	}

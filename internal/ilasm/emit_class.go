@@ -103,7 +103,7 @@ func (c *class) finalFlags() md.TypeFlags {
 // base returns the class that c derives from, or nil.
 func (e *emitter) base(c *class) *typeExpr {
 	switch {
-	case c.isGlobal(), c.flags&md.TypeInterface != 0:
+	case c.isGlobal() && c.extends == nil, c.flags&md.TypeInterface != 0:
 		return nil
 	case c.extends != nil:
 		return c.extends

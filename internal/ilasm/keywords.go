@@ -158,7 +158,8 @@ var unmanagedKeywords = []keyword[md.CallConv]{
 var assemblyKeywords = []keyword[md.AssemblyFlags]{
 	{"retargetable", md.AssemblyRetargetable, 0},
 	{"windowsruntime", md.AssemblyWindowsRuntime, 0},
-	{word: "legacy"}, {word: "library"}, {word: "noplatform"},
+	{"noplatform", md.AssemblyNoPlatform, 0},
+	{word: "legacy"}, {word: "library"},
 	{word: "cil"}, {word: "x86"}, {word: "amd64"}, {word: "ia64"}, {word: "arm"}, {word: "arm64"},
 }
 

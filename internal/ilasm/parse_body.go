@@ -26,7 +26,8 @@ func (p *parser) methodBody() {
 	case len(p.code.bytes) > 0 && bodiless:
 		fail(m.pos, "method %s is abstract or implemented elsewhere, so it cannot have instructions", m.name)
 	case len(p.code.bytes) > 0:
-	case bodiless, m.implFlags&md.ImplForwardRef != 0, p.class.flags&md.TypeImport != 0:
+	case bodiless, m.implFlags&md.ImplForwardRef != 0, p.class.flags&md.TypeImport != 0,
+		slices.ContainsFunc(m.attributes, isUnsafeAccessor):
 		return
 	case m.sig.result.elem == md.ElemVoid:
 		p.code.bytes = cil.Ret.Append(p.code.bytes)
@@ -34,6 +35,12 @@ func (p *parser) methodBody() {
 		p.code.bytes = cil.Throw.Append(cil.Ldnull.Append(p.code.bytes))
 	}
 	p.code.finish(&m.body)
+}
+
+// isUnsafeAccessor reports whether a asks the runtime to supply its method's body.
+func isUnsafeAccessor(a attribute) bool {
+	class := a.constructor.owner
+	return class != nil && class.name != nil && class.name.name == "System.Runtime.CompilerServices.UnsafeAccessorAttribute"
 }
 
 // scope reads a block of statements, to whose end the locals declared in it are known.

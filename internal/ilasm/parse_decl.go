@@ -73,27 +73,13 @@ func (p *parser) commonDirective() bool {
 		p.typeSpec()
 		p.skipPermissions()
 	case p.accept(".permissionset"):
-		p.simpleName()
-		p.skipPermissions()
+		p.permissionSet()
 	case p.at(".vtfixup"), p.at(".vtable"), p.at(".export"):
 		fail(p.tok.pos, "%s is not supported: the image holds no native code", p.tok.text)
 	default:
 		return false
 	}
 	return true
-}
-
-// skipPermissions drops code access security, which .NET ignores.
-func (p *parser) skipPermissions() {
-	p.accept("=")
-	switch p.accept("bytearray"); {
-	case p.at("("):
-		p.skipBrackets("(", ")")
-	case p.at("{"):
-		p.skipBrackets("{", "}")
-	case p.tok.kind == tokString:
-		p.text()
-	}
 }
 
 // skipImageDirective drops a directive that has no effect on the image, if one is next.

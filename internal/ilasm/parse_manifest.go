@@ -14,6 +14,10 @@ func (p *parser) assemblyDecl() {
 	a, extern := &assembly{hashAlgorithm: sha1}, p.accept("extern")
 	for p.peek().text != "{" && acceptKeyword(p, assemblyKeywords, &a.flags) {
 	}
+	if p.acceptCall("flags") {
+		a.flags |= md.AssemblyFlags(p.word32())
+		p.expect(")")
+	}
 	a.name = p.dottedName().name
 	if a.alias = a.name; extern && p.accept("as") {
 		a.alias = p.dottedName().name

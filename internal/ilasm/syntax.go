@@ -22,6 +22,8 @@ type module struct {
 	// Attributes that name their owner: .custom (owner) ...
 	ownedAttributes []ownedAttribute
 
+	permissionSets []permissionSet
+
 	data         []byte
 	dataLabels   map[string]uint32
 	dataPointers []dataPointer

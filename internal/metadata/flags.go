@@ -210,6 +210,7 @@ type AssemblyFlags uint32
 // Values of AssemblyFlags.
 const (
 	AssemblyPublicKey      AssemblyFlags = 0x0001
+	AssemblyNoPlatform     AssemblyFlags = 0x0070 // a reference assembly
 	AssemblyRetargetable   AssemblyFlags = 0x0100
 	AssemblyWindowsRuntime AssemblyFlags = 0x0200
 )

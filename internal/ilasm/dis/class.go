@@ -29,7 +29,7 @@ func (p *printer) types() {
 // globals writes the members of <Module>, in a class only if it has something that needs one.
 func (p *printer) globals() {
 	tok := metadata.MakeToken(metadata.TableTypeDef, globalType)
-	if len(p.nested[globalType]) > 0 || p.hasAttributes(tok) {
+	if len(p.nested[globalType]) > 0 || p.hasAttributes(tok) || p.img.TypeDef(globalType).Extends != 0 {
 		p.class(globalType)
 		return
 	}

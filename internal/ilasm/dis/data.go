@@ -16,7 +16,8 @@ type dataBlock struct {
 	size uint64 // of the largest field, or 0 if the image does not say
 }
 
-// dataAlignment is what assemblers pad a block to.
+// dataAlignment is enough for any primitive. Other assemblers put blocks end to end, and the runtime
+// refuses to make a span of misaligned data.
 const dataAlignment = 8
 
 func (p *printer) findData() {
@@ -58,8 +59,11 @@ func (p *printer) data() {
 		stored, size := p.blockContents(i)
 		head := ".data " + p.dataLabel(block.rva) + " = "
 		switch zeros := size - uint64(len(stored)); {
-		case zeros == 0:
+		case zeros == 0 && (block.rva%dataAlignment == 0 || !p.img.SectionAt(block.rva).Writable):
 			p.bytes(head+"bytearray ", stored)
+		case zeros == 0:
+			p.bytes(head+"{ bytearray ", stored) // in braces, the assembler does not align it
+			p.line("}")
 		case len(stored) == 0:
 			p.linef("%sint8[%d]", head, zeros)
 		default:
@@ -74,20 +78,24 @@ func (p *printer) blockContents(i int) (stored []byte, size uint64) {
 	block := p.blocks[i]
 	section := p.img.SectionAt(block.rva)
 	room := uint64(section.Size - (block.rva - section.RVA))
-	if block.size > room {
-		p.img.Failf("the field data at 0x%X runs past the end of its section", block.rva)
-	}
-	stored, size = p.img.DataAt(block.rva), block.size
+	stored, size = p.img.DataAt(block.rva), min(block.size, room)
+	// Hand-written IL may reach past a field, so writable data keeps its whole layout.
+	// Read-only blocks come from compilers, and lie among unrelated bytes.
 	if size == 0 || section.Writable {
-		// Hand-written IL may reach past a field into the rest of its data, so take all up to the next
-		// block, less any padding. Compilers put read-only blocks among unrelated bytes.
-		if i+1 < len(p.blocks) {
-			room = min(room, uint64(p.blocks[i+1].rva-block.rva))
-		}
-		used := len(bytes.TrimRight(stored[:min(room, uint64(len(stored)))], "\x00"))
-		if size = max(size, uint64(used), 1); room > size {
-			size += (room - size) / dataAlignment * dataAlignment
+		if size = room; i+1 < len(p.blocks) {
+			size = min(room, uint64(p.blocks[i+1].rva-block.rva))
 		}
 	}
-	return stored[:min(size, uint64(len(stored)))], size
+	stored = stored[:min(size, uint64(len(stored)))]
+	if !section.Writable {
+		size = (size + dataAlignment - 1) &^ (dataAlignment - 1)
+	} else if i == len(p.blocks)-1 && size == uint64(len(stored)) && size >= block.size+dataAlignment {
+		// The assembler ends the data with a word of zeros, which would grow with each round trip.
+		stored = bytes.TrimSuffix(stored, make([]byte, dataAlignment))
+		size = uint64(len(stored))
+	}
+	if zeros := size - uint64(len(stored)); zeros < dataAlignment {
+		stored = slices.Concat(stored, make([]byte, zeros))
+	}
+	return stored, size
 }

@@ -2,7 +2,7 @@
 //
 // The text does not depend on row numbers or addresses, so it is the same after a round trip, and two
 // builds of an assembly can be compared line by line. Native code, debug information, Win32
-// resources and signatures are left out.
+// resources, signatures and the settings of the PE header are left out.
 package dis
 
 import (

@@ -13,8 +13,8 @@ type keyword[F ~uint16 | ~uint32] struct {
 	value, mask F
 }
 
-// spell returns the keywords for flags, each followed by a space. If some bits have no keyword
-// and are not among those that assemblers derive, it returns the flags as a number.
+// spell returns the keywords for flags, each followed by a space. Bits that have no keyword
+// are given as a number, unless they are among those that assemblers derive.
 func spell[F ~uint16 | ~uint32](flags, derived F, keywords []keyword[F]) string {
 	var text strings.Builder
 	rest := flags &^ derived
@@ -25,7 +25,7 @@ func spell[F ~uint16 | ~uint32](flags, derived F, keywords []keyword[F]) string 
 		}
 	}
 	if rest != 0 {
-		return fmt.Sprintf("flags(0x%X) ", flags&^derived)
+		fmt.Fprintf(&text, "flags(0x%X) ", rest)
 	}
 	return text.String()
 }
@@ -54,15 +54,7 @@ var typeKeywords = []keyword[md.TypeFlags]{
 }
 
 func typeFlags(f md.TypeFlags) string {
-	return withAccess(typeVisibility[f&md.TypeVisibilityMask], spell(f, md.TypeVisibilityMask|md.TypeHasSecurity, typeKeywords))
-}
-
-// withAccess puts the access keyword first, unless a number comes after it, which would overwrite it.
-func withAccess(access, rest string) string {
-	if strings.HasPrefix(rest, "flags(") {
-		return rest + access + " "
-	}
-	return access + " " + rest
+	return typeVisibility[f&md.TypeVisibilityMask] + " " + spell(f, md.TypeVisibilityMask|md.TypeHasSecurity, typeKeywords)
 }
 
 // memberAccess is by the low three bits of a field's or method's flags.
@@ -81,7 +73,7 @@ var fieldKeywords = []keyword[md.FieldFlags]{
 
 func fieldFlags(f md.FieldFlags) string {
 	const derived = md.FieldAccessMask | md.FieldHasRVA | md.FieldHasMarshal | md.FieldHasDefault
-	return withAccess(memberAccess[f&md.FieldAccessMask], spell(f, derived, fieldKeywords))
+	return memberAccess[f&md.FieldAccessMask] + " " + spell(f, derived, fieldKeywords)
 }
 
 var methodKeywords = []keyword[md.MethodFlags]{
@@ -100,7 +92,7 @@ var methodKeywords = []keyword[md.MethodFlags]{
 
 func methodFlags(f md.MethodFlags) string {
 	const derived = md.MethodAccessMask | md.MethodPInvokeImpl | md.MethodHasSecurity
-	return withAccess(memberAccess[f&md.MethodAccessMask], spell(f, derived, methodKeywords))
+	return memberAccess[f&md.MethodAccessMask] + " " + spell(f, derived, methodKeywords)
 }
 
 var implKeywords = []keyword[md.ImplFlags]{
@@ -172,17 +164,14 @@ var pinvokeKeywords = []keyword[md.PInvokeFlags]{
 
 func pinvokeFlags(f md.PInvokeFlags) string { return spell(f, 0, pinvokeKeywords) }
 
-// assemblyNoPlatform marks a reference assembly.
-const assemblyNoPlatform md.AssemblyFlags = 0x70
-
 var assemblyKeywords = []keyword[md.AssemblyFlags]{
 	{"retargetable", md.AssemblyRetargetable, 0},
 	{"windowsruntime", md.AssemblyWindowsRuntime, 0},
-	{"noplatform", assemblyNoPlatform, 0},
+	{"noplatform", md.AssemblyNoPlatform, 0},
 }
 
 func assemblyFlags(f md.AssemblyFlags) string {
-	return spell(f, ^md.AssemblyFlags(0), assemblyKeywords)
+	return spell(f, md.AssemblyPublicKey, assemblyKeywords)
 }
 
 var accessorRoles = [...]struct {

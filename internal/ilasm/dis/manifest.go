@@ -33,10 +33,6 @@ func (p *printer) manifest() {
 	p.gap()
 	p.line(".module ", dottedName(p.img.Module().Name))
 	p.attributes(metadata.MakeToken(metadata.TableModule, 1))
-	p.linef(".subsystem 0x%04X", p.img.Subsystem)
-	// The other flags describe native code or a signature, which the text does not carry.
-	kept := p.img.CLIFlags & (metadata.CLI32BitRequired | metadata.CLI32BitPreferred)
-	p.linef(".corflags 0x%08X", uint32(kept|metadata.CLIILOnly))
 	p.referenceAttributes()
 }
 
