@@ -93,7 +93,7 @@ func (c *class) finalFlags() md.TypeFlags {
 	case !nested && visibility != md.TypePublic:
 		visibility = md.TypeNotPublic
 	}
-	flags := c.flags&^md.TypeVisibilityMask | visibility
+	flags := c.flags&^md.TypeVisibilityMask | visibility | flagIf(hasAttribute(c.attributes, suppressSecurity), md.TypeHasSecurity)
 	if base := c.baseName(); base == "System.Enum" || base == "System.ValueType" && c.name.name != "System.Enum" {
 		flags |= md.TypeSealed
 	}
@@ -163,6 +163,7 @@ func (e *emitter) emitDetails(owner md.Token, value *constant, marshal []byte, a
 
 func (e *emitter) emitMethod(m *method) {
 	name := e.storedName(m.name, m.flags&md.MethodAccessMask == md.MethodPrivateScope)
+	m.flags |= flagIf(hasAttribute(m.attributes, suppressSecurity), md.MethodHasSecurity)
 	e.out.Add(md.TableMethodDef, e.emitBody(m), uint32(m.implFlags), uint32(m.flags), name, m.sigBlob,
 		e.out.Rows(md.TableParam)+1)
 	for i := range m.params {
@@ -196,10 +197,11 @@ func (e *emitter) emitBody(m *method) uint32 {
 	for _, use := range b.tokens {
 		le.PutUint32(b.Code[use.at:], uint32(e.operandToken(use.operand)))
 	}
-	for i, t := range b.catchTypes {
-		if t != nil {
-			b.Clauses[i].Class = e.typeToken(t)
+	for _, c := range b.clauses {
+		if c.catchType != nil {
+			c.Class = e.typeToken(c.catchType)
 		}
+		b.Clauses = append(b.Clauses, c.Clause)
 	}
 	return e.out.Body(&b.Body)
 }

@@ -13,11 +13,20 @@ var coreAssemblies = []string{"mscorlib", "System.Runtime", "netstandard", "Syst
 // objectMethods are those that any class inherits.
 var objectMethods = []string{"Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"}
 
-// splitName returns the offsets of a class's name and namespace. Dots after
-// a "<" belong to the name, as in the names that compilers generate.
+// splitName returns the offsets of a class's name and namespace. Dots within
+// angle brackets, which the names that compilers generate have, divide nothing.
 func (e *emitter) splitName(full string) (name, namespace uint32) {
-	plain, _, _ := strings.Cut(full, "<")
-	dot := strings.LastIndexByte(plain, '.')
+	dot, depth := -1, 0
+	for i, c := range full {
+		switch {
+		case c == '<':
+			depth++
+		case c == '>' && depth > 0:
+			depth--
+		case c == '.' && depth == 0:
+			dot = i
+		}
+	}
 	if dot <= 0 || dot == len(full)-1 {
 		return e.out.String(full), 0
 	}

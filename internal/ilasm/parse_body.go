@@ -27,7 +27,7 @@ func (p *parser) methodBody() {
 		fail(m.pos, "method %s is abstract or implemented elsewhere, so it cannot have instructions", m.name)
 	case len(p.code.bytes) > 0:
 	case bodiless, m.implFlags&md.ImplForwardRef != 0, p.class.flags&md.TypeImport != 0,
-		slices.ContainsFunc(m.attributes, isUnsafeAccessor):
+		hasAttribute(m.attributes, unsafeAccessor):
 		return
 	case m.sig.result.elem == md.ElemVoid:
 		p.code.bytes = cil.Ret.Append(p.code.bytes)
@@ -37,10 +37,17 @@ func (p *parser) methodBody() {
 	p.code.finish(&m.body)
 }
 
-// isUnsafeAccessor reports whether a asks the runtime to supply its method's body.
-func isUnsafeAccessor(a attribute) bool {
-	class := a.constructor.owner
-	return class != nil && class.name != nil && class.name.name == "System.Runtime.CompilerServices.UnsafeAccessorAttribute"
+// Attributes that change what is assembled.
+const (
+	unsafeAccessor   = "System.Runtime.CompilerServices.UnsafeAccessorAttribute" // the runtime supplies the body
+	suppressSecurity = "System.Security.SuppressUnmanagedCodeSecurityAttribute"  // implies HasSecurity
+)
+
+func hasAttribute(attributes []attribute, name string) bool {
+	return slices.ContainsFunc(attributes, func(a attribute) bool {
+		class := a.constructor.owner
+		return class != nil && class.name != nil && class.name.name == name
+	})
 }
 
 // scope reads a block of statements, to whose end the locals declared in it are known.

@@ -52,8 +52,12 @@ func (p *printer) dataLabel(rva uint32) string {
 }
 
 func (p *printer) data() {
-	if len(p.blocks) > 0 {
-		p.gap()
+	if len(p.blocks) == 0 {
+		return
+	}
+	p.gap()
+	if first := p.blocks[0].rva; first%dataAlignment != 0 && p.img.SectionAt(first).Writable {
+		p.linef(".data int8[%d]", first%dataAlignment) // keeps the alignment of all that follows
 	}
 	for i, block := range p.blocks {
 		stored, size := p.blockContents(i)

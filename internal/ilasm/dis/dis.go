@@ -2,7 +2,7 @@
 //
 // The text does not depend on row numbers or addresses, so it is the same after a round trip, and two
 // builds of an assembly can be compared line by line. Native code, debug information, Win32
-// resources, signatures and the settings of the PE header are left out.
+// resources, signatures, relocations and the settings of the PE header are left out.
 package dis
 
 import (
@@ -46,12 +46,12 @@ type printer struct {
 // line writes one indented line, made of parts.
 func (p *printer) line(parts ...string) {
 	for range p.indent {
-		p.out.WriteString("  ")
+		_, _ = p.out.WriteString("  ")
 	}
 	for _, part := range parts {
-		p.out.WriteString(part)
+		_, _ = p.out.WriteString(part)
 	}
-	p.out.WriteByte('\n')
+	_ = p.out.WriteByte('\n')
 	p.spaced = false
 }
 
@@ -60,7 +60,7 @@ func (p *printer) linef(format string, args ...any) { p.line(fmt.Sprintf(format,
 // gap writes an empty line, except at the start of a block.
 func (p *printer) gap() {
 	if !p.spaced {
-		p.out.WriteByte('\n')
+		_ = p.out.WriteByte('\n')
 		p.spaced = true
 	}
 }

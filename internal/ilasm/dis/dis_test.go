@@ -213,3 +213,12 @@ func BenchmarkCoreLib(b *testing.B) {
 		}
 	}
 }
+
+// The text has only full names, so a wrong split would survive unnoticed.
+func TestNamespacesOfGeneratedNames(t *testing.T) {
+	img := assemble(t, read(t, "testdata/generated.il"))
+	outer := img.FindType("<StartupCode$a.b>", "$Main")
+	if outer == 0 || img.FindNested(outer, "", "<System.IDisposable.Dispose>d__1") == 0 {
+		t.Errorf("got %+v and %+v", img.TypeDef(2), img.TypeDef(3))
+	}
+}

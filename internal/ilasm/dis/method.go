@@ -95,11 +95,13 @@ func (p *printer) body(def metadata.MethodDef) error {
 	p.locals(body)
 	labels := labelSet{starts: make([]bool, len(body.Code)+1)}
 	for offset := 0; offset < len(body.Code); {
-		in, err := cil.Decode(body.Code, offset)
-		if err != nil {
-			return err
-		}
 		labels.starts[offset] = true
+		in, err := cil.Decode(body.Code, offset)
+		if err != nil { // a runtime rejects only the method, and only when it is called
+			p.linef("%s:  .emitbyte  0x%02X // %v", label(offset), body.Code[offset], err)
+			offset++
+			continue
+		}
 		if operand := p.operand(in, body.Code, &labels); operand == "" {
 			p.line(label(offset), ":  ", in.Op.String())
 		} else {
