@@ -1,0 +1,95 @@
+package types
+
+import (
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/metadata"
+)
+
+// A Body is a method's IL with what its tokens mean.
+type Body struct {
+	cil.Body
+	Locals []Local
+	Tokens Resolver
+}
+
+// A Local is a local variable.
+type Local struct {
+	Type   *Type
+	Pinned bool
+}
+
+// A Resolver gives meaning to the tokens in a Body.
+type Resolver interface {
+	Type(tok metadata.Token) *Type
+	Method(tok metadata.Token) *Method
+	Field(tok metadata.Token) *Field
+	// Member returns the *Type, *Method or *Field of an ldtoken.
+	Member(tok metadata.Token) any
+	String(tok metadata.Token) []uint16
+	// Signature returns the signature of a calli.
+	Signature(tok metadata.Token) *Signature
+}
+
+// Body returns m's IL, or nil if it has none.
+func (m *Method) Body() *Body {
+	if body := m.body.Load(); body != nil || m.Token == 0 {
+		return body
+	}
+	module := m.Owner.Module
+	rva := module.Image.MethodDef(m.Token.RID()).RVA
+	if rva == 0 || m.ImplFlags&metadata.ImplCodeTypeMask != metadata.ImplIL || m.IsInternalCall() || m.IsPInvoke() {
+		return nil
+	}
+	code, err := cil.ParseBody(module.Image.DataAt(rva))
+	if err != nil {
+		module.Image.Failf("%s.%s: %v", m.Owner.FullName(), m.Name, err)
+	}
+	body := &Body{Body: code, Tokens: methodTokens{m}}
+	if code.LocalSig != 0 {
+		body.Locals = module.parseLocals(module.Image.StandAloneSig(code.LocalSig.RID()), m.Context())
+	}
+	return publish(&m.body, body)
+}
+
+func (m *Module) parseLocals(blob []byte, context Context) []Local {
+	p := m.parser(blob, context)
+	locals := make([]Local, p.LocalsHeader())
+	for i := range locals {
+		p.SkipCustomMods()
+		locals[i].Pinned = p.Accept(metadata.ElemPinned)
+		locals[i].Type = p.parse()
+	}
+	return locals
+}
+
+// methodTokens resolves tokens in a method's module and context.
+type methodTokens struct{ m *Method }
+
+func (r methodTokens) Type(tok metadata.Token) *Type {
+	return r.m.Owner.Module.Type(tok, r.m.Context())
+}
+
+func (r methodTokens) Method(tok metadata.Token) *Method {
+	return r.m.Owner.Module.Method(tok, r.m.Context())
+}
+
+func (r methodTokens) Field(tok metadata.Token) *Field {
+	f := r.m.Owner.Module.Field(tok, r.m.Context())
+	// Within a generic type, a bare definition means the field of the same instance.
+	if tok.Table() == metadata.TableField && f.Owner == r.m.Owner.Def {
+		return f.On(r.m.Owner)
+	}
+	return f
+}
+
+func (r methodTokens) Member(tok metadata.Token) any {
+	return r.m.Owner.Module.Member(tok, r.m.Context())
+}
+
+func (r methodTokens) String(tok metadata.Token) []uint16 {
+	return r.m.Owner.Module.Image.UserString(tok).Units()
+}
+
+func (r methodTokens) Signature(tok metadata.Token) *Signature {
+	return r.m.Owner.Module.Signature(tok, r.m.Context())
+}

@@ -1,0 +1,160 @@
+package types
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/metadata"
+)
+
+const (
+	// MaxNesting is how deeply type arguments and element types may nest. It
+	// stops runaway polymorphic recursion.
+	MaxNesting = 1024
+	// MaxRank is the most dimensions that an array can have.
+	MaxRank = 32
+
+	arrayFlags = metadata.TypePublic | metadata.TypeSealed | metadata.TypeSerializable
+)
+
+// intern returns the constructed type that same accepts, which build makes if there is none.
+func (l *Loader) intern(hash uint64, same func(*Type) bool, build func() *Type) *Type {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	first := l.constructed[hash]
+	for t := first; t != nil; t = t.next {
+		if same(t) {
+			return t
+		}
+	}
+	t := build()
+	t.next, l.constructed[hash] = first, t
+	l.types.add(t, &t.ID)
+	return t
+}
+
+// measure returns the nesting and openness of something built from parts.
+func measure(parts ...*Type) (nesting int16, open bool) {
+	for _, part := range parts {
+		if part.nesting >= MaxNesting {
+			for part.Elem != nil {
+				part = part.Elem
+			}
+			panic(part.loadError("type arguments and element types are nested more than %d deep", MaxNesting))
+		}
+		nesting, open = max(nesting, part.nesting+1), open || part.open
+	}
+	return nesting, open
+}
+
+// Instantiate returns t's definition with the given type arguments. It leaves
+// their constraints to CheckConstraints.
+func (t *Type) Instantiate(args ...*Type) *Type {
+	def := t.Def
+	if def == nil || len(args) != len(def.Args) {
+		panic(errorf(TypeLoad, "The generic type '%s' was used with the wrong number of generic arguments in assembly '%s'.",
+			t.FullName(), t.Module.FullName()))
+	}
+	if slices.Equal(args, def.Args) {
+		return def
+	}
+	nesting, open := measure(args...)
+	return t.Loader().intern(hashTypes(def.ID, args),
+		func(other *Type) bool { return other.Def == def && slices.Equal(other.Args, args) },
+		func() *Type {
+			return &Type{
+				Kind: def.Kind, Flags: def.Flags, Token: def.Token, Module: def.Module, Namespace: def.Namespace, Name: def.Name,
+				Def: def, Args: slices.Clone(args), element: def.element, shared: def.shared,
+				open: open, nesting: nesting, enum: def.enum, nullable: def.nullable, variant: def.variant,
+			}
+		})
+}
+
+func (t *Type) derive(kind Kind, element metadata.ElementType, rank int, flags metadata.TypeFlags) *Type {
+	if t.Kind == ByRef {
+		panic(t.loadError("nothing can point to a byref or hold an array of them"))
+	}
+	nesting, open := measure(t)
+	return t.Loader().intern(hashTypes(-int(kind)-rank<<4, []*Type{t}),
+		func(other *Type) bool { return other.Elem == t && other.Kind == kind && other.Rank == rank },
+		func() *Type {
+			return &Type{
+				Kind: kind, Flags: flags, Module: t.Module, Elem: t, Rank: rank,
+				element: element, open: open, nesting: nesting, shared: noMembers,
+			}
+		})
+}
+
+// Vector returns t[].
+func (t *Type) Vector() *Type {
+	if v := t.vector.Load(); v != nil {
+		return v
+	}
+	return publish(&t.vector, t.derive(Vector, metadata.ElemSZArray, 1, arrayFlags))
+}
+
+// Array returns the array of t with rank dimensions, each with its own lower bound.
+func (t *Type) Array(rank int) *Type {
+	if rank < 1 || rank > MaxRank {
+		panic(t.loadError("an array of it cannot have %d dimensions", rank))
+	}
+	return t.derive(Array, metadata.ElemArray, rank, arrayFlags)
+}
+
+// Pointer returns t*.
+func (t *Type) Pointer() *Type { return t.derive(Pointer, metadata.ElemPtr, 0, metadata.TypePublic) }
+
+// ByRef returns t&.
+func (t *Type) ByRef() *Type {
+	if r := t.byRef.Load(); r != nil {
+		return r
+	}
+	return publish(&t.byRef, t.derive(ByRef, metadata.ElemByRef, 0, metadata.TypePublic))
+}
+
+// FunctionPointer returns the type of pointers to methods with a signature.
+// Of the calling convention, only whether it is unmanaged counts.
+func (l *Loader) FunctionPointer(sig *Signature) *Type {
+	parts := append(slices.Clip(sig.Params), sig.Result)
+	nesting, open := measure(parts...)
+	return l.intern(hashTypes(-int(FuncPtr), parts),
+		func(other *Type) bool {
+			return other.Kind == FuncPtr && other.Sig.Unmanaged == sig.Unmanaged &&
+				other.Sig.Result == sig.Result && slices.Equal(other.Sig.Params, sig.Params)
+		},
+		func() *Type {
+			return &Type{
+				Kind: FuncPtr, Flags: metadata.TypePublic, Module: l.Core, Sig: sig,
+				element: metadata.ElemFnPtr, open: open, nesting: nesting, shared: noMembers,
+			}
+		})
+}
+
+// Substitute returns t with its type parameters replaced as context says.
+// Those that context does not cover stay.
+func (t *Type) Substitute(context Context) *Type {
+	if !t.open {
+		return t
+	}
+	each := func(list []*Type) []*Type {
+		out := make([]*Type, len(list))
+		for i, item := range list {
+			out[i] = item.Substitute(context)
+		}
+		return out
+	}
+	switch {
+	case t.Kind == TypeVar && t.Index < len(context.TypeArgs):
+		return context.TypeArgs[t.Index]
+	case t.Kind == MethodVar && t.Index < len(context.MethodArgs):
+		return context.MethodArgs[t.Index]
+	case t.Elem != nil:
+		return t.Elem.Substitute(context).derive(t.Kind, t.element, t.Rank, t.Flags)
+	case t.Kind == FuncPtr:
+		return t.Loader().FunctionPointer(&Signature{
+			Params: each(t.Sig.Params), Result: t.Sig.Result.Substitute(context), Unmanaged: t.Sig.Unmanaged,
+		})
+	case t.Def != nil:
+		return t.Instantiate(each(t.Args)...)
+	}
+	return t
+}

@@ -1,0 +1,82 @@
+package types
+
+import (
+	"fmt"
+
+	"github.com/ilk/ilk/internal/metadata"
+)
+
+// ErrorKind says which managed exception stands for an Error.
+type ErrorKind uint8
+
+// The kinds of Error.
+const (
+	TypeLoad ErrorKind = iota
+	MissingMethod
+	MissingField
+	FileNotFound
+	BadImage
+	InvalidProgram
+	AmbiguousImplementation
+	EntryPointNotFound
+	Verification // a method's type arguments break its constraints
+)
+
+// Exception returns the name of the managed class for k.
+func (k ErrorKind) Exception() (namespace, name string) {
+	names := [...][2]string{
+		TypeLoad:                {"System", "TypeLoadException"},
+		MissingMethod:           {"System", "MissingMethodException"},
+		MissingField:            {"System", "MissingFieldException"},
+		FileNotFound:            {"System.IO", "FileNotFoundException"},
+		BadImage:                {"System", "BadImageFormatException"},
+		InvalidProgram:          {"System", "InvalidProgramException"},
+		AmbiguousImplementation: {"System.Runtime", "AmbiguousImplementationException"},
+		EntryPointNotFound:      {"System", "EntryPointNotFoundException"},
+		Verification:            {"System.Security", "VerificationException"},
+	}
+	return names[k][0], names[k][1]
+}
+
+// Error is the panic value of a failure to load or bind.
+type Error struct {
+	Kind    ErrorKind
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Catch, when deferred directly, stores an *Error or *metadata.FormatError
+// panic in *err. Any other panic continues.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	case *metadata.FormatError:
+		*err = r
+	default:
+		panic(r)
+	}
+}
+
+func errorf(kind ErrorKind, format string, args ...any) *Error {
+	return &Error{kind, fmt.Sprintf(format, args...)}
+}
+
+// loadError says why t cannot be loaded. The reason completes "because ...".
+func (t *Type) loadError(reason string, args ...any) *Error {
+	if t.Def != nil {
+		t = t.Def
+	}
+	return errorf(TypeLoad, "Could not load type '%s' from assembly '%s' because %s.",
+		t.FullName(), t.Module.FullName(), fmt.Sprintf(reason, args...))
+}
+
+// hint returns what to add to the message about something missing from m.
+func (m *Module) hint() string {
+	if hint := m.Loader.config.MissingHint; hint != "" && m == m.Loader.Core {
+		return " " + hint
+	}
+	return ""
+}

@@ -1,0 +1,393 @@
+package types
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+)
+
+const (
+	wordBytes = 8
+	// MaxInstanceBytes is the largest size of a struct or of an object's fields.
+	MaxInstanceBytes = 1<<27 - 8
+)
+
+// A layout places a type's instance fields, inherited ones included, from offset 0.
+type layout struct {
+	abi.Shape
+	offsets []int32 // by the type's own Field rows
+	hasRefs bool    // byrefs do not count
+	// regular is set if the bytes outside the leaf fields are mere padding.
+	regular bool
+	// ordered is set if the layout is sequential or explicit, not the runtime's choice.
+	ordered bool
+}
+
+// A member is an instance field that is being placed.
+type member struct {
+	rid    uint32
+	shape  *abi.Shape
+	inner  *layout // nil for a scalar
+	offset int
+}
+
+func (m *member) hasRefs() bool {
+	return m.shape == abi.Ref.Shape() || m.inner != nil && m.inner.hasRefs
+}
+
+// Shape returns the shape of a variable of type t, or nil for void.
+func (t *Type) Shape() *abi.Shape {
+	if kind := t.Scalar(); kind != abi.Void || t.element == metadata.ElemVoid {
+		return kind.Shape()
+	}
+	return &t.layoutOf(0).Shape
+}
+
+// InstanceSize returns the bytes that an object or box of type t takes, with
+// its header. For an array or string, that is without the elements.
+func (t *Type) InstanceSize() int {
+	const overhead = abi.HeaderBytes + abi.FieldsOffset
+	switch {
+	case t.Kind == Vector:
+		return abi.HeaderBytes + abi.ElementsOffset
+	case t.Kind == Array:
+		return abi.HeaderBytes + abi.ElementsOffset + 8*t.Rank
+	case t.element == metadata.ElemString:
+		return abi.HeaderBytes + abi.CharsOffset + 2
+	}
+	return max(native.AlignUp(overhead+t.FieldBytes(), abi.ObjectAlign), abi.MinObjectBytes)
+}
+
+// FieldBytes returns the bytes that t's instance fields span.
+func (t *Type) FieldBytes() int { return int(t.layoutOf(0).Size) }
+
+// HasReferences reports whether an instance of t holds object references.
+func (t *Type) HasReferences() bool {
+	if t.IsArray() {
+		return t.Elem.Scalar() == abi.Ref || t.Elem.Kind == Struct && t.Elem.HasReferences()
+	}
+	return t.layoutOf(0).hasRefs
+}
+
+// layoutOf lays t out. Level counts the structs that enclose it.
+func (t *Type) layoutOf(level int) *layout {
+	if done := t.layout.Load(); done != nil {
+		return done
+	}
+	if level >= MaxDepth/2 {
+		panic(t.loadError("it contains itself, or structs nested more than %d deep", MaxDepth/2))
+	}
+	inherited := &layout{ordered: true}
+	if t.Kind == Class && t.Depth() > 1 {
+		inherited = t.Base().layoutOf(level)
+	}
+	members := t.instanceFields(make([]member, 0, 16), level)
+	l := &layout{hasRefs: inherited.hasRefs, regular: true, offsets: make([]int32, t.fieldRows.Len())}
+	for i := range members {
+		l.hasRefs = l.hasRefs || members[i].hasRefs()
+	}
+	size, align := t.place(l, members, inherited)
+	if size > MaxInstanceBytes {
+		panic(t.loadError("its size exceeds %d bytes", MaxInstanceBytes))
+	}
+	l.Size, l.Align = int32(size), int32(align)
+	l.Traced = slices.Clip(inherited.Traced)
+	for _, m := range members {
+		l.offsets[m.rid-t.fieldRows.First] = int32(m.offset)
+		l.Traced = appendParts(l.Traced, m.shape.Traced, m.offset)
+	}
+	if len(l.Traced) > len(inherited.Traced) {
+		slices.SortFunc(l.Traced, byOffset)
+		l.Traced = slices.Compact(l.Traced)
+	}
+	if t.Kind == Struct {
+		if t.traitsOf().inlineArray {
+			t.repeat(l, members)
+		}
+		l.Parts = l.split(members)
+	}
+	return publish(&t.layout, l)
+}
+
+func (t *Type) instanceFields(members []member, level int) []member {
+	for rid := range t.fieldRows.All() {
+		row := t.Module.Image.Field(rid)
+		if row.Flags&metadata.FieldStatic != 0 {
+			continue
+		}
+		p := t.Module.parser(row.Signature, t.Context())
+		p.FieldHeader()
+		m, byRefLike := member{rid: rid}, false
+		kind := peekScalar(p.SigReader)
+		if kind == abi.Void {
+			typ := p.parse()
+			if typ.element == metadata.ElemVoid {
+				panic(t.loadError("its field '%s' has the type System.Void", row.Name))
+			}
+			if kind = typ.Scalar(); kind == abi.Void {
+				m.inner, byRefLike = typ.layoutOf(level+1), typ.IsByRefLike()
+				m.shape = &m.inner.Shape
+			}
+		}
+		if kind != abi.Void {
+			m.shape = kind.Shape()
+		}
+		switch {
+		case t.Kind == Interface:
+			panic(t.loadError("it is an interface with an instance field"))
+		case (byRefLike || kind == abi.ByRef) && !t.IsByRefLike():
+			panic(t.loadError("its field '%s' is a byref or byref-like, and the type is not byref-like", row.Name))
+		}
+		members = append(members, m)
+	}
+	return members
+}
+
+// peekScalar returns the kind of the next type in sig, or abi.Void if that
+// takes loading it. So the class of a field need not be loaded, or even exist.
+func peekScalar(sig metadata.SigReader) abi.Kind {
+	sig.SkipCustomMods()
+	sig.Accept(metadata.ElemGenericInst)
+	if e := sig.Elem(); int(e) < len(elements) && e != metadata.ElemVar && e != metadata.ElemMVar {
+		return elements[e].scalar
+	}
+	return abi.Void
+}
+
+func (t *Type) place(l *layout, members []member, inherited *layout) (size, align int) {
+	style := t.Flags & metadata.TypeLayoutMask
+	if style != metadata.TypeAutoLayout && t.Kind == Class && t.Depth() > 1 && t.Base().Flags&metadata.TypeLayoutMask == metadata.TypeAutoLayout {
+		panic(t.loadError("it has a sequential or explicit layout and its base class has not"))
+	}
+	switch {
+	case style == metadata.TypeLayoutMask:
+		panic(t.loadError("the format is invalid"))
+	case style == metadata.TypeExplicitLayout, style == metadata.TypeSequentialLayout && !l.hasRefs && inherited.ordered:
+		size, align = t.placeOrdered(l, members, inherited)
+	default:
+		size = placeAuto(members, int(inherited.Size))
+		if align = wordBytes; t.Kind == Struct {
+			size, align = roundAuto(members, size, l.hasRefs)
+		}
+	}
+	return size, max(align, t.hardwareAlignment())
+}
+
+// hardwareAlignment returns the alignment that the ABI gives a wide integer or vector, or 0.
+func (t *Type) hardwareAlignment() int {
+	const intrinsics = "System.Runtime.Intrinsics"
+	switch {
+	case t.IsCore("System", "Int128"), t.IsCore("System", "UInt128"), t.IsCore(intrinsics, "Vector128`1"):
+		return 16
+	case t.IsCore(intrinsics, "Vector256`1"):
+		return 32
+	case t.IsCore(intrinsics, "Vector512`1"):
+		return 64
+	}
+	return 0
+}
+
+// placeAuto orders fields as CoreCLR does: small scalars to fill the gap after
+// the base class, references, scalars by falling size, and structs last.
+func placeAuto(members []member, end int) int {
+	for i := range members {
+		members[i].offset = -1
+	}
+	// take places the next scalar of a size, if there is one.
+	take := func(size int, ref bool, from int) (next int, ok bool) {
+		for i := from; i < len(members); i++ {
+			if m := &members[i]; m.offset < 0 && m.inner == nil && int(m.shape.Size) == size && m.hasRefs() == ref {
+				m.offset = native.AlignUp(end, size)
+				end = m.offset + size
+				return i + 1, true
+			}
+		}
+		return 0, false
+	}
+	for size := 1; size < wordBytes; size *= 2 {
+		for smaller := size; smaller > 0 && end%(2*size) != 0; {
+			if end%smaller != 0 {
+				smaller /= 2
+			} else if _, ok := take(smaller, false, 0); !ok {
+				smaller /= 2
+			}
+		}
+	}
+	takeAll := func(size int, ref bool) {
+		for next, ok := 0, true; ok; {
+			next, ok = take(size, ref, next)
+		}
+	}
+	takeAll(wordBytes, true)
+	for size := wordBytes; size > 0; size /= 2 {
+		takeAll(size, false)
+	}
+	for i := range members {
+		if m := &members[i]; m.inner != nil {
+			m.offset = native.AlignUp(end, m.autoAlign())
+			end = m.offset + int(m.shape.Size)
+		}
+	}
+	return end
+}
+
+func (m *member) autoAlign() int {
+	if m.inner == nil || m.inner.hasRefs {
+		return wordBytes
+	}
+	return int(m.shape.Align)
+}
+
+// roundAuto gives a struct with automatic layout its size and alignment.
+func roundAuto(members []member, end int, hasRefs bool) (size, align int) {
+	switch {
+	case end <= wordBytes:
+		align = 1 << bits.Len(uint(max(end, 1)-1))
+	case hasRefs:
+		align = wordBytes
+	default:
+		for i := range members {
+			align = max(align, members[i].autoAlign())
+		}
+	}
+	return native.AlignUp(max(end, 1), align), align
+}
+
+// placeOrdered honours a sequential or explicit layout, with its packing and size.
+func (t *Type) placeOrdered(l *layout, members []member, inherited *layout) (size, align int) {
+	img := t.Module.Image
+	stated, _ := img.ClassLayout(t.Token.RID())
+	pack := int(stated.PackingSize)
+	if pack > 128 || pack&(pack-1) != 0 {
+		panic(t.loadError("its packing size %d is not a power of two up to 128", pack))
+	}
+	if pack == 0 {
+		pack = 64
+	}
+	explicit := t.Flags&metadata.TypeLayoutMask == metadata.TypeExplicitLayout
+	start := int(inherited.Size)
+	size, align = start, max(1, min(pack, int(inherited.Align)))
+	for i := range members {
+		m := &members[i]
+		fieldAlign := min(pack, int(m.shape.Align))
+		if len(m.shape.Traced) > 0 {
+			fieldAlign = max(fieldAlign, wordBytes)
+		}
+		m.offset = native.AlignUp(size, fieldAlign)
+		if explicit {
+			offset, ok := img.FieldOffset(m.rid)
+			if !ok {
+				panic(t.loadError("field '%s' was not given an explicit offset", img.Field(m.rid).Name))
+			}
+			m.offset = start + int(offset)
+		}
+		size, align = max(size, m.offset+int(m.shape.Size)), max(align, fieldAlign)
+	}
+	natural := native.AlignUp(size, align)
+	if stated.ClassSize == 0 {
+		size = natural
+	} else {
+		size = max(size, start+int(stated.ClassSize))
+	}
+	if slices.ContainsFunc(members, func(m member) bool { return len(m.shape.Traced) > 0 }) {
+		size = native.AlignUp(size, wordBytes)
+	}
+	if explicit {
+		t.checkOverlaps(members)
+	}
+	l.ordered, l.regular = true, !explicit && size <= natural
+	if t.Kind == Struct {
+		size = max(size, 1)
+	}
+	return size, align
+}
+
+// checkOverlaps requires each reference or byref to be aligned, and to share
+// its word only with others of its kind.
+func (t *Type) checkOverlaps(members []member) {
+	for _, m := range members {
+		for _, part := range m.shape.Traced {
+			offset := m.offset + int(part.Offset)
+			clashes := func(other member) bool {
+				inside := offset - other.offset
+				if inside <= -wordBytes || inside >= int(other.shape.Size) {
+					return false
+				}
+				i, found := slices.BinarySearchFunc(other.shape.Traced, abi.Part{Offset: int32(inside)}, byOffset)
+				return !found || other.shape.Traced[i].Kind != part.Kind
+			}
+			if offset%wordBytes != 0 || slices.ContainsFunc(members, clashes) {
+				panic(t.loadError("it contains an object field at offset %d that is incorrectly aligned or overlapped by a non-object field", offset))
+			}
+		}
+	}
+}
+
+// repeat turns the layout of an inline array's one field into that of them all.
+func (t *Type) repeat(l *layout, members []member) {
+	length, stride := int(t.traitsOf().inlineLength), int(l.Size)
+	switch {
+	case len(members) != 1:
+		panic(t.loadError("an inline array must have exactly one instance field"))
+	case length <= 0:
+		panic(t.loadError("an inline array must have a length greater than 0"))
+	case t.Flags&metadata.TypeLayoutMask == metadata.TypeExplicitLayout:
+		panic(t.loadError("an inline array cannot have an explicit layout"))
+	case !l.regular:
+		panic(t.loadError("an inline array cannot have an explicit size"))
+	case length*stride > MaxInstanceBytes:
+		panic(t.loadError("its size exceeds %d bytes", MaxInstanceBytes))
+	}
+	if first := slices.Clip(l.Traced); len(first) > 0 {
+		for i := 1; i < length; i++ {
+			l.Traced = appendParts(l.Traced, first, i*stride)
+		}
+	}
+	l.Size, l.regular = int32(length*stride), false
+}
+
+// split returns the parts in which a struct travels: its leaf fields if they
+// are few and say everything, or else chunks that cover every byte.
+func (l *layout) split(members []member) []abi.Part {
+	leaves := 0
+	for _, m := range members {
+		l.regular = l.regular && (m.inner == nil || m.inner.regular)
+		leaves += len(m.shape.Parts)
+	}
+	l.regular = l.regular && leaves > 0 && leaves <= abi.MaxParts
+	var parts []abi.Part
+	if l.regular {
+		parts = make([]abi.Part, 0, leaves)
+		for _, m := range members {
+			parts = appendParts(parts, m.shape.Parts, m.offset)
+		}
+		slices.SortFunc(parts, byOffset)
+		return parts
+	}
+	offset, traced := int32(0), l.Traced
+	for _, kind := range [...]abi.Kind{abi.I64, abi.I32, abi.U16, abi.U8} {
+		for ; offset+kind.Size() <= l.Size; offset += kind.Size() {
+			if len(parts) == abi.MaxParts {
+				return nil
+			}
+			part := abi.Part{Offset: offset, Kind: kind}
+			if len(traced) > 0 && traced[0].Offset == offset {
+				part, traced = traced[0], traced[1:]
+			}
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func appendParts(to, parts []abi.Part, offset int) []abi.Part {
+	for _, part := range parts {
+		to = append(to, abi.Part{Offset: part.Offset + int32(offset), Kind: part.Kind})
+	}
+	return to
+}
+
+func byOffset(a, b abi.Part) int { return int(a.Offset - b.Offset) }

@@ -1,0 +1,197 @@
+// Package types binds assemblies and loads their types, methods and fields:
+// layout, generics, virtual dispatch, casting, and the method tables that
+// native code reads. It never runs guest code.
+//
+// Everything is lazy and canonical, so pointer equality is identity, and is
+// safe for concurrent use. A failure panics with an *Error or a
+// *metadata.FormatError, which Catch recovers; asking again fails again.
+package types
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+)
+
+// Config is what a Loader needs from its runtime.
+type Config struct {
+	Arena *native.Arena   // holds the method tables
+	Core  *metadata.Image // System.Private.CoreLib, real or built in
+	// Find returns the assembly with a simple name, which may be Core. It is
+	// called with no lock held.
+	Find func(name string) (*metadata.Image, error)
+	// Virtuals and Dispatch are the initial values for every method table.
+	Virtuals, Dispatch native.Addr
+	// MissingHint is added to messages about what Core lacks.
+	MissingHint string
+}
+
+// Known holds the types that every core library defines.
+type Known struct {
+	Object, ValueType, Enum, Array, String, Void *Type
+	Boolean, Char, SByte, Byte, Int16, UInt16    *Type
+	Int32, UInt32, Int64, UInt64                 *Type
+	IntPtr, UIntPtr, Single, Double              *Type
+}
+
+// A Loader holds the assemblies and types of one runtime.
+type Loader struct {
+	Core  *Module
+	Known Known
+
+	config     Config
+	primitives [metadata.ElemObject + 1]*Type
+	// anyMethodVar stands for every method type parameter while signatures are compared.
+	anyMethodVar *Type
+
+	mu              sync.Mutex // held only around tables, never while loading
+	modules         []*Module
+	byName          map[string]*Module
+	constructed     map[uint64]*Type // chained through Type.next
+	methodInstances map[uint64]*Method
+	types           registry[Type]
+	methods         registry[Method]
+	fields          registry[Field]
+}
+
+// NewLoader returns a loader that holds the core library.
+func NewLoader(config Config) (_ *Loader, err error) {
+	defer Catch(&err)
+	l := &Loader{
+		config:          config,
+		byName:          map[string]*Module{},
+		constructed:     make(map[uint64]*Type, 256),
+		methodInstances: make(map[uint64]*Method, 256),
+	}
+	l.Core = l.Add(config.Core)
+	l.anyMethodVar = &Type{Kind: MethodVar, Module: l.Core, open: true}
+	k := &l.Known
+	k.Object, k.ValueType = l.CoreType("System", "Object"), l.CoreType("System", "ValueType")
+	k.Enum, k.Array = l.CoreType("System", "Enum"), l.CoreType("System", "Array")
+	for elem, known := range [...]**Type{
+		metadata.ElemVoid: &k.Void, metadata.ElemBoolean: &k.Boolean, metadata.ElemChar: &k.Char,
+		metadata.ElemI1: &k.SByte, metadata.ElemU1: &k.Byte, metadata.ElemI2: &k.Int16, metadata.ElemU2: &k.UInt16,
+		metadata.ElemI4: &k.Int32, metadata.ElemU4: &k.UInt32, metadata.ElemI8: &k.Int64, metadata.ElemU8: &k.UInt64,
+		metadata.ElemR4: &k.Single, metadata.ElemR8: &k.Double, metadata.ElemI: &k.IntPtr, metadata.ElemU: &k.UIntPtr,
+		metadata.ElemString: &k.String, metadata.ElemObject: &k.Object,
+	} {
+		if known != nil {
+			*known = l.CoreType("System", elements[elem].name)
+			l.primitives[elem] = *known
+		}
+	}
+	return l, nil
+}
+
+// Add returns the module for img, and lets references to its name find it
+// unless another assembly has that name already.
+func (l *Loader) Add(img *metadata.Image) *Module {
+	name := img.Module().Name
+	if assembly, ok := img.Assembly(); ok {
+		name = assembly.Name
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, m := range l.modules {
+		if m.Image == img {
+			return m
+		}
+	}
+	m := &Module{Loader: l, Image: img, Name: name, ID: len(l.modules) + 1}
+	m.trusted = img == l.config.Core || img.ReadyToRun
+	l.modules = append(l.modules, m)
+	if key := strings.ToLower(name); l.byName[key] == nil {
+		l.byName[key] = m
+	}
+	return m
+}
+
+// Load returns the assembly with a simple name, in any letter case.
+func (l *Loader) Load(name string) *Module { return l.load(name, func() string { return name }) }
+
+func (l *Loader) load(name string, fullName func() string) *Module {
+	key := strings.ToLower(name)
+	l.mu.Lock()
+	m := l.byName[key]
+	l.mu.Unlock()
+	if m != nil {
+		return m
+	}
+	var img *metadata.Image
+	var err error
+	if l.config.Find != nil {
+		img, err = l.config.Find(name)
+	}
+	if damage, ok := errors.AsType[*metadata.FormatError](err); ok {
+		panic(damage)
+	}
+	if img == nil {
+		message := "Could not load file or assembly '" + fullName() + "'. The system cannot find the file specified."
+		if hint := l.config.MissingHint; hint != "" {
+			message += " " + hint
+		}
+		panic(&Error{FileNotFound, message})
+	}
+	m = l.Add(img)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.byName[key] == nil {
+		l.byName[key] = m
+	}
+	return l.byName[key]
+}
+
+// Modules returns the loaded modules in the order of their IDs.
+func (l *Loader) Modules() []*Module {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.modules)
+}
+
+// ModuleByID returns the module with an ID.
+func (l *Loader) ModuleByID(id int) *Module {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if id < 1 || id > len(l.modules) {
+		panic(errorf(InvalidProgram, "The module handle is invalid."))
+	}
+	return l.modules[id-1]
+}
+
+// CoreType returns a top-level type that the core library must have.
+func (l *Loader) CoreType(namespace, name string) *Type {
+	return l.Core.require(namespace, name, 0)
+}
+
+// Primitive returns the type that an element type names by itself, or nil.
+func (l *Loader) Primitive(e metadata.ElementType) *Type {
+	switch {
+	case e == metadata.ElemTypedByRef:
+		return l.CoreType("System", "TypedReference")
+	case int(e) < len(l.primitives):
+		return l.primitives[e]
+	}
+	return nil
+}
+
+// TypeOf is the inverse of Type.Handle.
+func (l *Loader) TypeOf(handle native.Addr) *Type {
+	if handle&abi.TypeDescTag != 0 {
+		return l.TypeByID(int(native.At[abi.TypeDesc](handle - abi.TypeDescTag).ID))
+	}
+	return l.TypeByID(int(native.At[abi.MethodTable](handle).ID))
+}
+
+// TypeByID returns the type with an ID.
+func (l *Loader) TypeByID(id int) *Type { return l.types.get(id, "type") }
+
+// MethodByID returns the method with an ID.
+func (l *Loader) MethodByID(id int) *Method { return l.methods.get(id, "method") }
+
+// FieldByID returns the field with an ID.
+func (l *Loader) FieldByID(id int) *Field { return l.fields.get(id, "field") }

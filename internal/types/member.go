@@ -1,0 +1,154 @@
+package types
+
+import "github.com/ilk/ilk/internal/metadata"
+
+// Method returns the method that a MethodDef, MemberRef or MethodSpec token names.
+// A call with variable arguments names the method that takes them.
+func (m *Module) Method(tok metadata.Token, context Context) *Method {
+	if tok.Table() != metadata.TableMethodSpec {
+		method := m.loadMethod(tok, context)
+		if !m.trusted {
+			method.Owner.CheckConstraints()
+		}
+		return method
+	}
+	spec := m.Image.MethodSpec(tok.RID())
+	p := m.parser(spec.Instantiation, context)
+	args := make([]*Type, 0, 4)
+	for range p.InstantiationHeader() {
+		args = append(args, p.parse())
+	}
+	method := m.loadMethod(spec.Method, context).Instantiate(args...)
+	if !m.trusted {
+		method.CheckConstraints()
+	}
+	return method
+}
+
+func (m *Module) loadMethod(tok metadata.Token, context Context) *Method {
+	switch tok.Table() {
+	case metadata.TableMethodDef:
+		return m.typeDef(metadata.MakeToken(metadata.TableTypeDef, m.Image.MethodOwner(tok.RID()))).method(tok.RID())
+	case metadata.TableMemberRef:
+		return m.methodRef(tok, context)
+	}
+	m.Image.Failf("token %v does not name a method", tok)
+	return nil
+}
+
+func (m *Module) methodName(tok metadata.Token) string {
+	if tok.Table() == metadata.TableMethodDef {
+		return m.Image.MethodName(tok.RID())
+	}
+	return m.Image.MemberRef(tok.RID()).Name
+}
+
+func (m *Module) methodRef(tok metadata.Token, context Context) *Method {
+	slot := cached(m, &m.methodRefs, tok)
+	def := slot.Load()
+	if def != nil && def.Owner.Args == nil {
+		return def
+	}
+	ref := m.Image.MemberRef(tok.RID())
+	if ref.Parent.Table() == metadata.TableMethodDef {
+		return m.loadMethod(ref.Parent, context)
+	}
+	parent := m.parent(ref, context)
+	if parent.IsArray() {
+		sig := m.Image.Sig(ref.Signature)
+		if method := parent.Method(ref.Name, sig.MethodHeader().Params); method != nil {
+			return method
+		}
+	}
+	if def == nil {
+		def = publish(slot, m.bindMethod(searchStart(parent), ref))
+	}
+	if def.Owner.Args == nil {
+		return def
+	}
+	return parent.AncestorOf(def.Owner).method(def.Token.RID())
+}
+
+func (m *Module) parent(ref metadata.MemberRef, context Context) *Type {
+	if ref.Parent.Table() == metadata.TableModuleRef {
+		return m.scope(ref.Parent).GlobalType()
+	}
+	return m.load(ref.Parent, context)
+}
+
+// searchStart returns the definition in which a member of t is first sought.
+func searchStart(t *Type) *Type {
+	switch {
+	case t.Def != nil:
+		return t.Def
+	case t.IsArray():
+		return t.Base()
+	}
+	return t.Loader().Known.Object
+}
+
+func (m *Module) bindMethod(def *Type, ref metadata.MemberRef) *Method {
+	want := rawSignature{m, ref.Signature, def.Args}
+	for t := def; t != nil; t = t.Base() {
+		img := t.Module.Image
+		for rid := range t.methodRows.All() {
+			if img.MethodName(rid) == ref.Name && sameMethod(want, t.rawMethod(rid)) {
+				return t.Def.method(rid)
+			}
+		}
+		if ref.Name == ".ctor" || ref.Name == ".cctor" {
+			break
+		}
+	}
+	panic(errorf(MissingMethod, "Method not found: '%s'.%s", m.describeReference(def, ref), def.Module.hint()))
+}
+
+// Field returns the field that a Field or MemberRef token names.
+func (m *Module) Field(tok metadata.Token, context Context) *Field {
+	if tok.Table() == metadata.TableField {
+		return m.typeDef(metadata.MakeToken(metadata.TableTypeDef, m.Image.FieldOwner(tok.RID()))).field(tok.RID())
+	}
+	if tok.Table() != metadata.TableMemberRef {
+		m.Image.Failf("token %v does not name a field", tok)
+	}
+	slot := cached(m, &m.fieldRefs, tok)
+	def := slot.Load()
+	if def != nil && def.Owner.Args == nil {
+		return def
+	}
+	ref := m.Image.MemberRef(tok.RID())
+	parent := m.parent(ref, context)
+	if !m.trusted {
+		parent.CheckConstraints()
+	}
+	if def == nil {
+		def = publish(slot, m.bindField(searchStart(parent), ref))
+	}
+	if def.Owner.Args == nil {
+		return def
+	}
+	return parent.AncestorOf(def.Owner).field(def.Token.RID())
+}
+
+func (m *Module) bindField(def *Type, ref metadata.MemberRef) *Field {
+	want := rawSignature{m, ref.Signature, def.Args}
+	for t := def; t != nil; t = t.Base() {
+		for rid := range t.fieldRows.All() {
+			if row := t.Module.Image.Field(rid); row.Name == ref.Name && sameField(want, rawSignature{t.Module, row.Signature, t.Args}) {
+				return t.Def.field(rid)
+			}
+		}
+	}
+	panic(errorf(MissingField, "Field not found: '%s.%s'.%s", def.FullName(), ref.Name, def.Module.hint()))
+}
+
+// Member returns the *Type, *Method or *Field that a token names.
+func (m *Module) Member(tok metadata.Token, context Context) any {
+	switch table := tok.Table(); {
+	case table == metadata.TableField, table == metadata.TableMemberRef && m.Image.MemberRef(tok.RID()).IsField():
+		return m.Field(tok, context)
+	case table == metadata.TableMethodDef, table == metadata.TableMemberRef, table == metadata.TableMethodSpec:
+		return m.Method(tok, context)
+	}
+	return m.Type(tok, context)
+}

@@ -1,0 +1,234 @@
+package types
+
+import (
+	"cmp"
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ilk/ilk/internal/metadata"
+)
+
+// NameStyle selects what a type's name includes.
+type NameStyle uint8
+
+// The first three styles have the values of the class library's TypeNameFormatFlags.
+const (
+	WithNamespace NameStyle = 1 << iota // also enclosing types and type arguments
+	WithFullArgs                        // assembly-qualified type arguments
+	WithAssembly
+	listing // short names for primitives, and no escapes
+)
+
+// maxNameBytes cuts off names, which can double with each level of nesting.
+const maxNameBytes = 1 << 20
+
+// String returns t's name in listings: System.Collections.Generic.List`1[int].
+func (t *Type) String() string { return t.Format(WithNamespace | listing) }
+
+// Display returns t's name as Type.ToString gives it: System.Collections.Generic.List`1[T].
+func (t *Type) Display() string { return t.Format(WithNamespace) }
+
+// FullName returns t's name as messages give it. It is Display, except that a
+// generic definition goes without its parameters.
+func (t *Type) FullName() string {
+	if t.IsGenericDefinition() {
+		return t.Format(WithNamespace | WithFullArgs)
+	}
+	return t.Display()
+}
+
+// Format returns t's name in a style.
+func (t *Type) Format(style NameStyle) string { return string(t.appendName(nil, style)) }
+
+func (t *Type) appendName(b []byte, style NameStyle) []byte {
+	if len(b) > maxNameBytes {
+		return b
+	}
+	inner := style &^ WithAssembly
+	switch {
+	case t.Elem != nil:
+		b = append(t.Elem.appendName(b, inner), t.suffix()...)
+	case t.Kind == FuncPtr:
+		if style&WithNamespace != 0 {
+			b = append(t.Sig.Result.appendName(b, inner), '(')
+			b = append(appendList(b, t.Sig.Params, ", ", inner), ')')
+		}
+	case t.IsVariable():
+		b = appendIdentifier(b, t.Name, style)
+	case style&listing != 0 && elements[t.element].short != "":
+		b = append(b, elements[t.element].short...)
+	case style&WithNamespace == 0:
+		b = appendIdentifier(b, t.Name, style)
+	default:
+		b = t.appendArgs(t.appendPath(b, style, 0), inner)
+	}
+	if style&WithAssembly != 0 {
+		b = append(append(b, ", "...), t.Module.FullName()...)
+	}
+	return b
+}
+
+func (t *Type) suffix() string {
+	switch {
+	case t.Kind == Pointer:
+		return "*"
+	case t.Kind == ByRef:
+		return "&"
+	case t.Kind == Array && t.Rank == 1:
+		return "[*]"
+	}
+	return "[" + strings.Repeat(",", t.Rank-1) + "]"
+}
+
+func (t *Type) appendPath(b []byte, style NameStyle, hops int) []byte {
+	if outer := t.Enclosing(); outer != nil {
+		if hops > maxIndirections {
+			t.Module.Image.Failf("type %s is nested in itself", t.Name)
+		}
+		b = append(outer.appendPath(b, style, hops+1), '+')
+	}
+	if t.Namespace != "" {
+		b = append(appendIdentifier(b, t.Namespace, style), '.')
+	}
+	return appendIdentifier(b, t.Name, style)
+}
+
+func (t *Type) appendArgs(b []byte, style NameStyle) []byte {
+	switch {
+	case t.Args == nil, style&WithFullArgs != 0 && t.Def == t:
+		return b
+	case style&WithFullArgs != 0:
+		return append(appendList(append(b, "[["...), t.Args, "],[", style|WithAssembly), "]]"...)
+	}
+	return append(appendList(append(b, '['), t.Args, ",", style), ']')
+}
+
+func appendList(b []byte, list []*Type, separator string, style NameStyle) []byte {
+	for i, t := range list {
+		if i > 0 {
+			b = append(b, separator...)
+		}
+		b = t.appendName(b, style)
+	}
+	return b
+}
+
+func appendIdentifier(b []byte, name string, style NameStyle) []byte {
+	for i := range len(name) {
+		if style&listing == 0 && strings.IndexByte(`,[]&*+\`, name[i]) >= 0 {
+			b = append(b, '\\')
+		}
+		b = append(b, name[i])
+	}
+	return b
+}
+
+// String returns m's name as RyuJIT's listings give it: Ns.Type:Name[int](int,System.String):bool:this.
+func (m *Method) String() string {
+	const style = WithNamespace | listing
+	b := append(append(m.Owner.appendName(nil, style), ':'), m.Name...)
+	if m.Args != nil {
+		b = append(appendList(append(b, '['), m.Args, ",", style), ']')
+	}
+	sig, err := m.trySig()
+	if err != nil {
+		return string(b)
+	}
+	brief := func(t *Type) {
+		switch t.Kind {
+		case ByRef:
+			b = append(b, "byref"...)
+		case Pointer, FuncPtr:
+			b = append(b, "ptr"...)
+		default:
+			b = t.appendName(b, style)
+		}
+	}
+	b = append(b, '(')
+	for i, param := range sig.Params {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		brief(param)
+	}
+	b = append(b, ')')
+	if sig.Result.element != metadata.ElemVoid {
+		b = append(b, ':')
+		brief(sig.Result)
+	}
+	if sig.HasThis {
+		b = append(b, ":this"...)
+	}
+	return string(b)
+}
+
+func (m *Method) trySig() (_ *Signature, err error) {
+	defer Catch(&err)
+	return m.Sig(), nil
+}
+
+// String returns f's name in listings: Ns.Type:name.
+func (f *Field) String() string { return f.Owner.String() + ":" + f.Name }
+
+// FullName returns the assembly's display name, with its version, culture and key token.
+func (m *Module) FullName() string {
+	assembly, _ := m.Image.Assembly()
+	return displayName(m.Name, assembly.Version, assembly.Culture, assembly.PublicKey, true)
+}
+
+func displayName(name string, version metadata.Version, culture string, key []byte, wholeKey bool) string {
+	if wholeKey && len(key) > 0 {
+		sum := sha1.Sum(key)
+		key = sum[len(sum)-8:]
+		slices.Reverse(key)
+	}
+	return fmt.Sprintf("%s, Version=%v, Culture=%s, PublicKeyToken=%s",
+		name, version, cmp.Or(culture, "neutral"), cmp.Or(hex.EncodeToString(key), "null"))
+}
+
+func qualify(namespace, name string) string {
+	if namespace == "" {
+		return name
+	}
+	return namespace + "." + name
+}
+
+// describeReference words a method reference as MissingMethodException does.
+func (m *Module) describeReference(owner *Type, ref metadata.MemberRef) string {
+	placeholders := func(sigil string, n int) []*Type {
+		list := make([]*Type, n)
+		for i := range list {
+			list[i] = &Type{Kind: TypeVar, Module: m, Name: sigil + strconv.Itoa(i), open: true, shared: noMembers}
+		}
+		return list
+	}
+	header := m.Image.Sig(ref.Signature)
+	sig := m.ParseSignature(ref.Signature, Context{placeholders("!", len(owner.Args)), placeholders("!!", header.MethodHeader().GenericParams)})
+	params := make([]string, len(sig.Params))
+	for i, param := range sig.Params {
+		params[i] = param.signatureName()
+	}
+	return fmt.Sprintf("%s %s.%s(%s)", sig.Result.signatureName(), owner.FullName(), ref.Name, strings.Join(params, ", "))
+}
+
+func (t *Type) signatureName() string {
+	switch {
+	case t.Kind == ByRef:
+		return t.Elem.signatureName() + " ByRef"
+	case t.Elem != nil:
+		return t.Elem.signatureName() + t.suffix()
+	case elements[t.element].short != "":
+		return t.Name
+	case t.Args == nil:
+		return t.FullName()
+	}
+	args := make([]string, len(t.Args))
+	for i, arg := range t.Args {
+		args[i] = arg.signatureName()
+	}
+	return t.Def.FullName() + "<" + strings.Join(args, ",") + ">"
+}

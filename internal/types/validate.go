@@ -1,0 +1,127 @@
+package types
+
+import (
+	"strings"
+
+	"github.com/ilk/ilk/internal/metadata"
+)
+
+// Validate fails if t's definition breaks a rule of inheritance: a wrong
+// override, or an abstract or interface method left without a body. Handle calls it.
+func (t *Type) Validate() {
+	def := t.Def
+	if def == nil || def.Module.trusted || def.validated.Load() {
+		return
+	}
+	if base := def.Base(); base != nil {
+		base.Validate()
+	}
+	def.checkMethodFlags()
+	def.checkInterfaceOverrides()
+	slots := def.vtableOf().slots
+	interfaces := def.Interfaces()
+	if !def.IsAbstract() {
+		for _, s := range slots {
+			if def.Ancestor(int(s.impl.depth)).Module.Image.MethodFlags(s.impl.rid)&metadata.MethodAbstract != 0 {
+				panic(def.unimplemented(s.name))
+			}
+		}
+		for _, i := range interfaces {
+			def.checkImplements(i)
+		}
+	}
+	def.validated.Store(true)
+}
+
+func (t *Type) unimplemented(method string) *Error {
+	return errorf(TypeLoad, "Method '%s' in type '%s' from assembly '%s' does not have an implementation.",
+		method, t.FullName(), t.Module.FullName())
+}
+
+func (t *Type) checkMethodFlags() {
+	img := t.Module.Image
+	for rid := range t.methodRows.All() {
+		flags := img.MethodFlags(rid)
+		switch virtual := flags&metadata.MethodVirtual != 0; {
+		case flags&metadata.MethodAbstract != 0 && !virtual:
+			panic(t.loadError("its abstract method '%s' is not virtual", img.MethodName(rid)))
+		case flags&metadata.MethodStatic != 0 && virtual && t.Kind != Interface:
+			panic(t.loadError("its static method '%s' is virtual", img.MethodName(rid)))
+		}
+	}
+}
+
+func (t *Type) checkImplements(i *Type) {
+	const required = metadata.MethodVirtual | metadata.MethodAbstract
+	for rid := range i.methodRows.All() {
+		// A final abstract method withdraws another's body, and needs none itself.
+		if i.Module.Image.MethodFlags(rid)&(required|metadata.MethodFinal) != required {
+			continue
+		}
+		decl := i.method(rid)
+		if !t.maps(decl) && len(t.defaultCandidates(decl, false)) == 0 && t.resolveInterface(decl) == nil {
+			panic(t.unimplemented(decl.Name))
+		}
+	}
+}
+
+func (t *Type) checkInterfaceOverrides() {
+	m := t.Module
+	for rid := range m.Image.MethodImpls(t.Token.RID()).All() {
+		row := m.Image.MethodImpl(rid)
+		if decl := m.loadMethod(row.Declaration, t.Context()); decl.Owner.Kind == Interface {
+			t.checkOverride(decl, m.loadMethod(row.Body, t.Context()))
+		}
+	}
+}
+
+// checkOverride checks one explicit override in the definition t.
+func (t *Type) checkOverride(decl, body *Method) {
+	if t.Module.trusted {
+		return
+	}
+	fail := func(problem string) {
+		panic(t.loadError("its method '%s' cannot override '%s.%s': %s", body.Name, decl.Owner.FullName(), decl.Name, problem))
+	}
+	switch {
+	case !decl.IsVirtual(), !body.IsVirtual() && !body.IsStatic():
+		fail("both must be virtual")
+	case decl.IsFinal() && decl.Owner.Def != t:
+		fail("that method is final")
+	case t.AncestorOf(body.Owner.Def) == nil:
+		fail("the body belongs to another type")
+	case t.AncestorOf(decl.Owner.Def) == nil && !t.castsTo(decl.Owner, nil):
+		fail("the type does not inherit that method")
+	case !t.mayOverride(decl):
+		fail("that method is not accessible")
+	}
+	a, b := body.Owner.rawMethod(body.Token.RID()), decl.Owner.rawMethod(decl.Token.RID())
+	if sameMethod(a, b) {
+		return
+	}
+	if decl.Owner.Kind == Interface || !sameParameters(a, b) ||
+		!body.Sig().Result.elementCastsTo(decl.Instantiate(body.Args...).Sig().Result, nil) {
+		fail("their signatures do not match")
+	}
+}
+
+// SharesInternals reports whether code in other may use what is internal to m.
+func (m *Module) SharesInternals(other *Module) bool {
+	return m == other || m.namesAssembly("InternalsVisibleToAttribute", other) || other.namesAssembly("IgnoresAccessChecksToAttribute", m)
+}
+
+// namesAssembly reports whether an attribute of m's assembly has other's name as its argument.
+func (m *Module) namesAssembly(attribute string, other *Module) bool {
+	img := m.Image
+	for rid := range img.CustomAttributes(metadata.MakeToken(metadata.TableAssembly, 1)).All() {
+		if namespace, name := img.AttributeName(rid); name == attribute && namespace == compilerServices {
+			value := img.Sig(img.CustomAttribute(rid).Value)
+			value.Bytes(2) // the prolog
+			text, _ := value.SerString()
+			if simple, _, _ := strings.Cut(text, ","); strings.EqualFold(strings.TrimSpace(simple), other.Name) {
+				return true
+			}
+		}
+	}
+	return false
+}
