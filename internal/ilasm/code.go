@@ -159,7 +159,7 @@ func (c *codeBuilder) finish(b *body) {
 		b.tokens[i].at = c.final(b.tokens[i].at)
 	}
 	for i := range c.handlers {
-		b.addClause(c.clause(&c.handlers[i]), c.handlers[i].catchType)
+		b.clauses = insertClause(b.clauses, c.clause(&c.handlers[i]))
 	}
 }
 
@@ -185,7 +185,7 @@ func longBranch(short cil.Opcode) cil.Opcode {
 	return short - cil.BrS + cil.Br
 }
 
-func (c *codeBuilder) clause(h *handler) cil.Clause {
+func (c *codeBuilder) clause(h *handler) clause {
 	place := func(t target) int {
 		offset := c.resolve(t)
 		if offset < 0 || offset > len(c.bytes) {
@@ -200,32 +200,41 @@ func (c *codeBuilder) clause(h *handler) cil.Clause {
 		}
 		return from, to
 	}
-	clause := cil.Clause{Kind: h.kind, FilterStart: place(h.filter)}
-	clause.TryStart, clause.TryEnd = span(h.tryStart, h.tryEnd)
-	clause.HandlerStart, clause.HandlerEnd = span(h.start, h.end)
-	return clause
+	placed := cil.Clause{Kind: h.kind, FilterStart: place(h.filter)}
+	placed.TryStart, placed.TryEnd = span(h.tryStart, h.tryEnd)
+	placed.HandlerStart, placed.HandlerEnd = span(h.start, h.end)
+	return clause{placed, h.catchType}
 }
 
-// addClause keeps clauses in the order written, except that inner ones precede
-// outer ones. It never parts the handlers of one protected range.
-func (b *body) addClause(c cil.Clause, catchType *typeExpr) {
-	at := slices.IndexFunc(b.Clauses, func(outer cil.Clause) bool { return encloses(outer, c) })
-	if at < 0 {
-		at = len(b.Clauses)
-	} else {
-		for at > 0 && sameTry(b.Clauses[at-1], b.Clauses[at]) {
-			at--
-		}
+// insertClause keeps clauses in the order written, except that inner ones precede
+// outer ones and that the handlers of one protected range stay together.
+func insertClause(clauses []clause, c clause) []clause {
+	group := []clause{c}
+	if start, end := siblings(clauses, c); start < end {
+		group = slices.Concat(clauses[start:end], group)
+		clauses = slices.Delete(clauses, start, end)
 	}
-	b.Clauses = slices.Insert(b.Clauses, at, c)
-	b.catchTypes = slices.Insert(b.catchTypes, at, catchType)
+	at := len(clauses)
+	if i := slices.IndexFunc(clauses, func(outer clause) bool { return encloses(outer, c) }); i >= 0 {
+		at, _ = siblings(clauses, clauses[i])
+	}
+	return slices.Insert(clauses, at, group...)
 }
 
-func sameTry(a, b cil.Clause) bool { return a.TryStart == b.TryStart && a.TryEnd == b.TryEnd }
+// siblings returns the run of clauses that protect the same range as c.
+func siblings(clauses []clause, c clause) (start, end int) {
+	same := func(i int) bool { return clauses[i].TryStart == c.TryStart && clauses[i].TryEnd == c.TryEnd }
+	for start < len(clauses) && !same(start) {
+		start++
+	}
+	for end = start; end < len(clauses) && same(end); {
+		end++
+	}
+	return start, end
+}
 
-func encloses(outer, inner cil.Clause) bool {
+func encloses(outer, inner clause) bool {
 	within := func(start, end int) bool { return start <= inner.TryStart && inner.TryEnd <= end }
-	return !sameTry(outer, inner) && (within(outer.TryStart, outer.TryEnd) ||
-		within(outer.HandlerStart, outer.HandlerEnd) ||
-		outer.Kind == cil.ClauseFilter && within(outer.FilterStart, outer.HandlerStart))
+	return within(outer.TryStart, outer.TryEnd) || within(outer.HandlerStart, outer.HandlerEnd) ||
+		outer.Kind == cil.ClauseFilter && within(outer.FilterStart, outer.HandlerStart)
 }

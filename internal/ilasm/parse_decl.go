@@ -42,7 +42,7 @@ func (p *parser) topLevel() {
 	default:
 		p.expected("a declaration such as .assembly, .class or .method")
 	}
-	p.attributeOwner = &p.module.attributes
+	p.attributeOwner = &p.attributes
 }
 
 // commonDirective reads a directive that is allowed in every block, if one is next.
@@ -100,7 +100,7 @@ func (p *parser) moduleDecl() {
 	if p.accept("extern") {
 		p.moduleRefs = append(p.moduleRefs, p.dottedName().name)
 	} else if p.atName() {
-		p.module.name = p.dottedName().name
+		p.name = p.dottedName().name
 	}
 }
 

@@ -90,7 +90,7 @@ func (p *parser) nativeType() []byte {
 	if code := p.acceptPhrase(nativeTypes); code != 0 {
 		out = p.nativeArguments(append(out, byte(code)), code)
 	}
-	for depth := 0; depth < maxDepth; depth++ {
+	for range maxDepth {
 		if p.accept("*") {
 			out = append([]byte{nativePointer}, out...)
 		} else if p.accept("[") {

@@ -75,8 +75,7 @@ func (p *parser) stringLiteral() []byte {
 	return append(raw, make([]byte, len(raw)%2)...)
 }
 
-// dataDecl reads what follows .data. Items lie end to end, except that a labelled
-// bytearray, which is how compilers' arrays of any primitive appear, is aligned for all of them.
+// dataDecl reads what follows .data. Items lie end to end, with no padding: programs rely on it.
 func (p *parser) dataDecl() {
 	if (p.at("cil") || p.at("tls")) && p.peek().text != "=" {
 		p.next()
@@ -86,9 +85,7 @@ func (p *parser) dataDecl() {
 		if _, ok := p.dataLabels[label.name]; ok {
 			fail(label.pos, "duplicate data label %s", label.name)
 		}
-		if p.next(); p.at("bytearray") {
-			p.data = append(p.data, make([]byte, -len(p.data)&7)...)
-		}
+		p.next()
 		p.dataLabels[label.name] = uint32(len(p.data))
 	}
 	if p.accept("{") {

@@ -252,10 +252,15 @@ type pinvoke struct {
 // A body is finished code, but for its tokens.
 type body struct {
 	cil.Body
-	tokens     []tokenUse
-	catchTypes []*typeExpr // for each clause, or nil
-	locals     []local     // in the order declared; scopes may declare a slot more than once
-	slots      int
+	tokens  []tokenUse
+	clauses []clause
+	locals  []local // in the order declared; scopes may declare a slot more than once
+	slots   int
+}
+
+type clause struct {
+	cil.Clause
+	catchType *typeExpr
 }
 
 type tokenUse struct {
