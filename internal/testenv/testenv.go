@@ -4,7 +4,6 @@ package testenv
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -22,19 +21,7 @@ func Root() string {
 // DotnetRoot returns the folder that holds dotnet and a .NET 10 SDK.
 func DotnetRoot(t testing.TB) string {
 	t.Helper()
-	root := os.Getenv("DOTNET_ROOT")
-	if host, err := exec.LookPath("dotnet"); root == "" && err == nil {
-		host, _ = filepath.EvalSymlinks(host)
-		root = filepath.Dir(host)
-	}
-	if sdks, _ := filepath.Glob(filepath.Join(root, "sdk", "10.*")); root != "" && len(sdks) > 0 {
-		return root
-	}
-	if os.Getenv(RequireDotnet) != "" {
-		t.Fatalf("no .NET 10 SDK found, and %s is set", RequireDotnet)
-	}
-	t.Skip("no .NET 10 SDK found")
-	return ""
+	return SDK(t).Root
 }
 
 // Framework returns the folder of Microsoft.NETCore.App 10.

@@ -1,0 +1,31 @@
+package testenv
+
+import (
+	"os"
+	"testing"
+
+	"github.com/ilk/ilk/internal/dotnet"
+)
+
+// SDK returns the installed .NET 10 SDK.
+func SDK(t testing.TB) *dotnet.SDK {
+	t.Helper()
+	sdk, err := dotnet.Find()
+	if err != nil && os.Getenv(RequireDotnet) != "" {
+		t.Fatalf("%v, and %s is set", err, RequireDotnet)
+	}
+	if err != nil {
+		t.Skip(err)
+	}
+	return sdk
+}
+
+// Compile compiles a .cs or .fs file and returns the path of its cached assembly.
+func Compile(t testing.TB, source string) string {
+	t.Helper()
+	assembly, err := SDK(t).Compile(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return assembly
+}
