@@ -44,6 +44,7 @@ type handler struct {
 	start, end       target
 	filter           target
 	catchType        *typeExpr
+	continued        bool // whether an earlier handler shares its .try
 }
 
 type localName struct {
@@ -159,7 +160,7 @@ func (c *codeBuilder) finish(b *body) {
 		b.tokens[i].at = c.final(b.tokens[i].at)
 	}
 	for i := range c.handlers {
-		b.clauses = insertClause(b.clauses, c.clause(&c.handlers[i]))
+		b.clauses = insertClause(b.clauses, c.clause(&c.handlers[i]), c.handlers[i].continued)
 	}
 }
 
@@ -207,10 +208,10 @@ func (c *codeBuilder) clause(h *handler) clause {
 }
 
 // insertClause keeps clauses in the order written, except that inner ones precede
-// outer ones and that the handlers of one protected range stay together.
-func insertClause(clauses []clause, c clause) []clause {
+// outer ones and that the handlers of one .try stay together.
+func insertClause(clauses []clause, c clause, continued bool) []clause {
 	group := []clause{c}
-	if start, end := siblings(clauses, c); start < end {
+	if start, end := siblings(clauses, c); continued {
 		group = slices.Concat(clauses[start:end], group)
 		clauses = slices.Delete(clauses, start, end)
 	}
@@ -234,6 +235,9 @@ func siblings(clauses []clause, c clause) (start, end int) {
 }
 
 func encloses(outer, inner clause) bool {
+	if outer.TryStart == inner.TryStart && outer.TryEnd == inner.TryEnd {
+		return false
+	}
 	within := func(start, end int) bool { return start <= inner.TryStart && inner.TryEnd <= end }
 	return within(outer.TryStart, outer.TryEnd) || within(outer.HandlerStart, outer.HandlerEnd) ||
 		outer.Kind == cil.ClauseFilter && within(outer.FilterStart, outer.HandlerStart)

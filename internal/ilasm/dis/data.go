@@ -16,7 +16,7 @@ type dataBlock struct {
 	size uint64 // of the largest field, or 0 if the image does not say
 }
 
-// dataAlignment is enough for any primitive. Other assemblers put blocks end to end, and the runtime
+// dataAlignment is enough for any primitive. Assemblers put blocks end to end, and the runtime
 // refuses to make a span of misaligned data.
 const dataAlignment = 8
 
@@ -63,11 +63,8 @@ func (p *printer) data() {
 		stored, size := p.blockContents(i)
 		head := ".data " + p.dataLabel(block.rva) + " = "
 		switch zeros := size - uint64(len(stored)); {
-		case zeros == 0 && (block.rva%dataAlignment == 0 || !p.img.SectionAt(block.rva).Writable):
-			p.bytes(head+"bytearray ", stored)
 		case zeros == 0:
-			p.bytes(head+"{ bytearray ", stored) // in braces, the assembler does not align it
-			p.line("}")
+			p.bytes(head+"bytearray ", stored)
 		case len(stored) == 0:
 			p.linef("%sint8[%d]", head, zeros)
 		default:

@@ -240,5 +240,4 @@
 }
 
 .data D_0 = bytearray (01 00 00 00)
-.data D_1 = { bytearray (01 02 03 04 05)
-}
+.data D_1 = bytearray (01 02 03 04 05)

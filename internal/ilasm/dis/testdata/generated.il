@@ -36,6 +36,19 @@
     IL_0001:  ret
   }
 
+  .method private static void InterleavedClauses() cil managed
+  {
+    .maxstack 1
+    IL_0000:  rethrow
+    IL_0002:  throw
+    IL_0003:  throw
+    IL_0004:  endfinally
+    IL_0005:
+    .try IL_0000 to IL_0002 catch [System.Runtime]System.Exception handler IL_0002 to IL_0003
+    .try IL_0003 to IL_0004 fault handler IL_0004 to IL_0005
+    .try IL_0000 to IL_0002 catch [System.Runtime]System.Object handler IL_0003 to IL_0005
+  }
+
   .class nested private auto ansi '<System.IDisposable.Dispose>d__1'
     extends [System.Runtime]System.Object
   {
@@ -43,5 +56,4 @@
 }
 
 .data int8[4]
-.data D_0 = { bytearray (00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00)
-}
+.data D_0 = bytearray (00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00)
