@@ -1,0 +1,254 @@
+package heap
+
+import (
+	"bytes"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
+)
+
+const (
+	// forwarded tags an object's new address, stored over its method table.
+	forwarded = 1
+	// maxPinnedAge is how many collections a pinned region stays young for. Most
+	// pins are brief, and then the next collection frees the region.
+	maxPinnedAge = 2
+	// rootWorkBytes is the copying that takes as long as finding one root.
+	rootWorkBytes = 32
+)
+
+// A copier is a young collection. It copies depth first, which keeps an object
+// near the ones it refers to.
+type copier struct {
+	*Heap
+	to      [2]cursor // by the low bit of the source's entry in the table of generations
+	pinned  []pinnedObject
+	copied  int
+	scanned int // bytes of dirty cards
+	// survivorRoom is how many more regions may stay young. Beyond that so much
+	// is surviving that it had better be promoted than copied twice.
+	survivorRoom int
+}
+
+// A pinnedObject is forwarded to itself for the length of the collection.
+type pinnedObject struct {
+	object abi.Object
+	table  *abi.MethodTable
+}
+
+func (h *Heap) collectYoung(roots Roots) {
+	from := h.young
+	h.young = make([]native.Addr, 0, len(from))
+	for _, base := range from {
+		*generationOf(base) = condemned
+		if h.regionOf(base).kind == edenRegion {
+			*generationOf(base) = condemnedFresh
+		}
+	}
+	h.gatherRoots(roots)
+
+	c := &copier{Heap: h, survivorRoom: max(h.edenBudget/4/regionBytes, 1)}
+	c.to[condemned&1] = h.promotion
+	c.pin(h.visitor.pins)
+	c.scanCards()
+	h.traceRoots(c, false)
+	h.updateRoots(c, false)
+	h.promotion = c.to[condemned&1]
+	for _, to := range c.to {
+		c.account(to)
+	}
+	c.sweep(from)
+
+	h.stats.LiveBytes = h.oldObjectBytes + c.youngBytes()
+	h.youngRun++
+	h.resizeEden(c.copied + c.scanned + h.visitor.seen*rootWorkBytes)
+}
+
+func (c *copier) pin(objects []abi.Object) {
+	for _, o := range objects {
+		if !c.survives(o) {
+			c.pinned = append(c.pinned, pinnedObject{o, abi.TableOf(o)})
+			o.Store(o | forwarded)
+		}
+	}
+	for _, p := range c.pinned {
+		c.drain(pushSlots(c.workSpace, p.object, p.table, 0, everywhere))
+	}
+}
+
+func (c *copier) survives(o abi.Object) bool { return o.Load()&forwarded != 0 }
+
+func (c *copier) destination(o abi.Object) abi.Object { return o.Load() - forwarded }
+
+func (c *copier) keep(o abi.Object) {
+	if !c.survives(o) {
+		// The slot is the stack's own second word, which is free until o's fields are pushed.
+		slot := c.workSpace + wordBytes
+		slot.Store(o)
+		c.workSpace.Store(slot)
+		c.drain(slot)
+	}
+}
+
+// drain copies all that the stacked slots reach, and updates the slots.
+func (c *copier) drain(top native.Addr) {
+	for top != c.workSpace {
+		top -= wordBytes
+		slot := top.Load()
+		o := slot.Load()
+		word := o.Load()
+		if word&forwarded != 0 {
+			c.redirect(slot, word-forwarded)
+			continue
+		}
+		table := native.At[abi.MethodTable](word)
+		size := native.Addr(table.BaseSize)
+		if table.Flags&abi.FlagHasComponentSize != 0 {
+			size = native.Addr(table.SizeFor(abi.Length(o)))
+		}
+		to := &c.to[*generationOf(o)&1]
+		if to.next+size+shortObjectBytes > to.limit {
+			c.refill(to)
+		}
+		moved := to.next
+		to.next += size
+		if size <= shortObjectBytes && o%regionBytes <= regionBytes-shortObjectBytes {
+			*native.At[shortObject](moved - abi.HeaderBytes) = *native.At[shortObject](o - abi.HeaderBytes)
+		} else {
+			moveObject(moved, o, int(size))
+		}
+		o.Store(moved | forwarded)
+		c.setStart(moved)
+		c.redirect(slot, moved)
+		switch {
+		case table.Flags&abi.FlagHasRefs == 0:
+		case hasSimpleRefs(table):
+			top = pushWords(top, moved, table.RefBits)
+		default:
+			top = pushSlots(top, moved, table, 0, everywhere)
+		}
+	}
+}
+
+// Short objects are all copied as if they had the same size, which saves a
+// branch on it. The excess lands in free space.
+const shortObjectBytes = 64
+
+type shortObject [shortObjectBytes]byte
+
+func (c *copier) redirect(slot native.Addr, o abi.Object) {
+	slot.Store(o)
+	if *generationOf(slot) == native.Old && *generationOf(o) != native.Old {
+		c.markCard(slot)
+	}
+}
+
+// refill points to at a new region. needsFull has made sure that there is one.
+func (c *copier) refill(to *cursor) {
+	c.account(*to)
+	if to == &c.to[condemned&1] || c.survivorRoom == 0 {
+		*to = wholeRegion(c.takeRegions(1, oldRegion))
+		return
+	}
+	c.survivorRoom--
+	base := c.takeRegions(1, survivorRegion)
+	c.young = append(c.young, base)
+	*to = wholeRegion(base)
+}
+
+// account brings the top of a cursor's region up to date.
+func (c *copier) account(to cursor) {
+	if to.next == 0 {
+		return
+	}
+	r := c.regionOf(to.limit - 1)
+	added := int(to.next - max(r.top, to.limit-regionBytes+abi.HeaderBytes))
+	r.top = to.next
+	c.copied += added
+	if r.kind == oldRegion {
+		c.oldObjectBytes += added
+	}
+}
+
+// scanCards traces from the old slots that may refer to young objects.
+func (c *copier) scanCards() {
+	dirty := (c.dirtyRegions + c.start>>native.RegionShift).Bytes(len(c.regions))
+	for i := nextMark(dirty, 0); i < len(dirty); i = nextMark(dirty, i+1) {
+		dirty[i] = 0
+		base := c.regionStart(i)
+		cards := native.AddrOf(c.cardOf(base)).Bytes(regionBytes / cardBytes)
+		for first := nextMark(cards, 0); first < len(cards); {
+			end := first
+			for ; end < len(cards) && cards[end] != 0; end++ {
+				cards[end] = 0
+			}
+			c.scanRange(c.regions[i].owner, base.Add(first*cardBytes), base.Add(end*cardBytes))
+			first = nextMark(cards, end)
+		}
+	}
+}
+
+func nextMark(marks []byte, from int) int {
+	if i := bytes.IndexByte(marks[from:], 1); i >= 0 {
+		return from + i
+	}
+	return len(marks)
+}
+
+// scanRange traces from a run of cards, which are part of o if that is huge.
+func (c *copier) scanRange(o abi.Object, lo, hi native.Addr) {
+	c.scanned += int(hi - lo)
+	top := c.workSpace
+	if o == 0 && lo%regionBytes != 0 {
+		o = c.lastStart(lo - 1)
+	}
+	if o != 0 {
+		top = pushSlots(top, o, abi.TableOf(o), lo, hi)
+	}
+	for o := range c.recorded(lo, hi) {
+		top = pushSlots(top, o, abi.TableOf(o), lo, hi)
+	}
+	c.drain(top)
+}
+
+// sweep frees the condemned regions. One with pins is left with only those objects.
+func (c *copier) sweep(from []native.Addr) {
+	for _, base := range from {
+		r := c.regionOf(base)
+		if !r.pinned {
+			c.releaseRegion(base)
+			continue
+		}
+		c.forgetObjects(base)
+		r.pinned = false
+		if r.age++; r.age > maxPinnedAge {
+			c.setKind(base, oldRegion)
+		} else {
+			c.setKind(base, survivorRegion)
+			c.young = append(c.young, base)
+		}
+	}
+	for _, p := range c.pinned {
+		p.object.Store(native.AddrOf(p.table))
+		c.setStart(p.object)
+		if c.isOld(p.object) {
+			size := abi.SizeOf(p.object)
+			c.oldObjectBytes += size
+			c.WroteRange(p.object, size)
+		}
+	}
+}
+
+func (c *copier) youngBytes() (total int) {
+	for _, base := range c.young {
+		if r := c.regionOf(base); r.age == 0 {
+			total += int(r.top - base - abi.HeaderBytes)
+		}
+	}
+	for _, p := range c.pinned {
+		if !c.isOld(p.object) {
+			total += abi.SizeOf(p.object)
+		}
+	}
+	return total
+}
