@@ -113,7 +113,8 @@ func (c *copier) drain(top native.Addr) {
 		moved := to.next
 		to.next += size
 		if size <= shortObjectBytes && o%regionBytes <= regionBytes-shortObjectBytes {
-			*native.At[shortObject](moved - abi.HeaderBytes) = *native.At[shortObject](o - abi.HeaderBytes)
+			dst, src := native.At[shortObject](moved-abi.HeaderBytes), native.At[shortObject](o-abi.HeaderBytes)
+			dst[0], dst[1], dst[2], dst[3] = src[0], src[1], src[2], src[3]
 		} else {
 			moveObject(moved, o, int(size))
 		}
@@ -134,7 +135,7 @@ func (c *copier) drain(top native.Addr) {
 // branch on it. The excess lands in free space.
 const shortObjectBytes = 64
 
-type shortObject [shortObjectBytes]byte
+type shortObject [shortObjectBytes / 16][16]byte
 
 func (c *copier) redirect(slot native.Addr, o abi.Object) {
 	slot.Store(o)
