@@ -12,7 +12,7 @@ import (
 type Addr uintptr
 
 // At views the memory at a as a T, which must hold no Go pointers.
-func At[T any](a Addr) *T { return (*T)(unsafe.Add(nil, a)) }
+func At[T any](a Addr) *T { return (*T)(pointer(a)) }
 
 // Slice views the memory at a as n values of T.
 func Slice[T any](a Addr, n int) []T {
@@ -62,4 +62,5 @@ func AlignUp[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64 | ~uintptr](n, align T
 	return (n + align - 1) &^ (align - 1)
 }
 
-func pointer(a Addr) unsafe.Pointer { return unsafe.Add(nil, a) }
+// pointer reinterprets a. Converting it would trip checkptr, and unsafe.Add(nil, a) misleads the compiler.
+func pointer(a Addr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&a)) }

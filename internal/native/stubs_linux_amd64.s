@@ -281,6 +281,7 @@ done:
 #define INFO_ADDR 16
 #define UC_R11 64
 #define UC_RAX 144
+#define UC_RSP 160
 #define UC_RIP 168
 
 // memory<> is shorter than this, and what follows it never faults.
@@ -304,6 +305,16 @@ outside:
 	MOVQ AX, R9
 	SUBQ R8, R9
 	CMPQ R9, $MEMORY_STUB_BYTES
+	JCS  redirect
+
+	// A call through a bad function pointer is the fault of the guest that made it.
+	CMPQ AX, INFO_ADDR(SI)
+	JNE  chain
+	MOVQ UC_RSP(DX), R8
+	MOVQ (R8), R8
+	CMPQ R8, ·guestCodeStart(SB)
+	JCS  chain
+	CMPQ R8, ·guestCodeEnd(SB)
 	JCC  chain
 
 redirect:
