@@ -49,8 +49,9 @@ func (h *Heap) collectYoung(roots Roots) {
 
 	c := &copier{Heap: h, survivorRoom: max(h.edenBudget/4/regionBytes, 1)}
 	c.to[condemned&1] = h.promotion
+	dirty := c.takeDirtyCards()
 	c.pin(h.visitor.pins)
-	c.scanCards()
+	c.scanCards(dirty)
 	h.traceRoots(c, false)
 	h.updateRoots(c, false)
 	h.promotion = c.to[condemned&1]
@@ -172,7 +173,15 @@ func (c *copier) account(to cursor) {
 }
 
 // scanCards traces from the old slots that may refer to young objects.
-func (c *copier) scanCards() {
+func (c *copier) scanCards(runs []cursor) {
+	for _, run := range runs {
+		c.scanRange(c.regionOf(run.next).owner, run.next, run.limit)
+	}
+}
+
+// takeDirtyCards cleans the cards, before tracing marks any for the next
+// collection, and returns the runs that were dirty.
+func (c *copier) takeDirtyCards() (runs []cursor) {
 	dirty := (c.dirtyRegions + c.start>>native.RegionShift).Bytes(len(c.regions))
 	for i := nextMark(dirty, 0); i < len(dirty); i = nextMark(dirty, i+1) {
 		dirty[i] = 0
@@ -183,10 +192,11 @@ func (c *copier) scanCards() {
 			for ; end < len(cards) && cards[end] != 0; end++ {
 				cards[end] = 0
 			}
-			c.scanRange(c.regions[i].owner, base.Add(first*cardBytes), base.Add(end*cardBytes))
+			runs = append(runs, cursor{base.Add(first * cardBytes), base.Add(end * cardBytes)})
 			first = nextMark(cards, end)
 		}
 	}
+	return runs
 }
 
 func nextMark(marks []byte, from int) int {

@@ -1,0 +1,257 @@
+package heap
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
+)
+
+type shape struct {
+	name  string
+	table *abi.MethodTable
+	refs  []int // word numbers, in the object or in an element
+}
+
+func (s *shape) isArray() bool { return s.table.Flags&abi.FlagHasComponentSize != 0 }
+
+// tagOf returns the last word of o.
+func (s *shape) tagOf(o abi.Object) native.Addr { return o.Add(abi.SizeOf(o) - 2*wordBytes) }
+
+type fixture struct {
+	testing.TB
+	heap              *Heap
+	thread            *native.Thread
+	shapes            []*shape
+	pair, refs, bytes *abi.MethodTable
+	stack             []abi.Object // roots
+}
+
+const left, right = 8, 16 // a pair's fields
+
+func newFixture(tb testing.TB, config Config) *fixture {
+	if err := native.Supported(); err != nil {
+		tb.Skip(err)
+	}
+	h, err := New(config)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(h.Close)
+	arena, err := native.NewArena()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(arena.Close)
+	f := &fixture{TB: tb, heap: h, thread: new(native.Thread)}
+	h.Attach(f.thread)
+	define := func(name string, base, stride uint32, refs ...int) *abi.MethodTable {
+		table := native.At[abi.MethodTable](arena.Alloc(abi.MethodTableBytes, 8))
+		table.BaseSize, table.RefMap = base, arena.Alloc(64, 8)
+		if stride != 0 {
+			table.Flags = abi.FlagHasComponentSize | stride
+		}
+		bitmap := native.Slice[uint64](table.RefMap, 8)
+		for _, word := range refs {
+			bitmap[word/64] |= 1 << (word % 64)
+			table.Flags |= abi.FlagHasRefs
+			table.RefBits, table.RefWords = bitmap[0], uint32(word+1)
+		}
+		f.shapes = append(f.shapes, &shape{name, table, refs})
+		return table
+	}
+	f.pair = define("pair", 40, 0, 1, 2)
+	f.refs = define("references", 24, 8, 0)
+	f.bytes = define("bytes", 24, 1)
+	define("leaf", 24, 0)
+	define("medium", 88, 0, 1, 5, 8)
+	define("wide", 1600, 0, 1, 63, 64, 130, 197)
+	define("structs", 24, 24, 0, 1)
+	define("wide structs", 24, 720, 0, 63, 64, 88)
+	return f
+}
+
+func (f *fixture) VisitRoots(v *Visitor) {
+	for i := range f.stack {
+		v.Ref(&f.stack[i])
+	}
+}
+
+// alloc follows the protocol, and returns 0 only if the heap is out of memory.
+func (f *fixture) alloc(table *abi.MethodTable, length int) abi.Object {
+	o := f.heap.Alloc(f.thread, table, length, 0)
+	for _, full := range []bool{false, true} {
+		if o == 0 {
+			f.heap.Collect(f, full)
+			o = f.heap.Alloc(f.thread, table, length, Force)
+		}
+	}
+	return o
+}
+
+// pushTree leaves a new tree on the stack.
+func (f *fixture) pushTree(depth int) {
+	if depth == 0 {
+		o := f.alloc(f.pair, 0)
+		f.stack = append(f.stack, o)
+		return
+	}
+	f.pushTree(depth - 1)
+	f.pushTree(depth - 1)
+	o, n := f.alloc(f.pair, 0), len(f.stack)
+	(o + left).Store(f.stack[n-2])
+	(o + right).Store(f.stack[n-1])
+	f.stack = append(f.stack[:n-2], o)
+}
+
+func countTree(o abi.Object) int {
+	if o == 0 {
+		return 0
+	}
+	return 1 + countTree((o + left).Load()) + countTree((o + right).Load())
+}
+
+func TestObjectsAge(t *testing.T) {
+	f := newFixture(t, Config{Verify: true})
+	f.pushTree(3)
+	var generations []int
+	for range 4 {
+		generations = append(generations, f.heap.Generation(f.stack[0]))
+		f.heap.Collect(f, false)
+		if live := f.heap.Stats().LiveBytes; live != 15*40 {
+			t.Errorf("%d bytes are live, want %d", live, 15*40)
+		}
+	}
+	if want := []int{0, 1, 2, 2}; !slices.Equal(generations, want) {
+		t.Errorf("generations are %v, want %v", generations, want)
+	}
+	if got := f.heap.AllocatedBy(f.thread); got != 15*40 {
+		t.Errorf("the thread allocated %d bytes, want %d", got, 15*40)
+	}
+}
+
+func TestFullCollectionCompactsInPlace(t *testing.T) {
+	f := newFixture(t, Config{Verify: true})
+	for range 1000 {
+		f.pushTree(7)
+	}
+	f.heap.Collect(f, true)
+	before := f.heap.Stats()
+	for i := range f.stack {
+		if i%4 != 0 {
+			f.stack[i] = 0
+		}
+	}
+	f.heap.Collect(f, true)
+	after := f.heap.Stats()
+	if after.LiveBytes != 250*255*40 || f.heap.usedRegions*regionBytes > after.LiveBytes*5/4 {
+		t.Errorf("%d live bytes take %d regions", after.LiveBytes, f.heap.usedRegions)
+	}
+	if after.CommittedBytes > before.CommittedBytes {
+		t.Errorf("the heap grew from %d to %d bytes", before.CommittedBytes, after.CommittedBytes)
+	}
+	for i := 0; i < len(f.stack); i += 4 {
+		if n := countTree(f.stack[i]); n != 255 {
+			t.Fatalf("tree %d has %d nodes", i, n)
+		}
+	}
+}
+
+func TestLimit(t *testing.T) {
+	const limit = 16 << 20
+	for _, length := range []int{100, 40_000, 1<<20 - 32} {
+		f := newFixture(t, Config{MaxBytes: limit})
+		for o := f.alloc(f.bytes, length); o != 0; o = f.alloc(f.bytes, length) {
+			f.stack = append(f.stack, o)
+		}
+		if held := len(f.stack) * f.bytes.SizeFor(length); held > limit || held < limit*3/4 {
+			t.Errorf("arrays of %d filled %d of %d bytes", length, held, limit)
+		}
+		f.stack = nil
+		for range 4 * limit / length {
+			if f.alloc(f.bytes, length) == 0 {
+				t.Fatalf("arrays of %d are not freed", length)
+			}
+		}
+	}
+}
+
+func TestStressMovesAndPoisons(t *testing.T) {
+	f := newFixture(t, Config{Stress: true})
+	f.pushTree(0)
+	for _, full := range []bool{false, false, true, true} {
+		was := f.stack[0]
+		f.heap.Collect(f, full)
+		if f.stack[0] == was || was.Load() != poison {
+			t.Errorf("the object went from %#x to %#x and left %#x", was, f.stack[0], was.Load())
+		}
+	}
+	if f.heap.Alloc(f.thread, f.pair, 0, 0) != 0 || f.thread.AllocLimit != 0 {
+		t.Error("allocated without a collection")
+	}
+}
+
+func TestVerifierFindsMissedBarrier(t *testing.T) {
+	f := newFixture(t, Config{Verify: true})
+	f.pushTree(0)
+	f.heap.Collect(f, true)
+	(f.stack[0] + left).Store(f.alloc(f.pair, 0))
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.Contains(got, "missed the write barrier") {
+			t.Errorf("got %s", got)
+		}
+	}()
+	f.heap.Collect(f, false)
+}
+
+func TestFinalizerOrder(t *testing.T) {
+	var f *fixture
+	f = newFixture(t, Config{FinalizesLast: func(table *abi.MethodTable) bool { return table == f.bytes }})
+	f.heap.RegisterFinalizer(f.alloc(f.bytes, 1))
+	f.heap.RegisterFinalizer(f.alloc(f.pair, 0))
+	f.heap.Collect(f, false)
+	for _, want := range []*abi.MethodTable{f.pair, f.bytes} {
+		if o := f.heap.NextFinalizable(); o == 0 || abi.TableOf(o) != want {
+			t.Fatal("finalizers are out of order")
+		}
+	}
+}
+
+func BenchmarkTrees(b *testing.B) {
+	for _, depth := range []int{4, 10, 16} {
+		b.Run(fmt.Sprint("depth=", depth), func(b *testing.B) {
+			f := newFixture(b, Config{})
+			f.pushTree(18)
+			for b.Loop() {
+				f.pushTree(depth)
+				f.stack = f.stack[:1]
+			}
+			s := f.heap.Stats()
+			b.ReportMetric(float64(s.TotalPause)/float64(s.AllocatedBytes/40), "paused-ns/node")
+			b.ReportMetric(float64(s.CommittedBytes>>20), "MiB")
+		})
+	}
+}
+
+func BenchmarkFullCollection(b *testing.B) {
+	f := newFixture(b, Config{})
+	f.pushTree(18)
+	b.SetBytes(40 << 19)
+	for b.Loop() {
+		f.heap.Collect(f, true)
+	}
+}
+
+func BenchmarkNew(b *testing.B) {
+	newFixture(b, Config{})
+	for b.Loop() {
+		h, err := New(Config{})
+		if err != nil {
+			b.Fatal(err)
+		}
+		h.Close()
+	}
+}
