@@ -97,6 +97,7 @@ const (
 	TableCastSelector = int32(unsafe.Offsetof(MethodTable{}.CastSelector))
 	TableAncestors    = int32(unsafe.Offsetof(MethodTable{}.Ancestors))
 	AuxiliaryType     = int32(unsafe.Offsetof(AuxiliaryData{}.TypeObject))
+	TypeDescObject    = int32(unsafe.Offsetof(TypeDesc{}.TypeObject))
 
 	MethodTableBytes = int(unsafe.Sizeof(MethodTable{}))
 	AuxiliaryBytes   = int(unsafe.Sizeof(AuxiliaryData{}))

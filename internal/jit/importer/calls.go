@@ -1,0 +1,254 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/types"
+)
+
+func (im *Importer) callInstruction(m *types.Method, virtual bool) {
+	if virtual && m.IsStatic() {
+		im.fail("callvirt names the static method %v", m)
+	}
+	switch t := im.prefix.constrained; {
+	case t == nil:
+	case m.IsStatic():
+		m = im.resolveStatic(t, m)
+	default:
+		if m, virtual = im.constrainThis(t, m); im.block == nil {
+			return
+		}
+	}
+	if m.IsAbstract() && !virtual {
+		if m.IsStatic() || !m.Owner.IsInterface() {
+			im.fail("call names the abstract method %v", m)
+		}
+		virtual = true
+	}
+	im.callMethod(m, virtual)
+}
+
+func (im *Importer) resolveStatic(t *types.Type, m *types.Method) *types.Method {
+	if !m.IsVirtual() {
+		return m
+	}
+	target := t.Resolve(m)
+	if target == nil {
+		im.fail("%v does not implement %v", t, m)
+	}
+	return target
+}
+
+// constrainThis turns the address of a t into what m's implementation takes as `this`.
+func (im *Importer) constrainThis(t *types.Type, m *types.Method) (target *types.Method, virtual bool) {
+	depth := len(im.stack) - len(im.top(numParams(m.Sig())))
+	this := address{base: im.pointer(im.stack[depth])}
+	if !t.IsValueType() {
+		object := im.load(this, t)
+		im.stack[depth] = object
+		return m, true
+	}
+	if target = m; m.IsVirtual() {
+		target = t.Resolve(m)
+	}
+	switch {
+	case target == nil:
+	case target.Owner == t:
+		return target, false
+	case t.IsEnum() && target.Name == "GetHashCode":
+		return t.Underlying().Resolve(m), false
+	}
+	object := im.box(im.load(this, t), t)
+	if im.block != nil {
+		im.stack[depth] = scalar(object)
+	}
+	return m, true
+}
+
+// callMethod calls m with the arguments on the stack.
+func (im *Importer) callMethod(m *types.Method, virtual bool) {
+	sig := m.Sig()
+	im.requireFixedArity(sig)
+	args := im.top(numParams(sig))
+	if expand := im.intrinsicFor(m); expand != nil && expand(im, m) {
+		return
+	}
+	if im.site != nil && m.Flags&metadata.MethodRequireSecObject != 0 {
+		im.site.refusal = "calls a method that looks at its caller"
+	}
+	if virtual && isOverridable(m) {
+		im.call(im.virtualCallee(m), sig, nil)
+		return
+	}
+	if virtual {
+		im.nullCheck(im.pointer(args[0]))
+	}
+	im.callDirect(m)
+	if im.opts.Optimize && im.block != nil && im.onlyThrows(m) {
+		im.endCold()
+	}
+}
+
+func isOverridable(m *types.Method) bool {
+	return m.IsVirtual() && (m.Owner.IsInterface() || m.IsAbstract() || !m.IsFinal() && !m.Owner.IsSealed())
+}
+
+func (im *Importer) virtualCallee(m *types.Method) ir.Callee {
+	if m.Owner.IsInterface() || len(m.Args) != 0 || m.Slot() >= abi.LazyVirtuals {
+		return ir.Callee{Method: m, Dispatch: ir.Selector, Selector: im.rt.Selector(m)}
+	}
+	return ir.Callee{Method: m, Dispatch: ir.Virtual, Slot: int32(m.Slot())}
+}
+
+func (im *Importer) callDirect(m *types.Method) {
+	im.call(ir.Callee{Method: m, Cell: im.rt.Cell(m)}, m.Sig(), nil)
+}
+
+func (im *Importer) callIndirect(in cil.Inst) {
+	sig := resolve(im, in.Token(), types.Resolver.Signature)
+	im.requireFixedArity(sig)
+	im.call(ir.Callee{Dispatch: ir.Indirect}, sig, im.convert(scalar(im.popPointer()), abi.I64))
+}
+
+// call pops the arguments and pushes the result. An indirect callee is at code.
+func (im *Importer) call(callee ir.Callee, sig *types.Signature, code *ir.Value) {
+	callee.Call = sig.Call()
+	locations := len(callee.Call.Args)
+	args := im.valueLists.take(locations + 1)[:locations]
+	for i, o := range im.popMany(numParams(sig)) {
+		im.flatten(args[callee.Call.First[i]:], o, paramType(sig, i))
+	}
+	if code != nil {
+		args = append(args, code)
+	}
+	if im.prefix.tail && im.canTailCall(sig) {
+		if callee.Call.Buffer != nil {
+			args[locations-1] = im.resultBuffer()
+		}
+		im.endWith(im.newCall(ir.TailCall, callee, args))
+		return
+	}
+	if callee.Call.Buffer != nil {
+		buffer := im.temporary(sig.Result, "result of a call").base
+		args[locations-1] = buffer
+		im.emitCall(callee, args)
+		im.push(operand{v: buffer, typ: sig.Result})
+		return
+	}
+	if results := im.emitCall(callee, args); sig.Result != im.loader.Known.Void {
+		o := im.assemble(results, sig.Result)
+		im.declare(o.v, sig.Result)
+		im.push(o)
+	}
+}
+
+// canTailCall reports whether a callee's result can be handed on untouched.
+func (im *Importer) canTailCall(sig *types.Signature) bool {
+	im.requireOutsideClauses("a tail call")
+	if len(im.stack) != 0 {
+		im.fail("a tail call leaves %d values on the stack", len(im.stack))
+	}
+	if im.monitor != nil || im.site != nil {
+		return false
+	}
+	own, theirs := im.sig.Result.Shape(), sig.Result.Shape()
+	if own == nil || theirs == nil {
+		return own == theirs
+	}
+	if kind := im.sig.Result.Scalar(); kind == abi.I32 && sig.Result.Scalar().IsSmall() {
+		return true
+	}
+	return own.Size == theirs.Size && slices.Equal(own.Parts, theirs.Parts) && slices.Equal(own.Traced, theirs.Traced)
+}
+
+func (im *Importer) newCall(op ir.Op, callee ir.Callee, args []*ir.Value) *ir.Value {
+	kept := &im.callees.take(1)[0]
+	*kept = callee
+	v := im.newValue(op, abi.Void)
+	v.Aux, v.Args = kept, args
+	return v
+}
+
+// emitCall adds a call and returns its results.
+func (im *Importer) emitCall(callee ir.Callee, args []*ir.Value) []*ir.Value {
+	im.ownStack()
+	v := im.block.Append(im.newCall(ir.Call, callee, args))
+	if im.opts.Optimize {
+		im.fact(v).inLoop = im.current != nil && im.current.inLoop || im.site != nil && im.site.inLoop
+	}
+	results := im.valueLists.take(len(callee.Call.Results))
+	for i, at := range callee.Call.Results {
+		results[i] = im.block.Append(im.newValue(ir.Result, at.Kind.Widened(), v))
+		results[i].Int = int64(i)
+	}
+	return results
+}
+
+// callHelper returns the helper's result, or nil if it has none.
+func (im *Importer) callHelper(h Helper, args ...*ir.Value) *ir.Value {
+	m := im.rt.Helper(h)
+	callee := ir.Callee{Method: m, Call: m.Sig().Call(), Cell: im.rt.Cell(m)}
+	if results := im.emitCall(callee, im.valueLists.clone(args)); len(results) != 0 {
+		return results[0]
+	}
+	return nil
+}
+
+// throwBy ends the block with a helper that does not return.
+func (im *Importer) throwBy(h Helper, args ...*ir.Value) {
+	im.callHelper(h, args...)
+	im.endCold()
+}
+
+// neverReturns is the note of a call that an Unreachable follows.
+const neverReturns = "never returns"
+
+// endCold ends the block after a call that does not return.
+func (im *Importer) endCold() {
+	for _, v := range slices.Backward(im.block.Values) {
+		if v.Op == ir.Call {
+			v.Callee().Note = neverReturns
+			break
+		}
+	}
+	im.end(ir.Unreachable).Cold = true
+}
+
+// jumpToMethod is jmp: a tail call with the method's own arguments.
+func (im *Importer) jumpToMethod(m *types.Method) {
+	im.requireOutsideClauses("jmp")
+	if len(im.stack) != 0 || numParams(m.Sig()) != im.numArgs {
+		im.fail("jmp needs an empty stack and a method of the same signature")
+	}
+	for i := range im.numArgs {
+		im.push(im.readVariable(i))
+	}
+	im.prefix.tail = true
+	if im.callDirect(m); im.block != nil {
+		im.ret()
+	}
+}
+
+func (im *Importer) loadFunction(m *types.Method) {
+	if t := im.prefix.constrained; t != nil {
+		m = im.resolveStatic(t, m)
+	}
+	im.pushValue(im.f.SymbolAddr(im.rt.Entry(m)))
+}
+
+func (im *Importer) loadVirtualFunction(m *types.Method) {
+	if m.IsStatic() {
+		im.fail("ldvirtftn names the static method %v", m)
+	}
+	object := im.popObject()
+	im.nullCheck(object)
+	if !m.IsVirtual() {
+		im.loadFunction(m)
+		return
+	}
+	im.pushValue(im.callHelper(VirtualEntry, object, im.int32(int64(im.rt.Selector(m)))))
+}

@@ -1,0 +1,87 @@
+package importer
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// A fact is what the importer knows of a value that the IR does not say.
+type fact struct {
+	class *types.Type // of an object
+	exact bool
+
+	inLoop bool // of a call
+	// declined is one more than the number of telling arguments that a call had
+	// when it was last turned down for inlining.
+	declined uint8
+}
+
+func (im *Importer) fact(v *ir.Value) *fact {
+	if missing := int(v.ID) + 1 - len(im.facts); missing > 0 {
+		im.facts = append(im.facts, make([]fact, missing)...)
+	}
+	return &im.facts[v.ID]
+}
+
+// declare notes that v, if it is an object, is null or a t. Either may be nil.
+func (im *Importer) declare(v *ir.Value, t *types.Type) {
+	if im.opts.Optimize && v != nil && v.Type == abi.Ref && t != nil && im.fact(v).class == nil {
+		im.fact(v).class = t
+	}
+}
+
+func (im *Importer) declareExact(v *ir.Value, t *types.Type) {
+	if im.opts.Optimize {
+		*im.fact(v) = fact{class: t, exact: true}
+	}
+}
+
+// classOf returns what is known of an object's class. Only what was seen being
+// made is exact: Unsafe.As can put any object in a variable of a sealed type.
+func (im *Importer) classOf(v *ir.Value) (class *types.Type, exact bool) {
+	switch {
+	case v == nil:
+	case v.Op == ir.New || v.Op == ir.NewArray:
+		class, exact = v.Symbol().Of.(*types.Type)
+	case v.Op == ir.Symbol && v.Symbol().Kind == codeinfo.SymbolObject && v.Int == 0:
+		class = im.rt.FrozenClass(v.Symbol().Addr)
+		exact = class != nil
+	case int(v.ID) < len(im.facts):
+		class, exact = im.facts[v.ID].class, im.facts[v.ID].exact
+	}
+	return class, exact
+}
+
+const collections = "System.Collections.Generic"
+
+// noteDefaultComparer gives v its class if f holds the default comparer of a
+// value type. The class library picks that class by reflection, by these rules.
+func (im *Importer) noteDefaultComparer(v *ir.Value, f *types.Field) {
+	owner := f.Owner
+	if f.Name != "<Default>k__BackingField" || owner.Module != im.loader.Core || owner.Namespace != collections {
+		return
+	}
+	var contract string
+	switch owner.Name {
+	case "EqualityComparer`1":
+		contract = "IEquatable`1"
+	case "Comparer`1":
+		contract = "IComparable`1"
+	default:
+		return
+	}
+	t, prefix := owner.Args[0], "Generic"
+	switch {
+	case !t.IsValueType() || t.NullableOf() != nil:
+		return
+	case t.IsEnum():
+		prefix = "Enum"
+	case !t.CanCastTo(im.loader.CoreType("System", contract).Instantiate(t)):
+		return
+	}
+	if class := im.loader.Core.FindType(collections, prefix+owner.Name); class != nil {
+		im.declareExact(v, class.Instantiate(t))
+	}
+}

@@ -1,0 +1,138 @@
+package importer
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// An intrinsic imports a call of m in line: it replaces the arguments on the
+// stack by the result. It may instead decline, having changed nothing. It
+// serves callvirt too, so an instance method checks its receiver for null.
+type intrinsic func(im *Importer, m *types.Method) bool
+
+// intrinsicSet maps the names of one type's methods, all overloads alike, to their intrinsics.
+type intrinsicSet map[string]intrinsic
+
+type typeName struct{ namespace, name string }
+
+const (
+	compilerServices = "System.Runtime.CompilerServices"
+	hardware         = "System.Runtime.Intrinsics"
+)
+
+// coreIntrinsics is built on first use, to keep it out of the start of programs that compile nothing.
+var coreIntrinsics struct {
+	once   sync.Once
+	byType map[typeName]intrinsicSet
+}
+
+func buildCoreIntrinsics() {
+	math, floats, spans := mathIntrinsics(), floatIntrinsics(), spanIntrinsics()
+	vectors := intrinsicSet{"get_IsHardwareAccelerated": constant(false)}
+	coreIntrinsics.byType = map[typeName]intrinsicSet{
+		{"System", "Object"}:            {"GetType": (*Importer).getType},
+		{"System", "Type"}:              typeIntrinsics(),
+		{"System", "RuntimeTypeHandle"}: {"ToIntPtr": (*Importer).typeHandleValue},
+		{"System", "Enum"}:              {"HasFlag": (*Importer).hasFlag},
+		{"System", "Activator"}:         {"CreateInstance": (*Importer).createInstance},
+		{"System", "String"}:            stringIntrinsics(),
+		{"System", "Span`1"}:            spans,
+		{"System", "ReadOnlySpan`1"}:    spans,
+		{"System", "Math"}:              math,
+		{"System", "MathF"}:             math,
+		{"System", "Double"}:            floats,
+		{"System", "Single"}:            floats,
+		{"System", "BitConverter"}:      bitConverterIntrinsics(),
+		{"System", "GC"}:                {"KeepAlive": always((*Importer).keepAlive)},
+
+		{"System.Numerics", "BitOperations"}:                bitIntrinsics(),
+		{"System.Buffers.Binary", "BinaryPrimitives"}:       {"ReverseEndianness": (*Importer).reverseEndianness},
+		{"System.Threading", "Interlocked"}:                 interlockedIntrinsics(),
+		{"System.Threading", "Volatile"}:                    {"ReadBarrier": effect(ir.Fence), "WriteBarrier": effect(ir.Fence)},
+		{"System.Threading", "Thread"}:                      {"FastPollGC": effect(ir.Poll)},
+		{compilerServices, "Unsafe"}:                        unsafeIntrinsics(),
+		{compilerServices, "RuntimeHelpers"}:                helperIntrinsics(),
+		{"System.Runtime.InteropServices", "MemoryMarshal"}: {"GetArrayDataReference": (*Importer).arrayData},
+
+		{"System.Numerics", "Vector"}: vectors,
+		{hardware, "Vector64"}:        vectors,
+		{hardware, "Vector128"}:       vectors,
+		{hardware, "Vector256"}:       vectors,
+		{hardware, "Vector512"}:       vectors,
+	}
+}
+
+// ThreadBlockName names the hidden static method by which IL that the runtime
+// writes gets the address of the native.Thread.
+const ThreadBlockName = "<ThreadBlock>"
+
+// intrinsicFor returns m's intrinsic, or nil.
+func (im *Importer) intrinsicFor(m *types.Method) intrinsic {
+	owner := m.Owner
+	switch {
+	case m.Hidden && m.Name == ThreadBlockName:
+		return (*Importer).threadBlock
+	case m.ArrayOp != types.NoArrayOp && m.ArrayOp != types.ArrayCtor:
+		return (*Importer).arrayMethod
+	case m.IsRuntime() && m.Name == "Invoke" && owner.IsDelegate():
+		return (*Importer).invokeDelegate
+	case m.IsRuntime() && m.Name == ".ctor" && owner.IsDelegate() && len(m.Sig().Params) == 2:
+		return (*Importer).constructDelegate
+	case owner.Module != im.loader.Core || m.Token == 0:
+		return nil
+	case m.IsStatic() && isInstructionSet(owner):
+		return (*Importer).hardwareInstruction
+	}
+	coreIntrinsics.once.Do(buildCoreIntrinsics)
+	return coreIntrinsics.byType[typeName{owner.Namespace, owner.Name}][m.Name]
+}
+
+// expandWhole makes the unit's method, whose arguments are on the stack, out of
+// its intrinsic, and reports whether it could. Many have no usable IL.
+func (im *Importer) expandWhole() bool {
+	expand := im.intrinsicFor(im.method)
+	if expand == nil || !expand(im, im.method) {
+		return false
+	}
+	if im.block != nil {
+		im.ret()
+	}
+	return true
+}
+
+// always adapts an expansion that needs nothing of the method and never declines.
+func always(expand func(*Importer)) intrinsic {
+	return func(im *Importer, _ *types.Method) bool {
+		expand(im)
+		return true
+	}
+}
+
+func constant(b bool) intrinsic { return always(func(im *Importer) { im.pushBool(b) }) }
+func effect(op ir.Op) intrinsic { return always(func(im *Importer) { im.effect(op) }) }
+
+func (im *Importer) threadBlock(*types.Method) bool {
+	im.pushValue(im.emit(im.newValue(ir.Thread, abi.I64)))
+	return true
+}
+
+// isInstructionSet reports whether t stands for processor instructions, as Sse2 and Sse2.X64 do.
+func isInstructionSet(t *types.Type) bool {
+	for t.Namespace == "" && t.Enclosing() != nil {
+		t = t.Enclosing()
+	}
+	return strings.HasPrefix(t.Namespace, hardware+".")
+}
+
+func (im *Importer) hardwareInstruction(m *types.Method) bool {
+	if m.Name == "get_IsSupported" {
+		im.pushBool(false)
+	} else {
+		im.throwNew("PlatformNotSupportedException", "")
+	}
+	return true
+}

@@ -1,0 +1,282 @@
+package importer
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// An address is a place in memory, and what is known of it.
+type address struct {
+	base    *ir.Value
+	offset  int64
+	flags   ir.Flags // for each access
+	nonNull bool
+	// noBarrier is set where the collector needs no word of a store: outside
+	// the heap, and in an object that is still young.
+	noBarrier bool
+}
+
+func (a address) plus(offset int32) address {
+	a.offset += int64(offset)
+	return a
+}
+
+// at returns the place that the current instruction accesses through base.
+func (im *Importer) at(base *ir.Value) address {
+	a := address{base: base}
+	if im.prefix.volatile {
+		a.flags = ir.Volatile
+	}
+	return a
+}
+
+func (im *Importer) slotAddress(s *ir.Slot) address { return address{base: im.f.SlotAddr(s, 0)} }
+
+func (im *Importer) temporary(t *types.Type, note string) address {
+	s := im.f.NewSlot(im.shapeOf(t))
+	s.Declared, s.Note = t, note
+	return im.slotAddress(s)
+}
+
+// save keeps v in a new slot.
+func (im *Importer) save(v *ir.Value, note string) *ir.Slot {
+	s := im.f.NewSlot(v.Type.Shape())
+	s.Note = note
+	im.storeScalar(im.slotAddress(s), v.Type, v)
+	return s
+}
+
+func (im *Importer) restore(s *ir.Slot) *ir.Value {
+	return im.loadScalar(im.slotAddress(s), s.Shape.Parts[0].Kind)
+}
+
+// access makes a memory operation on a, which checks for null if that is needed.
+func (im *Importer) access(op ir.Op, t ir.Type, a address, kind abi.Kind, operands ...*ir.Value) *ir.Value {
+	v := im.newValue(op, t, a.base)
+	v.Args = append(v.Args, operands...)
+	v.Mem, v.Int, v.Flags = kind, a.offset, a.flags
+	switch {
+	case a.nonNull || knownNonNull(a.base):
+	case a.offset+int64(kind.Size()) <= abi.NullPageBytes:
+		v.Flags |= ir.Faults
+	default:
+		im.nullCheck(a.base)
+	}
+	return im.emit(v)
+}
+
+func (im *Importer) loadScalar(a address, kind abi.Kind) *ir.Value {
+	return im.access(ir.Load, kind.Widened(), a, kind)
+}
+
+// loadConstant reads what never changes in an object or a method table.
+func (im *Importer) loadConstant(base *ir.Value, offset int32, kind abi.Kind, flags ir.Flags) *ir.Value {
+	return im.loadScalar(address{base: base, offset: int64(offset), flags: ir.Invariant | flags}, kind)
+}
+
+func (im *Importer) tableOf(object *ir.Value) *ir.Value {
+	return im.loadConstant(object, 0, abi.I64, ir.NonNull)
+}
+
+func (im *Importer) lengthOf(object *ir.Value) *ir.Value {
+	return im.loadConstant(object, abi.LengthOffset, abi.I32, ir.NonNegative)
+}
+
+func (im *Importer) storeScalar(a address, kind abi.Kind, v *ir.Value) {
+	im.access(ir.Store, abi.Void, a, kind, v)
+	if kind == abi.Ref && !v.Op.Is(ir.Floats) {
+		im.barrier(a)
+	}
+}
+
+func (a address) needsBarrier() bool { return !a.noBarrier && !a.base.Op.Is(ir.Floats) }
+
+func (im *Importer) barrier(a address) {
+	if a.needsBarrier() {
+		v := im.newValue(ir.Barrier, abi.Void, a.base)
+		v.Int = a.offset
+		im.emit(v)
+	}
+}
+
+// addressValue returns a as one value, having checked its base for null.
+func (im *Importer) addressValue(a address) *ir.Value {
+	if !a.nonNull {
+		im.nullCheck(a.base)
+	}
+	switch {
+	case a.offset == 0:
+		return a.base
+	case a.base.Op == ir.SlotAddr:
+		return im.f.SlotAddr(a.base.Slot(), a.base.Int+a.offset)
+	}
+	return im.displace(ir.Add, a.base, im.int64(a.offset), ir.NonNull)
+}
+
+// load reads a value of type t.
+func (im *Importer) load(a address, t *types.Type) operand {
+	if kind := t.Scalar(); kind != abi.Void {
+		v := im.loadScalar(a, kind)
+		im.declare(v, t)
+		return operand{v: v, kind: kind.Widened()}
+	}
+	shape := im.shapeOf(t)
+	if shape.InMemory() {
+		o := operand{v: im.addressValue(a), typ: t, borrowed: true}
+		if a.flags&ir.Volatile != 0 {
+			return im.own(o)
+		}
+		im.borrows = true
+		return o
+	}
+	if len(shape.Parts) == 0 && !a.nonNull {
+		im.nullCheck(a.base)
+	}
+	parts := im.valueLists.take(len(shape.Parts))
+	for i, part := range shape.Parts {
+		parts[i] = im.loadScalar(a.plus(part.Offset), part.Kind)
+		a.nonNull = true
+	}
+	return operand{typ: t, parts: parts}
+}
+
+// store writes o as a value of type t.
+func (im *Importer) store(a address, t *types.Type, o operand) {
+	if kind := t.Scalar(); kind != abi.Void {
+		im.storeScalar(a, kind, im.convert(o, kind))
+		return
+	}
+	o = im.coerce(o, t)
+	shape := t.Shape()
+	if len(shape.Traced) == 0 || t.IsByRefLike() {
+		a.noBarrier = true
+	}
+	if shape.InMemory() {
+		im.move(a, o.v, shape)
+		return
+	}
+	if len(shape.Parts) == 0 && !a.nonNull {
+		im.nullCheck(a.base)
+	}
+	for i, part := range shape.Parts {
+		im.storeScalar(a.plus(part.Offset), part.Kind, o.parts[i])
+		a.nonNull = true
+	}
+}
+
+// maxInlineBarriers is the most references in a struct that get a barrier each.
+const maxInlineBarriers = 6
+
+func (im *Importer) move(a address, from *ir.Value, shape *abi.Shape) {
+	to := im.addressValue(a)
+	v := im.newValue(ir.Move, abi.Void, to, from)
+	v.Aux, v.Flags = shape, a.flags&ir.Volatile
+	im.emit(v)
+	switch {
+	case !a.needsBarrier():
+	case len(shape.Traced) > maxInlineBarriers:
+		im.callHelper(BarrierRange, to, im.int64(int64(shape.Size)))
+	default:
+		for _, word := range shape.Traced {
+			im.barrier(address{base: to, offset: int64(word.Offset)})
+		}
+	}
+}
+
+// clear writes zeros over a value of the given shape.
+func (im *Importer) clear(a address, shape *abi.Shape) {
+	covered := int32(0)
+	for _, part := range shape.Parts {
+		covered += part.Kind.Size()
+	}
+	// Padding is cleared too where it can be seen: code compares structs as bytes.
+	if covered != shape.Size {
+		v := im.newValue(ir.Zero, abi.Void, im.addressValue(a))
+		v.Aux, v.Flags = shape, a.flags&ir.Volatile
+		im.emit(v)
+		return
+	}
+	for _, part := range shape.Parts {
+		im.storeScalar(a.plus(part.Offset), part.Kind, im.f.Const(part.Kind.Widened(), 0))
+		a.nonNull = true
+	}
+}
+
+func (im *Importer) loadIndirect(kind abi.Kind) {
+	im.push(operand{v: im.loadScalar(im.at(im.popPointer()), kind), kind: kind.Widened()})
+}
+
+func (im *Importer) storeIndirect(kind abi.Kind) {
+	v := im.popAs(kind)
+	im.storeScalar(im.at(im.popPointer()), kind, v)
+}
+
+func (im *Importer) loadObject(t *types.Type) { im.push(im.load(im.at(im.popPointer()), t)) }
+
+func (im *Importer) storeObject(t *types.Type) {
+	o := im.pop()
+	im.store(im.at(im.popPointer()), t, o)
+}
+
+func (im *Importer) copyObject(t *types.Type) {
+	im.loadObject(t)
+	im.storeObject(t)
+}
+
+// maxInlineBlock is the largest cpblk or initblk that is done without a call.
+const maxInlineBlock = 64
+
+func smallBlock(size *ir.Value) *abi.Shape {
+	if size.Op != ir.Const || size.Int <= 0 || size.Int > maxInlineBlock {
+		return nil
+	}
+	return &abi.Shape{Size: int32(size.Int), Align: 1}
+}
+
+func (im *Importer) copyBlock() {
+	size, from, to := im.popSize(), im.popPointer(), im.popPointer()
+	// Blocks may overlap in practice, which only a single access can bear.
+	if kind := integerOfSize(size); kind != abi.Void {
+		im.storeScalar(im.at(to), kind, im.loadScalar(im.at(from), kind))
+		return
+	}
+	im.nullCheckBlock(size, from, to)
+	im.callHelper(MoveBytes, to, from, size)
+}
+
+func integerOfSize(size *ir.Value) abi.Kind {
+	for _, kind := range [...]abi.Kind{abi.U8, abi.U16, abi.I32, abi.I64} {
+		if size.IsConst(int64(kind.Size())) {
+			return kind
+		}
+	}
+	return abi.Void
+}
+
+func (im *Importer) initBlock() {
+	size, value, to := im.popSize(), im.popAs(abi.I32), im.popPointer()
+	if shape := smallBlock(size); shape != nil && value.IsConst(0) {
+		im.clear(im.at(to), shape)
+		return
+	}
+	im.nullCheckBlock(size, to)
+	im.callHelper(FillBytes, to, value, size)
+}
+
+// nullCheckBlock checks the addresses of a block, unless the block is empty.
+func (im *Importer) nullCheckBlock(size *ir.Value, addresses ...*ir.Value) {
+	k := im.fork(abi.Void)
+	im.skipIf(k, ir.Equal, size, im.int64(0), nil)
+	for _, v := range addresses {
+		im.nullCheck(v)
+	}
+	im.join(k, nil)
+}
+
+func (im *Importer) allocateOnStack() {
+	if im.current.handler != nil {
+		im.fail("localloc is inside a handler")
+	}
+	im.pushValue(im.unary(ir.StackAlloc, abi.I64, im.popSize()))
+}

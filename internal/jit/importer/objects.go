@@ -1,0 +1,147 @@
+package importer
+
+import (
+	"slices"
+	"unicode/utf16"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/types"
+)
+
+func (im *Importer) loadString(in cil.Inst) {
+	im.pushValue(im.f.SymbolAddr(im.rt.StringLiteral(resolve(im, in.Token(), types.Resolver.String))))
+}
+
+// allocate makes a zeroed object of class t, or a box for a value of type t.
+func (im *Importer) allocate(t *types.Type) *ir.Value {
+	if t.HasFinalizer() && !t.IsValueType() {
+		v := im.callHelper(NewFinalizable, im.handle(t))
+		v.Flags |= ir.NonNull
+		im.declareExact(v, t)
+		return v
+	}
+	v := im.newValue(ir.New, abi.Ref)
+	v.Aux, v.Int, v.Flags = im.typeSymbol(t), int64(t.InstanceSize()), ir.NonNull
+	return im.emit(v)
+}
+
+func (im *Importer) newObject(ctor *types.Method) {
+	t := ctor.Owner
+	switch {
+	case t.Kind == types.Vector || t.Kind == types.Array:
+		if ctor.Name != ".ctor" {
+			im.fail("%v is not a constructor", ctor)
+		}
+		im.newArrayObject(ctor)
+	case !ctor.IsConstructor() || ctor.IsStatic():
+		im.fail("%v is not a constructor", ctor)
+	case t == im.loader.Known.String:
+		im.callDirect(coreMethod(t, "Ctor", ctor.Sig().Params...))
+	case t.IsValueType():
+		home := im.temporary(t, "new value")
+		im.clear(home, t.Shape())
+		im.construct(ctor, operand{v: home.base, kind: abi.ByRef})
+		if im.block != nil {
+			o := im.load(home, t)
+			o.borrowed = false
+			im.push(o)
+		}
+	case t.IsAbstract():
+		im.throwNew("InvalidOperationException", "Instances of abstract classes cannot be created.")
+	default:
+		im.top(len(ctor.Sig().Params))
+		object := im.allocate(t)
+		im.construct(ctor, scalar(object))
+		im.pushValue(object)
+	}
+}
+
+// construct calls a constructor whose other arguments are on the stack.
+func (im *Importer) construct(ctor *types.Method, this operand) {
+	n := len(im.top(len(ctor.Sig().Params)))
+	im.stack = slices.Insert(im.stack, len(im.stack)-n, this)
+	im.callMethod(ctor, false)
+}
+
+// throwNew throws an exception of a class in System, with its own message if none is given.
+func (im *Importer) throwNew(name, message string) {
+	t := im.loader.CoreType("System", name)
+	im.stack = im.stack[:0]
+	object := im.allocate(t)
+	im.pushValue(object)
+	if message == "" {
+		im.callDirect(coreMethod(t, ".ctor"))
+	} else {
+		im.pushValue(im.f.SymbolAddr(im.rt.StringLiteral(utf16.Encode([]rune(message)))))
+		im.callDirect(coreMethod(t, ".ctor", im.loader.Known.String))
+	}
+	im.throwBy(Throw, object)
+}
+
+// constructDelegate expands a delegate's constructor.
+func (im *Importer) constructDelegate(ctor *types.Method) bool {
+	target := symbolOf[*types.Method](im.top(3)[2].v, codeinfo.SymbolEntry)
+	im.callDirect(im.rt.DelegateConstructor(ctor.Owner, target))
+	return true
+}
+
+// invokeDelegate expands a delegate's Invoke.
+func (im *Importer) invokeDelegate(m *types.Method) bool {
+	sig := m.Sig()
+	this := &im.top(numParams(sig))[0]
+	fields := address{base: im.convert(*this, abi.Ref)}
+	*this = scalar(im.loadScalar(fields.plus(abi.DelegateTarget), abi.Ref))
+	fields.nonNull = true
+	im.call(ir.Callee{Dispatch: ir.Indirect}, sig, im.loadScalar(fields.plus(abi.DelegateCode), abi.I64))
+	return true
+}
+
+// typedReference returns the type of mkrefany's result and the offsets of its fields.
+func (im *Importer) typedReference() (t *types.Type, value, handle int32) {
+	t = im.loader.CoreType("System", "TypedReference")
+	return t, coreField(t, "_value").Offset(), coreField(t, "_type").Offset()
+}
+
+func (im *Importer) makeTypedReference(of *types.Type) {
+	t, value, handle := im.typedReference()
+	// refanytype counts on the type having its object.
+	im.rt.TypeObject(of)
+	home := im.temporary(t, "typed reference")
+	im.storeScalar(home.plus(value), abi.ByRef, im.convert(scalar(im.popPointer()), abi.ByRef))
+	im.storeScalar(home.plus(handle), abi.I64, im.handle(of))
+	im.push(im.load(home, t))
+}
+
+func (im *Importer) popTypedReference() (value, handle *ir.Value) {
+	t, valueOffset, handleOffset := im.typedReference()
+	home := im.homeOf(im.coerce(im.pop(), t))
+	return im.loadScalar(home.plus(valueOffset), abi.ByRef), im.loadScalar(home.plus(handleOffset), abi.I64)
+}
+
+func (im *Importer) typedReferenceValue(of *types.Type) {
+	value, handle := im.popTypedReference()
+	k := im.fork(abi.Void)
+	im.skipIf(k, ir.Equal, handle, im.handle(of), nil)
+	stack := im.stack
+	im.stack = nil
+	im.throwNew("InvalidCastException", "")
+	im.stack = stack
+	im.join(k, nil)
+	im.pushAddress(value)
+}
+
+func (im *Importer) typedReferenceType() {
+	_, handle := im.popTypedReference()
+	k := im.fork(abi.Ref)
+	im.skipIf(k, ir.Equal, handle, im.int64(0), im.null())
+	described := im.loadScalar(address{base: handle, offset: int64(abi.TypeDescObject) - abi.TypeDescTag}, abi.I64)
+	tag := im.binary(ir.And, handle, im.int64(abi.TypeDescTag))
+	object := im.fork(abi.I64)
+	im.skipIf(object, ir.NotEqual, tag, im.int64(0), described)
+	auxiliary := im.loadConstant(handle, abi.TableAuxiliary, abi.I64, ir.NonNull)
+	found := im.join(object, im.loadScalar(address{base: auxiliary, offset: int64(abi.AuxiliaryType)}, abi.I64))
+	im.pushHandle("RuntimeTypeHandle", im.join(k, im.convertWord(found, abi.Ref)))
+}

@@ -1,0 +1,154 @@
+package importer
+
+import (
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// The inlining policy. The size of a callee's IL says whether it is worth a
+// try. What decides is the cost of what is left once it has been imported with
+// the call's arguments, since constants and type tests remove much.
+const (
+	maxInlineDepth = 20
+	// A callee this small is no larger than the call.
+	tinyBytes = 16
+	// Other limits are multiplied by one more than the site's merit.
+	plainBytes = 100
+	plainCost  = 20
+	callCost   = 3
+	loopMerit  = 2
+	maxTelling = 3
+
+	// Budgets count the values made so far. Past the first, only tiny callees
+	// and those that ask for it are inlined; past the second, none.
+	plainBudget = 8000
+	totalBudget = 60000
+)
+
+// tellingArguments counts the arguments that a callee could make something of:
+// constants, objects of a known class, and structs that a call would pin to memory.
+func (im *Importer) tellingArguments(call *ir.Value) int {
+	n := 0
+	for _, arg := range call.Args {
+		if arg.Op.Is(ir.Floats) || arg.Op == ir.New {
+			n++
+		}
+	}
+	return min(n, maxTelling)
+}
+
+func (s *site) merit() int {
+	merit := (s.telling + 1) / 2
+	if s.inLoop {
+		merit += loopMerit
+	}
+	return merit
+}
+
+// refuseMethod says why the unit's method is not to be inlined, whatever its body.
+func (im *Importer) refuseMethod() string {
+	m := im.method
+	depth, recursions := 0, 0
+	for scope := im.site.call.Pos.Scope; scope >= 0; scope = im.f.Scopes[scope].Parent {
+		if depth++; im.f.Scopes[scope].Method == m {
+			recursions++
+		}
+	}
+	switch {
+	case m.NoInlining() || m.ImplFlags&metadata.ImplNoOptimization != 0:
+		return "marked NoInlining"
+	case m.IsSynchronized():
+		return "synchronized"
+	case m.Flags&metadata.MethodRequireSecObject != 0:
+		return "looks at its caller"
+	case recursions > 1:
+		return "recursive"
+	case depth > maxInlineDepth:
+		return "too deep"
+	case im.f.NumValues() > totalBudget:
+		return "over budget"
+	}
+	return ""
+}
+
+func (im *Importer) alwaysInlined(body *types.Body) bool {
+	return len(body.Code) <= tinyBytes || im.method.AggressiveInlining()
+}
+
+func (im *Importer) refuseBody(body *types.Body) string {
+	switch {
+	case body == nil:
+		return "has no IL"
+	case len(body.Clauses) != 0:
+		return "has exception handlers"
+	case im.site.call.Block.Cold && len(body.Code) > tinyBytes:
+		return "rarely called"
+	case im.alwaysInlined(body):
+	case im.f.NumValues() > plainBudget:
+		return "over budget"
+	case len(body.Code) > plainBytes*(1+im.site.merit()):
+		return "too large"
+	}
+	return ""
+}
+
+// refuseResult judges the blocks that importing the callee has made.
+func (im *Importer) refuseResult() string {
+	if len(im.site.returns) == 0 {
+		return "always throws here"
+	}
+	if im.body == nil || im.alwaysInlined(im.body) {
+		return ""
+	}
+	cost := 0
+	for _, b := range im.f.Blocks[im.layout.first:] {
+		if !b.Cold {
+			for _, v := range b.Values {
+				cost += costOf(v)
+			}
+		}
+	}
+	if cost > plainCost*(1+im.site.merit()) {
+		return "too costly"
+	}
+	return ""
+}
+
+// costOf guesses how many instructions will be left of v.
+func costOf(v *ir.Value) int {
+	switch v.Op {
+	case ir.Jump, ir.Phi, ir.Result, ir.ExtendU, ir.Truncate, ir.Cast:
+		return 0
+	case ir.Load, ir.Store:
+		if v.Args[0].Op == ir.SlotAddr {
+			return 0
+		}
+	case ir.Call, ir.New, ir.NewArray, ir.Poll:
+		return callCost
+	case ir.Switch:
+		return len(v.Block.Succs)
+	}
+	return 1
+}
+
+// onlyThrows reports whether m is one of those helpers whose IL has no way to return.
+func (im *Importer) onlyThrows(m *types.Method) bool {
+	var body *types.Body
+	if im.intrinsicFor(m) != nil || attempt(func() { body = im.rt.Body(m) }) != nil || body == nil {
+		return false
+	}
+	code := body.Code
+	if len(code) == 0 || cil.Opcode(code[len(code)-1]) != cil.Throw {
+		return false
+	}
+	for offset := 0; offset < len(code); {
+		in, err := cil.Decode(code, offset)
+		if err != nil || in.Op == cil.Ret || in.Op == cil.Jmp {
+			return false
+		}
+		offset = in.Next
+	}
+	return true
+}
