@@ -187,7 +187,7 @@ func (a *Allocator) summarize(header *block) loopSummary {
 	s := loopSummary{safeUntil: a.loopEnd(header)}
 	for _, id := range a.loopBlocks(header) {
 		b := &a.blocks[id]
-		if a.f.Blocks[id].Cold && b != header {
+		if b.cold && b != header {
 			continue
 		}
 		if b.firstCall != 0 {

@@ -194,9 +194,11 @@ func (c *checker) run(state contents, index int32, inFilter bool) error {
 	if err := c.checkUses(state, ops, isa.Use); err != nil {
 		return err
 	}
-	state.forget(func(l mir.Loc, _ mir.VReg) bool {
-		return l.IsReg() && (desc.Is(isa.Call) || desc.Clobbers.Has(l.Reg()))
-	})
+	if desc.Is(isa.Call) || desc.Clobbers != 0 {
+		maps.DeleteFunc(state, func(l mir.Loc, _ []mir.VReg) bool {
+			return l.IsReg() && (desc.Is(isa.Call) || desc.Clobbers.Has(l.Reg()))
+		})
+	}
 	for _, op := range ops {
 		if op.Mode == isa.Def {
 			delete(state, op.Loc)
@@ -216,7 +218,6 @@ func (c *checker) run(state contents, index int32, inFilter bool) error {
 			if state[op.Loc] != nil {
 				return fmt.Errorf("two results are in %s", c.name(op.Loc))
 			}
-			state.forget(func(_ mir.Loc, v mir.VReg) bool { return v == op.VReg })
 			state[op.Loc] = []mir.VReg{op.VReg}
 		}
 	}

@@ -21,10 +21,13 @@ type step struct {
 func (a *Allocator) scanInst(index int32) {
 	in := &a.f.Insts[index]
 	desc := a.f.Desc(in)
+	if desc.Clobbers == 0 && !desc.Is(isa.Call|isa.Safepoint|isa.Copy) && a.scanPlain(in) {
+		return
+	}
 	a.site, a.touched = index, a.touched[:0]
 	s := step{ops: a.f.OperandsOf(in), first: in.Operands.Start, destroyed: desc.Clobbers}
 	if desc.Is(isa.Call) {
-		s.destroyed = a.f.Target.Allocatable
+		s.destroyed, a.calls = a.f.Target.Allocatable, a.calls[:len(a.calls)-1]
 	}
 	if desc.Is(isa.Commutative) {
 		a.commute(&s)
@@ -55,6 +58,39 @@ func (a *Allocator) scanInst(index int32) {
 		a.killUses(&s, true)
 	}
 	a.bindDefs(&s)
+}
+
+// scanPlain is the short way for most instructions: those whose inputs are in
+// registers, with at most one result that can take any of the free ones.
+func (a *Allocator) scanPlain(in *mir.Inst) bool {
+	ops, next := a.f.OperandsOf(in), part(a.nextUse, in.Operands)
+	var result *mir.Operand
+	for i := range ops {
+		op := &ops[i]
+		v := &a.values[op.VReg]
+		switch {
+		case op.VReg == mir.None:
+		case (op.Constraint == isa.UseReg || op.Constraint == isa.UseRegOrMem) && v.reg != noReg:
+			op.Loc = mir.RegLoc(v.reg)
+		case op.Constraint == isa.DefReg && result == nil && a.allocatable[v.class]&^a.occupied != 0:
+			result = op
+		default:
+			return false
+		}
+	}
+	for i := range ops {
+		op := &ops[i]
+		if a.values[op.VReg].next = next[i]; next[i] == dead && op != result {
+			a.kill(op.VReg)
+		}
+	}
+	if result != nil {
+		v := &a.values[result.VReg]
+		r := a.best(v, a.allocatable[v.class]&^a.occupied, noReg)
+		result.Loc = mir.RegLoc(r)
+		a.define(result.VReg, r)
+	}
+	return true
 }
 
 // commute puts first the input that is cheaper to overwrite, and second the one in memory.
@@ -311,8 +347,7 @@ func (a *Allocator) placeFlexibleUses(s *step) {
 
 // worthLoading reports whether a register is free for v, and will save a later load.
 func (a *Allocator) worthLoading(s *step, v *value) bool {
-	calls := a.block.firstCall != 0
-	return v.next != dead && v.next < a.block.end && (!calls || v.next <= a.block.firstCall) &&
+	return v.next != dead && v.next < a.block.end && v.next <= a.calls[len(a.calls)-1] &&
 		a.allocatable[v.class]&^a.occupied&^s.busy&^s.destroyed != 0
 }
 

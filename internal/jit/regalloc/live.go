@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 
@@ -16,6 +17,7 @@ type liveness struct {
 	liveIns  []liveIn   // by block
 	nextUse  []position // by operand: the value's next use after the instruction
 	phiUse   []position // by index in Func.Lists: a phi's first use
+	calls    []position // those that the scan has yet to pass, the nearest last
 	uses     []use      // by value, then position; only in optimized code
 }
 
@@ -142,6 +144,7 @@ func (a *Allocator) spread(vreg mir.VReg) {
 func (a *Allocator) findNextUses() {
 	a.nextUse = resized(a.nextUse, len(a.f.Operands))
 	a.phiUse = resized(a.phiUse, len(a.f.Lists))
+	a.calls = append(a.calls[:0], math.MaxInt32)
 	for _, id := range slices.Backward(a.order) {
 		b, source := &a.blocks[id], &a.f.Blocks[id]
 		walk := backwardWalk{block: b}
@@ -236,7 +239,7 @@ func (a *Allocator) walkInst(w *backwardWalk, in *mir.Inst) {
 		}
 	}
 	if desc.Is(isa.Call) {
-		w.firstCall = w.at
+		w.firstCall, a.calls = w.at, append(a.calls, w.at)
 	} else if w.preds.Len() > 0 {
 		w.fixed |= fixed
 	}

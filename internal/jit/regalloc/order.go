@@ -23,10 +23,10 @@ const (
 )
 
 type block struct {
-	preds      mir.Range // of graph.preds
-	weight     float32
-	inFilter   bool
-	start, end position
+	preds          mir.Range // of graph.preds
+	weight         float32
+	cold, inFilter bool
+	start, end     position
 
 	// The block's descendants in the depth-first search have the numbers from
 	// its own up to lastDescendant.
@@ -97,7 +97,7 @@ func (a *Allocator) findPreds() {
 		b := &a.blocks[i]
 		total = reserve(&b.preds, total)
 		b.outer, b.size, b.weight = noBlock, 1, max(f.Blocks[i].Weight, minWeight)
-		if f.Blocks[i].Cold {
+		if b.cold = f.Blocks[i].Cold; b.cold {
 			b.weight *= coldFactor
 		}
 	}

@@ -204,7 +204,7 @@ func (a *Allocator) distance(vreg mir.VReg) float32 {
 	switch {
 	case v.next == dead:
 		return 4 * beyondLoop // only a frame state still wants it
-	case !a.f.Optimized:
+	case !a.f.Optimized, a.block.cold && v.next < a.block.end:
 		return float32(v.next - a.at)
 	}
 	distance := float32(2 * beyondLoop)
@@ -214,8 +214,6 @@ func (a *Allocator) distance(vreg mir.VReg) float32 {
 		if loop != nil && uses[0].at > a.loopEnd(loop) {
 			distance += beyondLoop
 		}
-	} else if v.next < a.block.end && a.f.Blocks[a.order[a.block.index]].Cold {
-		return float32(v.next - a.at)
 	}
 	if loop != nil && a.expectedAt(loop, vreg) {
 		distance = min(distance, float32(a.loopEnd(loop)-a.at))
