@@ -284,8 +284,8 @@ done:
 #define UC_RSP 160
 #define UC_RIP 168
 
-// memory<> is shorter than this, and what follows it never faults.
-#define MEMORY_STUB_BYTES 448
+// The size of memory<>, rounded up to the alignment of functions. A test faults at its end.
+#define MEMORY_STUB_BYTES 320
 
 // onSignal redirects a thread that faulted in guest code, and passes any other
 // signal to the handler that was there before. It has C's calling convention.
