@@ -1,0 +1,142 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/jit/ir"
+)
+
+const (
+	// loopTurns is how often a loop is taken to run.
+	loopTurns = 8
+	// minShare is the least that a block that is not cold weighs, against its loop's header.
+	minShare = 1.0 / 8
+	// coldShare is what a cold block weighs, likewise.
+	coldShare = 1.0 / 128
+	maxWeight = 1 << 30
+)
+
+// layOut estimates the blocks' weights and orders them: each loop in one piece,
+// a block after those that lead to it, and cold blocks last.
+func (o *Optimizer) layOut() bool {
+	o.spreadCold()
+	o.weigh()
+	o.order()
+	return true
+}
+
+func isHot(b *ir.Block) bool { return !b.Cold }
+
+// spreadCold marks the blocks that lead only to a throw, or that only cold ones lead to.
+func (o *Optimizer) spreadCold() {
+	g, loops := o.dominators(), o.loopNest()
+	for _, b := range g.Order {
+		entered := slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return isHot(pred) && g.Index(pred) < g.Index(b) })
+		b.Cold = b != o.f.Entry() && (b.Cold || !entered)
+	}
+	for _, b := range slices.Backward(g.Order) {
+		if op := b.Last().Op; b != o.f.Entry() && op != ir.Return && op != ir.TailCall && loops.Of(b) == nil {
+			b.Cold = b.Cold || !slices.ContainsFunc(b.Succs, isHot)
+		}
+	}
+}
+
+// weigh lets weight flow along the forward edges.
+func (o *Optimizer) weigh() {
+	g, loops := o.dominators(), o.loopNest()
+	for _, b := range g.Order {
+		b.Weight = 0
+	}
+	o.f.Entry().Weight = 1
+	for _, b := range g.Order {
+		loop := loops.Of(b)
+		heads := loop != nil && loop.Header == b
+		around, limit := loop, float32(1)
+		if heads {
+			around = loop.Outer
+		}
+		if around != nil {
+			limit = around.Header.Weight
+		}
+		if b.Weight = min(max(b.Weight, limit*minShare), limit); b.Cold {
+			b.Weight = limit * coldShare
+		}
+		if heads {
+			b.Weight = min(b.Weight*loopTurns, maxWeight)
+		}
+		o.passWeightOn(b)
+	}
+}
+
+func (o *Optimizer) passWeightOn(b *ir.Block) {
+	g, loops := o.dominators(), o.loopNest()
+	loop := loops.Of(b)
+	leaves := func(succ *ir.Block) bool { return loop != nil && !loops.Contains(loop, succ) }
+	var staying float32
+	for _, succ := range b.Succs {
+		if isHot(succ) && !leaves(succ) {
+			staying++
+		}
+	}
+	for _, succ := range b.Succs {
+		switch {
+		case succ.Cold || g.Index(succ) <= g.Index(b):
+		case leaves(succ):
+			succ.Weight += b.Weight / loopTurns
+		default:
+			succ.Weight += b.Weight / staying
+		}
+	}
+}
+
+// order sorts the hot blocks topologically. It finishes a loop before it goes on,
+// and otherwise prefers the successor that came first in the source.
+func (o *Optimizer) order() {
+	g, loops := o.dominators(), o.loopNest()
+	type state struct {
+		source, waiting int
+		placed          bool
+	}
+	states := make([]state, o.f.NumBlocks())
+	for i, b := range o.f.Blocks {
+		states[b.ID].source = i
+		for _, succ := range b.Succs {
+			if isHot(b) && g.Index(succ) > g.Index(b) {
+				states[succ.ID].waiting++
+			}
+		}
+	}
+	ready := map[*ir.Loop][]*ir.Block{nil: {o.f.Entry()}}
+	layout := make([]*ir.Block, 0, len(o.f.Blocks))
+	var succs []*ir.Block
+	for loop := (*ir.Loop)(nil); loop != nil || len(ready[nil]) > 0; {
+		list := ready[loop]
+		if len(list) == 0 {
+			loop = loop.Outer
+			continue
+		}
+		b := pop(&list)
+		ready[loop], loop = list, loops.Of(b)
+		layout, states[b.ID].placed = append(layout, b), true
+		succs = append(succs[:0], b.Succs...)
+		slices.SortFunc(succs, func(x, y *ir.Block) int { return states[y.ID].source - states[x.ID].source })
+		for _, succ := range succs {
+			if succ.Cold || g.Index(succ) <= g.Index(b) {
+				continue
+			}
+			if states[succ.ID].waiting--; states[succ.ID].waiting == 0 {
+				within := loops.Of(succ)
+				if within != nil && within.Header == succ {
+					within = within.Outer
+				}
+				ready[within] = append(ready[within], succ)
+			}
+		}
+	}
+	for _, b := range o.f.Blocks {
+		if !states[b.ID].placed {
+			layout = append(layout, b)
+		}
+	}
+	copy(o.f.Blocks, layout)
+}

@@ -1,0 +1,166 @@
+// Package opt is the optimizing tier: passes over the IR, a file each, and the
+// driver that runs them.
+//
+// A pass may leave a value it has replaced as an Alias, and one it has deleted
+// as Invalid. The driver sweeps both away before the next pass.
+package opt
+
+import (
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/ilk/ilk/internal/jit/ir"
+)
+
+// Options controls one run.
+type Options struct {
+	// Inline devirtualizes and inlines calls, and reports whether it changed anything.
+	Inline func(*ir.Func) bool
+	// Verify checks the IR after each pass.
+	Verify bool
+	// Disabled names passes to leave out.
+	Disabled []string
+	// After is called when a pass has changed the function.
+	After func(pass string, f *ir.Func)
+	// Times, if not nil, gains the time that each pass takes.
+	Times map[string]time.Duration
+}
+
+// A pass reports whether it changed the function.
+type pass struct {
+	name string
+	run  func(*Optimizer) bool
+	// settles says that running it twice in a row gains nothing.
+	settles bool
+}
+
+var (
+	foldPass     = &pass{"fold", (*Optimizer).fold, true}
+	promotePass  = &pass{"promote", (*Optimizer).promote, false}
+	inlinePass   = &pass{"inline", (*Optimizer).inline, true}
+	deadCodePass = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
+	numberPass   = &pass{"number", (*Optimizer).numberValues, true}
+	layoutPass   = &pass{"layout", (*Optimizer).layOut, true}
+)
+
+// A stage is repeated until it changes nothing, or has run that many rounds.
+type stage struct {
+	rounds int
+	passes []*pass
+}
+
+var pipeline = []stage{
+	{8, []*pass{promotePass, foldPass, deadCodePass, inlinePass}},
+	{1, []*pass{promotePass, foldPass, numberPass, foldPass, deadCodePass, layoutPass}},
+}
+
+// Optimizer holds the storage that runs reuse. The zero Optimizer is ready.
+type Optimizer struct {
+	f    *ir.Func
+	opts Options
+
+	current *pass
+	// settled holds the passes that have nothing to do until another changes the function.
+	settled []*pass
+
+	graph                  ir.Graph
+	loops                  ir.Loops
+	graphValid, loopsValid bool
+
+	builder
+	promoter  promoter
+	numbering numbering
+	marks     []bool // scratch, by value or block ID
+	work      []*ir.Value
+}
+
+// Run optimizes f. An error is a fault in the compiler, and names the pass.
+func (o *Optimizer) Run(f *ir.Func, opts Options) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("pass %s: %v\n%s", o.current.name, cause, debug.Stack())
+		}
+	}()
+	o.start(f, opts)
+	for _, s := range pipeline {
+		for round, changed := 0, true; changed && round < s.rounds; round++ {
+			if changed, err = o.runPasses(s.passes); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (o *Optimizer) start(f *ir.Func, opts Options) {
+	o.f, o.builder.f, o.opts, o.settled, o.current = f, f, opts, o.settled[:0], pipeline[0].passes[0]
+	o.graphChanged()
+	f.RemoveUnreachable()
+	o.sweep()
+}
+
+func (o *Optimizer) runPasses(passes []*pass) (changed bool, err error) {
+	for _, p := range passes {
+		if slices.Contains(o.settled, p) || slices.Contains(o.opts.Disabled, p.name) {
+			continue
+		}
+		if !o.runPass(p) {
+			o.settled = append(o.settled, p)
+			continue
+		}
+		if changed, o.settled = true, o.settled[:0]; p.settles {
+			o.settled = append(o.settled, p)
+		}
+		if o.opts.After != nil {
+			o.opts.After(p.name, o.f)
+		}
+		if o.opts.Verify {
+			if err := o.f.Verify(); err != nil {
+				return changed, fmt.Errorf("after pass %s: %w", p.name, err)
+			}
+		}
+	}
+	return changed, nil
+}
+
+func (o *Optimizer) runPass(p *pass) bool {
+	if o.current = p; o.opts.Times != nil {
+		defer func(start time.Time) { o.opts.Times[p.name] += time.Since(start) }(time.Now())
+	}
+	changed := p.run(o)
+	if changed {
+		o.sweep()
+	}
+	return changed
+}
+
+func (o *Optimizer) inline() bool {
+	if o.opts.Inline == nil || !o.opts.Inline(o.f) {
+		return false
+	}
+	o.graphChanged()
+	o.f.RemoveUnreachable()
+	return true
+}
+
+// graphChanged must follow any change to blocks or edges.
+func (o *Optimizer) graphChanged() { o.graphValid, o.loopsValid = false, false }
+
+// dominators returns the current graph, in which every block is reachable.
+func (o *Optimizer) dominators() *ir.Graph {
+	if !o.graphValid {
+		o.graph.Compute(o.f)
+		o.graphValid = true
+	}
+	return &o.graph
+}
+
+func (o *Optimizer) loopNest() *ir.Loops {
+	if !o.loopsValid {
+		o.loops.Compute(o.dominators())
+		o.loopsValid = true
+	}
+	return &o.loops
+}
