@@ -79,6 +79,7 @@ func (f Failure) String() string {
 // Offsets from ThreadReg.
 const (
 	ThreadStackLimit  = int32(unsafe.Offsetof(native.Thread{}.StackLimit))
+	ThreadStackFloor  = int32(unsafe.Offsetof(native.Thread{}.StackFloor))
 	ThreadAllocNext   = int32(unsafe.Offsetof(native.Thread{}.AllocNext))
 	ThreadAllocLimit  = int32(unsafe.Offsetof(native.Thread{}.AllocLimit))
 	ThreadGenerations = int32(unsafe.Offsetof(native.Thread{}.Generations))

@@ -36,6 +36,9 @@ type Thread struct {
 	// LastError is what Marshal.GetLastPInvokeError returns.
 	LastError int32
 
+	// StackFloor is the value that StackLimit has when no safepoint is wanted.
+	StackFloor Addr
+
 	hostStack, resumePC Addr
 }
 
