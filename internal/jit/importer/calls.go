@@ -60,7 +60,10 @@ func (im *Importer) constrainThis(t *types.Type, m *types.Method) (target *types
 	case target.Owner == t:
 		return target, false
 	case t.IsEnum() && target.Name == "GetHashCode":
-		return t.Underlying().Resolve(m), false
+		// An enum hashes as its underlying type, which needs no box.
+		if hash := t.Underlying().Method("GetHashCode", 0); hash != nil {
+			return hash, false
+		}
 	}
 	object := im.box(im.load(this, t), t)
 	if im.block != nil {

@@ -16,13 +16,25 @@ func (im *Importer) newValue(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
 // emit folds v, adds it to the current block if it is still needed, and
 // returns the value that stands for it.
 func (im *Importer) emit(v *ir.Value) *ir.Value {
+	t := v.Type
 	if folded := im.f.Fold(v); folded != v || v.Op.Is(ir.Floats) {
-		return folded
+		return im.retyped(folded, t)
 	}
 	if im.borrows && v.Op.Is(ir.Writes) {
 		im.ownStack()
 	}
 	return im.block.Append(v)
+}
+
+// retyped makes sure that a floating address which stands for an I64 has that
+// type, since arithmetic takes its type from its operands.
+func (im *Importer) retyped(v *ir.Value, t ir.Type) *ir.Value {
+	if t != abi.I64 || v.Type == t || !v.Op.Is(ir.Floats) {
+		return v
+	}
+	number := im.f.NewValue(v.Op, t)
+	number.Aux, number.Int = v.Aux, v.Int
+	return number
 }
 
 func (im *Importer) param(index int, t ir.Type) *ir.Value {

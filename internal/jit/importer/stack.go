@@ -195,7 +195,7 @@ func (im *Importer) flatten(to []*ir.Value, o operand, t *types.Type) int {
 // assemble is the inverse of flatten. It keeps values.
 func (im *Importer) assemble(values []*ir.Value, t *types.Type) operand {
 	if kind := t.Scalar(); kind != abi.Void {
-		return operand{v: values[0], kind: kind.Widened()}
+		return operand{v: im.retyped(values[0], kind), kind: kind.Widened()}
 	}
 	if shape := im.shapeOf(t); !shape.InMemory() {
 		return operand{typ: t, parts: values[:len(shape.Parts)]}
