@@ -11,7 +11,9 @@ import (
 type MethodTable struct {
 	Flags          uint32 // with FlagHasComponentSize, the low 16 bits are that size
 	BaseSize       uint32 // header included; a multiple of ObjectAlign except for strings
-	_              [6]byte
+	FieldBytes     uint32 // what the instance fields span
+	ElementType    uint8
+	UnderlyingType uint8 // ElementType, or for an enum that of its primitive
 	InterfaceCount uint16
 	Parent         native.Addr
 	_              native.Addr
@@ -87,17 +89,20 @@ const (
 
 // Offsets in a MethodTable, and sizes.
 const (
-	TableFlags        = int32(unsafe.Offsetof(MethodTable{}.Flags))
-	TableBaseSize     = int32(unsafe.Offsetof(MethodTable{}.BaseSize))
-	TableAuxiliary    = int32(unsafe.Offsetof(MethodTable{}.Auxiliary))
-	TableElement      = int32(unsafe.Offsetof(MethodTable{}.Element))
-	TableInitialized  = int32(unsafe.Offsetof(MethodTable{}.Initialized))
-	TableDispatch     = int32(unsafe.Offsetof(MethodTable{}.Dispatch))
-	TableVirtuals     = int32(unsafe.Offsetof(MethodTable{}.Virtuals))
-	TableCastSelector = int32(unsafe.Offsetof(MethodTable{}.CastSelector))
-	TableAncestors    = int32(unsafe.Offsetof(MethodTable{}.Ancestors))
-	AuxiliaryType     = int32(unsafe.Offsetof(AuxiliaryData{}.TypeObject))
-	TypeDescObject    = int32(unsafe.Offsetof(TypeDesc{}.TypeObject))
+	TableFlags          = int32(unsafe.Offsetof(MethodTable{}.Flags))
+	TableBaseSize       = int32(unsafe.Offsetof(MethodTable{}.BaseSize))
+	TableFieldBytes     = int32(unsafe.Offsetof(MethodTable{}.FieldBytes))
+	TableElementType    = int32(unsafe.Offsetof(MethodTable{}.ElementType))
+	TableUnderlyingType = int32(unsafe.Offsetof(MethodTable{}.UnderlyingType))
+	TableAuxiliary      = int32(unsafe.Offsetof(MethodTable{}.Auxiliary))
+	TableElement        = int32(unsafe.Offsetof(MethodTable{}.Element))
+	TableInitialized    = int32(unsafe.Offsetof(MethodTable{}.Initialized))
+	TableDispatch       = int32(unsafe.Offsetof(MethodTable{}.Dispatch))
+	TableVirtuals       = int32(unsafe.Offsetof(MethodTable{}.Virtuals))
+	TableCastSelector   = int32(unsafe.Offsetof(MethodTable{}.CastSelector))
+	TableAncestors      = int32(unsafe.Offsetof(MethodTable{}.Ancestors))
+	AuxiliaryType       = int32(unsafe.Offsetof(AuxiliaryData{}.TypeObject))
+	TypeDescObject      = int32(unsafe.Offsetof(TypeDesc{}.TypeObject))
 
 	MethodTableBytes = int(unsafe.Sizeof(MethodTable{}))
 	AuxiliaryBytes   = int(unsafe.Sizeof(AuxiliaryData{}))

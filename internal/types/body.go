@@ -46,13 +46,13 @@ func (m *Method) Body() *Body {
 	}
 	body := &Body{Body: code, Tokens: methodTokens{m}}
 	if code.LocalSig != 0 {
-		body.Locals = module.parseLocals(module.Image.StandAloneSig(code.LocalSig.RID()), m.Context())
+		p := module.parser(module.Image.StandAloneSig(code.LocalSig.RID()), m.Context())
+		body.Locals = p.locals()
 	}
 	return publish(&m.body, body)
 }
 
-func (m *Module) parseLocals(blob []byte, context Context) []Local {
-	p := m.parser(blob, context)
+func (p *parser) locals() []Local {
 	locals := make([]Local, p.LocalsHeader())
 	for i := range locals {
 		p.SkipCustomMods()

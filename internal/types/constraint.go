@@ -51,7 +51,7 @@ func (t *Type) CheckConstraints() {
 	}
 	for i, arg := range t.Args {
 		arg.CheckConstraints()
-		if param := t.Def.Args[i]; !param.accepts(arg, t.Context()) {
+		if param := t.Def.Args[i]; !param.Accepts(arg, t.Context()) {
 			panic(errorf(TypeLoad, "GenericArguments[%d], '%s', on '%s' violates the constraint of type parameter '%s'.",
 				i, arg.FullName(), t.Def.Display(), param.Name))
 		}
@@ -64,15 +64,15 @@ func (m *Method) CheckConstraints() {
 	m.Owner.CheckConstraints()
 	for i, arg := range m.Args {
 		arg.CheckConstraints()
-		if param := m.Def.Args[i]; !param.accepts(arg, m.Context()) {
+		if param := m.Def.Args[i]; !param.Accepts(arg, m.Context()) {
 			panic(errorf(Verification, "Method %s.%s: type argument '%s' violates the constraint of type parameter '%s'.",
 				m.Owner.FullName(), m.Name, arg.FullName(), param.Name))
 		}
 	}
 }
 
-// accepts reports whether arg may stand for the type parameter t.
-func (t *Type) accepts(arg *Type, context Context) bool {
+// Accepts reports whether arg may stand for the type parameter t, whose constraints are read in context.
+func (t *Type) Accepts(arg *Type, context Context) bool {
 	if arg == t {
 		return true
 	}

@@ -90,7 +90,12 @@ func NewLoader(config Config) (_ *Loader, err error) {
 
 // Add returns the module for img, and lets references to its name find it
 // unless another assembly has that name already.
-func (l *Loader) Add(img *metadata.Image) *Module {
+func (l *Loader) Add(img *metadata.Image) *Module { return l.add(img, true) }
+
+// AddPrivate is like Add, but only Module.Bind leads references to the module.
+func (l *Loader) AddPrivate(img *metadata.Image) *Module { return l.add(img, false) }
+
+func (l *Loader) add(img *metadata.Image, named bool) *Module {
 	name := img.Module().Name
 	if assembly, ok := img.Assembly(); ok {
 		name = assembly.Name
@@ -105,7 +110,7 @@ func (l *Loader) Add(img *metadata.Image) *Module {
 	m := &Module{Loader: l, Image: img, Name: name, ID: len(l.modules) + 1}
 	m.trusted = img == l.config.Core || img.ReadyToRun
 	l.modules = append(l.modules, m)
-	if key := strings.ToLower(name); l.byName[key] == nil {
+	if key := strings.ToLower(name); named && l.byName[key] == nil {
 		l.byName[key] = m
 	}
 	return m

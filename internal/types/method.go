@@ -89,6 +89,25 @@ func (t *Type) Methods() []*Method {
 	return list
 }
 
+// MethodAt returns an element of Methods, or nil past the last.
+func (t *Type) MethodAt(index int) *Method {
+	if t.IsArray() && index < len(t.methodsOfArray()) {
+		return t.methodsOfArray()[index]
+	}
+	if index >= t.methodRows.Len() {
+		return nil
+	}
+	return t.method(t.methodRows.First + uint32(index))
+}
+
+// Index returns the place of m's definition in its owner's Methods.
+func (m *Method) Index() int {
+	if m.ArrayOp != NoArrayOp {
+		return slices.Index(m.Owner.methodsOfArray(), m)
+	}
+	return int(m.Token.RID() - m.Owner.methodRows.First)
+}
+
 // Method returns the first method that t declares with a name and a number of
 // parameters, or nil. A negative count matches any.
 func (t *Type) Method(name string, paramCount int) *Method {

@@ -47,9 +47,12 @@ func (m *Module) Reference(tok metadata.Token) *Module {
 		return target
 	}
 	ref := m.Image.AssemblyRef(tok.RID())
-	return publish(slot, m.Loader.load(ref.Name, func() string {
-		return displayName(ref.Name, ref.Version, ref.Culture, ref.PublicKeyOrToken, ref.Flags&metadata.AssemblyPublicKey != 0)
-	}))
+	return publish(slot, m.Loader.load(ref.Name, func() string { return DisplayName(ref) }))
+}
+
+// Bind makes an AssemblyRef token name target, unless it has been followed already.
+func (m *Module) Bind(tok metadata.Token, target *Module) {
+	publish(cached(m, &m.assemblyRefs, tok), target)
 }
 
 // GlobalType returns <Module>, which holds the global methods and fields.

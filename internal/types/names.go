@@ -177,17 +177,22 @@ func (f *Field) String() string { return f.Owner.String() + ":" + f.Name }
 // FullName returns the assembly's display name, with its version, culture and key token.
 func (m *Module) FullName() string {
 	assembly, _ := m.Image.Assembly()
-	return displayName(m.Name, assembly.Version, assembly.Culture, assembly.PublicKey, true)
+	return DisplayName(metadata.AssemblyRef{
+		Name: m.Name, Version: assembly.Version, Culture: assembly.Culture,
+		PublicKeyOrToken: assembly.PublicKey, Flags: metadata.AssemblyPublicKey,
+	})
 }
 
-func displayName(name string, version metadata.Version, culture string, key []byte, wholeKey bool) string {
-	if wholeKey && len(key) > 0 {
+// DisplayName is Module.FullName for a reference.
+func DisplayName(ref metadata.AssemblyRef) string {
+	key := ref.PublicKeyOrToken
+	if ref.Flags&metadata.AssemblyPublicKey != 0 && len(key) > 0 {
 		sum := sha1.Sum(key)
 		key = sum[len(sum)-8:]
 		slices.Reverse(key)
 	}
 	return fmt.Sprintf("%s, Version=%v, Culture=%s, PublicKeyToken=%s",
-		name, version, cmp.Or(culture, "neutral"), cmp.Or(hex.EncodeToString(key), "null"))
+		ref.Name, ref.Version, cmp.Or(ref.Culture, "neutral"), cmp.Or(hex.EncodeToString(key), "null"))
 }
 
 func qualify(namespace, name string) string {

@@ -1,10 +1,12 @@
 package types
 
 import (
+	"encoding/binary"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
 )
 
 // A Signature is the types that a method takes and returns.
@@ -55,6 +57,26 @@ type parser struct {
 	// comparing makes every method type parameter read as the same placeholder.
 	comparing   bool
 	usedContext bool
+	// dynamic admits type handles, which the signatures of dynamic methods hold in place of tokens.
+	dynamic bool
+}
+
+// The element types that are followed by a type handle.
+const (
+	elemHandle         metadata.ElementType = 0x21
+	elemModifierHandle metadata.ElementType = 0x22 // after a byte that says whether it is required
+)
+
+// DynamicSignature is ParseSignature for a blob that System.Reflection.Emit made.
+func (m *Module) DynamicSignature(blob []byte) *Signature {
+	p := parser{SigReader: m.Image.Sig(blob), module: m, dynamic: true}
+	return p.signature()
+}
+
+// DynamicLocals reads the locals of a dynamic method.
+func (m *Module) DynamicLocals(blob []byte) []Local {
+	p := parser{SigReader: m.Image.Sig(blob), module: m, dynamic: true}
+	return p.locals()
 }
 
 func (m *Module) parser(blob []byte, context Context) parser {
@@ -167,6 +189,15 @@ func (p *parser) element(e metadata.ElementType) *Type {
 		return p.parse().ByRef()
 	case metadata.ElemFnPtr:
 		return l.FunctionPointer(p.signature())
+	case elemHandle:
+		if p.dynamic {
+			return l.TypeOf(native.Addr(binary.LittleEndian.Uint64(p.Bytes(wordBytes))))
+		}
+	case elemModifierHandle:
+		if p.dynamic {
+			p.Bytes(1 + wordBytes)
+			return p.parse()
+		}
 	}
 	t := l.Primitive(e)
 	if t == nil {

@@ -49,7 +49,8 @@ func (t *Type) newTable() native.Addr {
 		t.Validate()
 		t.describeInstances(&table)
 	}
-	table.BaseSize = uint32(t.InstanceSize())
+	table.BaseSize, table.FieldBytes = uint32(t.InstanceSize()), uint32(t.FieldBytes())
+	table.ElementType, table.UnderlyingType = uint8(t.element), uint8(t.Underlying().element)
 	if t.open {
 		table.Flags |= abi.FlagHasGenericVariable
 	}
