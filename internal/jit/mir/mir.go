@@ -13,7 +13,7 @@ import (
 type VReg int32
 
 // None is no virtual register. An operand that has it is ignored, which suits
-// the missing index of an address.
+// the missing index of an address; but a Fixed result still destroys its register.
 const None VReg = 0
 
 // Value describes a virtual register.

@@ -200,7 +200,9 @@ func (c *checker) run(state contents, index int32, inFilter bool) error {
 		})
 	}
 	for _, op := range ops {
-		if op.Mode == isa.Def {
+		if op.Mode == isa.Def && op.Policy == isa.Fixed {
+			delete(state, mir.RegLoc(isa.Reg(op.Arg))) // even if nothing wants the result
+		} else if op.Mode == isa.Def {
 			delete(state, op.Loc)
 		}
 	}

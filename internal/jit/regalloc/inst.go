@@ -69,7 +69,7 @@ func (a *Allocator) scanPlain(in *mir.Inst) bool {
 		op := &ops[i]
 		v := &a.values[op.VReg]
 		switch {
-		case op.VReg == mir.None:
+		case op.VReg == mir.None && op.Policy != isa.Fixed:
 		case (op.Constraint == isa.UseReg || op.Constraint == isa.UseRegOrMem) && v.reg != noReg:
 			op.Loc = mir.RegLoc(v.reg)
 		case op.Constraint == isa.DefReg && result == nil && a.allocatable[v.class]&^a.occupied != 0:
@@ -136,7 +136,7 @@ func (a *Allocator) survey(s *step) {
 	for i := range s.ops {
 		op := &s.ops[i]
 		op.Loc = 0
-		if op.VReg == mir.None {
+		if op.VReg == mir.None && op.Policy != isa.Fixed {
 			continue
 		}
 		v := &a.values[op.VReg]

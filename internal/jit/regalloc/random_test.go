@@ -73,7 +73,12 @@ func (g *generator) inst() (isa.Opcode, []mir.Operand) {
 	case 2:
 		return opSlowPath, append(g.state(), g.def(k, isa.DefReg))
 	case 3:
-		return opDivide, []mir.Operand{g.def(abi.I64, isa.DefFixed(0)), g.use(abi.I64, isa.UseFixed(0)), g.use(abi.I64, late)}
+		unwanted := mir.With(mir.None, isa.DefFixed(1))
+		ops := []mir.Operand{g.def(abi.I64, isa.DefFixed(0)), g.use(abi.I64, isa.UseFixed(0)), g.use(abi.I64, late), unwanted}
+		if g.IntN(2) == 0 {
+			return opPlain, ops[g.IntN(2)*3:]
+		}
+		return opDivide, ops[:3]
 	case 4:
 		return opCopy, []mir.Operand{g.def(k, isa.DefReg), g.use(k, isa.UseReg)}
 	case 5:
@@ -93,7 +98,7 @@ func (g *generator) inst() (isa.Opcode, []mir.Operand) {
 func (g *generator) emit(op isa.Opcode, ops []mir.Operand) {
 	g.f.Emit(mir.Inst{Op: op}, ops...)
 	for _, o := range ops {
-		if o.Mode.IsDef() {
+		if o.Mode.IsDef() && o.VReg != mir.None {
 			g.avail = append(g.avail, o.VReg)
 		}
 	}
