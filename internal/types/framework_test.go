@@ -102,7 +102,7 @@ func describe(t *types.Type, fact string) any {
 
 func TestAgreesWithCoreCLR(t *testing.T) {
 	l := frameworkLoader(t)
-	program := testenv.CompileCSharp(t, filepath.Join("testdata", "describe.cs"))
+	program := testenv.Compile(t, filepath.Join("testdata", "describe.cs"))
 	l.Add(must(readImage(program)))
 	t.Setenv("DOTNET_EnableHWIntrinsic", "0") // or Vector<T> takes the size of the machine's vectors
 	output := must(exec.Command(filepath.Join(testenv.DotnetRoot(t), "dotnet"), program, "describe", "System.Private.CoreLib",
