@@ -1,0 +1,88 @@
+// Command bench runs the workloads on ilk, .NET and Mono, and prints a Markdown table of
+// wall time and peak memory. Run it inside the repository:
+//
+//	go run ./cmd/bench [-runs N] [NAME...]
+//
+// It exits with 1 if ilk failed on any workload.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+var (
+	runs     = flag.Int("runs", 3, "how many times to run each workload on each runtime")
+	timeout  = flag.Duration("timeout", 2*time.Minute, "the longest that one run may take")
+	peers    = flag.String("peers", "dotnet,mono", "the runtimes to compare with, separated by commas")
+	ilkFlags = flag.String("ilk-flags", "", "flags for ilk run, such as \"--jit opt\"")
+)
+
+func main() {
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "Usage: go run ./cmd/bench [flags] [NAME...]\n\nNAME is any workload; the default is 1-hello and every benchmark.")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	if err := bench(flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func bench(names []string) error {
+	if *runs < 1 {
+		return errors.New("-runs must be at least 1")
+	}
+	root, err := repositoryRoot()
+	if err != nil {
+		return err
+	}
+	workloads, err := selectWorkloads(root, names)
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "ilk-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	engines, err := newEngines(root, scratch, strings.FieldsFunc(*peers, func(r rune) bool { return r == ',' }))
+	if err != nil {
+		return err
+	}
+
+	var results table
+	for _, e := range engines {
+		results.engines = append(results.engines, e.name)
+	}
+	for _, w := range workloads {
+		fmt.Fprintln(os.Stderr, "running", w.name)
+		results.rows = append(results.rows, measure(w, engines, *runs))
+	}
+	fmt.Printf("%s\nMedian of %d interleaved runs, start-up included. A ratio below 1 is in ilk's favour.\n%s\n", results.markdown(), *runs, describeMachine(engines))
+	for _, r := range results.rows {
+		if r.cells[0].failure != nil {
+			return errors.New("ilk did not run every workload")
+		}
+	}
+	return nil
+}
+
+func repositoryRoot() (string, error) {
+	out, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env: %w", err)
+	}
+	root := filepath.Dir(strings.TrimSpace(string(out)))
+	if _, err := os.Stat(filepath.Join(root, "workloads")); err != nil {
+		return "", errors.New("run this inside ilk's repository")
+	}
+	return root, nil
+}

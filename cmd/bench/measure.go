@@ -1,0 +1,70 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+)
+
+// A cell is one workload's runs on one engine.
+type cell struct {
+	seconds, megabytes []float64
+	failure            *failure
+}
+
+type failure struct {
+	kind   string // a word or two, for the table
+	detail string
+}
+
+// measure takes the engines in turn, so that a change in the machine's load falls on all alike.
+func measure(w workload, engines []engine, runs int) row {
+	cells := make([]cell, len(engines))
+	commands := make([][]string, len(engines))
+	for i, e := range engines {
+		if _, err := exec.LookPath(e.run[0]); err != nil {
+			cells[i].failure = &failure{"not installed", err.Error()}
+		} else if assembly, err := e.build(w); err != nil {
+			cells[i].failure = &failure{"does not compile", err.Error()}
+		} else {
+			commands[i] = slices.Concat(e.run, []string{assembly})
+		}
+	}
+	for range runs {
+		for i := range cells {
+			if cells[i].failure == nil {
+				cells[i].failure = cells[i].runOnce(commands[i], w.want)
+			}
+		}
+	}
+	return row{w.name, cells}
+}
+
+func (c *cell) runOnce(command []string, want string) *failure {
+	ctx, cancel := context.WithTimeout(context.Background(), *timeout)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Dir = os.TempDir()                           // Mono leaves crash reports where it runs
+	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8") // and takes its encoding from the locale
+
+	start := time.Now()
+	err := cmd.Run()
+	elapsed := time.Since(start)
+	switch {
+	case ctx.Err() != nil:
+		return &failure{"timed out", "after " + timeout.String()}
+	case err != nil:
+		return &failure{"failed", fmt.Sprintf("%v: %s", err, &stderr)}
+	case stdout.String() != want:
+		return &failure{"wrong output", fmt.Sprintf("%q", &stdout)}
+	}
+	c.seconds = append(c.seconds, elapsed.Seconds())
+	c.megabytes = append(c.megabytes, peakMegabytes(cmd.ProcessState))
+	return nil
+}
