@@ -8,9 +8,20 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
+func (im *Importer) allocateString(m *types.Method) bool {
+	v := im.newValue(ir.NewArray, abi.Ref, im.widen(im.popIndex(), false))
+	if len(m.Sig().Params) == 2 {
+		im.pop() // the method table
+	}
+	v.Aux, v.Int, v.Flags = im.typeSymbol(m.Owner), 2, ir.NonNull|ir.Text
+	im.pushValue(im.emit(v))
+	return true
+}
+
 func stringIntrinsics() intrinsicSet {
 	return intrinsicSet{
-		"get_Length": always(func(im *Importer) { im.pushValue(im.stringLength(im.popObject())) }),
+		"FastAllocateString": (*Importer).allocateString,
+		"get_Length":         always(func(im *Importer) { im.pushValue(im.stringLength(im.popObject())) }),
 		"get_Chars": always(func(im *Importer) {
 			index, text := im.popAs(abi.I32), im.popObject()
 			place := im.element(text, im.checkIndex(index, im.stringLength(text)), abi.CharsOffset, 2)

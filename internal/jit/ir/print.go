@@ -14,7 +14,7 @@ import (
 
 // The words of the text form, by the value or the bit that each stands for.
 var (
-	flagNames     = []string{"faults", "volatile", "invariant", "nonnull", "nonnegative"}
+	flagNames     = []string{"faults", "volatile", "invariant", "nonnull", "nonnegative", "text"}
 	roleNames     = []string{"temporary", "this", "argument", "local"}
 	clauseNames   = []string{"catch", "filtered", "finally"}
 	dispatchNames = []string{"direct", "indirect", "virtual", "selector"}

@@ -42,6 +42,8 @@ const (
 	NonNull
 	// NonNegative marks an integer that is known to be so, such as a length.
 	NonNegative
+	// Text marks a NewArray that makes a string, which has less before its elements.
+	Text
 )
 
 // Pos is the IL instruction that a value came from.

@@ -1,0 +1,63 @@
+// Math and MathF: special values exactly, and other results to 15 digits.
+using System;
+using System.Linq;
+
+static class Program
+{
+    static readonly double[] Special =
+    [
+        0, -0.0, 1, -1, double.PositiveInfinity, double.NegativeInfinity, double.NaN, double.Epsilon, 1e-200, double.MaxValue,
+    ];
+
+    static readonly double[] Ordinary = [0.001, 0.3, -0.75, 1.0000001, 2, Math.PI, -Math.PI / 2, 10, 1000, -42.5, 709.5, -740, 1e22];
+
+    static string Show(double x) => double.IsNaN(x) ? "NaN" : x.ToString("G15");
+
+    static void Table(string name, Func<double, double> f, Func<float, float> single)
+    {
+        Console.WriteLine($"{name}: {string.Join(" ", Special.Concat(Ordinary).Select(x => Show(f(x))))}");
+        Console.WriteLine($"  float: {string.Join(" ", Special.Concat(Ordinary).Select(x => single((float)x).ToString("G5")))}");
+    }
+
+    static void Table(string name, Func<double, double, double> f)
+    {
+        double[] values = [.. Special, 0.5, -2, 3, 10, 1074];
+        foreach (double x in values)
+            Console.WriteLine($"{name}({x}, _): {string.Join(" ", values.Select(y => Show(f(x, y))))}");
+    }
+
+    static void Main()
+    {
+        Table("Exp", Math.Exp, MathF.Exp);
+        Table("Log", Math.Log, MathF.Log);
+        Table("Log2", Math.Log2, MathF.Log2);
+        Table("Log10", Math.Log10, MathF.Log10);
+        Table("Sin", Math.Sin, MathF.Sin);
+        Table("Cos", Math.Cos, MathF.Cos);
+        Table("Tan", Math.Tan, MathF.Tan);
+        Table("Asin", Math.Asin, MathF.Asin);
+        Table("Acos", Math.Acos, MathF.Acos);
+        Table("Atan", Math.Atan, MathF.Atan);
+        Table("Sinh", Math.Sinh, MathF.Sinh);
+        Table("Cosh", Math.Cosh, MathF.Cosh);
+        Table("Tanh", Math.Tanh, MathF.Tanh);
+        Table("Asinh", Math.Asinh, MathF.Asinh);
+        Table("Acosh", Math.Acosh, MathF.Acosh);
+        Table("Atanh", Math.Atanh, MathF.Atanh);
+        Table("Cbrt", Math.Cbrt, MathF.Cbrt);
+        Table("SinCos", x => Math.SinCos(x).Cos, x => MathF.SinCos(x).Sin);
+        Table("Round", x => Math.Round(x, MidpointRounding.AwayFromZero), x => MathF.Round(x, 2));
+        Table("Pow", Math.Pow);
+        Table("Atan2", Math.Atan2);
+
+        bool exact = true;
+        for (int i = 0; i <= 22; i++)
+        {
+            double power = double.Parse("1e" + i);
+            exact &= Math.Pow(10, i) == power && Math.Log10(power) == i && Math.Log2(1L << i) == i;
+            exact &= Math.Pow(-3, i) == (double)System.Numerics.BigInteger.Pow(-3, i) && Math.Pow(i * i, 0.5) == i;
+        }
+        Console.WriteLine($"exact where they can be: {exact}");
+        Console.WriteLine($"{Math.Exp(1)} {Math.Sin(Math.PI)} {Math.Tan(Math.PI / 4)} {Math.Acos(0.5)} {Math.Log(10)} {MathF.Pow(2, 0.5f)}");
+    }
+}

@@ -1,0 +1,40 @@
+// Package corelib supplies what the .NET class library asks of a runtime: its
+// internal calls, the imports of its native library, and a program's start and end.
+package corelib
+
+import (
+	"io"
+	"sync"
+
+	"github.com/ilk/ilk/internal/corelib/floats"
+	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/corelib/reflection"
+	"github.com/ilk/ilk/internal/corelib/threading"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// System is all that a guest can reach outside its runtime.
+type System = posix.System
+
+// OSSystem grants what this process has, with the given standard streams.
+func OSSystem(stdin io.Reader, stdout, stderr io.Writer) System {
+	return posix.OSSystem(stdin, stdout, stderr)
+}
+
+// Attach gives rt its outside world. It must come before any guest code runs.
+func Attach(rt *vm.Runtime, system System) { posix.Attach(rt, system) }
+
+// Bindings returns the bindings for Microsoft.NETCore.App 10.
+func Bindings() *vm.Bindings { return bindings() }
+
+var bindings = sync.OnceValue(func() *vm.Bindings {
+	b := new(vm.Bindings)
+	for _, bind := range [...]func(*vm.Bindings){
+		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
+		bindMarshal, bindSignals,
+		floats.Bind, threading.Bind, posix.Bind, reflection.Bind,
+	} {
+		bind(b)
+	}
+	return b
+})

@@ -1,0 +1,96 @@
+package floats
+
+// A formula has a statement a line: "name = value", "need a < b", which declines
+// the arguments unless it holds, or "return value". Names that begin with i are
+// 64-bit integers. A name that ends in l is the rounding error of its namesake.
+
+// expKernel leaves in e the exponential of w + wl, as 2^(n/128) times that of the small remainder.
+const expKernel = `
+	need abs(w) < 700
+	n = round(w * 184.6649652337873)
+	r = fma(n, -0.0054152123481245725, w) + fma(n, -1.8117553233174215e-19, wl)
+	in = integer(n)
+	s = powers(in & 127)
+	p = fma(r * r, fma(r, fma(r, fma(r, fma(r, 1/720, 1/120), 1/24), 1/6), 0.5), r)
+	e = (s + fma(s, p, powersLow(in & 127))) * frombits(((in >> 7) + 1023) << 52)
+`
+
+const expFormula = "w = x\n wl = 0" + expKernel + "return e"
+
+// logKernel leaves in g + gl the logarithm of v, which is 2^k times a table's point times 1 + r.
+const logKernel = `
+	need 2.3e-308 < v
+	need v < 1.7e308
+	ik = (bits(v) - 0x3FE6A00000000000) >> 52
+	z = frombits(bits(v) - (ik << 52))
+	ij = integer(round(z * 128))
+	c = inverses(ij)
+	r = z * c - 1
+	rl = fma(z, c, -(z * c))
+	k = real(ik)
+	a = fma(k, 0x1.62e42fefa38p-1, logarithms(ij))
+	b = a + r
+	q = -0.5 * r * r
+	h = b + q
+	p = fma(r, fma(r, fma(r, fma(r, fma(r, fma(r, 1/9, -1/8), 1/7), -1/6), 1/5), -1/4), 1/3)
+	hl = (a - b + r) + (b - h + q) + fma(-0.5 * r, r, -q) + fma(k, 0x1.ef35793c7673p-45, logarithmsLow(ij))
+	hl = fma(r * r * r, p, fma(rl, fma(r, r, 1 - r), hl))
+	g = h + hl
+	gl = h - g + hl
+`
+
+const (
+	logFormula   = "v = x" + logKernel + "return g"
+	log2Formula  = "v = x" + logKernel + "return fma(g, 1.4426950408889634, fma(gl, 1.4426950408889634, g * 2.0355273740931033e-17))"
+	log10Formula = "v = x" + logKernel + "return fma(g, 0.4342944819032518, fma(gl, 0.4342944819032518, g * 1.098319650216765e-17))"
+)
+
+// In powFormula, a negative x needs a whole y, whose last bit then gives the sign.
+const powFormula = `
+	need abs(y) < 1e15
+	inegative = bits(x) >> 63
+	need abs(real(inegative) * (y - round(y))) < 5e-324
+	v = abs(x)` + logKernel + `
+	w = y * g
+	wl = fma(y, gl, fma(y, g, -w))` + expKernel + `
+	return frombits(bits(e) + ((inegative & integer(y)) << 63))
+`
+
+// angleKernel splits x into n steps of π/128 and r + rl, and takes the series of
+// the small part's sine and cosine, less their first terms.
+const angleKernel = `
+	need abs(x) < 1e9
+	need 1e-150 < abs(x)
+	n = round(x * 40.74366543152521)
+	a = fma(n, -0.02454369260617026, x)
+	b = n * -9.567553118338697e-19
+	r = a + b
+	t = r - a
+	rl = (a - (r - t)) + (b - t) + fma(n, 2.339663913842453e-35, fma(n, -9.567553118338697e-19, -b))
+	q = r * r
+	ds = fma(r * q, fma(q, fma(q, -1/5040, 1/120), -1/6), rl)
+	dc = fma(q, fma(q, fma(q, fma(q, 1/40320, -1/720), 1/24), -0.5), -r * rl)
+	in = integer(n)
+`
+
+// sineKernel leaves in h + hl the sine of in steps and the small part, then turns a quarter on.
+const sineKernel = `
+	s = sines(in & 255)
+	c = sines((in + 64) & 255)
+	p = c * r
+	h = s + p
+	hl = (s - h + p) + fma(c, r, -p) + fma(r, sinesLow((in + 64) & 255), sinesLow(in & 255))
+	hl = fma(s, dc, fma(c, ds, hl))
+	in = in + 64
+`
+
+const (
+	sinFormula = angleKernel + sineKernel + "return h + hl"
+	cosFormula = angleKernel + "in = in + 64" + sineKernel + "return h + hl"
+	tanFormula = angleKernel + sineKernel + `
+		u = h + hl
+		ul = h - u + hl` + sineKernel + `
+		d = h + hl
+		t = u / d
+		return t + (fma(-t, d, u) + fma(-t, h - d + hl, ul)) / d`
+)

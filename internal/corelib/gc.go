@@ -1,0 +1,145 @@
+package corelib
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// gcSettings are hints that a program can set and read back. The collector has one mode.
+type gcSettings struct {
+	latencyMode, compactionMode atomic.Int32
+}
+
+func bindGC(b *vm.Bindings) {
+	const gc = "System.GC::"
+	b.Import("GCInterface_Collect", collect)
+	b.Import("GCInterface_AllocateNewArray", func(c *vm.Call) {
+		const pinnedObjectHeap = 64
+		var flags heap.Flags
+		if c.Int(2)&pinnedObjectHeap != 0 {
+			flags = heap.Pinned
+		}
+		c.Addr(3).Store(c.NewArray(c.Loader.TypeOf(c.Addr(0)), c.Int(1), flags))
+	})
+	b.Import("GCInterface_AddMemoryPressure", func(c *vm.Call) {
+		if c.Heap.AddPressure(int(c.Int64(0))) {
+			c.Collect(true)
+		}
+	})
+	// Pressure counts only toward the next full collection, whenever it is removed.
+	b.Ignore("::GCInterface_RemoveMemoryPressure")
+	b.Func(gc+"SuppressFinalizeInternal", func(c *vm.Call) { c.Heap.SuppressFinalizer(c.Object(0)) })
+	b.Import("GCInterface_ReRegisterForFinalize", func(c *vm.Call) { c.Heap.RegisterFinalizer(c.Addr(0).Load()) })
+
+	b.Constant(gc+"GetMaxGeneration", heap.MaxGeneration)
+	b.Func(gc+"GetGenerationInternal", generationOf)
+	b.Func(gc+"_CollectionCount", collectionCount)
+	b.Func(gc+"GetMemoryInfo", memoryInfo)
+	b.Func(gc+"GetAllocatedBytesForCurrentThread", func(c *vm.Call) { c.ReturnInt(c.Heap.AllocatedBy(c.Block)) })
+	b.Func(gc+"_GetTotalPauseDuration", func(c *vm.Call) { c.ReturnInt(int(ticks(c.Heap.Stats().TotalPause))) })
+	allocated := func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().AllocatedBytes - unusedBuffer(c)) }
+	b.Func(gc+"GetTotalAllocatedBytesApproximate", allocated)
+	b.Import("GCInterface_GetTotalAllocatedBytesPrecise", allocated)
+	b.Import("GCInterface_GetTotalMemory", func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().UsedBytes - unusedBuffer(c)) })
+
+	// These are the library's own ways of saying that a collector cannot oblige.
+	const notEnoughMemory, notInProgress, notApplicable = 1, 1, 4
+	b.Constant("::GCInterface_StartNoGCRegion", notEnoughMemory)
+	b.Constant("::GCInterface_EndNoGCRegion", notInProgress)
+	b.Constant(gc+"_RegisterForFullGCNotification", 0)
+	b.Constant(gc+"_CancelFullGCNotification", 0)
+	b.Constant("::GCInterface_WaitForFullGCApproach", notApplicable)
+	b.Constant("::GCInterface_WaitForFullGCComplete", notApplicable)
+
+	bindGCSettings(b)
+	b.Func("System.Runtime.GCFrameRegistration::RegisterForGCReporting", func(c *vm.Call) {
+		c.ValueRoots = append(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots())
+	})
+	b.Func("System.Runtime.GCFrameRegistration::UnregisterForGCReporting", func(c *vm.Call) {
+		if i := slices.Index(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots()); i >= 0 {
+			c.ValueRoots = slices.Delete(c.ValueRoots, i, i+1)
+		}
+	})
+}
+
+func bindGCSettings(b *vm.Bindings) {
+	const settings = "System.Runtime.GCSettings::"
+	const compactionDefault = 1
+	of := func(c *vm.Call) *gcSettings { return vm.State[gcSettings](c.Runtime) }
+	b.Constant(settings+"get_IsServerGC", 0)
+	b.Func(settings+"GetGCLatencyMode", func(c *vm.Call) { c.ReturnInt(int(of(c).latencyMode.Load())) })
+	b.Func(settings+"SetGCLatencyMode", func(c *vm.Call) { of(c).latencyMode.Store(int32(c.Int(0))) })
+	b.Func(settings+"GetLOHCompactionMode", func(c *vm.Call) { c.ReturnInt(max(int(of(c).compactionMode.Load()), compactionDefault)) })
+	b.Func(settings+"SetLOHCompactionMode", func(c *vm.Call) { of(c).compactionMode.Store(int32(c.Int(0))) })
+}
+
+// frameRegistration mirrors GCFrameRegistration.
+type frameRegistration struct {
+	_     [2]native.Addr
+	start native.Addr
+	count uint32
+}
+
+func (r *frameRegistration) roots() vm.ValueRoots {
+	return vm.ValueRoots{Start: r.start, Count: int(r.count)}
+}
+
+func unusedBuffer(c *vm.Call) int { return int(c.Block.AllocLimit - c.Block.AllocNext) }
+
+func ticks(d time.Duration) int64 { return int64(d / 100) }
+
+func collect(c *vm.Call) {
+	const optimized = 4 // collect only if it is time to, as allocation sees to anyway
+	if generation := c.Int(0); c.Int(1)&optimized == 0 {
+		c.Collect(generation < 0 || generation >= heap.MaxGeneration)
+	}
+}
+
+func generationOf(c *vm.Call) {
+	const outsideHeap = 1<<31 - 1
+	if o := c.Object(0); c.Heap.Contains(o) {
+		c.ReturnInt(c.Heap.Generation(o))
+	} else {
+		c.ReturnInt(outsideHeap)
+	}
+}
+
+// collectionCount takes a young collection for one of generations 0 and 1.
+func collectionCount(c *vm.Call) {
+	switch stats, generation := c.Heap.Stats(), c.Int(0); {
+	case c.Bool(1): // only the concurrent ones
+	case generation < heap.MaxGeneration:
+		c.ReturnInt(stats.Collections)
+	case generation == heap.MaxGeneration:
+		c.ReturnInt(stats.FullCollections)
+	}
+}
+
+func memoryInfo(c *vm.Call) {
+	stats, info := c.Heap.Stats(), c.Object(0)
+	total, free := posix.PhysicalMemory()
+	for name, value := range map[string]int{
+		"_totalAvailableMemoryBytes":    min(total, stats.MaxBytes),
+		"_highMemoryLoadThresholdBytes": total / 10 * 9,
+		"_memoryLoadBytes":              total - free,
+		"_heapSizeBytes":                stats.LiveBytes,
+		"_totalCommittedBytes":          stats.CommittedBytes,
+		"_promotedBytes":                stats.PromotedBytes,
+		"_pinnedObjectsCount":           stats.PinnedObjects,
+		"_finalizationPendingCount":     c.Heap.PendingFinalizers(),
+		"_index":                        stats.Collections,
+		"_pauseDuration0":               int(ticks(stats.LastPause)),
+	} {
+		setField(c.Runtime, info, name, int64(value))
+	}
+	if stats.Collections > 0 {
+		setField(c.Runtime, info, "_generation", 1+int32(vm.Bool(stats.LastWasFull)))
+		setField(c.Runtime, info, "_compacted", uint8(1))
+	}
+}

@@ -1,0 +1,72 @@
+package corelib
+
+import (
+	"bytes"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/corelib/threading"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+const helpers = "System.Runtime.CompilerServices.RuntimeHelpers::"
+
+// A QCall takes each object as the address of a variable that holds it, and so
+// c.Addr(i).Load() is the object and c.Addr(i).Store sets it.
+
+func bindObjects(b *vm.Bindings) {
+	b.HeaderIL(helpers+"TryGetHashCode", abi.HashOffset, func(_ *vm.Runtime, code *ilgen.Builder, hash func()) {
+		code.Emit("ldarg.0; brtrue object; ldc.i4.0; ret; object:")
+		hash()
+		code.Emit("ldind.i4; ret")
+	})
+	b.Import("ObjectNative_GetHashCodeSlow", func(c *vm.Call) {
+		if o := c.Addr(0).Load(); o != 0 {
+			c.ReturnInt(int(threading.IdentityHash(o)))
+		}
+	})
+	b.Func(helpers+"ContentEquals", func(c *vm.Call) {
+		size := c.TypeOf(c.Object(0)).FieldBytes()
+		c.ReturnBool(bytes.Equal((c.Object(0) + abi.FieldsOffset).Bytes(size), (c.Object(1) + abi.FieldsOffset).Bytes(size)))
+	})
+	b.Func(helpers+"TryEnsureSufficientExecutionStack", func(c *vm.Call) { c.ReturnBool(c.HasSufficientStack()) })
+	b.Import("ObjectNative_AllocateUninitializedClone", allocateClone)
+	b.Text("System.Runtime.CompilerServices.CastHelpers::WriteBarrier", "ldarg.0; ldarg.1; stind.ref; ret")
+
+	b.Import("String_Intern", func(c *vm.Call) { c.Addr(0).Store(c.Intern(abi.Chars(c.Addr(0).Load()))) })
+	b.Import("String_IsInterned", func(c *vm.Call) { c.Addr(0).Store(c.Interned(abi.Chars(c.Addr(0).Load()))) })
+
+	// The library's own versions of the first two only choose, by length, a way to do the same.
+	move := func(s *native.Stubs) native.Addr { return s.Move }
+	b.Stub("System.SpanHelpers::Memmove", move)
+	b.IL("System.SpanHelpers::ClearWithoutReferences", clearBytes)
+	b.Stub("::Buffer_MemMove", move)
+	b.IL("::Buffer_Clear", clearBytes)
+	b.Stub("System.Buffer::BulkMoveWithWriteBarrierInternal", func(s *native.Stubs) native.Addr { return s.MoveRefs })
+}
+
+func clearBytes(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+	code.Emit("ldarg.0; ldc.i4.0; ldarg.1; call $; ret", rt.Helper(importer.FillBytes))
+}
+
+// allocateClone replaces an object by an empty one of the same type and size.
+// The caller copies the contents, an array's bounds among them.
+func allocateClone(c *vm.Call) {
+	variable := c.Addr(0)
+	switch o, class := variable.Load(), c.TypeOf(variable.Load()); {
+	case class.IsArray():
+		variable.Store(c.NewArray(class, abi.Length(o), 0))
+	case class == c.Loader.Known.String:
+		variable.Store(c.AllocString(abi.Length(o)))
+	default:
+		variable.Store(c.New(class))
+	}
+}
+
+// setField stores a number, or a TimeSpan's ticks, in a field of o.
+func setField[T uint8 | int32 | int64](rt *vm.Runtime, o abi.Object, name string, value T) {
+	*native.At[T](rt.FieldOf(o, name)) = value
+}

@@ -1,0 +1,216 @@
+package posix
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// A description is what one or more descriptors refer to.
+type description struct {
+	reader io.Reader
+	writer io.Writer
+	file   *os.File // nil for a stream that is only Go's
+	owned  bool     // the standard streams stay open for the host
+	users  int
+
+	listing *listing // if it was opened as a directory
+}
+
+func inputStream(r io.Reader) *description {
+	file, _ := r.(*os.File)
+	return &description{reader: cmp.Or[io.Reader](r, strings.NewReader("")), file: file, users: 1}
+}
+
+func outputStream(w io.Writer) *description {
+	if file, ok := w.(*os.File); ok {
+		return &description{writer: file, file: file, users: 1}
+	}
+	if w == nil {
+		w = io.Discard
+	}
+	return &description{writer: serialWriter{w}, users: 1}
+}
+
+// serialWriter lets guest threads share writers that are not made for it. Both
+// standard streams may be the same one, so there is one lock.
+type serialWriter struct{ io.Writer }
+
+var writing sync.Mutex
+
+func (w serialWriter) Write(data []byte) (int, error) {
+	writing.Lock()
+	defer writing.Unlock()
+	return w.Writer.Write(data)
+}
+
+func openedFile(f *os.File) *description {
+	return &description{reader: f, writer: f, file: f, owned: true}
+}
+
+// add returns the lowest free descriptor, which now refers to d.
+func (p *process) add(d *description) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	d.users++
+	if fd := slices.Index(p.descriptors, nil); fd >= 0 {
+		p.descriptors[fd] = d
+		return fd
+	}
+	p.descriptors = append(p.descriptors, d)
+	return len(p.descriptors) - 1
+}
+
+func (p *process) lookUp(fd int) *description {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if uint(fd) >= uint(len(p.descriptors)) {
+		return nil
+	}
+	return p.descriptors[fd]
+}
+
+// fileOf returns the system's file behind a descriptor, or nil.
+func (p *process) fileOf(fd int) *os.File {
+	if d := p.lookUp(fd); d != nil {
+		return d.file
+	}
+	return nil
+}
+
+func (p *process) close(fd int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if uint(fd) >= uint(len(p.descriptors)) || p.descriptors[fd] == nil {
+		return syscall.EBADF
+	}
+	d := p.descriptors[fd]
+	p.descriptors[fd] = nil
+	if d.users--; d.users > 0 || !d.owned {
+		return nil
+	}
+	if d.listing != nil {
+		p.memory.deallocate(d.listing.name)
+	}
+	return d.file.Close()
+}
+
+// onDescriptor is call for a function whose first argument is a descriptor.
+func (l library) onDescriptor(name string, f func(c *vm.Call, d *description) (int, error)) {
+	l.call(name, func(c *vm.Call, p *process) (int, error) {
+		d := p.lookUp(c.Int(0))
+		if d == nil {
+			return 0, syscall.EBADF
+		}
+		return f(c, d)
+	})
+}
+
+// onFile is onDescriptor for a function to which a mere stream is like a pipe.
+func (l library) onFile(name string, f func(c *vm.Call, file *os.File) (int, error)) {
+	l.onDescriptor(name, func(c *vm.Call, d *description) (int, error) {
+		if d.file == nil {
+			return 0, syscall.ESPIPE
+		}
+		return f(c, d.file)
+	})
+}
+
+func bindDescriptors(l library) {
+	l.call("Close", func(c *vm.Call, p *process) (int, error) { return 0, p.close(c.Int(0)) })
+	l.onDescriptor("Dup", func(c *vm.Call, d *description) (int, error) { return processOf(c).add(d), nil })
+	l.onDescriptor("Read", func(c *vm.Call, d *description) (int, error) { return d.read(c.Addr(1).Bytes(c.Int(2))) })
+	l.onDescriptor("Write", func(c *vm.Call, d *description) (int, error) { return d.write(c.Addr(1).Bytes(c.Int(2))) })
+	l.onDescriptor("FStat", func(c *vm.Call, d *description) (int, error) {
+		const pipe = 0o010600
+		if d.file == nil {
+			*native.At[fileStatus](c.Addr(1)) = fileStatus{mode: pipe}
+			return 0, nil
+		}
+		info, err := d.file.Stat()
+		return putStatus(c.Addr(1), info, err)
+	})
+	for name, fd := range map[string]int{"Log": 1, "LogError": 2} {
+		l.call(name, func(c *vm.Call, p *process) (int, error) { return p.lookUp(fd).write(c.Addr(0).Bytes(c.Int(1))) })
+	}
+
+	l.onFile("LSeek", func(c *vm.Call, f *os.File) (int, error) {
+		offset, err := f.Seek(c.Int64(1), c.Int(2))
+		return int(offset), err
+	})
+	l.onFile("PRead", func(c *vm.Call, f *os.File) (int, error) {
+		return untilEnd(f.ReadAt(c.Addr(1).Bytes(c.Int(2)), c.Int64(3)))
+	})
+	l.onFile("PWrite", func(c *vm.Call, f *os.File) (int, error) { return f.WriteAt(c.Addr(1).Bytes(c.Int(2)), c.Int64(3)) })
+	l.onFile("PReadV", func(c *vm.Call, f *os.File) (int, error) { return untilEnd(eachVector(c, f.ReadAt)) })
+	l.onFile("PWriteV", func(c *vm.Call, f *os.File) (int, error) { return eachVector(c, f.WriteAt) })
+	l.onFile("FTruncate", func(c *vm.Call, f *os.File) (int, error) { return 0, f.Truncate(c.Int64(1)) })
+	l.onFile("FSync", func(_ *vm.Call, f *os.File) (int, error) { return 0, f.Sync() })
+	l.onFile("FChMod", func(c *vm.Call, f *os.File) (int, error) { return 0, f.Chmod(fileMode(c.Int(1))) })
+	l.onFile("CopyFile", copyFile)
+	bindHostFiles(l)
+}
+
+func (d *description) read(buffer []byte) (int, error) {
+	if d == nil || d.reader == nil {
+		return 0, syscall.EBADF
+	}
+	return untilEnd(io.ReadAtLeast(d.reader, buffer, min(len(buffer), 1)))
+}
+
+func (d *description) write(data []byte) (int, error) {
+	if d == nil || d.writer == nil {
+		return 0, syscall.EBADF
+	}
+	return d.writer.Write(data)
+}
+
+// untilEnd makes the end of a file a short count and no error.
+func untilEnd(n int, err error) (int, error) {
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return n, err
+}
+
+func eachVector(c *vm.Call, transfer func([]byte, int64) (int, error)) (total int, err error) {
+	type vector struct {
+		start native.Addr
+		size  int
+	}
+	for _, v := range native.Slice[vector](c.Addr(1), c.Int(2)) {
+		n, err := transfer(v.start.Bytes(v.size), c.Int64(3)+int64(total))
+		if total += n; err != nil {
+			return total, err
+		}
+	}
+	return total, nil
+}
+
+// copyFile copies contents, times and permissions.
+func copyFile(c *vm.Call, from *os.File) (int, error) {
+	to := processOf(c).fileOf(c.Int(1))
+	if to == nil {
+		return 0, syscall.EBADF
+	}
+	info, err := from.Stat()
+	if err == nil {
+		_, err = io.Copy(to, from)
+	}
+	if err != nil {
+		return 0, err
+	}
+	status := statusOf(info)
+	// Only the owner may set these, and a copy is good without them.
+	_ = setFileTimes(to, [2]timespec{status.accessed, status.modified})
+	_ = to.Chmod(info.Mode().Perm())
+	return 0, nil
+}

@@ -1,0 +1,129 @@
+package posix
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+const (
+	listingBatch = 128
+	maxLinks     = 40
+)
+
+// A listing is the state of reading a directory, whose handle is its descriptor plus one.
+type listing struct {
+	pending []fs.DirEntry
+	name    native.Addr // of the last entry
+}
+
+// directoryEntry mirrors Interop.Sys.DirectoryEntry.
+type directoryEntry struct {
+	name         native.Addr
+	length, kind int32
+}
+
+func bindDirectories(l library) {
+	l.onPathOr("OpenDir", 0, func(c *vm.Call, files FileSystem, name string) (int, error) {
+		f, err := files.OpenFile(name, os.O_RDONLY|openDirectory, 0)
+		if err != nil {
+			return 0, err
+		}
+		d := openedFile(f)
+		d.listing = new(listing)
+		return processOf(c).add(d) + 1, nil
+	})
+	l.call("CloseDir", func(c *vm.Call, p *process) (int, error) { return 0, p.close(c.Int(0) - 1) })
+	l.call("ReadDir", func(c *vm.Call, p *process) (int, error) {
+		switch err := p.readEntry(p.lookUp(c.Int(0)-1), native.At[directoryEntry](c.Addr(1))); {
+		case errors.Is(err, io.EOF):
+			return -1, nil
+		case err != nil:
+			return int(errnoOf(err)), nil
+		}
+		return 0, nil
+	})
+	l.onPath("ChDir", changeDirectory)
+	l.callOr("GetCwd", 0, func(c *vm.Call, p *process) (int, error) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.System.Dir == "" {
+			return 0, syscall.ENOENT
+		}
+		if !putString(c.Addr(0), c.Int(1), p.System.Dir) {
+			return 0, syscall.ERANGE
+		}
+		return int(c.Addr(0)), nil
+	})
+}
+
+func (p *process) readEntry(d *description, out *directoryEntry) (err error) {
+	if d == nil || d.listing == nil {
+		return syscall.EBADF
+	}
+	l := d.listing
+	if len(l.pending) == 0 {
+		if l.pending, err = d.file.ReadDir(listingBatch); len(l.pending) == 0 {
+			return err
+		}
+	}
+	entry := l.pending[0]
+	p.memory.deallocate(l.name)
+	l.pending, l.name = l.pending[1:], p.memory.copyOut([]byte(entry.Name()+"\x00"))
+	*out = directoryEntry{l.name, int32(len(entry.Name())), nodeType(entry.Type())}
+	return nil
+}
+
+// nodeType returns a DT_ constant. The library asks for itself about an unknown one.
+func nodeType(mode fs.FileMode) int32 {
+	const unknown, directory, regular, link = 0, 4, 8, 10
+	switch mode {
+	case fs.ModeDir:
+		return directory
+	case 0:
+		return regular
+	case fs.ModeSymlink:
+		return link
+	}
+	return unknown
+}
+
+func changeDirectory(c *vm.Call, files FileSystem, name string) (int, error) {
+	const searchable = 1
+	// The slash makes anything but a directory fail.
+	if err := files.Access(name+"/", searchable); err != nil {
+		return 0, err
+	}
+	dir, p := resolveLinks(files, name), processOf(c)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.System.Dir = dir
+	return 0, nil
+}
+
+// resolveLinks is realpath for a name that is known to exist.
+func resolveLinks(files FileSystem, name string) string {
+	resolved := "/"
+	for links := 0; name != ""; {
+		var part string
+		part, name, _ = strings.Cut(name, "/")
+		next := path.Join(resolved, part)
+		target, err := files.Readlink(next)
+		if err != nil || links == maxLinks {
+			resolved = next
+			continue
+		}
+		links, name = links+1, target+"/"+name
+		if path.IsAbs(target) {
+			resolved = "/"
+		}
+	}
+	return resolved
+}

@@ -1,0 +1,34 @@
+//go:build !(linux && amd64)
+
+package posix
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// No guest code runs on other platforms, so nothing here is called but workingDirectory.
+
+const openNoFollow, openDirectory = 0, 0
+
+// Yield has no effect here.
+func Yield() {}
+
+// PhysicalMemory is unknown here.
+func PhysicalMemory() (total, free int) { return 0, 0 }
+
+func workingDirectory() (string, error)               { return os.Getwd() }
+func uptime() time.Duration                           { return 0 }
+func processorTime() (kernel, user time.Duration)     { return 0, 0 }
+func kernelName() []string                            { return nil }
+func access(string, uint32) error                     { return errors.ErrUnsupported }
+func statusOf(fs.FileInfo) fileStatus                 { return fileStatus{} }
+func setLinkTimes(string, time.Time, time.Time) error { return errors.ErrUnsupported }
+func setFileTimes(*os.File, [2]timespec) error        { return errors.ErrUnsupported }
+func isTerminal(*os.File) bool                        { return false }
+func hasInput(*os.File) bool                          { return false }
+func readKeys(*os.File, uint8, uint8, bool) func()    { return nil }
+func bindHostFiles(library)                           {}
+func bindHostTerminal(library)                        {}

@@ -1,0 +1,127 @@
+package posix
+
+import (
+	"crypto/rand"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// bindMachine adds clocks, randomness, and facts about the machine and the user.
+func bindMachine(l library) {
+	l.plain("GetSystemTimeAsTicks", func(c *vm.Call) { c.ReturnInt(int(time.Now().UnixNano() / 100)) })
+	l.plain("GetTimestamp", func(c *vm.Call) { c.ReturnInt(int(uptime())) })
+	l.plain("GetLowResolutionTimestamp", func(c *vm.Call) { c.ReturnInt(int(uptime().Milliseconds())) })
+	l.plain("GetCpuUtilization", cpuUtilization)
+	random := func(c *vm.Call) { _, _ = rand.Read(c.Addr(0).Bytes(c.Int(1))) } // it never fails
+	l.plain("GetNonCryptographicallySecureRandomBytes", random)
+	l.plain("GetCryptographicallySecureRandomBytes", random)
+
+	const architectureX64, unknownProcessor = 1, -1
+	l.Constant("::"+prefix+"GetOSArchitecture", architectureX64)
+	l.Constant("::"+prefix+"SchedGetCpu", unknownProcessor) // the library then goes by thread
+	l.plain("SysConf", func(c *vm.Call) {
+		const clockTicks, ticksPerSecond = 1, 100
+		if c.Int(0) == clockTicks {
+			c.ReturnInt(ticksPerSecond)
+		} else {
+			c.ReturnInt(os.Getpagesize())
+		}
+	})
+	l.plain("GetUnixRelease", func(c *vm.Call) { returnString(c, kernelName()[1]) })
+	l.plain("GetUnixVersion", func(c *vm.Call) {
+		version, capacity := strings.Join(kernelName(), " "), native.At[int32](c.Addr(1))
+		if !putString(c.Addr(0), int(*capacity), version) {
+			*capacity = int32(len(version) + 1)
+			c.ReturnInt(-1)
+		}
+	})
+	l.call("GetHostName", func(c *vm.Call, _ *process) (int, error) {
+		name, err := os.Hostname()
+		putString(c.Addr(0), c.Int(1), name)
+		return 0, err
+	})
+
+	l.plain("GetPid", func(c *vm.Call) { c.ReturnInt(os.Getpid()) })
+	l.plain("GetProcessPath", func(c *vm.Call) {
+		if path, err := os.Executable(); err == nil {
+			returnString(c, path)
+		}
+	})
+	l.plain("GetEUid", func(c *vm.Call) { c.ReturnInt(os.Geteuid()) })
+	l.plain("GetEGid", func(c *vm.Call) { c.ReturnInt(os.Getegid()) })
+	l.call("GetGroups", groups)
+	l.call("GetPwUidR", userByID)
+}
+
+func returnString(c *vm.Call, text string) {
+	c.Return(processOf(c).memory.copyOut([]byte(text + "\x00")))
+}
+
+// cpuUtilization returns the percentage of one processor used since the call that left its figures.
+func cpuUtilization(c *vm.Call) {
+	type sample struct{ now, kernel, user time.Duration }
+	last, next := native.At[sample](c.Addr(0)), sample{now: uptime()}
+	next.kernel, next.user = processorTime()
+	if elapsed := next.now - last.now; elapsed > 0 {
+		c.ReturnFloat64(100 * float64(next.kernel-last.kernel+next.user-last.user) / float64(elapsed))
+	}
+	*last = next
+}
+
+func groups(c *vm.Call, _ *process) (int, error) {
+	ids, err := os.Getgroups()
+	if len(ids) > c.Int(0) {
+		return 0, syscall.EINVAL
+	}
+	for i, id := range ids {
+		*native.At[int32](c.Addr(1).Add(4 * i)) = int32(id)
+	}
+	return len(ids), err
+}
+
+// passwd mirrors Interop.Sys.Passwd.
+type passwd struct {
+	name, password    native.Addr
+	user, group       uint32
+	info, home, shell native.Addr
+}
+
+// userByID returns 0, an errno, or -1 if there is no such user.
+func userByID(c *vm.Call, p *process) (int, error) {
+	id, out := uint32(c.Int(0)), native.At[passwd](c.Addr(1))
+	for line := range strings.Lines(p.readFile("/etc/passwd")) {
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
+		if len(fields) != 7 || fields[2] != strconv.Itoa(int(id)) {
+			continue
+		}
+		if !putString(c.Addr(2), c.Int(3), strings.Join(fields, "\x00")) {
+			return int(syscall.ERANGE), nil
+		}
+		at := func(i int) native.Addr { return c.Addr(2).Add(len(strings.Join(fields[:i], "")) + i) }
+		group, _ := strconv.Atoi(fields[3])
+		*out = passwd{at(0), at(1), id, uint32(group), at(4), at(5), at(6)}
+		return 0, nil
+	}
+	return -1, nil
+}
+
+// readFile gives "" for a file that the guest cannot read.
+func (p *process) readFile(name string) string {
+	if p.System.Files == nil {
+		return ""
+	}
+	f, err := p.System.Files.OpenFile(name, os.O_RDONLY, 0)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(f)
+	return string(data)
+}

@@ -1,0 +1,144 @@
+package posix
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+const (
+	minAlign      = 16
+	slabBytes     = 1 << 20
+	maxSmallBlock = slabBytes / 4 // a larger one is a mapping of its own
+	maxRequest    = 1 << 46
+)
+
+// blockHeader lies just before the memory that is handed out.
+type blockHeader struct {
+	start native.Addr
+	size  int
+}
+
+const blockHeaderBytes = 16
+
+// allocator is malloc. Small blocks come in four sizes to each power of two, and
+// a free one holds the address of the next.
+type allocator struct {
+	mu        sync.Mutex
+	free      map[int]native.Addr // by size
+	next, end native.Addr
+	mappings  map[native.Addr]int
+}
+
+func bindMemory(l library) {
+	memory := func(c *vm.Call) *allocator { return &processOf(c).memory }
+	free := func(c *vm.Call) { memory(c).deallocate(c.Addr(0)) }
+	l.plain("Free", free)
+	l.plain("AlignedFree", free)
+	l.plain("Malloc", func(c *vm.Call) { c.Return(memory(c).allocate(c.Addr(0), minAlign)) })
+	l.plain("AlignedAlloc", func(c *vm.Call) { c.Return(memory(c).allocate(c.Addr(1), c.Addr(0))) })
+	l.plain("Realloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(1), minAlign)) })
+	l.plain("AlignedRealloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(2), c.Addr(1))) })
+	l.plain("Calloc", func(c *vm.Call) {
+		if overflow, size := bits.Mul64(uint64(c.Addr(0)), uint64(c.Addr(1))); overflow == 0 {
+			p := memory(c).allocate(native.Addr(size), minAlign)
+			if p != 0 && size <= maxSmallBlock {
+				clear(p.Bytes(int(size)))
+			}
+			c.Return(p)
+		}
+	})
+}
+
+func headerOf(p native.Addr) *blockHeader { return native.At[blockHeader](p - blockHeaderBytes) }
+
+func (a *allocator) allocate(size, align native.Addr) native.Addr {
+	if size > maxRequest || align > maxRequest {
+		return 0
+	}
+	align = max(align, minAlign)
+	total := int(max(size, 1) + align)
+	total = native.AlignUp(total, max(minAlign, 1<<bits.Len(uint(total))/8))
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	start := a.free[total]
+	switch {
+	case start != 0:
+		a.free[total] = start.Load()
+	case total > maxSmallBlock:
+		start = a.mapMemory(total)
+	case a.next.Add(total) <= a.end:
+		start, a.next = a.next, a.next.Add(total)
+	default:
+		if start = a.mapMemory(slabBytes); start != 0 {
+			a.next, a.end = start.Add(total), start+slabBytes
+		}
+	}
+	if start == 0 {
+		return 0
+	}
+	p := native.AlignUp(start+blockHeaderBytes, align)
+	*headerOf(p) = blockHeader{start, total}
+	return p
+}
+
+func (a *allocator) mapMemory(size int) native.Addr {
+	start, err := native.Map(size)
+	if err != nil {
+		return 0
+	}
+	if a.mappings == nil {
+		a.mappings, a.free = map[native.Addr]int{}, map[int]native.Addr{}
+	}
+	a.mappings[start] = size
+	return start
+}
+
+func (a *allocator) deallocate(p native.Addr) {
+	if p == 0 {
+		return
+	}
+	block := *headerOf(p)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if block.size <= maxSmallBlock {
+		block.start.Store(a.free[block.size])
+		a.free[block.size] = block.start
+	} else if a.mappings[block.start] == block.size {
+		delete(a.mappings, block.start)
+		native.Unmap(block.start, block.size)
+	}
+}
+
+func (a *allocator) reallocate(p, size, align native.Addr) native.Addr {
+	if p == 0 {
+		return a.allocate(size, align)
+	}
+	room := headerOf(p).start.Add(headerOf(p).size) - p
+	if size <= room && size >= room/2 && p%align == 0 {
+		return p
+	}
+	moved := a.allocate(size, align)
+	if moved != 0 {
+		copy(moved.Bytes(int(size)), p.Bytes(int(room)))
+		a.deallocate(p)
+	}
+	return moved
+}
+
+// copyOut returns memory that the guest is to free, or 0.
+func (a *allocator) copyOut(data []byte) native.Addr {
+	p := a.allocate(native.Addr(len(data)), minAlign)
+	if p != 0 {
+		copy(p.Bytes(len(data)), data)
+	}
+	return p
+}
+
+func (a *allocator) release() {
+	for start, size := range a.mappings {
+		native.Unmap(start, size)
+	}
+}

@@ -1,0 +1,121 @@
+// Package posix implements System.Native, the class library's layer over the
+// operating system. Descriptors, the environment and the working directory
+// belong to a runtime, not to the process, and only a System leads outside.
+package posix
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// System is all that a guest can reach outside its runtime. The zero value
+// grants nothing: input is empty, output is dropped and files are denied.
+type System struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Environ holds the initial variables, as "NAME=value".
+	Environ []string
+	// Dir is the initial working directory.
+	Dir   string
+	Files FileSystem
+	// Signals lets the guest catch the signals sent to this process.
+	Signals bool
+}
+
+// FileSystem is a tree of files, whose names are absolute. Its errors should
+// wrap a syscall.Errno.
+type FileSystem interface {
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	Stat(name string) (fs.FileInfo, error)
+	Lstat(name string) (fs.FileInfo, error)
+	Access(name string, mode uint32) error
+	Mkdir(name string, perm fs.FileMode) error
+	Rmdir(name string) error
+	Unlink(name string) error
+	Rename(from, to string) error
+	Link(target, name string) error
+	Symlink(target, name string) error
+	Readlink(name string) (string, error)
+	Chmod(name string, mode fs.FileMode) error
+	Chtimes(name string, accessed, modified time.Time) error
+}
+
+// OSSystem grants what this process has, with the given standard streams.
+func OSSystem(stdin io.Reader, stdout, stderr io.Writer) System {
+	dir, _ := workingDirectory() // if it is gone, asking for it fails in the guest
+	return System{Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: os.Environ(), Dir: dir, Files: osFiles{}, Signals: true}
+}
+
+// process is what a process would hold for the guest.
+type process struct {
+	mu          sync.Mutex // guards System's Environ and Dir too
+	System      System
+	descriptors []*description
+	terminal    terminal
+	memory      allocator
+}
+
+func processOf(c *vm.Call) *process { return vm.State[process](c.Runtime) }
+
+// SystemOf returns rt's outside world, as the guest has changed it so far.
+func SystemOf(rt *vm.Runtime) System {
+	p := vm.State[process](rt)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.System
+}
+
+// Attach gives rt its outside world.
+func Attach(rt *vm.Runtime, system System) {
+	p := vm.State[process](rt)
+	p.System = system
+	p.descriptors = []*description{inputStream(system.Stdin), outputStream(system.Stdout), outputStream(system.Stderr)}
+	rt.OnClose(func() {
+		p.terminal.restore()
+		for fd := range p.descriptors {
+			_ = p.close(fd) // nobody is left to tell
+		}
+		p.memory.release()
+	})
+}
+
+// Bind adds the functions of System.Native, and the runtime's own for environment variables.
+func Bind(b *vm.Bindings) {
+	l := library{b}
+	for _, bind := range [...]func(library){
+		bindErrors, bindMemory, bindEnvironment, bindMachine, bindDescriptors, bindPaths, bindDirectories, bindTerminal,
+	} {
+		bind(l)
+	}
+}
+
+const prefix = "SystemNative_"
+
+type library struct{ *vm.Bindings }
+
+// plain binds a function that does not block.
+func (l library) plain(name string, f vm.Func) { l.Import(prefix+name, f) }
+
+// call binds a function that may block, and that fails by setting errno and
+// returning -1. Its arguments are all pinned, so the collector need not wait for it.
+func (l library) call(name string, f func(c *vm.Call, p *process) (int, error)) {
+	l.callOr(name, -1, f)
+}
+
+// callOr is call with another result for failure.
+func (l library) callOr(name string, failure int, f func(c *vm.Call, p *process) (int, error)) {
+	l.plain(name, func(c *vm.Call) {
+		var result int
+		var err error
+		c.Blocking(func() { result, err = f(c, processOf(c)) })
+		if err != nil {
+			c.Block.Errno, result = errnoOf(err), failure
+		}
+		c.ReturnInt(result)
+	})
+}

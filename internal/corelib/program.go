@@ -1,0 +1,101 @@
+package corelib
+
+import (
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/corelib/reflection"
+	"github.com/ilk/ilk/internal/corelib/threading"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// defaultProperties turn off the parts of the library that ilk has nothing behind.
+func defaultProperties() map[string]string {
+	return map[string]string{
+		"System.Globalization.Invariant":                                        "true",
+		"System.Diagnostics.Tracing.EventSource.IsSupported":                    "false",
+		"System.StartupHookProvider.IsSupported":                                "false",
+		"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported": "false",
+	}
+}
+
+type program struct {
+	exitCode atomic.Int32
+	exiting  atomic.Bool
+}
+
+func programOf(t *vm.Thread) *program { return vm.State[program](t.Runtime) }
+
+func bindProgram(b *vm.Bindings) {
+	b.Func("System.Environment::get_ExitCode", func(c *vm.Call) { c.ReturnInt(int(programOf(c.Thread).exitCode.Load())) })
+	b.Func("System.Environment::set_ExitCode", func(c *vm.Call) { programOf(c.Thread).exitCode.Store(int32(c.Int(0))) })
+	b.Import("Environment_Exit", func(c *vm.Call) {
+		programOf(c.Thread).exitCode.Store(int32(c.Int(0)))
+		c.Abort(exit(c.Thread))
+	})
+	b.Import("Environment_FailFast", failFast)
+	b.Import("Environment_GetProcessorCount", func(c *vm.Call) { c.ReturnInt(runtime.GOMAXPROCS(0)) })
+}
+
+// RunMain starts the class library, calls a program's entry point, waits for its
+// foreground threads and raises ProcessExit. The properties become AppContext's
+// data. The result is a *vm.ExitError.
+func RunMain(t *vm.Thread, main *types.Method, path string, args []string, properties map[string]string) error {
+	threading.AdoptMain(t)
+	reflection.SetEntryAssembly(t.Runtime, main.Owner.Module)
+	all := defaultProperties()
+	all["APP_CONTEXT_BASE_DIRECTORY"] = filepath.Dir(path) + string(filepath.Separator)
+	maps.Copy(all, properties)
+	keys := slices.Sorted(maps.Keys(all))
+	var values []string
+	for _, key := range keys {
+		values = append(values, all[key])
+	}
+	t.Invoke(t.CoreMethod("System.AppContext", "Setup", 3), wideStrings(t, keys), wideStrings(t, values), native.Addr(len(keys)))
+	arguments := t.Invoke(t.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3),
+		wideStrings(t, []string{path}).Load(), native.Addr(len(args)), wideStrings(t, args))
+
+	result := t.InvokeOutermost(main, arguments)
+	if main.Sig().Result != t.Loader.Known.Void {
+		programOf(t).exitCode.Store(int32(result))
+	}
+	threading.AwaitForeground(t)
+	return exit(t)
+}
+
+// wideStrings returns a char** that lasts as long as the runtime.
+func wideStrings(t *vm.Thread, texts []string) native.Addr {
+	list := t.Data(8*len(texts), 8)
+	for i, text := range texts {
+		list.Add(8 * i).Store(t.InternString(text) + abi.CharsOffset)
+	}
+	return list
+}
+
+func exit(t *vm.Thread) error {
+	p := programOf(t)
+	if !p.exiting.Swap(true) {
+		t.InvokeOutermost(t.CoreMethod("System.AppContext", "OnProcessExit", 0))
+	}
+	return &vm.ExitError{Code: int(p.exitCode.Load())}
+}
+
+func failFast(c *vm.Call) {
+	report := "Process terminated."
+	for _, text := range [...]native.Addr{c.Addr(3), c.Addr(1)} {
+		if text != 0 {
+			report += "\n" + text.WideString()
+		}
+	}
+	report += vm.FormatFrames(c.CallStack())
+	if exception := c.Addr(2).Load(); exception != 0 {
+		report += "\n" + toString(c.Thread, exception)
+	}
+	c.Abort(&vm.FatalError{Report: report})
+}

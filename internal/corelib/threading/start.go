@@ -1,0 +1,98 @@
+package threading
+
+import (
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// start stands in for Thread.StartCore, which has the object that its QCall lacks.
+func start(c *vm.Call) {
+	s, id := current(c).scheduler, idOf(c.Runtime, c.Object(0))
+	helper := c.FieldOf(c.Object(0), "_startHelper").Load()
+	var t *thread
+	s.locked(func() {
+		if id != 0 && helper != 0 && s.threads[id-1].state&stateUnstarted != 0 {
+			t = s.threads[id-1]
+			t.setState(t.state &^ stateUnstarted)
+		}
+	})
+	if t == nil {
+		c.Throw("System.Threading.ThreadStateException", "Thread is running or terminated; it cannot restart.")
+	}
+	// Unoptimized frames are larger than the ones that the program measured its stack by.
+	host, err := c.NewThread(2 * int(*native.At[int32](c.FieldOf(helper, "_maxStackSize"))))
+	if err != nil {
+		s.locked(func() { t.setState(t.state | stateUnstarted) })
+		c.Throw("System.OutOfMemoryException", "%v", err)
+	}
+	t.adopt(host)
+	host.Managed = c.Object(0)
+	host.Start(func() {
+		host.InvokeOutermost(host.CoreMethod(threadClass, "StartCallback", 0), host.Managed)
+		*native.At[bool](host.FieldOf(host.Managed, "_isDead")) = true
+		t.locked(t.finish)
+	})
+}
+
+// StartBackground runs body as a new background thread of parent's runtime.
+func StartBackground(parent *vm.Thread, body func(*vm.Thread)) {
+	parent.Local.(*thread).startBackground(parent.Runtime, body)
+}
+
+func (s *scheduler) startBackground(rt *vm.Runtime, body func(*vm.Thread)) {
+	host, err := rt.NewThread(0)
+	if err != nil {
+		rt.Terminate(err)
+		return
+	}
+	t := s.newThread(stateBackground)
+	t.adopt(host)
+	host.Start(func() {
+		body(host)
+		t.locked(t.finish)
+	})
+}
+
+func (t *thread) finish() {
+	for len(t.mutexes) > 0 {
+		t.mutexes[0].abandoned = true
+		t.mutexes[0].disown()
+	}
+	t.setState(stateStopped)
+	t.stopped.broadcast()
+}
+
+func join(c *vm.Call) {
+	s, id := current(c).scheduler, idOf(c.Runtime, c.Addr(0).Load())
+	var unstarted bool
+	var result outcome
+	s.locked(func() {
+		t := s.threads[id-1]
+		if unstarted = t.state&stateUnstarted != 0; !unstarted {
+			result = t.stopped.await(c.Thread, c.Int(1), true, func() bool { return t.state&stateStopped != 0 })
+		}
+	})
+	if unstarted {
+		c.Throw("System.Threading.ThreadStateException", "Thread has not been started.")
+	}
+	c.ReturnBool(result.succeeded(c))
+}
+
+func sleep(c *vm.Call) {
+	var result outcome
+	current(c).locked(func() { result = await(c.Thread, c.Int(0), true, func() bool { return false }) })
+	if result.succeeded(c); c.Int(0) == 0 {
+		c.Blocking(posix.Yield)
+	}
+}
+
+// spin takes some tens of nanoseconds an iteration, as Thread.SpinWait promises.
+func spin(iterations int) {
+	var counter atomic.Int32
+	for range 8 * iterations {
+		counter.Add(1)
+	}
+}

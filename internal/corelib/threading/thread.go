@@ -1,0 +1,203 @@
+// Package threading implements managed threads, monitors, wait handles and the
+// finalizer thread.
+package threading
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// The bits of ThreadState.
+const (
+	stateBackground = 4
+	stateUnstarted  = 8
+	stateStopped    = 16
+	stateWaiting    = 32
+)
+
+const (
+	threadClass    = "System.Threading.Thread"
+	normalPriority = 2
+)
+
+// scheduler is a runtime's threads and all that they wait on. A thread that
+// holds mu must not allocate, throw or park, for the others wait for it while
+// the collector takes them to be running.
+type scheduler struct {
+	mu         sync.Mutex
+	threads    []*thread // by managed ID, less one
+	freeIDs    []int
+	foreground int
+	idle       condition // changes with foreground
+
+	locks       map[uint32][]*lockWaiter // by the object's hash code
+	contentions atomic.Int64
+
+	handles    map[native.Addr]*waitable
+	named      map[string]*waitable
+	lastHandle native.Addr
+
+	finalizer finalizer
+}
+
+// A thread is the runtime's side of a System.Threading.Thread.
+type thread struct {
+	*scheduler
+	id          int // also the handle that the managed object holds
+	state       int
+	interrupted bool
+	wake        chan struct{}
+	stopped     condition
+	mutexes     []*waitable         // that it owns
+	deepLocks   map[native.Addr]int // recursion beyond what lock words hold, by strong handle
+}
+
+// Bind adds the bindings for System.Threading.
+func Bind(b *vm.Bindings) {
+	b.IL("System.Environment::get_CurrentManagedThreadId", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+		emitThreadID(rt, code)
+		code.Emit("ret")
+	})
+	b.Import("ThreadNative_Initialize", func(c *vm.Call) {
+		current(c).newThread(stateUnstarted).describe(c.Runtime, c.Addr(0).Load())
+	})
+	b.Import("ThreadNative_GetCurrentThread", currentThread)
+	b.Func(threadClass+"::StartCore", start)
+	b.Import("ThreadNative_Join", join)
+	b.Func(threadClass+"::InternalFinalize", releaseThread)
+	b.Import("ThreadNative_SetPriority", func(c *vm.Call) {
+		if c.Int(1) < 0 || c.Int(1) > 2*normalPriority {
+			c.Throw("System.ArgumentOutOfRangeException", "")
+		}
+		*native.At[int32](c.FieldOf(c.Addr(0).Load(), "_priority")) = int32(c.Int(1))
+	})
+	onThread(b, "ThreadNative_GetThreadState", func(c *vm.Call, t *thread) { c.ReturnInt(t.state) })
+	onThread(b, "ThreadNative_GetIsBackground", func(c *vm.Call, t *thread) { c.ReturnBool(t.state&stateBackground != 0) })
+	onThread(b, "ThreadNative_SetIsBackground", func(c *vm.Call, t *thread) {
+		t.setState(t.state&^stateBackground | stateBackground*int(vm.Bool(c.Bool(1))))
+	})
+	onThread(b, "ThreadNative_Interrupt", func(_ *vm.Call, t *thread) {
+		t.interrupted = true
+		t.signal()
+	})
+	// A managed thread is not tied to one of the system's, so its own ID is the only lasting one.
+	for _, name := range [...]string{"ThreadNative_GetCurrentOSThreadId", "SystemNative_TryGetUInt32OSThreadId"} {
+		b.Import(name, func(c *vm.Call) { c.ReturnInt(current(c).id) })
+	}
+	b.Ignore("::ThreadNative_InformThreadNameChange")
+
+	b.Import("ThreadNative_Sleep", sleep)
+	b.Import("ThreadNative_YieldThread", func(c *vm.Call) {
+		c.Blocking(posix.Yield)
+		c.ReturnBool(true)
+	})
+	b.Import("ThreadNative_SpinWait", func(c *vm.Call) { spin(c.Int(0)) })
+	b.Constant(threadClass+"::get_OptimalMaxSpinWaitsPerSpinIteration", 8)
+	b.Text(threadClass+"::CatchAtSafePoint", "ldc.i4.0; ret") // compiled code polls by itself
+	// Stopping for a collection makes every thread pass a barrier.
+	b.Import("Interlocked_MemoryBarrierProcessWide", func(c *vm.Call) { c.Collect(false) })
+
+	bindMonitor(b)
+	bindWaitHandles(b)
+	bindFinalizer(b)
+}
+
+func emitThreadID(rt *vm.Runtime, code *ilgen.Builder) {
+	code.Emit("call $; ldc.i4 $; add; ldind.i4", rt.ThreadBlockMethod(), abi.ThreadID)
+}
+
+// onThread binds a QCall whose first argument is a ThreadHandle. f runs with the lock held.
+func onThread(b *vm.Bindings, entryPoint string, f func(*vm.Call, *thread)) {
+	b.Import(entryPoint, func(c *vm.Call) {
+		s := current(c).scheduler
+		s.locked(func() { f(c, s.threads[c.Int(0)-1]) })
+	})
+}
+
+func (s *scheduler) locked(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f()
+}
+
+func current(c *vm.Call) *thread { return c.Local.(*thread) }
+
+// AdoptMain makes t its runtime's first managed thread.
+func AdoptMain(t *vm.Thread) {
+	s := &scheduler{
+		locks:   map[uint32][]*lockWaiter{},
+		handles: map[native.Addr]*waitable{},
+		named:   map[string]*waitable{},
+	}
+	s.newThread(0).adopt(t)
+	go s.watchFinalizable(t.Runtime)
+}
+
+// AwaitForeground waits until t is the only thread that keeps the program running.
+func AwaitForeground(t *vm.Thread) {
+	self := t.Local.(*thread)
+	self.locked(func() {
+		self.setState(self.state | stateBackground | stateStopped)
+		self.stopped.broadcast()
+		self.idle.await(t, forever, false, func() bool { return self.foreground == 0 })
+	})
+}
+
+func (s *scheduler) newThread(state int) *thread {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := &thread{scheduler: s, state: stateUnstarted, wake: make(chan struct{}, 1)}
+	if n := len(s.freeIDs); n > 0 {
+		t.id, s.freeIDs = s.freeIDs[n-1], s.freeIDs[:n-1]
+		s.threads[t.id-1] = t
+	} else {
+		s.threads = append(s.threads, t)
+		t.id = len(s.threads)
+	}
+	t.setState(state)
+	return t
+}
+
+func (t *thread) adopt(host *vm.Thread) { host.Local, host.Block.ID = t, native.Addr(t.id) }
+
+func (t *thread) setState(state int) {
+	holdsProgram := func(state int) int { return int(vm.Bool(state&^stateWaiting == 0)) }
+	t.foreground += holdsProgram(state) - holdsProgram(t.state)
+	t.state = state
+	t.idle.broadcast()
+}
+
+// describe ties a new System.Threading.Thread to t.
+func (t *thread) describe(rt *vm.Runtime, o abi.Object) {
+	rt.FieldOf(o, "_DONT_USE_InternalThread").Store(native.Addr(t.id))
+	*native.At[int32](rt.FieldOf(o, "_managedThreadId")) = int32(t.id)
+	*native.At[int32](rt.FieldOf(o, "_priority")) = normalPriority
+}
+
+func idOf(rt *vm.Runtime, o abi.Object) int {
+	return int(rt.FieldOf(o, "_DONT_USE_InternalThread").Load())
+}
+
+func currentThread(c *vm.Call) {
+	if c.Managed == 0 {
+		c.Managed = c.New(c.CoreType(threadClass))
+		current(c).describe(c.Runtime, c.Managed)
+	}
+	c.Addr(0).Store(c.Managed)
+}
+
+// releaseThread frees the ID of a thread that nothing refers to any more.
+func releaseThread(c *vm.Call) {
+	s := current(c).scheduler
+	if id := idOf(c.Runtime, c.Object(0)); id != 0 {
+		c.FieldOf(c.Object(0), "_DONT_USE_InternalThread").Store(0)
+		s.locked(func() { s.freeIDs = append(s.freeIDs, id) })
+	}
+}
