@@ -142,7 +142,11 @@ func (im *Importer) unboxAny(t *types.Type) {
 		im.push(im.load(im.unbox(object, t), t))
 		return
 	}
-	im.pushValue(im.castClass(object, t))
+	im.pushCast(object, t)
+}
+
+func (im *Importer) pushCast(object *ir.Value, t *types.Type) {
+	im.push(operand{v: im.castClass(object, t), kind: abi.Ref, class: t})
 }
 
 // decideCast reports whether the object, unless null, is known to be a t or known not to be.

@@ -46,9 +46,6 @@ func (im *Importer) loadField(f *types.Field, hasOwner bool) {
 	case f.IsStatic():
 		im.push(im.loadStatic(f))
 	case owner.parts != nil && im.pushFieldParts(owner, f):
-	case (owner.kind == abi.I32 || owner.kind.IsFloat()) && f.Owner.Scalar() != abi.Void && f.Owner.IsValueType():
-		// A primitive or an enum is its own only field.
-		im.push(im.coerce(owner, f.Type()))
 	default:
 		im.push(im.load(im.fieldAddress(f, owner), f.Type()))
 	}

@@ -91,6 +91,7 @@ func TestInlining(t *testing.T) {
 		{"only throws", "{ ldnull; throw }", "ldarg.0; call int32 F(int32); call int32 F(int32); ret", "call F (never returns)"},
 		{"new object", "", "newobj instance void Square::.ctor(); callvirt instance int32 Shape::Area(); ret", "new"},
 		{"sealed class", "", ".locals (class Tile t); ldloc t; callvirt instance int32 Shape::Area(); ret", "nullcheck"},
+		{"after a cast", "", "ldarg.1; castclass Tile; callvirt instance int32 Shape::Area(); ret", "branch, branch, call ThrowCast (never returns), nullcheck"},
 		{"open class", "", ".locals (class Square s); ldloc s; callvirt instance int32 Shape::Area(); ret", "call Area (virtual)"},
 	} {
 		text := classes + method(c.body)

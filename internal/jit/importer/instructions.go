@@ -317,7 +317,7 @@ func (im *Importer) typeInstruction(in cil.Inst) {
 	case cil.UnboxAny:
 		im.unboxAny(t)
 	case cil.Castclass:
-		im.pushValue(im.castClass(im.popObject(), t))
+		im.pushCast(im.popObject(), t)
 	case cil.Isinst:
 		im.pushValue(im.isInstance(im.popObject(), t))
 	case cil.Mkrefany:

@@ -113,7 +113,7 @@ func (im *Importer) topDataField() *types.Field {
 	return nil
 }
 
-func isPlainData(t *types.Type) bool { return t.IsPrimitive() || t.IsEnum() }
+func isPlainData(t *types.Type) bool { return t != nil && (t.IsPrimitive() || t.IsEnum()) }
 
 func (im *Importer) createSpan(m *types.Method) bool {
 	f, element, t := im.topDataField(), m.Args[0], m.Sig().Result

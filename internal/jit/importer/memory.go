@@ -1,8 +1,11 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -274,9 +277,28 @@ func (im *Importer) nullCheckBlock(size *ir.Value, addresses ...*ir.Value) {
 	im.join(k, nil)
 }
 
+// maxFixedBlock is the largest localloc that becomes a part of the frame.
+const maxFixedBlock = 512
+
 func (im *Importer) allocateOnStack() {
 	if im.current.handler != nil {
 		im.fail("localloc is inside a handler")
 	}
-	im.pushValue(im.unary(ir.StackAlloc, abi.I64, im.popSize()))
+	size := im.popSize()
+	if size.Op != ir.Const || size.Int <= 0 || size.Int > maxFixedBlock || im.mayRepeat() {
+		im.pushValue(im.unary(ir.StackAlloc, abi.I64, size))
+		return
+	}
+	s := im.f.NewSlot(&abi.Shape{Size: native.AlignUp(int32(size.Int), 16), Align: 16})
+	s.Note, s.Exposed = "localloc", true
+	if im.body.InitLocals {
+		im.clear(im.slotAddress(s), s.Shape)
+	}
+	im.pushValue(im.f.SlotAddr(s, 0))
+}
+
+// mayRepeat reports whether the current block may run twice in one call. A
+// handler that comes before its try can close a cycle with no backward branch.
+func (im *Importer) mayRepeat() bool {
+	return im.current.inLoop || slices.ContainsFunc(im.clauses, func(c clause) bool { return c.handler.start < c.try.start })
 }

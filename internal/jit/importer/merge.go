@@ -82,6 +82,7 @@ func (im *Importer) mergeEdges(b *ilBlock) {
 // mergeOperand makes the operand that stands for all that arrive at a depth.
 func (im *Importer) mergeOperand(b *ilBlock, depth int, complete bool) operand {
 	merged := im.edges[b.firstEdge-1].stack[depth]
+	merged.class = nil
 	for e := b.firstEdge; e != 0; e = im.edges[e-1].next {
 		merged.kind = im.mergedKind(merged, im.edges[e-1].stack[depth])
 	}

@@ -36,7 +36,8 @@ func (im *Importer) newObject(ctor *types.Method) {
 			im.fail("%v is not a constructor", ctor)
 		}
 		im.newArrayObject(ctor)
-	case !ctor.IsConstructor() || ctor.IsStatic():
+	case ctor.IsStatic() || ctor.Sig().Result != im.loader.Known.Void:
+		// Its name does not matter: old IL has constructors named after their class.
 		im.fail("%v is not a constructor", ctor)
 	case t == im.loader.Known.String:
 		im.callDirect(coreMethod(t, "Ctor", ctor.Sig().Params...))

@@ -12,6 +12,7 @@ type operand struct {
 	v     *ir.Value
 	parts []*ir.Value
 	typ   *types.Type // of a struct; nil for a scalar
+	class *types.Type // what a cast has shown an object to be, or nil
 	// kind is a scalar's type as IL sees it. It can differ from v's: the address
 	// of a local is a ByRef to IL, but nothing that the collector traces.
 	kind abi.Kind
