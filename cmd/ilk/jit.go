@@ -1,0 +1,93 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ilk/ilk/internal/host"
+	"github.com/ilk/ilk/internal/jit"
+)
+
+type summary struct {
+	Methods   int     `json:"methods"`
+	Failed    int     `json:"failed"`
+	CodeBytes int     `json:"code_bytes"`
+	Seconds   float64 `json:"seconds"`
+}
+
+type jitFlags struct {
+	pattern                 string
+	summary, json, baseline bool
+}
+
+func jitCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "jit [flags] FILE",
+		Short: "Optimize methods without running them, and list them",
+		Long: "Optimize the methods of an assembly, except generic ones, and list them.\n" +
+			"FILE may be the name of an assembly of the framework.",
+		Example: "  ilk jit --method 'Program:Sum' app.dll\n  ilk jit --summary System.Linq",
+		Args:    cobra.ExactArgs(1),
+	}
+	var f jitFlags
+	opts, flags := hostOptions(command), command.Flags()
+	flags.StringVar(&f.pattern, "method", "*", "compile only the methods that match `PATTERN`")
+	flags.BoolVar(&f.summary, "summary", false, "print totals in place of listings")
+	flags.BoolVar(&f.json, "json", false, "print the totals as JSON (implies --summary)")
+	flags.BoolVar(&f.baseline, "baseline", false, "use the baseline tier")
+	command.RunE = action(func(args []string) error { return compileAll(args[0], opts, f) })
+	return command
+}
+
+func compileAll(path string, opts *host.Options, f jitFlags) error {
+	tuneCollector()
+	l := newLister(f.pattern, os.Stdout)
+	if !f.summary && !f.json {
+		opts.JIT.Lister = l
+	}
+	tier := jit.Optimized
+	if f.baseline {
+		tier = jit.Baseline
+	}
+	program, err := host.Open(path, *opts)
+	if err != nil {
+		return err
+	}
+	defer program.Close()
+
+	var total summary
+	start := time.Now()
+	for size, err := range program.CompileAll(tier, l.Wants) {
+		total.Methods++
+		total.CodeBytes += size
+		if err != nil {
+			total.Failed++
+			fmt.Fprintln(os.Stderr, "ilk:", err)
+			printGoStack(err)
+		}
+	}
+	total.Seconds = time.Since(start).Seconds()
+	if _, err := l.finish(); err != nil {
+		return err
+	}
+	return total.report(path, f)
+}
+
+func (s summary) report(path string, f jitFlags) (err error) {
+	switch {
+	case s.Methods == 0 && f.pattern != "*":
+		return fmt.Errorf("%s has no method that matches %q and is not generic", path, f.pattern)
+	case f.json:
+		err = json.NewEncoder(os.Stdout).Encode(s)
+	case f.summary:
+		_, err = fmt.Printf("%d methods, %d failed, %d bytes of code, %.2f s\n", s.Methods, s.Failed, s.CodeBytes, s.Seconds)
+	}
+	if err == nil && s.Failed > 0 {
+		return fmt.Errorf("%d of %d methods failed to compile", s.Failed, s.Methods)
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+// Command ilk runs, assembles, disassembles and lists .NET programs.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// The exit codes that are not the program's own.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+	exitAborted = 134 // what a shell reports when .NET aborts
+)
+
+// verify turns on the checks of the compiler's and the collector's own work.
+var verify = os.Getenv("ILK_VERIFY") != ""
+
+// failure marks an error that arose after the command line was accepted.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func action(do func(args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		if err := do(args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+func main() {
+	root := &cobra.Command{
+		Use:           "ilk",
+		Short:         "ilk is a .NET runtime in pure Go",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand())
+	if command, err := root.ExecuteC(); err != nil {
+		os.Exit(report(command, err))
+	}
+}
+
+// report prints err and returns the exit code for it.
+func report(command *cobra.Command, err error) int {
+	if exit, ok := errors.AsType[*vm.ExitError](err); ok {
+		return exit.Code
+	}
+	if fatal, ok := errors.AsType[*vm.FatalError](err); ok {
+		fmt.Fprintln(os.Stderr, fatal.Report)
+		return exitAborted
+	}
+	if _, ok := errors.AsType[failure](err); !ok {
+		fmt.Fprintf(os.Stderr, "ilk: %v (see '%s --help')\n", err, command.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintln(os.Stderr, "ilk:", err)
+	printGoStack(err)
+	return exitFailure
+}
+
+// printGoStack shows where in ilk an internal error arose, to whoever is verifying it.
+func printGoStack(err error) {
+	if internal, ok := errors.AsType[*jit.InternalError](err); ok && verify {
+		os.Stderr.Write(internal.GoStack)
+	} else if internal, ok := errors.AsType[*vm.InternalError](err); ok && verify {
+		os.Stderr.Write(internal.GoStack)
+	}
+}

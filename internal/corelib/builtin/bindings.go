@@ -1,0 +1,220 @@
+package builtin
+
+import (
+	"bytes"
+	"hash/crc32"
+	"io"
+	"math"
+	"strings"
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// state is what the built-in core keeps for a runtime, which has only one thread.
+type state struct {
+	stdout, stderr io.Writer
+	lastHash       uint32
+}
+
+// RunMain calls a program's entry point.
+func RunMain(t *vm.Thread, main *types.Method, args []string, stdout, stderr io.Writer) error {
+	*vm.State[state](t.Runtime) = state{stdout: stdout, stderr: stderr}
+	return &vm.ExitError{Code: int(int32(t.InvokeOutermost(main, t.NewStrings(args))))}
+}
+
+// Bindings returns the built-in core's internal calls.
+func Bindings() *vm.Bindings { return bindings() }
+
+var bindings = sync.OnceValue(func() *vm.Bindings {
+	b := new(vm.Bindings)
+	for name, f := range map[string]vm.Func{
+		"System.Builtin::IdentityHash": identityHash,
+		"System.Builtin::ValueEquals":  func(c *vm.Call) { c.ReturnBool(valueEquals(c.Thread, c.Object(0), c.Object(1))) },
+		"System.Builtin::ValueHash":    valueHash,
+		"System.Builtin::TypeName":     typeName,
+		"System.Builtin::FormatValue":  func(c *vm.Call) { c.Return(c.NewString(formatValue(c.Thread, c.Object(0), vm.GoString(c.Object(1))))) },
+		"System.Builtin::Format":       func(c *vm.Call) { c.Return(c.NewString(formatComposite(c))) },
+		"System.Builtin::Concat":       concat,
+		"System.Builtin::Describe":     func(c *vm.Call) { c.Return(c.NewString(c.Describe(c.Object(0)))) },
+		"System.Builtin::Write":        write,
+
+		"System.RuntimeTypeHandle::TypeObject": func(c *vm.Call) { c.Return(c.TypeObject(c.Loader.TypeOf(c.Addr(0))).Addr) },
+		"System.String::Substring":             substring,
+		"System.Array::get_Rank":               func(c *vm.Call) { c.ReturnInt(rank(c)) },
+		"System.Array::GetLength":              func(c *vm.Call) { c.ReturnInt(bound(c, 0)) },
+		"System.Array::GetLowerBound":          func(c *vm.Call) { c.ReturnInt(bound(c, 1)) },
+		"System.Delegate::Combine":             combine,
+		"System.Environment::Exit":             func(c *vm.Call) { c.Abort(&vm.ExitError{Code: c.Int(0)}) },
+		"System.GC::Collect":                   func(c *vm.Call) { c.Collect(true) },
+		"System.Threading.Monitor::Enter":      func(c *vm.Call) { *lockCount(c)++ },
+		"System.Threading.Monitor::Exit":       exitMonitor,
+		"System.Math::Pow":                     func(c *vm.Call) { c.ReturnFloat64(math.Pow(c.Float64(0), c.Float64(1))) },
+		"System.Math::Atan2":                   func(c *vm.Call) { c.ReturnFloat64(math.Atan2(c.Float64(0), c.Float64(1))) },
+	} {
+		b.Func(name, f)
+	}
+	for name, f := range map[string]func(float64) float64{
+		"Sqrt": math.Sqrt, "Floor": math.Floor, "Ceiling": math.Ceil, "Sin": math.Sin, "Cos": math.Cos, "Tan": math.Tan,
+		"Asin": math.Asin, "Acos": math.Acos, "Atan": math.Atan, "Exp": math.Exp, "Log": math.Log, "Log10": math.Log10,
+	} {
+		b.Func("System.Math::"+name, func(c *vm.Call) { c.ReturnFloat64(f(c.Float64(0))) })
+	}
+	return b
+})
+
+func required(c *vm.Call, arg int) abi.Object {
+	if c.Object(arg) == 0 {
+		c.Throw("System.ArgumentNullException", "")
+	}
+	return c.Object(arg)
+}
+
+func items(array abi.Object) []abi.Object {
+	return native.Slice[abi.Object](abi.Elements(array), abi.Length(array))
+}
+
+func write(c *vm.Call) {
+	s := vm.State[state](c.Runtime)
+	to := s.stdout
+	if c.Bool(0) {
+		to = s.stderr
+	}
+	if _, err := io.WriteString(to, vm.GoString(c.Object(1))); err != nil {
+		c.Throw("System.IO.IOException", "%s", err)
+	}
+}
+
+func concat(c *vm.Call) {
+	var text strings.Builder
+	for i := range items(required(c, 0)) {
+		text.WriteString(toString(c.Thread, items(c.Object(0))[i]))
+	}
+	c.Return(c.NewString(text.String()))
+}
+
+func substring(c *vm.Call) {
+	start, length := c.Int(1), c.Int(2)
+	if start < 0 || length < 0 || start+length > abi.Length(c.Object(0)) {
+		c.Throw("System.ArgumentOutOfRangeException", "")
+	}
+	s := c.AllocString(length)
+	copy(abi.Chars(s), abi.Chars(c.Object(0))[start:])
+	c.Return(s)
+}
+
+func typeName(c *vm.Call) {
+	class := c.Loader.TypeOf(c.Addr(0))
+	name := class.Display()
+	if !c.Bool(1) {
+		name = class.Format(0)
+	}
+	c.Return(c.NewString(name))
+}
+
+func identityHash(c *vm.Call) {
+	hash := native.At[uint32](c.Object(0).Add(abi.HashOffset))
+	if *hash == 0 {
+		s := vm.State[state](c.Runtime)
+		s.lastHash++
+		*hash = s.lastHash
+	}
+	c.ReturnInt(int(*hash))
+}
+
+// valueHash covers a string's text and a primitive's bits. Any other struct hashes by its type.
+func valueHash(c *vm.Call) {
+	o := c.Object(0)
+	if class := c.TypeOf(o); class == c.Loader.Known.String || class.Scalar() != abi.Void {
+		c.ReturnInt(int(crc32.ChecksumIEEE(payload(o))))
+	} else {
+		c.ReturnInt(class.ID)
+	}
+}
+
+func payload(o abi.Object) []byte {
+	return (o + abi.FieldsOffset).Bytes(abi.SizeOf(o) - abi.HeaderBytes - abi.FieldsOffset)
+}
+
+// valueEquals compares strings by text and boxes field by field.
+func valueEquals(t *vm.Thread, a, b abi.Object) bool {
+	class := t.TypeOf(a)
+	if b == 0 || t.TypeOf(b) != class {
+		return false
+	}
+	if !class.HasReferences() {
+		return bytes.Equal(payload(a), payload(b))
+	}
+	t.Keep(&a, &b)
+	for _, f := range class.Fields() {
+		if f.IsStatic() {
+			continue
+		}
+		x := fieldValue(t, a, f)
+		t.Keep(&x)
+		y := fieldValue(t, b, f)
+		if t.Invoke(t.CoreMethod("System.Object", "Equals", 2), x, y) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func fieldValue(t *vm.Thread, box abi.Object, f *types.Field) abi.Object {
+	at := box.Add(abi.FieldsOffset + int(f.Offset()))
+	switch {
+	case f.Type().IsReference():
+		return at.Load()
+	case f.Type().IsValueType():
+		return t.Box(f.Type(), at)
+	}
+	return t.Box(t.Loader.Known.IntPtr, at)
+}
+
+func rank(c *vm.Call) int { return max(c.TypeOf(c.Object(0)).Rank, 1) }
+
+// bound returns a dimension's length if row is 0, or its lower bound if it is 1.
+func bound(c *vm.Call, row int) int {
+	array, dimension := c.Object(0), c.Int(1)
+	if dimension < 0 || dimension >= rank(c) {
+		c.Throw("System.IndexOutOfRangeException", "Array does not have that many dimensions.")
+	}
+	if c.TypeOf(array).Kind == types.Vector {
+		return [...]int{abi.Length(array), 0}[row]
+	}
+	return int(native.Slice[int32](array+abi.ElementsOffset, 2*rank(c))[row*rank(c)+dimension])
+}
+
+// combine makes a delegate whose invocation list is the two, which may have lists of their own.
+func combine(c *vm.Call) {
+	if c.Object(0) == 0 || c.Object(1) == 0 {
+		c.Return(c.Object(0) | c.Object(1))
+		return
+	}
+	class := c.TypeOf(c.Object(0))
+	if c.TypeOf(c.Object(1)) != class {
+		c.Throw("System.ArgumentException", "Delegates must be of the same type.")
+	}
+	list := c.NewArray(c.Loader.Known.Object.Vector(), 2, 0)
+	c.Keep(&list)
+	d := c.New(class)
+	c.Heap.WriteRef(abi.Elements(list), c.Object(0))
+	c.Heap.WriteRef(abi.Elements(list)+8, c.Object(1))
+	c.Heap.WriteRef(d+abi.DelegateTarget, d)
+	c.Heap.WriteRef(d+abi.DelegateInvocationList, list)
+	(d + abi.DelegateInvocationCount).Store(2)
+	(d + abi.DelegateCode).Store(c.Entry(c.MulticastInvoker(class)).Addr)
+	c.Return(d)
+}
+
+func lockCount(c *vm.Call) *uint32 { return native.At[uint32](required(c, 0).Add(abi.LockOffset)) }
+
+func exitMonitor(c *vm.Call) {
+	if *lockCount(c) == 0 {
+		c.Throw("System.Threading.SynchronizationLockException", "")
+	}
+	*lockCount(c)--
+}

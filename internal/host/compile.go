@@ -1,0 +1,40 @@
+package host
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// CompileAll compiles, without running them, the program's methods that have
+// IL, are not generic, and have names that are wanted. For each it yields the
+// size of the code, or the failure.
+func (p *Program) CompileAll(tier jit.Tier, wanted func(method string) bool) iter.Seq2[int, error] {
+	return func(yield func(int, error) bool) {
+		for rid := range p.Module.Image.AllRows(metadata.TableMethodDef).All() {
+			size, err := p.compile(metadata.MakeToken(metadata.TableMethodDef, rid), tier, wanted)
+			if (size > 0 || err != nil) && !yield(size, err) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Program) compile(token metadata.Token, tier jit.Tier, wanted func(string) bool) (size int, err error) {
+	defer types.Catch(&err)
+	if p.Module.Image.MethodDef(token.RID()).RVA == 0 {
+		return 0, nil
+	}
+	m := p.Module.Method(token, types.Context{})
+	if m.IsOpen() || !wanted(m.String()) || p.Runtime.Body(m) == nil {
+		return 0, nil
+	}
+	code, err := p.Runtime.Compile(m, tier)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", m, err)
+	}
+	return len(code.Bytes), nil
+}

@@ -1,0 +1,134 @@
+// Package jit compiles a method: the importer, then for the optimizing tier the
+// passes, then the back end.
+package jit
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/amd64"
+	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/opt"
+	"github.com/ilk/ilk/internal/listing"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// Tier is how much work a compilation does.
+type Tier uint8
+
+// The tiers.
+const (
+	Baseline Tier = iota
+	Optimized
+)
+
+// Options controls one compilation.
+type Options struct {
+	Tier Tier
+	// Entry, if set, asks for code that takes over a running frame.
+	Entry *importer.Entry
+	// Verify checks the IR after each step, and the register allocation.
+	Verify bool
+	Lister Lister
+}
+
+// Lister collects listings. Compilations may call it concurrently.
+type Lister interface {
+	Wants(method string) bool
+	Add(*listing.Method)
+}
+
+// InternalError is a fault in the compiler, as opposed to one in the method.
+type InternalError struct {
+	Method  string
+	Cause   any
+	GoStack []byte
+}
+
+func (e *InternalError) Error() string {
+	return fmt.Sprintf("internal error compiling %s: %v", e.Method, e.Cause)
+}
+
+// A compiler holds the storage that compilations reuse.
+type compiler struct {
+	f         ir.Func
+	importer  importer.Importer
+	optimizer opt.Optimizer
+	backEnd   amd64.Compiler
+}
+
+var idle = sync.Pool{New: func() any { return new(compiler) }}
+
+// Compile compiles m for rt.
+func Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo.Code, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = &InternalError{m.String(), r, debug.Stack()}
+		}
+	}()
+	defer types.Catch(&err)
+	c := idle.Get().(*compiler)
+	if code, err = c.compile(rt, m, opts); err == nil {
+		idle.Put(c)
+	}
+	return code, err
+}
+
+func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (*codeinfo.Code, error) {
+	f, optimize := &c.f, opts.Tier == Optimized
+	f.Reset()
+	if err := c.importer.Import(f, rt, m, importer.Options{Optimize: optimize, Entry: opts.Entry}); err != nil {
+		return nil, err
+	}
+	code, err := c.generate(m, opts)
+	if err != nil {
+		return nil, &InternalError{Method: m.String(), Cause: err}
+	}
+	return code, nil
+}
+
+func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, error) {
+	f := &c.f
+	if opts.Verify {
+		if err := f.Verify(); err != nil {
+			return nil, fmt.Errorf("after importing: %w", err)
+		}
+	}
+	if f.Optimized = opts.Tier == Optimized; f.Optimized {
+		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Verify: opts.Verify}); err != nil {
+			return nil, err
+		}
+	}
+	var listed *listing.Method
+	if opts.Lister != nil && opts.Lister.Wants(m.String()) {
+		listed = &listing.Method{Name: m.String(), Tier: tierName(opts)}
+	}
+	code, err := c.backEnd.Compile(f, amd64.Options{Verify: opts.Verify, Listing: listed})
+	if err == nil && listed != nil {
+		opts.Lister.Add(listed)
+	}
+	return code, err
+}
+
+func tierName(opts Options) string {
+	switch {
+	case opts.Entry != nil:
+		return "opt-OSR"
+	case opts.Tier == Optimized:
+		return "opt"
+	}
+	return "baseline"
+}
+
+// AppendRequest appends code that leaves for Go with r, in place of a callee.
+func AppendRequest(code []byte, r abi.Request) []byte { return amd64.AppendRequest(code, r) }
+
+// AppendJumpThrough appends code that jumps to the address held in cell.
+func AppendJumpThrough(code []byte, cell native.Addr) []byte {
+	return amd64.AppendJumpThrough(code, cell)
+}

@@ -1,0 +1,154 @@
+package vm
+
+import (
+	"strings"
+
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// Func implements a method in Go. It throws by calling Thread.Throw or the
+// like, and a type system error that escapes it becomes the matching exception.
+type Func func(c *Call)
+
+// Binding gives a method of the core library, or an imported function, its code.
+// Exactly one of Func, IL and Stub is set.
+type Binding struct {
+	// Assembly is set for a method of the framework that is outside the core library.
+	Assembly string
+	// Type is the declaring type's namespace and name, with + before a nested
+	// type's. It is empty for an imported function, whose Name is its entry point.
+	Type, Name string
+	// Params, in parentheses as listings print them, picks one overload. If it
+	// is empty the binding serves all.
+	Params string
+	// InternalOnly leaves alone the overloads that have IL.
+	InternalOnly bool
+
+	Func Func
+	IL   func(rt *Runtime, m *types.Method, b *ilgen.Builder)
+	Stub func(*native.Stubs) native.Addr
+}
+
+// Bindings is what the class library asks of a runtime. Many runtimes can share one.
+type Bindings struct {
+	byName map[string][]*Binding
+	// Fallback, if set, may write IL for a method that has no body and no binding.
+	Fallback func(rt *Runtime, m *types.Method) *types.Body
+}
+
+// Func binds an internal call, or replaces a method's IL. The name is like
+// "System.GC::GetGeneration" or "System.Math::Abs(double)", after
+// "[Assembly]" if that is not the core library.
+func (b *Bindings) Func(name string, f Func) { b.add(name, &Binding{Func: f}) }
+
+// Internal is like Func, but binds only internal calls, not their managed wrappers of the same name.
+func (b *Bindings) Internal(name string, f Func) { b.add(name, &Binding{Func: f, InternalOnly: true}) }
+
+// Import binds a QCall or a function of a native library, by entry point.
+func (b *Bindings) Import(entryPoint string, f Func) { b.Func("::"+entryPoint, f) }
+
+// IL is like Func, for a method that is too hot to leave native code. Leave out
+// the type to name an entry point.
+func (b *Bindings) IL(name string, write func(rt *Runtime, m *types.Method, b *ilgen.Builder)) {
+	b.add(name, &Binding{IL: write})
+}
+
+// Stub is like IL, for a method that is one of the assembly routines.
+func (b *Bindings) Stub(name string, pick func(*native.Stubs) native.Addr) {
+	b.add(name, &Binding{Stub: pick})
+}
+
+// All lists the bindings, in no order.
+func (b *Bindings) All() (all []*Binding) {
+	for _, list := range b.byName {
+		all = append(all, list...)
+	}
+	return all
+}
+
+func (b *Bindings) add(name string, binding *Binding) {
+	if i := strings.IndexByte(name, '('); i >= 0 {
+		name, binding.Params = name[:i], name[i:]
+	}
+	if rest, ok := strings.CutPrefix(name, "["); ok {
+		binding.Assembly, name, _ = strings.Cut(rest, "]")
+	}
+	binding.Type, binding.Name, _ = strings.Cut(name, "::")
+	if b.byName == nil {
+		b.byName = make(map[string][]*Binding, 1024)
+	}
+	b.byName[binding.Name] = append(b.byName[binding.Name], binding)
+}
+
+// Find returns m's binding, or nil.
+func (b *Bindings) Find(l *types.Loader, m *types.Method) *Binding {
+	name, imported := m.Name, m.IsPInvoke()
+	if imported {
+		_, name = importOf(m)
+	} else if m.Token == 0 {
+		return nil
+	}
+	for _, binding := range b.byName[name] {
+		if binding.InternalOnly && !m.IsInternalCall() {
+			continue
+		}
+		if (binding.Type == "") != imported || !imported && !binding.declaredBy(l, m.Owner) {
+			continue
+		}
+		if binding.Params == "" || binding.Params == paramList(m) {
+			return binding
+		}
+	}
+	return nil
+}
+
+func (b *Binding) declaredBy(l *types.Loader, t *types.Type) bool {
+	inAssembly := t.Module == l.Core
+	if b.Assembly != "" {
+		inAssembly = t.Module.Name == b.Assembly
+	}
+	return inAssembly && b.Type == definitionOf(t).FullName()
+}
+
+func definitionOf(t *types.Type) *types.Type {
+	if t.Def != nil {
+		return t.Def
+	}
+	return t
+}
+
+func paramList(m *types.Method) string {
+	var names []string
+	for _, p := range m.Sig().Params {
+		names = append(names, p.String())
+	}
+	return "(" + strings.Join(names, ",") + ")"
+}
+
+// importOf returns where a P/Invoke says that its code is.
+func importOf(m *types.Method) (library, entryPoint string) {
+	img := m.Owner.Module.Image
+	row, ok := img.ImplMapOf(m.Token)
+	if !ok {
+		return "", m.Name
+	}
+	return row.Library, row.Name
+}
+
+// unbound stands in for a method that nothing implements.
+func unbound(c *Call) {
+	m := c.Method
+	switch {
+	case m.IsPInvoke():
+		library, entryPoint := importOf(m)
+		c.Throw("System.EntryPointNotFoundException", "ilk does not implement '%s' of native library '%s'.", entryPoint, library)
+	case m.IsAbstract():
+		c.Throw("System.BadImageFormatException", "Bad IL format: the abstract method '%s' was called.", m)
+	case m.IsRuntime() && m.Owner.IsDelegate():
+		c.Throw("System.PlatformNotSupportedException", "Operation is not supported on this platform.")
+	default:
+		c.Throw("System.MissingMethodException", "ilk does not implement '%s', which has no IL.", m)
+	}
+}

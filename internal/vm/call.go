@@ -1,0 +1,100 @@
+package vm
+
+import (
+	"math"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// Call is a call from guest code to a Func. Arguments are numbered from 0,
+// `this` first. The collector keeps them up to date, so read a reference again
+// after anything that allocates, blocks or runs guest code, and set a
+// reference as the result only after the last such thing.
+type Call struct {
+	*Thread
+	Method *types.Method
+
+	layout    *abi.Call
+	registers *native.Context
+	results   [abi.MaxParts]native.Addr
+}
+
+// locate returns where an argument or result is in a saved context.
+func locate(ctx *native.Context, l *abi.Location) *native.Addr {
+	switch {
+	case l.Reg == abi.OnStack:
+		return native.At[native.Addr](ctx.Int[abi.StackReg].Add(int(l.Offset)))
+	case l.Kind.InVectorRegister():
+		return native.At[native.Addr](native.AddrOf(&ctx.Vec[l.Reg]))
+	}
+	return &ctx.Int[l.Reg]
+}
+
+// Part returns one of the Parts of a struct argument. For a struct that has
+// none, part 0 is its address.
+func (c *Call) Part(arg, part int) native.Addr {
+	l := &c.layout.Args[int(c.layout.First[arg])+part]
+	if l.Memory != nil {
+		return native.AddrOf(locate(c.registers, l))
+	}
+	return *locate(c.registers, l)
+}
+
+// Addr returns a pointer, byref, native int or 64-bit argument, or the first part of a struct.
+func (c *Call) Addr(arg int) native.Addr { return c.Part(arg, 0) }
+
+// Object returns a reference argument.
+func (c *Call) Object(arg int) abi.Object { return c.Addr(arg) }
+
+// Int returns a signed argument of at most 32 bits.
+func (c *Call) Int(arg int) int { return int(int32(c.Addr(arg))) }
+
+// Int64 returns a 64-bit argument.
+func (c *Call) Int64(arg int) int64 { return int64(c.Addr(arg)) }
+
+// Bool returns a bool or BOOL argument.
+func (c *Call) Bool(arg int) bool { return c.Int(arg) != 0 }
+
+// Float64 returns a double argument.
+func (c *Call) Float64(arg int) float64 { return math.Float64frombits(uint64(c.Addr(arg))) }
+
+// Float32 returns a float argument.
+func (c *Call) Float32(arg int) float32 { return math.Float32frombits(uint32(c.Addr(arg))) }
+
+// Return sets the result to a word, or to the Parts of a struct. A result that
+// is not set is zero.
+func (c *Call) Return(parts ...native.Addr) { copy(c.results[:], parts) }
+
+// ReturnInt sets an integer result of any size.
+func (c *Call) ReturnInt(n int) { c.results[0] = native.Addr(n) }
+
+// ReturnBool sets a bool or BOOL result.
+func (c *Call) ReturnBool(b bool) { c.results[0] = Bool(b) }
+
+// ReturnFloat64 sets a double result.
+func (c *Call) ReturnFloat64(f float64) { c.results[0] = native.Addr(math.Float64bits(f)) }
+
+// ReturnFloat32 sets a float result.
+func (c *Call) ReturnFloat32(f float32) { c.results[0] = native.Addr(math.Float32bits(f)) }
+
+// ResultBuffer returns where to write a struct result that has no Parts.
+func (c *Call) ResultBuffer() native.Addr { return c.registers.Int[abi.BufferReg] }
+
+// Bool returns b as guest code sees it.
+func Bool(b bool) native.Addr {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// finish returns to the caller.
+func (c *Call) finish() {
+	for i := range c.layout.Results {
+		l := &c.layout.Results[i]
+		*locate(c.registers, l) = narrow(l.Kind, c.results[i])
+	}
+	c.registers.Int[abi.StackReg] += native.Addr(c.layout.StackBytes)
+}

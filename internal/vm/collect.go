@@ -1,0 +1,61 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/native"
+)
+
+func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
+	o := t.tryAllocate(table, length, flags)
+	if o == 0 {
+		t.ThrowObject(t.outOfMemory())
+	}
+	return o
+}
+
+// tryAllocate returns null if the heap is full even after a collection.
+func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
+	o := t.Heap.Alloc(t.Block, table, length, flags)
+	if o != 0 {
+		return o
+	}
+	t.stopTheWorld(func() {
+		// Another thread may have collected while this one waited.
+		o = t.Heap.Alloc(t.Block, table, length, flags)
+		for _, full := range [...]bool{false, true} {
+			if o == 0 {
+				t.collect(full)
+				o = t.Heap.Alloc(t.Block, table, length, flags|heap.Force)
+			}
+		}
+	})
+	return o
+}
+
+// Collect runs a collection now.
+func (t *Thread) Collect(full bool) { t.stopTheWorld(func() { t.collect(full) }) }
+
+func (rt *Runtime) collect(full bool) {
+	rt.Heap.Collect((*roots)(rt), full)
+	if rt.Heap.PendingFinalizers() > 0 {
+		select {
+		case rt.finalizable <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Finalizable gets a value after a collection that has left objects to finalize.
+func (rt *Runtime) Finalizable() <-chan struct{} { return rt.finalizable }
+
+// outOfMemory returns the one exception that needs no room in the heap.
+func (t *Thread) outOfMemory() abi.Object {
+	return t.frozen.outOfMemory.get(func() abi.Object {
+		const hresult = -0x7FF8FFF2 // E_OUTOFMEMORY
+		o := t.NewFrozen(t.CoreType("System.OutOfMemoryException"))
+		t.FieldOf(o, "_message").Store(t.InternString("Insufficient memory to continue the execution of the program."))
+		*native.At[int32](t.FieldOf(o, "_HResult")) = hresult
+		return o
+	})
+}

@@ -1,0 +1,199 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// A delegate is called as Code(Target, arguments...). In a closed one, Code is
+// the method and Target its first argument. An open one is its own Target, and
+// its Code is a stub that drops that and tail-calls Aux.
+type delegates struct {
+	byEntry memo[native.Addr, *types.Method]
+	stubs   memo[stubKey, *types.Method]
+	origins memo[*types.Method, *types.Method] // what an unboxing or dispatching stub stands for
+}
+
+type stubKey struct {
+	name    string
+	subject any
+}
+
+func (rt *Runtime) stub(name string, subject any, owner *types.Type, write func(b *ilgen.Builder) *types.Signature) *types.Method {
+	return rt.delegates.stubs.get(stubKey{name, subject}, func() *types.Method {
+		var b ilgen.Builder
+		sig := write(&b)
+		return rt.NewStub(owner, name, sig, b.Body())
+	})
+}
+
+// forwarder returns a stub that takes an object and m's parameters, and stands for m.
+func (rt *Runtime) forwarder(name string, m *types.Method, write func(b *ilgen.Builder, args int)) *types.Method {
+	stub := rt.stub(name, m, m.Owner, func(b *ilgen.Builder) *types.Signature {
+		sig := m.Sig()
+		write(b, 1+len(sig.Params))
+		return rt.Loader.NewSignature(rt.Loader.Known.Object, sig.Result, sig.Params...)
+	})
+	rt.delegates.origins.get(stub, func() *types.Method { return m })
+	return stub
+}
+
+// Unboxing returns m, or for an instance method of a value type a stub that calls m on a box.
+func (rt *Runtime) Unboxing(m *types.Method) *types.Method {
+	if m.IsStatic() || m.Sig().This.Kind != types.ByRef {
+		return m
+	}
+	return rt.forwarder("<Unbox>"+m.Name, m, func(b *ilgen.Builder, args int) {
+		b.Emit("ldarg.0; ldflda $", rt.boxedData())
+		b.LoadArgs(1, args)
+		b.Emit("tail.; call $; ret", m)
+	})
+}
+
+// boxedData is the field through which IL takes the address of any box's value.
+func (rt *Runtime) boxedData() *types.Field {
+	return rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
+}
+
+// Dispatching returns a stub that calls the virtual method m with dispatch.
+func (rt *Runtime) Dispatching(m *types.Method) *types.Method {
+	return rt.forwarder("<Dispatch>"+m.Name, m, func(b *ilgen.Builder, args int) {
+		b.LoadArgs(0, args)
+		b.Emit("tail.; callvirt $; ret", m)
+	})
+}
+
+// MethodAt returns the method that a function pointer stands for, or nil.
+func (rt *Runtime) MethodAt(entry native.Addr) *types.Method {
+	m, _ := rt.delegates.byEntry.find(entry)
+	if origin, ok := rt.delegates.origins.find(m); ok {
+		return origin
+	}
+	return m
+}
+
+// InvokeMethod returns a delegate type's Invoke.
+func InvokeMethod(delegate *types.Type) *types.Method {
+	for _, m := range delegate.Methods() {
+		if m.Name == "Invoke" {
+			return m
+		}
+	}
+	panic(&types.Error{Kind: types.TypeLoad, Message: "The delegate type '" + delegate.FullName() + "' has no Invoke method."})
+}
+
+func isOpen(delegate *types.Type, target *types.Method) bool {
+	args := len(target.Sig().Params)
+	if !target.IsStatic() {
+		args++
+	}
+	return args == len(InvokeMethod(delegate).Sig().Params)
+}
+
+// openInvoker returns the Code of a type's open delegates.
+func (rt *Runtime) openInvoker(delegate *types.Type) *types.Method {
+	return rt.stub("<InvokeOpen>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
+		sig := InvokeMethod(delegate).Sig()
+		b.LoadArgs(1, 1+len(sig.Params))
+		b.Emit("ldarg.0; ldfld $; tail.; calli $; ret",
+			rt.CoreType("System.Delegate").Field("_methodPtrAux"), rt.Loader.NewSignature(nil, sig.Result, sig.Params...))
+		return sig
+	})
+}
+
+// MulticastInvoker returns the Code of a type's delegates that hold an invocation list.
+func (rt *Runtime) MulticastInvoker(delegate *types.Type) *types.Method {
+	return rt.stub("<InvokeMulticast>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
+		invoke, multicast := InvokeMethod(delegate), rt.CoreType("System.MulticastDelegate")
+		sig := invoke.Sig()
+		b.Locals(rt.Loader.Known.Int32)
+		b.Emit("next: ldarg.0; ldfld $; ldloc.0; ldelem.ref", multicast.Field("_invocationList"))
+		b.LoadArgs(1, 1+len(sig.Params))
+		b.Emit(`callvirt $
+			ldloc.0; ldc.i4.1; add; dup; stloc.0; conv.i; ldarg.0; ldfld $; blt again
+			ret
+			again:`, invoke, multicast.Field("_invocationCount"))
+		if sig.Result != rt.Loader.Known.Void {
+			b.Emit("pop")
+		}
+		b.Emit("br next")
+		return sig
+	})
+}
+
+// BindDelegate makes d call target: open if the two take as many arguments, and
+// otherwise with first as the first. It does no virtual dispatch.
+func (rt *Runtime) BindDelegate(d, first abi.Object, target *types.Method) {
+	if class := rt.TypeOf(d); isOpen(class, target) {
+		rt.Heap.WriteRef(d+abi.DelegateTarget, d)
+		(d + abi.DelegateCode).Store(rt.Entry(rt.openInvoker(class)).Addr)
+		(d + abi.DelegateAux).Store(rt.Entry(target).Addr)
+		return
+	}
+	rt.Heap.WriteRef(d+abi.DelegateTarget, first)
+	(d + abi.DelegateCode).Store(rt.Entry(rt.Unboxing(target)).Addr)
+}
+
+// constructDelegate serves a constructor whose function pointer is known only when it runs.
+func constructDelegate(c *Call) {
+	if c.Addr(2) == 0 {
+		c.Throw("System.ArgumentNullException", "Value cannot be null. (Parameter 'method')")
+	}
+	target := c.MethodAt(c.Addr(2))
+	if target == nil {
+		c.Throw("System.ArgumentException", "A delegate was made from an address that is no method's.")
+	}
+	if c.Object(1) == 0 && !target.IsStatic() && !isOpen(c.TypeOf(c.Object(0)), target) {
+		c.Throw("System.ArgumentException", "Delegate to an instance method cannot have null 'this'.")
+	}
+	c.BindDelegate(c.Object(0), c.Object(1), target)
+}
+
+// DelegateConstructor returns the method (object, native int) that fills in a
+// new delegate. target is the method whose address is passed, or nil if unknown.
+func (rt *Runtime) DelegateConstructor(delegate *types.Type, target *types.Method) *types.Method {
+	known, base := &rt.Loader.Known, rt.CoreType("System.Delegate")
+	sig := func() *types.Signature { return rt.Loader.NewSignature(base, known.Void, known.Object, known.IntPtr) }
+	general := rt.delegates.stubs.get(stubKey{name: "<Construct>"}, func() *types.Method {
+		return rt.NewFunc(base, "<Construct>", sig(), constructDelegate)
+	})
+	switch {
+	case target == nil:
+		return general
+	case isOpen(delegate, target):
+		return rt.stub("<ConstructOpen>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
+			b.Emit("ldarg.0; ldarg.0; stfld $; ldarg.0; ldftn $; stfld $; ldarg.0; ldarg.2; stfld $; ret",
+				base.Field("_target"), rt.openInvoker(delegate), base.Field("_methodPtr"), base.Field("_methodPtrAux"))
+			return sig()
+		})
+	case rt.Unboxing(target) != target:
+		return general
+	}
+	return rt.stub("<ConstructClosed>", nil, base, func(b *ilgen.Builder) *types.Signature {
+		b.Emit(`ldarg.1; brfalse null
+			ldarg.0; ldarg.1; stfld $; ldarg.0; ldarg.2; stfld $; ret
+			null: ldarg.0; ldnull; ldarg.2; call $; ret`, base.Field("_target"), base.Field("_methodPtr"), general)
+		return sig()
+	})
+}
+
+// runtimeBody returns IL for a method of a delegate or array type, for callers
+// that cannot have it expanded in place. It returns nil for any other method.
+func (rt *Runtime) runtimeBody(m *types.Method) *types.Body {
+	var b ilgen.Builder
+	var call any = m
+	text := "call $; ret"
+	switch delegate := m.IsRuntime() && m.Owner.IsDelegate(); {
+	case delegate && m.Name == "Invoke":
+		text = "tail.; callvirt $; ret"
+	case delegate && m.Name == ".ctor":
+		call = rt.DelegateConstructor(m.Owner, nil)
+	case m.Owner.Elem == nil || m.IsConstructor() || m.Hidden:
+		return nil
+	}
+	b.LoadArgs(0, 1+len(m.Sig().Params))
+	b.Emit(text, call)
+	return b.Body()
+}

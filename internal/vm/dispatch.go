@@ -1,0 +1,129 @@
+package vm
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+const dispatchTableBytes = native.DispatchBuckets * abi.DispatchEntryBytes
+
+// What a dispatch table holds for a cast's selector. Zero means not known yet.
+const (
+	castSucceeds = 1
+	castFails    = 2
+)
+
+// dispatcher fills vtables and dispatch tables as calls need them. Until then
+// all types share one of each, in which every lookup misses.
+type dispatcher struct {
+	lazyVirtuals, emptyTable native.Addr
+
+	selectors memo[*types.Method, abi.Request]
+	selected  registry[*types.Method] // by selector number; nil for a cast's
+
+	mu sync.Mutex // for writing any table
+}
+
+func (d *dispatcher) init(rt *Runtime) {
+	thunks := make([]byte, abi.LazyVirtuals*thunkAlign)
+	for slot := range abi.LazyVirtuals {
+		jit.AppendRequest(thunks[slot*thunkAlign:slot*thunkAlign], abi.ServiceVirtual.With(slot))
+	}
+	first := rt.code.Copy(thunks, thunkAlign)
+	d.lazyVirtuals = rt.data.Alloc(8*abi.LazyVirtuals, 8)
+	for slot := range abi.LazyVirtuals {
+		d.lazyVirtuals.Add(8 * slot).Store(first.Add(slot * thunkAlign))
+	}
+	d.emptyTable = rt.data.Alloc(dispatchTableBytes, abi.DispatchEntryBytes)
+}
+
+// Selector returns the key under which dispatch tables hold the virtual method m.
+func (rt *Runtime) Selector(m *types.Method) abi.Request {
+	return rt.dispatch.selectors.get(m, func() abi.Request { return abi.ServiceDispatch.With(rt.dispatch.selected.add(m)) })
+}
+
+// Implementation returns the method that a virtual call of m reaches on an
+// object of the given class. For a value type it is one that takes the box.
+func (rt *Runtime) Implementation(class *types.Type, m *types.Method) *types.Method {
+	if !m.IsVirtual() {
+		return rt.Unboxing(m)
+	}
+	target := class.Resolve(m)
+	if target == nil || target.IsAbstract() {
+		message := "Entry point was not found: '" + class.FullName() + "' has no implementation of '" + m.String() + "'."
+		panic(&types.Error{Kind: types.EntryPointNotFound, Message: message})
+	}
+	return rt.Unboxing(target)
+}
+
+func (t *Thread) resolveVirtual(a *activation, slot int) {
+	class := t.receiver(a)
+	target := t.method(t.Unboxing(class.Virtual(slot)))
+	code := t.codeFor(a, target)
+	size := 8 * min(class.NumVirtuals(), abi.LazyVirtuals)
+
+	d, table := &t.dispatch, class.Table()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if table.Virtuals == d.lazyVirtuals {
+		table.Virtuals = t.data.Copy(d.lazyVirtuals.Bytes(size), 8)
+	}
+	target.follow(table.Virtuals.Add(8 * slot))
+	enterCallee(a.registers, code)
+}
+
+func (t *Thread) resolveSelector(a *activation, selector abi.Request) {
+	class := t.receiver(a)
+	target := t.method(t.Implementation(class, t.dispatch.selected.all()[selector.Payload()]))
+	code := t.codeFor(a, target)
+	t.addEntry(class, selector, target.follow)
+	enterCallee(a.registers, code)
+}
+
+// addEntry has fill set the target for a selector in class's dispatch table.
+// Other threads may be reading the table meanwhile.
+func (rt *Runtime) addEntry(class *types.Type, selector abi.Request, fill func(target native.Addr)) {
+	d, table := &rt.dispatch, class.Table()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if table.Dispatch == d.emptyTable {
+		table.Dispatch = rt.data.Alloc(dispatchTableBytes, abi.DispatchEntryBytes)
+	}
+	at := table.Dispatch.Add(int(selector.Bucket()))
+	entry := native.At[native.DispatchEntry](at)
+	for entry.Selector != 0 {
+		if entry.Selector == uint32(selector) {
+			return
+		}
+		if entry.Next == 0 {
+			atomic.StoreInt32(&entry.Next, int32(rt.data.Alloc(abi.DispatchEntryBytes, abi.DispatchEntryBytes)-at))
+		}
+		at = at.Add(int(entry.Next))
+		entry = native.At[native.DispatchEntry](at)
+	}
+	fill(native.AddrOf(&entry.Target))
+	atomic.StoreUint32(&entry.Selector, uint32(selector))
+}
+
+// IsInstance reports whether the object o can be cast to target, and leaves the
+// answer where generated code finds it.
+func (rt *Runtime) IsInstance(o abi.Object, target *types.Type) bool {
+	class := rt.TypeOf(o)
+	ok, answer := class.CanCastTo(target), native.Addr(castFails)
+	if ok {
+		answer = castSucceeds
+	}
+	if target.Handle()&abi.TypeDescTag == 0 {
+		selector := &target.Table().CastSelector
+		if atomic.LoadUint32(selector) == 0 {
+			atomic.CompareAndSwapUint32(selector, 0, uint32(abi.ServiceDispatch.With(rt.dispatch.selected.add(nil))))
+		}
+		rt.addEntry(class, abi.Request(atomic.LoadUint32(selector)), func(at native.Addr) { at.Store(answer) })
+	}
+	return ok
+}

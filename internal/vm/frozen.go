@@ -1,0 +1,114 @@
+package vm
+
+import (
+	"encoding/binary"
+	"strconv"
+	"unicode/utf16"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// frozen holds the objects that live outside the heap. They never move or die,
+// so code can embed their addresses and a compiler can make them without
+// stopping for the collector.
+type frozen struct {
+	strings     memo[string, *codeinfo.Symbol]
+	reflected   memo[any, *codeinfo.Symbol] // by type, method or field
+	classes     memo[abi.Object, *types.Type]
+	outOfMemory lazy[abi.Object]
+}
+
+func (rt *Runtime) freeze(class *types.Type, size int) abi.Object {
+	o := rt.data.Alloc(size, abi.ObjectAlign) + abi.HeaderBytes
+	o.Store(class.Handle())
+	rt.frozen.classes.get(o, func() *types.Type { return class })
+	return o
+}
+
+// NewFrozen makes an object that never moves or dies. Its fields are roots.
+func (rt *Runtime) NewFrozen(class *types.Type) abi.Object {
+	o := rt.freeze(class, int(class.Table().BaseSize))
+	for ; class != nil; class = class.Base() {
+		for _, f := range class.Fields() {
+			if !f.IsStatic() {
+				rt.statics.addRoots(o.Add(int(f.Offset())), f.Type().Shape())
+			}
+		}
+	}
+	return o
+}
+
+// FrozenClass returns the type of the object at o if o is frozen, else nil.
+func (rt *Runtime) FrozenClass(o native.Addr) *types.Type {
+	class, _ := rt.frozen.classes.find(o)
+	return class
+}
+
+// literal names a frozen string in listings.
+type literal abi.Object
+
+func (l literal) String() string { return strconv.Quote(GoString(abi.Object(l))) }
+
+func stringKey(text []uint16) string {
+	key, _ := binary.Append(nil, binary.LittleEndian, text)
+	return string(key)
+}
+
+// StringLiteral returns the one frozen string with the given text.
+func (rt *Runtime) StringLiteral(text []uint16) *codeinfo.Symbol {
+	return rt.frozen.strings.get(stringKey(text), func() *codeinfo.Symbol {
+		class := rt.Loader.Known.String
+		o := rt.freeze(class, class.Table().SizeFor(len(text)))
+		*native.At[uint32](o + abi.LengthOffset) = uint32(len(text))
+		copy(abi.Chars(o), text)
+		return &codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: literal(o)}
+	})
+}
+
+// Intern is StringLiteral as an object.
+func (rt *Runtime) Intern(text []uint16) abi.Object { return rt.StringLiteral(text).Addr }
+
+// InternString is Intern for Go's text.
+func (rt *Runtime) InternString(text string) abi.Object { return rt.Intern(utf16.Encode([]rune(text))) }
+
+// Interned is like Intern, but gives null for a string that is not interned yet.
+func (rt *Runtime) Interned(text []uint16) abi.Object {
+	if s, ok := rt.frozen.strings.find(stringKey(text)); ok {
+		return s.Addr
+	}
+	return 0
+}
+
+// reflect returns the frozen object of the named class that holds member's handle in a field.
+func (rt *Runtime) reflect(member codeinfo.Method, class, field string, handle native.Addr) *codeinfo.Symbol {
+	return rt.frozen.reflected.get(member, func() *codeinfo.Symbol {
+		o := rt.NewFrozen(rt.CoreType(class))
+		rt.FieldOf(o, field).Store(handle)
+		return &codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: member}
+	})
+}
+
+// TypeObject returns t's RuntimeType.
+func (rt *Runtime) TypeObject(t *types.Type) *codeinfo.Symbol {
+	handle := t.Handle()
+	s := rt.reflect(t, "System.RuntimeType", "m_handle", handle)
+	if handle&abi.TypeDescTag != 0 {
+		native.At[abi.TypeDesc](handle - abi.TypeDescTag).TypeObject = s.Addr
+	} else {
+		native.At[abi.AuxiliaryData](t.Table().Auxiliary).TypeObject = s.Addr
+	}
+	return s
+}
+
+// MethodObject returns what m's RuntimeMethodHandle holds. The native handle is m's ID.
+func (rt *Runtime) MethodObject(m *types.Method) *codeinfo.Symbol {
+	return rt.reflect(m, "System.RuntimeMethodInfoStub", "m_value", native.Addr(m.ID))
+}
+
+// FieldObject returns what f's RuntimeFieldHandle holds. The native handle is f's ID.
+func (rt *Runtime) FieldObject(f *types.Field) *codeinfo.Symbol {
+	return rt.reflect(f, "System.RuntimeFieldInfoStub", "m_fieldHandle", native.Addr(f.ID))
+}

@@ -1,0 +1,199 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// An activation is one entry from Go into guest code, and the frames it has made.
+type activation struct {
+	// registers is where the guest last left native code.
+	registers *native.Context
+	// args is set while a service stands in for a callee, whose arguments no
+	// frame reports yet.
+	args *abi.Call
+	// filterFrame, if nonzero, is the frame whose filter this activation runs.
+	filterFrame native.Addr
+	// outermost says that no Go code is waiting to catch an exception.
+	outermost bool
+
+	finished bool
+	escaped  *Exception
+	call     Call
+}
+
+func (t *Thread) top() *activation { return t.activations[len(t.activations)-1] }
+
+// Results holds a result's Parts; a plain result is the first.
+type Results [abi.MaxParts]native.Addr
+
+// Invoke calls m, with no virtual dispatch, and returns the first part of its
+// result. There is an argument per abi.Location: a struct's Parts, or else its
+// address, and a float's bits.
+func (t *Thread) Invoke(m *types.Method, args ...native.Addr) native.Addr {
+	return t.InvokeAt(t.method(m).cell.Addr.Load(), m.Sig().Call(), args...)[0]
+}
+
+// InvokeVirtual is Invoke with dispatch on the first argument, an object.
+func (t *Thread) InvokeVirtual(m *types.Method, args ...native.Addr) native.Addr {
+	return t.Invoke(t.Implementation(t.TypeOf(args[0]), m), args...)
+}
+
+// InvokeOutermost is Invoke for a thread's entry point. An exception that would
+// leave m is unhandled and ends the runtime before any finally has run.
+func (t *Thread) InvokeOutermost(m *types.Method, args ...native.Addr) native.Addr {
+	layout := m.Sig().Call()
+	a := t.prepare(t.method(m).cell.Addr.Load(), layout, args, t.freeStack())
+	a.outermost = true
+	return t.complete(a, layout)[0]
+}
+
+// InvokeAt is like Invoke for the code at an address.
+func (t *Thread) InvokeAt(code native.Addr, layout *abi.Call, args ...native.Addr) Results {
+	return t.complete(t.prepare(code, layout, args, t.freeStack()), layout)
+}
+
+// Apply calls code with the values that args point to, and this if sig has one.
+// It returns a reference or byref result as it is, and any other in a box: null
+// for void, and for a pointer the box of a native int.
+func (t *Thread) Apply(code native.Addr, sig *types.Signature, this native.Addr, args []native.Addr) abi.Object {
+	layout, shape := sig.Call(), sig.Result.Shape()
+	words := make([]native.Addr, 0, len(layout.Args))
+	if sig.HasThis {
+		words = append(words, this)
+	}
+	for i, at := range args {
+		words = appendParts(words, sig.Params[i].Shape(), at)
+	}
+	if shape == nil {
+		t.InvokeAt(code, layout, words...)
+		return 0
+	}
+	buffer := t.freeStack().Add(-int(native.AlignUp(shape.Size, 16)))
+	if layout.Buffer != nil {
+		words = append(words, buffer)
+	}
+	results := t.complete(t.prepare(code, layout, words, buffer), layout)
+	if sig.Result.Scalar().IsTraced() {
+		return results[0]
+	}
+	for i, part := range shape.Parts {
+		storePart(buffer, part, results[i])
+	}
+	boxed := sig.Result
+	if !boxed.IsValueType() {
+		boxed = t.Loader.Known.IntPtr
+	}
+	return t.Box(boxed, buffer)
+}
+
+func appendParts(words []native.Addr, shape *abi.Shape, at native.Addr) []native.Addr {
+	if shape.InMemory() {
+		return append(words, at)
+	}
+	for _, part := range shape.Parts {
+		words = append(words, loadPart(at, part))
+	}
+	return words
+}
+
+func loadPart(base native.Addr, part abi.Part) native.Addr {
+	at := base.Add(int(part.Offset))
+	switch part.Kind {
+	case abi.I8:
+		return native.Addr(*native.At[int8](at))
+	case abi.U8:
+		return native.Addr(*native.At[uint8](at))
+	case abi.I16:
+		return native.Addr(*native.At[int16](at))
+	case abi.U16:
+		return native.Addr(*native.At[uint16](at))
+	case abi.I32, abi.F32:
+		return native.Addr(*native.At[uint32](at))
+	}
+	return at.Load()
+}
+
+func storePart(base native.Addr, part abi.Part, word native.Addr) {
+	for i, to := 0, base.Add(int(part.Offset)).Bytes(int(part.Kind.Size())); i < len(to); i++ {
+		to[i] = byte(word >> (8 * i))
+	}
+}
+
+// prepare lays out a call below the address free, as a guest caller would.
+func (t *Thread) prepare(code native.Addr, layout *abi.Call, args []native.Addr, free native.Addr) *activation {
+	stack := (free - native.Addr(layout.StackBytes)) &^ 15
+	if stack < t.stackLimit {
+		t.stackOverflow()
+	}
+	ctx := native.At[native.Context](stack.Add(-16 - abi.ContextBytes))
+	ctx.Int[abi.StackReg] = stack
+	for i := range layout.Args {
+		if l := &layout.Args[i]; l.Memory != nil {
+			copy(native.AddrOf(locate(ctx, l)).Bytes(int(l.Memory.Size)), args[i].Bytes(int(l.Memory.Size)))
+		} else {
+			*locate(ctx, l) = narrow(l.Kind, args[i])
+		}
+	}
+	ctx.PC = t.stubs.Return
+	enterCallee(ctx, code)
+	return t.push(ctx)
+}
+
+// narrow makes the upper half of a 32-bit value zero, as generated code leaves it.
+func narrow(kind abi.Kind, word native.Addr) native.Addr {
+	if kind.Size() <= 4 {
+		return native.Addr(uint32(word))
+	}
+	return word
+}
+
+// enterCallee makes a context that was about to return call code instead.
+func enterCallee(ctx *native.Context, code native.Addr) {
+	ctx.Int[abi.StackReg] -= 8
+	ctx.Int[abi.StackReg].Store(ctx.PC)
+	ctx.PC = code
+}
+
+// push starts an activation, in the storage of an earlier one if it can.
+func (t *Thread) push(ctx *native.Context) *activation {
+	n := len(t.activations)
+	if n < cap(t.activations) && t.activations[:n+1][n] != nil {
+		t.activations = t.activations[:n+1]
+	} else {
+		t.activations = append(t.activations, new(activation))
+	}
+	a := t.activations[n]
+	*a = activation{registers: ctx}
+	return a
+}
+
+// complete runs a to its end, and returns its results or throws its exception.
+func (t *Thread) complete(a *activation, layout *abi.Call) (results Results) {
+	t.run(a)
+	if a.escaped != nil {
+		panic(a.escaped)
+	}
+	for i := range layout.Results {
+		results[i] = narrow(layout.Results[i].Kind, *locate(a.registers, &layout.Results[i]))
+	}
+	return results
+}
+
+func (t *Thread) run(a *activation) {
+	kept := len(t.kept)
+	for !a.finished {
+		t.Block.Context = native.AddrOf(a.registers)
+		native.Resume(t.Block)
+		a.registers = native.At[native.Context](t.Block.Context)
+		if e := t.Try(func() { t.serve(a) }); e != nil {
+			t.raise(a, e.Object, e.traced)
+		}
+		a.args, t.kept = nil, t.kept[:kept]
+	}
+	t.activations = t.activations[:len(t.activations)-1]
+	if a.escaped != nil {
+		t.Keep(&a.escaped.Object)
+	}
+}

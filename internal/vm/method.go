@@ -1,0 +1,169 @@
+package vm
+
+import (
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+const thunkAlign = 16
+
+// method is what the runtime knows of a method that code has named. Callers
+// reach it through words of data, so new code needs no patching of old.
+type method struct {
+	*types.Method
+	cell   codeinfo.Symbol
+	entry  lazy[*codeinfo.Symbol]
+	source lazy[implementation]
+
+	compiling sync.Mutex // held for the first compilation
+
+	mu      sync.Mutex
+	current native.Addr   // zero until the first call
+	copies  []native.Addr // vtable and dispatch slots that follow the cell
+	queued  bool          // for the optimizer
+}
+
+// implementation is a method's IL, or else its Go or assembly code.
+type implementation struct {
+	body *types.Body
+	run  Func
+	stub func(*native.Stubs) native.Addr
+}
+
+func (rt *Runtime) method(m *types.Method) *method {
+	return rt.methods.get(int(m.ID), func(state *method) {
+		state.Method = m
+		state.cell = codeinfo.Symbol{Kind: codeinfo.SymbolCell, Addr: rt.data.Alloc(8, 8), Of: m}
+		state.cell.Addr.Store(rt.requestThunk(abi.ServiceCompile.With(int(m.ID))))
+	})
+}
+
+func (rt *Runtime) requestThunk(r abi.Request) native.Addr {
+	var buffer [thunkAlign]byte
+	return rt.code.Copy(jit.AppendRequest(buffer[:0], r), thunkAlign)
+}
+
+// Cell returns the word through which m is called.
+func (rt *Runtime) Cell(m *types.Method) *codeinfo.Symbol { return &rt.method(m).cell }
+
+// Entry returns m's function pointer, which stays the same when m is recompiled.
+func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
+	state := rt.method(m)
+	return state.entry.get(func() *codeinfo.Symbol {
+		entry := rt.code.Copy(jit.AppendJumpThrough(nil, state.cell.Addr), thunkAlign)
+		rt.delegates.byEntry.get(entry, func() *types.Method { return m })
+		return &codeinfo.Symbol{Kind: codeinfo.SymbolEntry, Addr: entry, Of: m}
+	})
+}
+
+// Body returns m's IL, or nil if m is written in Go or assembly.
+func (rt *Runtime) Body(m *types.Method) *types.Body { return rt.implementation(rt.method(m)).body }
+
+func (rt *Runtime) implementation(m *method) implementation {
+	return m.source.get(func() implementation { return rt.findImplementation(m.Method) })
+}
+
+func (rt *Runtime) findImplementation(m *types.Method) implementation {
+	bindings := rt.config.Bindings
+	if binding := bindings.Find(rt.Loader, m); binding != nil {
+		if binding.IL == nil {
+			return implementation{run: binding.Func, stub: binding.Stub}
+		}
+		var b ilgen.Builder
+		binding.IL(rt, m, &b)
+		return implementation{body: b.Body()}
+	}
+	body := m.Body()
+	if body == nil {
+		body = rt.runtimeBody(m)
+	}
+	if body == nil && bindings.Fallback != nil {
+		body = bindings.Fallback(rt, m)
+	}
+	return implementation{body: body, run: unbound}
+}
+
+// NewFunc makes a method that is written in Go.
+func (rt *Runtime) NewFunc(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
+	return rt.newNative(owner, name, sig, implementation{run: run})
+}
+
+func (rt *Runtime) newNative(owner *types.Type, name string, sig *types.Signature, code implementation) *types.Method {
+	m := rt.NewStub(owner, name, sig, nil)
+	rt.method(m).source.get(func() implementation { return code })
+	return m
+}
+
+// NewStub makes a method from IL. Stack traces leave it out.
+func (rt *Runtime) NewStub(owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
+	m := rt.Loader.NewMethod(owner, name, sig, body)
+	m.Hidden = true
+	return m
+}
+
+// codeFor returns the code for the callee that a service is standing in for.
+func (t *Thread) codeFor(a *activation, m *method) native.Addr {
+	if code := m.code(); code != 0 {
+		return code
+	}
+	a.args = m.Sig().Call()
+	var err error
+	t.Blocking(func() { err = t.prepareMethod(m) })
+	if err != nil {
+		t.ThrowError(err)
+	}
+	return m.code()
+}
+
+func (rt *Runtime) prepareMethod(m *method) (err error) {
+	defer types.Catch(&err)
+	m.compiling.Lock()
+	defer m.compiling.Unlock()
+	if m.code() != 0 {
+		return nil
+	}
+	switch source := rt.implementation(m); {
+	case source.stub != nil:
+		m.install(source.stub(&rt.stubs))
+	case source.body == nil:
+		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(m))))
+	default:
+		code, err := rt.compile(m, rt.firstTier(source.body), nil)
+		if err != nil {
+			return err
+		}
+		m.install(code.start)
+	}
+	return nil
+}
+
+func (m *method) code() native.Addr {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.current
+}
+
+// install sends all later calls to code.
+func (m *method) install(code native.Addr) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.current = code
+	m.cell.Addr.Store(code)
+	for _, slot := range m.copies {
+		slot.Store(code)
+	}
+}
+
+// follow keeps slot pointing at m's current code.
+func (m *method) follow(slot native.Addr) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.copies = append(m.copies, slot)
+	slot.Store(m.current)
+}

@@ -1,0 +1,128 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/native"
+)
+
+// A root is a word that a service has asked the collector to keep up to date.
+type root struct {
+	slot   *native.Addr
+	kind   abi.Kind
+	pinned bool
+}
+
+// Keep makes variables roots until the guest is resumed, or Scoped returns.
+func (t *Thread) Keep(variables ...*abi.Object) {
+	for _, v := range variables {
+		t.kept = append(t.kept, root{slot: v, kind: abi.Ref})
+	}
+}
+
+// KeepByRef is Keep for an address that may be inside an object.
+func (t *Thread) KeepByRef(variable *native.Addr) {
+	t.kept = append(t.kept, root{slot: variable, kind: abi.ByRef})
+}
+
+// Pin keeps the object that holds an address from moving, for as long as Keep would.
+func (t *Thread) Pin(at native.Addr) { t.kept = append(t.kept, root{slot: &at, pinned: true}) }
+
+// Scoped runs f and then forgets the roots that it made. A loop needs that.
+func (t *Thread) Scoped(f func()) {
+	kept := len(t.kept)
+	f()
+	t.kept = t.kept[:kept]
+}
+
+// roots shows the collector everything that the runtime refers to.
+type roots Runtime
+
+func (r *roots) VisitRoots(v *heap.Visitor) {
+	s := &r.statics
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, slot := range s.roots {
+		v.Ref(native.At[abi.Object](slot))
+	}
+	for _, t := range r.world.threads {
+		for _, offset := range s.threadRoots {
+			v.Ref(native.At[abi.Object](t.stackTop().Add(int(offset))))
+		}
+		t.visitRoots(v)
+	}
+}
+
+func (t *Thread) visitRoots(v *heap.Visitor) {
+	v.Ref(&t.Managed)
+	v.Ref(&t.badFile)
+	for _, r := range t.kept {
+		r.visit(v)
+	}
+	for _, run := range t.ValueRoots {
+		for i := range run.Count {
+			v.Interior(native.At[native.Addr](run.Start.Add(8 * i)))
+		}
+	}
+	for _, a := range t.activations {
+		if a.args != nil {
+			visitArgs(v, a.registers, a.args)
+		}
+		for f := range t.frames(a) {
+			visitFrame(v, f, a.registers)
+		}
+	}
+}
+
+func (r root) visit(v *heap.Visitor) {
+	switch {
+	case r.pinned:
+		v.Pin(*r.slot)
+	case r.kind == abi.Ref:
+		v.Ref(r.slot)
+	case r.kind == abi.ByRef:
+		v.Interior(r.slot)
+	}
+}
+
+func visitArgs(v *heap.Visitor, ctx *native.Context, layout *abi.Call) {
+	for i := range layout.Args {
+		l := &layout.Args[i]
+		slot := locate(ctx, l)
+		if l.Memory == nil {
+			root{slot: slot, kind: l.Kind}.visit(v)
+			continue
+		}
+		for _, part := range l.Memory.Traced {
+			partRoot(native.AddrOf(slot), part).visit(v)
+		}
+	}
+}
+
+func partRoot(base native.Addr, part abi.Part) root {
+	return root{slot: native.At[native.Addr](base.Add(int(part.Offset))), kind: part.Kind}
+}
+
+// visitFrame reports one frame. Only the innermost can have roots in registers.
+func visitFrame(v *heap.Visitor, f frame, ctx *native.Context) {
+	visitSlots(v, f.pointer, f.code.Roots)
+	safepoint := f.code.SafepointAt(f.pc)
+	if safepoint == nil {
+		return
+	}
+	visitSlots(v, f.pointer, f.code.Live[safepoint.LiveStart:safepoint.LiveEnd])
+	for reg := 0; (safepoint.RefRegs|safepoint.ByRefRegs)>>reg != 0; reg++ {
+		if safepoint.RefRegs>>reg&1 != 0 {
+			v.Ref(&ctx.Int[reg])
+		} else if safepoint.ByRefRegs>>reg&1 != 0 {
+			v.Interior(&ctx.Int[reg])
+		}
+	}
+}
+
+func visitSlots(v *heap.Visitor, framePointer native.Addr, slots []codeinfo.Root) {
+	for _, s := range slots {
+		root{native.At[native.Addr](framePointer.Add(int(s.Offset))), s.Kind, s.Pinned}.visit(v)
+	}
+}

@@ -1,0 +1,95 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// serve does what the guest left native code for, and readies a.registers to go on.
+func (t *Thread) serve(a *activation) {
+	ctx := a.registers
+	request, operands := abi.Request(ctx.Int[abi.ScratchReg]), t.Block.Operands
+	switch request.Service() {
+	case abi.ServiceReturn:
+		a.finished = true
+	case abi.ServiceBinding:
+		t.callBinding(a, t.bound.all()[request.Payload()])
+	case abi.ServiceCompile:
+		m := t.Loader.MethodByID(request.Payload())
+		enterCallee(ctx, t.codeFor(a, t.method(m)))
+	case abi.ServiceVirtual:
+		t.resolveVirtual(a, request.Payload())
+	case abi.ServiceDispatch:
+		t.resolveSelector(a, request)
+	case abi.ServicePoll:
+		t.poll(ctx)
+	case abi.ServiceNew:
+		ctx.Int[abi.ScratchReg] = t.allocate(native.At[abi.MethodTable](operands[0]), 0, 0)
+	case abi.ServiceNewArray:
+		if class := t.Loader.TypeOf(operands[0]); class == t.Loader.Known.String {
+			ctx.Int[abi.ScratchReg] = t.AllocString(int(operands[1]))
+		} else {
+			ctx.Int[abi.ScratchReg] = t.NewArray(class, int(operands[1]), 0)
+		}
+	case abi.ServiceInitType:
+		t.Initialize(t.Loader.TypeOf(operands[0]))
+	case abi.ServiceHot:
+		t.counterRanOut(ctx, operands[0])
+	case abi.ServiceTrap:
+		t.continueFromState(ctx)
+	case abi.ServiceFault:
+		t.fault(a, operands[0])
+	case abi.ServiceThrow:
+		t.fail(a, abi.Failure(request.Payload()))
+	default:
+		t.Fatal("Fatal error.\nGuest code jumped into the runtime.")
+	}
+}
+
+func (t *Thread) callBinding(a *activation, m *method) {
+	layout := m.Sig().Call()
+	a.args, a.call = layout, Call{Thread: t, Method: m.Method, layout: layout, registers: a.registers}
+	t.implementation(m).run(&a.call)
+	// A helper that throws has already sent the guest elsewhere.
+	if a.args != nil {
+		a.call.finish()
+	}
+}
+
+func (t *Thread) poll(ctx *native.Context) {
+	if ctx.Int[abi.StackReg] <= t.stackLimit {
+		t.stackOverflow()
+	}
+	t.Blocking(func() {})
+}
+
+func (t *Thread) stackOverflow() { t.Fatal("Stack overflow.") }
+
+func (t *Thread) fault(a *activation, at native.Addr) {
+	if at >= 2*abi.NullPageBytes {
+		t.Fatal(accessViolation(at).Report)
+	}
+	t.fail(a, abi.FailNull)
+}
+
+var failures = [abi.FailureCount]string{
+	abi.FailNull:         "System.NullReferenceException",
+	abi.FailIndex:        "System.IndexOutOfRangeException",
+	abi.FailOverflow:     "System.OverflowException",
+	abi.FailDivideByZero: "System.DivideByZeroException",
+	abi.FailNotFinite:    "System.OverflowException",
+	abi.FailArrayType:    "System.ArrayTypeMismatchException",
+}
+
+func (t *Thread) fail(a *activation, failure abi.Failure) {
+	if failure == abi.FailStackOverflow {
+		t.stackOverflow()
+	}
+	t.raise(a, t.NewException(failures[failure], ""), false)
+}
+
+// receiver returns the type of the object that a call is dispatching on.
+func (t *Thread) receiver(a *activation) *types.Type {
+	return t.TypeOf(a.registers.Int[abi.IntArgRegs[0]])
+}

@@ -1,0 +1,99 @@
+package vm
+
+import (
+	"iter"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// compiled is a method's code at its place in memory.
+type compiled struct {
+	*codeinfo.Code
+	start  native.Addr
+	method *method
+	// continuations holds, by IL offset, the code that takes over this code's frames.
+	continuations memo[int32, *compiled]
+}
+
+// codeMap finds code by address.
+type codeMap struct {
+	mu     sync.RWMutex
+	sorted []*compiled
+}
+
+func (m *codeMap) after(pc native.Addr) int {
+	return sort.Search(len(m.sorted), func(i int) bool { return m.sorted[i].start >= pc })
+}
+
+func (m *codeMap) add(c *compiled) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.sorted = slices.Insert(m.sorted, m.after(c.start), c)
+}
+
+// find returns the code that holds the byte before pc, which must be in some method.
+func (m *codeMap) find(pc native.Addr) *compiled {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.sorted[m.after(pc)-1]
+}
+
+// A frame is a running method, stopped at a return address.
+type frame struct {
+	code    *compiled
+	pc      int32
+	pointer native.Addr
+}
+
+func (f frame) address() native.Addr { return f.code.start.Add(int(f.pc)) }
+
+// frames walks an activation from its innermost frame outward.
+func (t *Thread) frames(a *activation) iter.Seq[frame] {
+	return func(yield func(frame) bool) {
+		pc, pointer := a.registers.PC, a.registers.Int[abi.FrameReg]
+		for pc != t.stubs.Return {
+			code := t.codeMap.find(pc)
+			if !yield(frame{code, int32(pc - code.start), pointer}) || pointer == a.filterFrame {
+				return
+			}
+			pc, pointer = (pointer + abi.FrameReturnOffset).Load(), (pointer + abi.FrameCallerOffset).Load()
+		}
+	}
+}
+
+// Frame is a call in a stack trace. Inlined calls have frames too.
+type Frame struct {
+	Method   *types.Method
+	ILOffset int
+	// EndsEarlierThrow marks the last frame before the exception was thrown again from elsewhere.
+	EndsEarlierThrow bool
+}
+
+// CallStack lists the thread's calls, innermost first.
+func (t *Thread) CallStack() (frames []Frame) {
+	for _, a := range slices.Backward(t.activations) {
+		if a.finished {
+			continue
+		}
+		for f := range t.frames(a) {
+			frames = f.code.appendFrames(frames, f.pc)
+		}
+	}
+	return frames
+}
+
+func (c *compiled) appendFrames(frames []Frame, pc int32) []Frame {
+	span := c.SpanAt(pc)
+	for scope, offset := span.Scope, span.ILOffset; scope >= 0; scope, offset = c.Scopes[scope].Parent, c.Scopes[scope].ILOffset {
+		if m := c.Scopes[scope].Method.(*types.Method); !m.Hidden {
+			frames = append(frames, Frame{Method: m, ILOffset: int(offset)})
+		}
+	}
+	return frames
+}

@@ -1,0 +1,72 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
+)
+
+// An exception's stack trace is a native int[] of return addresses, which are
+// turned into methods only if someone asks. An array is never changed once it
+// is stored, so ExceptionDispatchInfo can share it.
+
+// earlierThrow, in place of an address, separates one throw's frames from the next's.
+const earlierThrow = 1
+
+// maxTrace bounds the addresses in one trace, lest rethrowing in a loop take quadratic time.
+const maxTrace = 4096
+
+func (rt *Runtime) traceOf(exception abi.Object) []native.Addr {
+	return traceEntries((exception + rt.exceptionLayout().trace).Load())
+}
+
+func traceEntries(array abi.Object) []native.Addr {
+	if array == 0 {
+		return nil
+	}
+	return native.Slice[native.Addr](abi.Elements(array), abi.Length(array))
+}
+
+// StackTraceOf returns the frames that an Exception has passed through.
+func (rt *Runtime) StackTraceOf(exception abi.Object) []Frame {
+	return rt.FramesOf((exception + rt.exceptionLayout().trace).Load())
+}
+
+// FramesOf is StackTraceOf for the value of an Exception's _stackTrace.
+func (rt *Runtime) FramesOf(trace abi.Object) (frames []Frame) {
+	for _, pc := range traceEntries(trace) {
+		if pc != earlierThrow {
+			code := rt.codeMap.find(pc)
+			frames = code.appendFrames(frames, int32(pc-code.start))
+		} else if len(frames) > 0 {
+			frames[len(frames)-1].EndsEarlierThrow = true
+		}
+	}
+	return frames
+}
+
+// beginTrace readies an Exception for a new throw.
+func (t *Thread) beginTrace(exception abi.Object) {
+	layout := t.exceptionLayout()
+	(exception + layout.traceText).Store(0)
+	if t.ContinueTrace {
+		t.trace = append(t.trace, earlierThrow)
+	} else {
+		(exception + layout.trace).Store(0)
+	}
+}
+
+// recordTrace moves t.trace to the end of the exception's own. Short of memory, it drops it.
+func (t *Thread) recordTrace(exception *abi.Object) {
+	passed := t.trace
+	t.trace = t.trace[:0]
+	if len(passed) == 0 || !t.isException(*exception) {
+		return
+	}
+	length := min(len(t.traceOf(*exception))+len(passed), maxTrace)
+	array := t.tryAllocate(t.Loader.Known.IntPtr.Vector().Table(), length, 0)
+	if array != 0 {
+		entries := native.Slice[native.Addr](abi.Elements(array), length)
+		copy(entries[copy(entries, t.traceOf(*exception)):], passed)
+		t.Heap.WriteRef(*exception+t.exceptionLayout().trace, array)
+	}
+}

@@ -1,0 +1,40 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// Text is IL for a body whose operands are only numbers.
+func (b *Bindings) Text(name, il string, operands ...any) {
+	b.IL(name, func(_ *Runtime, _ *types.Method, code *ilgen.Builder) { code.Emit(il, operands...) })
+}
+
+// Constant binds a method whose result is always the same 32-bit number.
+func (b *Bindings) Constant(name string, result int) {
+	b.Func(name, func(c *Call) { c.ReturnInt(result) })
+}
+
+// Ignore binds methods that have nothing to do in ilk, and no result.
+func (b *Bindings) Ignore(names ...string) {
+	for _, name := range names {
+		b.Func(name, func(*Call) {})
+	}
+}
+
+// HeaderIL is IL for a static method that reaches into the header of its first
+// argument. Such an address seems to the collector to be in the object before,
+// so none may be kept in a local, and the code is never inlined where it could
+// be kept across a safepoint. The address function pushes one.
+func (b *Bindings) HeaderIL(name string, offset int, write func(rt *Runtime, code *ilgen.Builder, address func())) {
+	b.IL(name, func(rt *Runtime, m *types.Method, code *ilgen.Builder) {
+		data := rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
+		var inner ilgen.Builder
+		write(rt, &inner, func() { inner.Emit("ldarg.0; ldflda $; ldc.i4 $; add", data, offset-int(data.Offset())) })
+		stub := rt.NewStub(m.Owner, "<"+m.Name+">", m.Sig(), inner.Body())
+		stub.ImplFlags |= metadata.ImplNoInlining
+		code.LoadArgs(0, len(m.Sig().Params))
+		code.Emit("call $; ret", stub)
+	})
+}
