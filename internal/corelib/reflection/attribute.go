@@ -1,0 +1,272 @@
+package reflection
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// The codes in a custom attribute's value that are no element types (ECMA-335 II.23.3).
+const (
+	serialType     metadata.ElementType = 0x50
+	serialObject   metadata.ElementType = 0x51
+	serialField    metadata.ElementType = 0x53
+	serialProperty metadata.ElementType = 0x54
+	serialEnum     metadata.ElementType = 0x55
+
+	attributeProlog   = 1
+	maxAttributeDepth = 64
+)
+
+func bindAttributes(b binder) {
+	b.imports("CustomAttribute_", funcs{
+		"CreateCustomAttributeInstance": createAttribute,
+		"CreatePropertyOrFieldData":     namedArgument,
+		"ParseAttributeUsageAttribute":  attributeUsage,
+	})
+	b.imports("RuntimeMethodHandle_", funcs{"IsCAVisibleFromDecoratedType": func(c call) {
+		from := viewer{c.module(3), c.qcallType(2)}
+		ctor := c.qcallType(0).DefaultConstructor()
+		if c.Addr(1) != 0 {
+			ctor = c.method(1)
+		}
+		c.ReturnBool(from.seesType(c.qcallType(0)) && (ctor == nil || from.sees(ctor.Owner, ctor.Flags&metadata.MethodAccessMask)))
+	}})
+}
+
+// attributeArguments starts reading an attribute's value after its prolog.
+func attributeArguments(img *metadata.Image, attribute metadata.CustomAttribute) *metadata.SigReader {
+	r := img.Sig(attribute.Value)
+	r.Bytes(2)
+	return &r
+}
+
+// An attributeReader turns an attribute's value into objects.
+type attributeReader struct {
+	call
+	blob   metadata.SigReader
+	module *types.Module
+	depth  int
+}
+
+// readAttribute has read consume the bytes from the cursor in an argument to
+// the end in the next one, and moves the cursor.
+func (c call) readAttribute(cursor int, read func(r *attributeReader)) {
+	start, end := c.Addr(cursor).Load(), c.Addr(cursor+1)
+	r := &attributeReader{call: c, module: c.module(0)}
+	r.blob = r.module.Image.Sig(start.Bytes(int(end - start)))
+	err := try(func() { read(r) })
+	if _, damaged := errors.AsType[*metadata.FormatError](err); damaged {
+		r.fail()
+	} else if err != nil {
+		c.ThrowError(err)
+	}
+	c.Addr(cursor).Store(end.Add(-r.blob.Len()))
+}
+
+func (r *attributeReader) fail() { r.Throw("System.Reflection.CustomAttributeFormatException", "") }
+
+func (r *attributeReader) uint16() int { return int(binary.LittleEndian.Uint16(r.blob.Bytes(2))) }
+
+// typeName reads the name of a type, and returns nil for null.
+func (r *attributeReader) typeName() *types.Type {
+	name, ok := r.blob.SerString()
+	if !ok {
+		return nil
+	}
+	resolve := r.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeReferencedByCustomAttribute", 2)
+	return r.typeIn(r.Invoke(resolve, r.NewString(name), r.objectsOf(r.module).module))
+}
+
+// taggedType reads the type that precedes a named or boxed argument.
+func (r *attributeReader) taggedType() (t *types.Type) {
+	vector := r.blob.Accept(metadata.ElemSZArray)
+	switch code := r.blob.Elem(); code {
+	case serialType:
+		t = r.CoreType("System.Type")
+	case serialObject:
+		t = r.Loader.Known.Object
+	case serialEnum:
+		t = r.typeName()
+	default:
+		t = r.Loader.Primitive(code)
+	}
+	if t == nil {
+		r.fail()
+	}
+	if vector {
+		return t.Vector()
+	}
+	return t
+}
+
+// value reads an argument of type t, and boxes it if need be.
+func (r *attributeReader) value(t *types.Type) abi.Object {
+	if r.depth++; r.depth > maxAttributeDepth {
+		r.fail()
+	}
+	defer func() { r.depth-- }()
+	switch {
+	case t.Underlying().IsPrimitive():
+		box := r.New(t)
+		copy((box + abi.FieldsOffset).Bytes(t.FieldBytes()), r.blob.Bytes(t.FieldBytes()))
+		return box
+	case t == r.Loader.Known.Object:
+		return r.value(r.taggedType())
+	case t.Kind == types.Vector:
+		return r.array(t)
+	case t == r.Loader.Known.String:
+		if text, ok := r.blob.SerString(); ok {
+			return r.NewString(text)
+		}
+	case t.IsCore("System", "Type"):
+		if named := r.typeName(); named != nil {
+			return r.typeObject(named)
+		}
+	default:
+		r.fail()
+	}
+	return 0
+}
+
+func (r *attributeReader) array(t *types.Type) abi.Object {
+	length := int(int32(binary.LittleEndian.Uint32(r.blob.Bytes(4))))
+	if length == -1 {
+		return 0
+	}
+	if length < 0 || length > r.blob.Len() {
+		r.fail()
+	}
+	array := r.NewArray(t, length, 0)
+	r.Keep(&array)
+	for i := range length {
+		item := r.value(t.Elem)
+		r.store(t.Elem, abi.Elements(array).Add(i*t.Table().ComponentSize()), item)
+	}
+	return array
+}
+
+func createAttribute(c call) {
+	const cursor, namedCount, result = 3, 5, 6
+	ctor := seenFrom(c.methodIn(c.get(2)), c.typeIn(c.get(1)))
+	params := ctor.Sig().Params
+	// The arguments lie in an array, which gives each reference an address.
+	var arguments abi.Object
+	c.Keep(&arguments)
+	c.readAttribute(cursor, func(r *attributeReader) {
+		if r.blob.Len() > 0 && r.uint16() != attributeProlog {
+			r.fail()
+		}
+		arguments = c.newObjects("System.Object", len(params), func(i int) abi.Object { return r.value(params[i]) })
+		if r.blob.Len() > 0 {
+			c.setInt(namedCount, r.uint16())
+		}
+	})
+	c.initialize(ctor.Owner)
+	c.set(result, c.construct(ctor, func() (values []native.Addr) {
+		for i, param := range params {
+			at := abi.Elements(arguments).Add(8 * i)
+			if param.IsValueType() {
+				at = at.Load() + abi.FieldsOffset
+			}
+			values = append(values, at)
+		}
+		return values
+	}))
+}
+
+func namedArgument(c call) {
+	const cursor, name, isProperty, declaredType, value = 1, 3, 4, 5, 6
+	c.readAttribute(cursor, func(r *attributeReader) {
+		kind := r.blob.Elem()
+		t := r.taggedType()
+		text, ok := r.blob.SerString()
+		if !ok || kind != serialField && kind != serialProperty {
+			r.fail()
+		}
+		c.setInt(isProperty, int(vm.Bool(kind == serialProperty)))
+		c.setString(name, text)
+		c.setType(declaredType, t)
+		c.set(value, r.value(t))
+	})
+}
+
+func attributeUsage(c call) {
+	const targets, allowMultiple, inherited = 2, 3, 4
+	r := c.Loader.Core.Image.Sig(c.Addr(0).Bytes(c.Int(1)))
+	c.setInt(allowMultiple, 0)
+	c.setInt(inherited, 1)
+	c.ReturnBool(nil == try(func() {
+		r.Bytes(2) // the prolog
+		c.setInt(targets, int(binary.LittleEndian.Uint32(r.Bytes(4))))
+		for range binary.LittleEndian.Uint16(r.Bytes(2)) {
+			r.Bytes(2) // a property of type bool
+			name, _ := r.SerString()
+			if value := int(r.Byte()); name == "Inherited" {
+				c.setInt(inherited, value)
+			} else {
+				c.setInt(allowMultiple, value)
+			}
+		}
+	}))
+}
+
+// A viewer is the place from which access is checked. Its type may be nil.
+type viewer struct {
+	module *types.Module
+	within *types.Type
+}
+
+func (v viewer) seesType(t *types.Type) bool {
+	access := [...]metadata.MethodFlags{
+		metadata.TypeNotPublic: metadata.MethodAssembly, metadata.TypePublic: metadata.MethodPublic,
+		metadata.TypeNestedPublic: metadata.MethodPublic, metadata.TypeNestedPrivate: metadata.MethodPrivate,
+		metadata.TypeNestedFamily: metadata.MethodFamily, metadata.TypeNestedAssembly: metadata.MethodAssembly,
+		metadata.TypeNestedFamAndAssem: metadata.MethodFamAndAssem, metadata.TypeNestedFamOrAssem: metadata.MethodFamOrAssem,
+	}
+	path := nesting(t)
+	for i, inner := range path {
+		if !v.sees(path[min(i+1, len(path)-1)], access[inner.Flags&metadata.TypeVisibilityMask]) {
+			return false
+		}
+	}
+	return true
+}
+
+// sees reports whether a member of owner with some access can be used.
+func (v viewer) sees(owner *types.Type, access metadata.MethodFlags) bool {
+	if access == metadata.MethodPublic {
+		return true
+	}
+	path := nesting(v.within)
+	family := slices.ContainsFunc(path, func(t *types.Type) bool { return t.AncestorOf(owner.Def) != nil })
+	assembly := owner.Module.SharesInternals(v.module)
+	switch access {
+	case metadata.MethodFamily:
+		return family
+	case metadata.MethodAssembly:
+		return assembly
+	case metadata.MethodFamAndAssem:
+		return family && assembly
+	case metadata.MethodFamOrAssem:
+		return family || assembly
+	}
+	return slices.Contains(path, owner.Def)
+}
+
+// nesting returns t's definition, if it has one, and the types that enclose it.
+func nesting(t *types.Type) (path []*types.Type) {
+	if t == nil {
+		return nil
+	}
+	for t = t.Def; t != nil && !slices.Contains(path, t); t = t.Enclosing() {
+		path = append(path, t)
+	}
+	return path
+}

@@ -1,0 +1,256 @@
+// Package reflection answers what the class library asks of a runtime about
+// types, members, modules and assemblies.
+//
+// A type's native handle is its types.Type.Handle. That of a method, field,
+// module or assembly is its ID in the loader.
+package reflection
+
+import (
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// Bind adds the package's bindings to b.
+func Bind(b *vm.Bindings) {
+	for _, area := range []func(binder){
+		bindTypes, bindTypeMembers, bindTables, bindActivation, bindMethods, bindInvoke, bindFields, bindSignatures,
+		bindModules, bindMetadata, bindAttributes, bindAssemblies, bindLoading, bindDelegates, bindDynamic,
+	} {
+		area(binder{b})
+	}
+	b.Fallback = writeAccessor
+}
+
+type binder struct{ *vm.Bindings }
+
+// A call adds the conventions of reflection's FCalls and QCalls to a vm.Call.
+type call struct{ *vm.Call }
+
+type funcs map[string]func(call)
+
+// methods binds the internal calls of a class of the core library.
+func (b binder) methods(class string, list funcs) {
+	for name, f := range list {
+		b.Internal(class+"::"+name, func(c *vm.Call) { f(call{c}) })
+	}
+}
+
+// replace binds methods that have IL.
+func (b binder) replace(class string, list funcs) {
+	for name, f := range list {
+		b.Func(class+"::"+name, func(c *vm.Call) { f(call{c}) })
+	}
+}
+
+// imports binds the QCalls whose entry points share a prefix.
+func (b binder) imports(prefix string, list funcs) {
+	for name, f := range list {
+		b.Import(prefix+name, func(c *vm.Call) { f(call{c}) })
+	}
+}
+
+// returnsZero serves a question whose answer in ilk is always false, null or nothing.
+func returnsZero(call) {}
+
+// state is what reflection remembers of one runtime. Its lock is never held
+// across anything that can collect.
+type state struct {
+	mu       sync.Mutex
+	modules  map[*types.Module]*moduleObjects
+	names    map[string]native.Addr
+	contexts []*loadContext
+	owners   map[*types.Module]*loadContext // absent for the default context
+	dynamic  map[*types.Method]*dynamicMethod
+	entry    *types.Module
+	allocate *types.Method
+}
+
+func (c call) state() *state { return vm.State[state](c.Runtime) }
+
+// locked calls f with the state's lock held.
+func (c call) locked(f func(s *state)) {
+	s := c.state()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f(s)
+}
+
+// remember returns a map's value for key, which build makes the first time.
+func remember[K comparable, V any](m *map[K]V, key K, build func() V) V {
+	v, ok := (*m)[key]
+	if !ok {
+		v = build()
+		put(m, key, v)
+	}
+	return v
+}
+
+func put[K comparable, V any](m *map[K]V, key K, v V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = v
+}
+
+// throwResource throws an exception with one of the core library's own messages.
+func (c call) throwResource(class, key string) {
+	text := c.Invoke(c.CoreMethod("System.SR", "GetResourceString", 1), c.InternString(key))
+	c.Throw(class, "%s", vm.GoString(text))
+}
+
+func (c call) require(handle native.Addr) native.Addr {
+	if handle == 0 {
+		c.throwResource("System.ArgumentNullException", "Arg_InvalidHandle")
+	}
+	return handle
+}
+
+// handleType returns the type of a MethodTable* or type handle argument.
+func (c call) handleType(arg int) *types.Type { return c.Loader.TypeOf(c.require(c.Addr(arg))) }
+
+// qcallType returns the type of a QCallTypeHandle argument, or nil if that is null.
+func (c call) qcallType(arg int) *types.Type {
+	if handle := c.Part(arg, 1); handle != 0 {
+		return c.Loader.TypeOf(handle)
+	}
+	return nil
+}
+
+// objectType returns the type of a RuntimeType argument.
+func (c call) objectType(arg int) *types.Type { return c.typeIn(c.Object(arg)) }
+
+// typeIn returns the type that a RuntimeType stands for.
+func (c call) typeIn(o abi.Object) *types.Type {
+	return c.Loader.TypeOf(c.FieldOf(c.require(o), "m_handle").Load())
+}
+
+// typeList reads an array of type handles, whose length is the next argument.
+func (c call) typeList(arg int) []*types.Type {
+	var list []*types.Type
+	for _, handle := range native.Slice[native.Addr](c.Addr(arg), c.Int(arg+1)) {
+		list = append(list, c.Loader.TypeOf(handle))
+	}
+	return list
+}
+
+func (c call) method(arg int) *types.Method { return c.Loader.MethodByID(int(c.require(c.Addr(arg)))) }
+
+// methodIn returns the method of an IRuntimeMethodInfo.
+func (c call) methodIn(info abi.Object) *types.Method {
+	handle := c.InvokeVirtual(c.CoreMethod("System.IRuntimeMethodInfo", "get_Value", 0), c.require(info))
+	return c.Loader.MethodByID(int(handle))
+}
+
+func (c call) field(arg int) *types.Field { return c.Loader.FieldByID(int(c.require(c.Addr(arg)))) }
+
+// module returns the module of a QCallModule or QCallAssembly argument.
+func (c call) module(arg int) *types.Module {
+	return c.Loader.ModuleByID(int(c.require(c.Part(arg, 1))))
+}
+
+func (c call) token(arg int) metadata.Token { return metadata.Token(c.Int(arg)) }
+
+// get reads an ObjectHandleOnStack argument.
+func (c call) get(arg int) abi.Object { return c.Addr(arg).Load() }
+
+// set writes an ObjectHandleOnStack or StringHandleOnStack argument.
+func (c call) set(arg int, o abi.Object) { c.Heap.WriteRef(c.Addr(arg), o) }
+
+func (c call) setString(arg int, text string) { c.set(arg, c.NewString(text)) }
+
+// setType writes t's RuntimeType, unless t is nil.
+func (c call) setType(arg int, t *types.Type) {
+	if t != nil {
+		c.set(arg, c.typeObject(t))
+	}
+}
+
+// setMethod writes an IRuntimeMethodInfo, unless m is nil.
+func (c call) setMethod(arg int, m *types.Method) {
+	if m != nil {
+		c.set(arg, c.MethodObject(m).Addr)
+	}
+}
+
+// setInt writes through an int* or ref int argument.
+func (c call) setInt(arg, value int) { setAt(c.Addr(arg), value) }
+
+func setAt(at native.Addr, value int) { *native.At[int32](at) = int32(value) }
+
+func intAt(at native.Addr) int { return int(*native.At[int32](at)) }
+
+func (c call) setField(o abi.Object, name string, value abi.Object) {
+	c.Heap.WriteRef(c.FieldOf(o, name), value)
+}
+
+func (c call) returnType(t *types.Type) {
+	if t != nil {
+		c.Return(t.Handle())
+	}
+}
+
+func (c call) returnMethod(m *types.Method) {
+	if m != nil {
+		c.ReturnInt(m.ID)
+	}
+}
+
+func (c call) typeObject(t *types.Type) abi.Object { return c.TypeObject(t).Addr }
+
+// newObjects makes an array of a class, whose elements item supplies.
+func (c call) newObjects(class string, length int, item func(i int) abi.Object) abi.Object {
+	array := c.NewArray(c.CoreType(class).Vector(), length, 0)
+	c.Keep(&array)
+	for i := range length {
+		o := item(i)
+		c.Heap.WriteRef(abi.Elements(array).Add(8*i), o)
+	}
+	return array
+}
+
+// newTypes makes a Type[], or else a RuntimeType[].
+func (c call) newTypes(list []*types.Type, runtimeTypes bool) abi.Object {
+	class := "System.Type"
+	if runtimeTypes {
+		class = "System.RuntimeType"
+	}
+	return c.newObjects(class, len(list), func(i int) abi.Object { return c.typeObject(list[i]) })
+}
+
+func (c call) newBytes(data []byte) abi.Object {
+	array := c.NewArray(c.Loader.Known.Byte.Vector(), len(data), 0)
+	copy(bytesIn(array), data)
+	return array
+}
+
+// bytesIn views a byte[], which may be null, until the next collection.
+func bytesIn(array abi.Object) []byte {
+	if array == 0 {
+		return nil
+	}
+	return abi.Elements(array).Bytes(abi.Length(array))
+}
+
+// cString returns lasting NUL-terminated text, for a name that is in no image.
+func (c call) cString(text string) (at native.Addr) {
+	c.locked(func(s *state) {
+		at = remember(&s.names, text, func() native.Addr {
+			at := c.Data(len(text)+1, 1)
+			copy(at.Bytes(len(text)), text)
+			return at
+		})
+	})
+	return at
+}
+
+// try returns the failure to load, if any, that f meets.
+func try(f func()) (err error) {
+	defer types.Catch(&err)
+	f()
+	return nil
+}

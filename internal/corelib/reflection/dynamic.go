@@ -1,0 +1,191 @@
+package reflection
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// A dynamicMethod is the runtime's side of a System.Reflection.Emit.DynamicMethod.
+// Compilers cannot run guest code, so all its tokens are resolved before its
+// first use. That cannot be when it is made, for it may name itself.
+type dynamicMethod struct {
+	resolver native.Addr // a root that holds the DynamicResolver
+	body     types.Body
+	finished bool
+}
+
+func bindDynamic(b binder) {
+	b.methods("System.RuntimeMethodHandle", funcs{
+		"IsDynamicMethod": func(c call) { c.ReturnBool(c.dynamicOf(c.method(0)) != nil) },
+		"GetResolver": func(c call) {
+			if d := c.dynamicOf(c.method(0)); d != nil {
+				c.Return(d.resolver.Load())
+			}
+		},
+	})
+	b.imports("ModuleHandle_", funcs{"GetDynamicMethod": newDynamicMethod})
+}
+
+func (c call) dynamicOf(m *types.Method) (d *dynamicMethod) {
+	if m.Token == 0 {
+		c.locked(func(s *state) { d = s.dynamic[m] })
+	}
+	return d
+}
+
+func newDynamicMethod(c call) {
+	module, d := c.module(0), &dynamicMethod{resolver: c.NewRoot()}
+	d.resolver.Store(c.get(4))
+	m := c.Loader.NewMethod(module.GlobalType(), c.Addr(1).CString(), module.DynamicSignature(c.Addr(2).Bytes(c.Int(3))), &d.body)
+	c.locked(func(s *state) { put(&s.dynamic, m, d) })
+	c.setMethod(5, m)
+}
+
+// finishDynamic gives m its body, if it is a dynamic method, and likewise those that it names.
+func (c call) finishDynamic(m *types.Method) {
+	bodies := map[*dynamicMethod]types.Body{}
+	for queue := []*types.Method{m}; len(queue) > 0; queue = queue[1:] {
+		d := c.dynamicOf(queue[0])
+		_, done := bodies[d]
+		if d != nil {
+			c.locked(func(*state) { done = done || d.finished })
+		}
+		if d == nil || done {
+			continue
+		}
+		r := dynamicReader{call: c, resolver: d.resolver, module: queue[0].Owner.Module, tokens: dynamicTokens{}}
+		bodies[d] = r.body()
+		queue = append(queue, r.callees...)
+	}
+	for d, body := range bodies {
+		c.locked(func(*state) {
+			if !d.finished {
+				d.body, d.finished = body, true
+			}
+		})
+	}
+}
+
+// A dynamicReader gets a method's body from its DynamicResolver.
+type dynamicReader struct {
+	call
+	resolver native.Addr
+	module   *types.Module
+	tokens   dynamicTokens
+	callees  []*types.Method
+	scratch  abi.Object // a pinned array for results
+}
+
+func (r *dynamicReader) ask(name string, args ...native.Addr) native.Addr {
+	return r.InvokeVirtual(r.CoreMethod("System.Resolver", name, len(args)), append([]native.Addr{r.resolver.Load()}, args...)...)
+}
+
+// out returns the place for a result.
+func (r *dynamicReader) out(i int) native.Addr { return abi.Elements(r.scratch).Add(8 * i) }
+
+func (r *dynamicReader) body() types.Body {
+	r.scratch = r.NewArray(r.Loader.Known.Int64.Vector(), 3, 0)
+	r.Pin(r.scratch)
+	body := types.Body{Tokens: r.tokens}
+	body.Code = slices.Clone(bytesIn(r.ask("GetCodeInfo", r.out(0), r.out(1), r.out(2))))
+	body.MaxStack, body.InitLocals = intAt(r.out(0)), intAt(r.out(1)) != 0
+	body.Clauses = r.clauses(body.Code, intAt(r.out(2)))
+	body.Locals = r.module.DynamicLocals(bytesIn(r.ask("GetLocalsSignature")))
+	for _, clause := range body.Clauses {
+		if clause.Kind == cil.ClauseCatch {
+			r.resolve(clause.Class, cil.OperandType)
+		}
+	}
+	for offset := 0; offset < len(body.Code); {
+		in, err := cil.Decode(body.Code, offset)
+		if err != nil {
+			r.Throw("System.InvalidProgramException", "")
+		}
+		if kind := in.Op.Operand(); kind >= cil.OperandMethod {
+			r.resolve(in.Token(), kind)
+		}
+		offset = int(in.Next)
+	}
+	return body
+}
+
+// clauses lays the method out as an image would, so that its clauses are read and checked like any.
+func (r *dynamicReader) clauses(code []byte, count int) []cil.Clause {
+	if count == 0 {
+		return nil
+	}
+	const fatHeaderWithSections, fatClauseSection, clauseBytes = 0x300B, 0x41, 24
+	image := make([]byte, native.AlignUp(12+len(code), 4))
+	binary.LittleEndian.PutUint16(image, fatHeaderWithSections)
+	binary.LittleEndian.PutUint32(image[4:], uint32(len(code)))
+	if raw := bytesIn(r.ask("GetRawEHInfo")); len(raw) > 0 {
+		image = append(image, raw...)
+	} else {
+		image = binary.LittleEndian.AppendUint32(image, uint32(fatClauseSection|(4+count*clauseBytes)<<8))
+		for i := range count {
+			r.ask("GetEHInfo", native.Addr(i), r.out(0))
+			image = slices.Concat(image, r.out(0).Bytes(clauseBytes))
+		}
+	}
+	body, err := cil.ParseBody(image)
+	if err != nil {
+		r.Throw("System.InvalidProgramException", "")
+	}
+	return body.Clauses
+}
+
+func (r *dynamicReader) resolve(tok metadata.Token, kind cil.OperandKind) {
+	if r.tokens[tok] != nil {
+		return
+	}
+	switch kind {
+	case cil.OperandString:
+		if text := r.ask("GetStringLiteral", native.Addr(tok)); text != 0 {
+			r.tokens[tok] = slices.Clone(abi.Chars(text))
+		}
+		return
+	case cil.OperandSignature:
+		r.tokens[tok] = r.module.DynamicSignature(bytesIn(r.ask("ResolveSignature", native.Addr(tok), 0)))
+		return
+	}
+	r.ask("ResolveToken", native.Addr(tok), r.out(0), r.out(1), r.out(2))
+	var t *types.Type
+	if handle := r.out(0).Load(); handle != 0 {
+		t = r.Loader.TypeOf(handle)
+	}
+	switch method, field := int(r.out(1).Load()), int(r.out(2).Load()); {
+	case method != 0:
+		m := seenFrom(r.Loader.MethodByID(method), t)
+		r.tokens[tok], r.callees = m, append(r.callees, m)
+	case field != 0:
+		r.tokens[tok] = r.Loader.FieldByID(field)
+	case t != nil:
+		r.tokens[tok] = t
+	}
+}
+
+// dynamicTokens is a types.Resolver whose answers are all known.
+type dynamicTokens map[metadata.Token]any
+
+func lookUp[T any](tokens dynamicTokens, tok metadata.Token) T {
+	found, ok := tokens[tok].(T)
+	if !ok {
+		panic(&types.Error{Kind: types.InvalidProgram, Message: "A dynamic method misuses the token " + tok.String() + "."})
+	}
+	return found
+}
+
+func (d dynamicTokens) Type(tok metadata.Token) *types.Type     { return lookUp[*types.Type](d, tok) }
+func (d dynamicTokens) Method(tok metadata.Token) *types.Method { return lookUp[*types.Method](d, tok) }
+func (d dynamicTokens) Field(tok metadata.Token) *types.Field   { return lookUp[*types.Field](d, tok) }
+func (d dynamicTokens) Member(tok metadata.Token) any           { return lookUp[any](d, tok) }
+func (d dynamicTokens) String(tok metadata.Token) []uint16      { return lookUp[[]uint16](d, tok) }
+func (d dynamicTokens) Signature(tok metadata.Token) *types.Signature {
+	return lookUp[*types.Signature](d, tok)
+}

@@ -1,0 +1,281 @@
+package reflection
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+const loadContextClass = "System.Runtime.Loader.AssemblyLoadContext"
+
+// A loadContext is the native side of an AssemblyLoadContext. Its native handle
+// is its place in state.contexts, from 1.
+type loadContext struct {
+	handle    native.Addr // a GC handle to the object
+	isDefault bool        // its assemblies are those that the loader knows by name
+	byName    map[string]*types.Module
+}
+
+func bindLoading(b binder) {
+	b.methods(loadContextClass, funcs{"IsTracingEnabled": returnsZero})
+	b.imports("AssemblyNative_", funcs{
+		"InitializeAssemblyLoadContext": func(c call) {
+			c.locked(func(s *state) {
+				s.contexts = append(s.contexts, &loadContext{handle: c.Addr(0), isDefault: c.Bool(1)})
+				c.ReturnInt(len(s.contexts))
+			})
+		},
+		"GetLoadContextForAssembly": func(c call) {
+			if context := c.contextOf(c.module(0)); context != nil {
+				c.Return(context.handle)
+			}
+		},
+		// Assemblies stay, and so the strong handle that is passed keeps their context.
+		"PrepareForAssemblyLoadContextRelease": returnsZero,
+
+		"InternalLoad":     loadByName,
+		"LoadFromPath":     loadFromPath,
+		"LoadFromStream":   func(c call) { c.setAssembly(5, c.addImage(c.customContext(c.Addr(0)), "", c.Addr(1).Bytes(c.Int(2)))) },
+		"GetAssemblyCount": func(c call) { c.ReturnInt(len(c.Loader.Modules())) },
+		"GetLoadedAssemblies": func(c call) {
+			modules := c.Loader.Modules()
+			c.set(0, c.newObjects("System.Reflection.Assembly", len(modules), func(i int) abi.Object { return c.objectsOf(modules[i]).assembly }))
+		},
+	})
+	b.imports("", funcs{
+		// These record and replay which methods a program compiles, which is only ever a hint.
+		"MultiCoreJIT_InternalSetProfileRoot": returnsZero, "MultiCoreJIT_InternalStartProfile": returnsZero,
+
+		"GetFileLoadExceptionMessage":       func(c call) { c.setString(1, "Could not load file or assembly '{0}'. {1}") },
+		"FileLoadException_GetMessageForHR": messageForResult,
+	})
+}
+
+func messageForResult(c call) {
+	const fileNotFound = 0x80070002
+	if code := uint32(c.Int(0)); code == fileNotFound {
+		c.setString(1, "The system cannot find the file specified.")
+	} else {
+		c.setString(1, fmt.Sprintf("(0x%08X)", code))
+	}
+}
+
+// customContext returns the context with a native handle, or nil for the default one.
+func (c call) customContext(handle native.Addr) (context *loadContext) {
+	c.locked(func(s *state) {
+		if handle > 0 && int(handle) <= len(s.contexts) && !s.contexts[handle-1].isDefault {
+			context = s.contexts[handle-1]
+		}
+	})
+	return context
+}
+
+// contextOf returns the context that holds m, or nil for the default one.
+func (c call) contextOf(m *types.Module) (context *loadContext) {
+	c.locked(func(s *state) { context = s.owners[m] })
+	return context
+}
+
+// nameParts mirrors NativeAssemblyNameParts.
+type nameParts struct {
+	name      native.Addr
+	version   [4]uint16
+	culture   native.Addr
+	key       native.Addr
+	keyLength int32
+	flags     metadata.AssemblyFlags
+}
+
+// A request names the assembly that is sought.
+type request struct {
+	name, culture string
+	displayName   string
+	requester     *types.Module // may be nil
+}
+
+func (p *nameParts) request() request {
+	const unspecified = 0xFFFF
+	var r request
+	if p.name != 0 {
+		r.name = p.name.WideString()
+	}
+	if p.culture != 0 {
+		r.culture = p.culture.WideString()
+	}
+	v := p.version
+	r.displayName = types.DisplayName(metadata.AssemblyRef{
+		Name: r.name, Culture: r.culture, Flags: p.flags, PublicKeyOrToken: p.key.Bytes(int(p.keyLength)),
+		Version: metadata.Version{Major: v[0], Minor: v[1], Build: v[2], Revision: v[3]},
+	})
+	if v[0] == unspecified {
+		r.displayName = r.name + r.displayName[strings.Index(r.displayName, ", Culture="):]
+	}
+	r.displayName = strings.ReplaceAll(r.displayName, ".65535", "")
+	return r
+}
+
+func loadByName(c call) {
+	const requester, mark, throwIfMissing, givenContext, result = 1, 2, 3, 4, 5
+	r := native.At[nameParts](c.Addr(0)).request()
+	if r.name == "" {
+		c.throwResource("System.ArgumentException", "Format_StringZeroLength")
+	}
+	if o := c.get(requester); o != 0 {
+		r.requester = c.assemblyIn(o)
+	} else if c.Addr(mark) != 0 && c.get(givenContext) == 0 {
+		if m := c.markedMethod(mark); m != nil {
+			r.requester = m.Owner.Module
+		}
+	}
+	context := c.contextOf(r.requester)
+	if o := c.get(givenContext); o != 0 {
+		context = c.customContext(c.FieldOf(o, "_nativeAssemblyLoadContext").Load())
+	}
+	m := c.resolve(context, r)
+	if m == nil && c.Bool(throwIfMissing) {
+		message := "Could not load file or assembly '" + r.displayName + "'. The system cannot find the file specified.\n"
+		c.throwForFile("System.IO.FileNotFoundException", message, r.displayName)
+	}
+	c.setAssembly(result, m)
+}
+
+func (c call) throwForFile(class, message, file string) {
+	text := c.Loader.Known.String
+	c.ThrowObject(c.Construct(c.CoreType(class).FindMethod(".ctor", text, text), c.InternString(message), c.InternString(file)))
+}
+
+func contextKey(name, culture string) string { return strings.ToLower(name + "," + culture) }
+
+// resolve seeks an assembly where the library's documentation says, and returns nil if there is none.
+func (c call) resolve(context *loadContext, r request) (m *types.Module) {
+	ask := func(method string, context *loadContext) {
+		if m != nil || context == nil {
+			return
+		}
+		if o := c.Invoke(c.CoreMethod(loadContextClass, method, 2), context.handle, c.newAssemblyName(r.displayName)); o != 0 {
+			m = c.assemblyIn(o)
+		}
+	}
+	if context != nil {
+		c.locked(func(*state) { m = context.byName[contextKey(r.name, r.culture)] })
+	}
+	ask("Resolve", context)
+	if m == nil && r.culture == "" {
+		err := try(func() { m = c.Loader.Load(r.name) })
+		if _, damaged := errors.AsType[*metadata.FormatError](err); damaged {
+			c.ThrowError(err)
+		}
+	}
+	if m != nil {
+		return m
+	}
+	standard := c.defaultContext()
+	if r.culture != "" {
+		c.locked(func(*state) { m = standard.byName[contextKey(r.name, r.culture)] })
+		ask("ResolveSatelliteAssembly", cmp.Or(context, standard))
+	}
+	ask("ResolveUsingResolvingEvent", standard)
+	ask("ResolveUsingResolvingEvent", context)
+	if m == nil {
+		var requester abi.Object
+		if r.requester != nil {
+			requester = c.objectsOf(r.requester).assembly
+		}
+		if o := c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyResolve", 2), requester, c.NewString(r.displayName)); o != 0 {
+			m = c.assemblyIn(o)
+		}
+	}
+	return m
+}
+
+func (c call) defaultContext() (context *loadContext) {
+	handle := c.FieldOf(c.Invoke(c.CoreMethod(loadContextClass, "get_Default", 0)), "_nativeAssemblyLoadContext").Load()
+	c.locked(func(s *state) { context = s.contexts[handle-1] })
+	return context
+}
+
+// loadFromPath has the library read the file, so that a guest reaches only what it was granted.
+func loadFromPath(c call) {
+	path := c.Addr(1).WideString()
+	if c.Invoke(c.CoreMethod("System.IO.File", "Exists", 1), c.NewString(path)) == 0 {
+		c.throwForFile("System.IO.FileNotFoundException",
+			"Could not load file or assembly '"+path+"'. The system cannot find the file specified.\n", path)
+	}
+	data := c.Invoke(c.CoreMethod("System.IO.File", "ReadAllBytes", 1), c.NewString(path))
+	c.setAssembly(3, c.addImage(c.customContext(c.Addr(0)), path, bytesIn(data)))
+}
+
+// addImage loads a copy of an assembly into a context, unless that has one of the same name.
+func (c call) addImage(context *loadContext, path string, data []byte) *types.Module {
+	copied := c.Data(len(data), native.PageBytes).Bytes(len(data))
+	copy(copied, data)
+	img, err := metadata.Parse(path, copied)
+	if err != nil {
+		c.ThrowError(err)
+	}
+	assembly, ok := img.Assembly()
+	if !ok {
+		img.Failf("it has no assembly manifest")
+	}
+	var m *types.Module
+	if context == nil && assembly.Culture == "" {
+		if try(func() { m = c.Loader.Load(assembly.Name) }) != nil {
+			m = c.Loader.Add(img)
+		}
+	} else {
+		holder := context
+		if holder == nil {
+			holder = c.defaultContext()
+		}
+		c.locked(func(s *state) {
+			m = remember(&holder.byName, contextKey(assembly.Name, assembly.Culture), func() *types.Module { return c.Loader.AddPrivate(img) })
+			put(&s.owners, m, context)
+		})
+	}
+	if m.Image == img {
+		c.bindReferences(context, m)
+		c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly)
+		c.Initialize(m.GlobalType())
+	} else if loaded, _ := m.Image.Assembly(); m.Image.Module().Mvid != img.Module().Mvid && (context != nil || loaded.Version != assembly.Version) {
+		c.throwForFile("System.IO.FileLoadException", "Assembly with same name is already loaded", m.FullName())
+	}
+	return m
+}
+
+// AssemblyNameAt reads a NativeAssemblyNameParts that has a name.
+func AssemblyNameAt(at native.Addr) metadata.AssemblyRef {
+	p := native.At[nameParts](at)
+	r, v := p.request(), p.version
+	return metadata.AssemblyRef{
+		Name: r.name, Culture: r.culture, Flags: p.flags, PublicKeyOrToken: p.key.Bytes(int(p.keyLength)),
+		Version: metadata.Version{Major: v[0], Minor: v[1], Build: v[2], Revision: v[3]},
+	}
+}
+
+// Adopt makes m, which no name leads to, belong to an AssemblyLoadContext, and tells the listeners.
+func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
+	c := call{caller}
+	context := c.customContext(c.FieldOf(contextObject, "_nativeAssemblyLoadContext").Load())
+	c.locked(func(s *state) { put(&s.owners, m, context) })
+	c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly)
+}
+
+// bindReferences resolves m's references now, since the compiler that follows
+// them later cannot run a context's handlers. One that fails is left to the loader.
+func (c call) bindReferences(context *loadContext, m *types.Module) {
+	for rid := range m.Image.AllRows(metadata.TableAssemblyRef).All() {
+		ref := m.Image.AssemblyRef(rid)
+		c.Try(func() {
+			if target := c.resolve(context, request{ref.Name, ref.Culture, types.DisplayName(ref), m}); target != nil {
+				m.Bind(metadata.MakeToken(metadata.TableAssemblyRef, rid), target)
+			}
+		})
+	}
+}

@@ -1,0 +1,168 @@
+package reflection
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+func bindMethods(b binder) {
+	b.methods("System.RuntimeMethodHandle", funcs{
+		"GetAttributes":              func(c call) { c.ReturnInt(int(c.method(0).Flags)) },
+		"GetImplAttributes":          func(c call) { c.ReturnInt(int(c.methodIn(c.Object(0)).ImplFlags)) },
+		"GetMethodTable":             func(c call) { c.returnType(c.method(0).Owner) },
+		"GetSlot":                    getSlot,
+		"GetUtf8NameInternal":        methodName,
+		"HasMethodInstantiation":     func(c call) { c.ReturnBool(len(c.method(0).Args) > 0) },
+		"IsGenericMethodDefinition":  func(c call) { c.ReturnBool(c.method(0).IsGenericDefinition()) },
+		"GetStubIfNeededInternal":    func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
+		"GetMethodFromCanonical":     func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
+		"IsTypicalMethodDefinition":  func(c call) { m := c.methodIn(c.Object(0)); c.ReturnBool(m == m.Typical()) },
+		"IsConstructor":              func(c call) { m := c.method(0); c.ReturnBool(m.IsConstructor() || m == m.Owner.Initializer()) },
+		"GetLoaderAllocatorInternal": returnsZero,
+		"GetMethodDef": func(c call) {
+			c.ReturnInt(int(metadata.MakeToken(metadata.TableMethodDef, c.method(0).Token.RID())))
+		},
+		"GetGenericParameterCount": func(c call) { c.ReturnInt(len(c.method(0).Args)) },
+	})
+	b.imports("RuntimeMethodHandle_", funcs{
+		"GetFunctionPointer":         functionPointer,
+		"GetIsCollectible":           returnsZero,
+		"ConstructInstantiation":     instantiationName,
+		"GetMethodInstantiation":     func(c call) { c.set(1, c.newTypes(c.method(0).Args, c.Bool(2))) },
+		"GetStubIfNeededSlow":        instantiateMethod,
+		"GetTypicalMethodDefinition": func(c call) { c.setMethod(1, c.method(0).Typical()) },
+		"StripMethodInstantiation":   func(c call) { c.setMethod(1, c.method(0).Def) },
+		"GetMethodBody":              methodBody,
+	})
+	b.imports("MethodBase_", funcs{"GetCurrentMethod": func(c call) {
+		if m := c.markedMethod(0); m != nil {
+			c.returnMethod(m.Typical())
+		}
+	}})
+}
+
+// seenFrom returns m as a member of t or of one of its base classes.
+func seenFrom(m *types.Method, t *types.Type) *types.Method {
+	if t == nil || m.Owner.Args == nil {
+		return m
+	}
+	return m.On(cmp.Or(t.AncestorOf(m.Owner.Def), m.Owner))
+}
+
+// getSlot numbers the methods that are not virtual after those that are.
+func getSlot(c call) {
+	m := c.method(0)
+	slot := m.Slot()
+	if slot < 0 {
+		slot = m.Owner.NumVirtuals() + m.Index()
+	}
+	c.ReturnInt(slot)
+}
+
+func methodName(c call) {
+	if m := c.method(0); m.Token != 0 {
+		c.Return(native.AddrOfString(m.Name))
+	} else {
+		c.Return(c.cString(m.Name))
+	}
+}
+
+func functionPointer(c call) {
+	m := c.method(0)
+	if m.IsOpen() {
+		c.Throw("System.InvalidOperationException", "Could not execute the method because either the method itself or the containing type is not fully instantiated.")
+	}
+	c.finishDynamic(m)
+	c.Return(c.Entry(m).Addr)
+}
+
+func instantiationName(c call) {
+	var names []string
+	for _, arg := range c.method(0).Args {
+		names = append(names, arg.Format(c.nameStyle(1)))
+	}
+	c.setString(2, "["+strings.Join(names, ",")+"]")
+}
+
+func instantiateMethod(c call) {
+	m := seenFrom(c.method(0), c.qcallType(1))
+	if array := c.get(2); array != 0 && abi.Length(array) > 0 {
+		var args []*types.Type
+		for _, o := range native.Slice[abi.Object](abi.Elements(array), abi.Length(array)) {
+			args = append(args, c.typeIn(o))
+		}
+		m = m.Instantiate(args...)
+		m.CheckConstraints()
+	}
+	c.returnMethod(m)
+}
+
+func methodBody(c call) {
+	const result, space = 2, "System.Reflection."
+	m := seenFrom(c.method(0), c.qcallType(1))
+	body := m.Body()
+	if body == nil || m.Token == 0 {
+		return
+	}
+	c.set(result, c.New(c.CoreType(space+"RuntimeMethodBody")))
+	set := func(name string, value abi.Object) { c.setField(c.get(result), name, value) }
+	set("_IL", c.newBytes(body.Code))
+	set("_localVariables", c.newObjects(space+"LocalVariableInfo", len(body.Locals), func(i int) abi.Object {
+		o := c.New(c.CoreType(space + "RuntimeLocalVariableInfo"))
+		c.setField(o, "_type", c.typeObject(body.Locals[i].Type))
+		setAt(c.FieldOf(o, "_localIndex"), i)
+		*native.At[bool](c.FieldOf(o, "_isPinned")) = body.Locals[i].Pinned
+		return o
+	}))
+	set("_exceptionHandlingClauses", c.newObjects(space+"ExceptionHandlingClause", len(body.Clauses), func(i int) abi.Object {
+		o, clause := c.New(c.CoreType(space+"RuntimeExceptionHandlingClause")), body.Clauses[i]
+		c.setField(o, "_methodBody", c.get(result))
+		for name, value := range map[string]int{
+			"_flags": int(clause.Kind), "_catchMetadataToken": int(clause.Class), "_filterOffset": clause.FilterStart,
+			"_tryOffset": clause.TryStart, "_tryLength": clause.TryEnd - clause.TryStart,
+			"_handlerOffset": clause.HandlerStart, "_handlerLength": clause.HandlerEnd - clause.HandlerStart,
+		} {
+			setAt(c.FieldOf(o, name), value)
+		}
+		return o
+	}))
+	o := c.get(result)
+	setAt(c.FieldOf(o, "_localSignatureMetadataToken"), int(body.LocalSig))
+	setAt(c.FieldOf(o, "_maxStackSize"), body.MaxStack)
+	*native.At[bool](c.FieldOf(o, "_initLocals")) = body.InitLocals
+}
+
+// markedMethod returns the method that a StackCrawlMarkHandle argument asks
+// for, or nil. The mark counts callers from the method that made it, which is
+// the innermost one that is flagged as needing its frame.
+func (c call) markedMethod(arg int) *types.Method {
+	steps, counting := intAt(c.Addr(arg)), false
+	for _, frame := range c.CallStack() {
+		m := frame.Method
+		if !counting && m.Flags&metadata.MethodRequireSecObject == 0 || counting && isInvocationFrame(m) {
+			continue
+		}
+		if steps == 0 {
+			return m
+		}
+		steps, counting = steps-1, true
+	}
+	return nil
+}
+
+// isInvocationFrame reports whether m only passes on a call, for reflection or the runtime.
+func isInvocationFrame(m *types.Method) bool {
+	if m.Hidden || m.Token == 0 && strings.HasPrefix(m.Name, "InvokeStub_") {
+		return true
+	}
+	return m.Owner.Module == m.Owner.Loader().Core && slices.Contains([]string{
+		"MethodBase", "MethodBaseInvoker", "MethodInvoker", "ConstructorInvoker", "ConstructorInfo", "RuntimeMethodInfo",
+		"RuntimeConstructorInfo", "RuntimeMethodHandle", "PropertyInfo", "RuntimePropertyInfo", "Delegate",
+	}, m.Owner.Name)
+}

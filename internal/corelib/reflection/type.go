@@ -1,0 +1,166 @@
+package reflection
+
+import (
+	"cmp"
+	"crypto/md5"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/types"
+)
+
+const typeHandle = "System.RuntimeTypeHandle"
+
+func bindTypes(b binder) {
+	b.methods(typeHandle, funcs{
+		"GetAssemblyIfExists":        func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).assembly) },
+		"GetModuleIfExists":          func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).module) },
+		"GetAttributes":              func(c call) { c.ReturnInt(int(c.objectType(0).Flags)) },
+		"GetElementTypeHandle":       func(c call) { c.returnType(c.handleType(0).Elem) },
+		"GetArrayRank":               func(c call) { c.ReturnInt(c.objectType(0).Rank) },
+		"GetUtf8NameInternal":        func(c call) { c.Return(c.cString(c.handleType(0).Name)) },
+		"IsGenericVariable":          func(c call) { c.ReturnBool(c.objectType(0).IsVariable()) },
+		"GetGenericVariableIndex":    func(c call) { c.ReturnInt(c.objectType(0).Index) },
+		"ContainsGenericVariables":   func(c call) { c.ReturnBool(c.objectType(0).IsOpen()) },
+		"CompareCanonicalHandles":    func(c call) { c.ReturnBool(c.objectType(0) == c.objectType(1)) },
+		"IsUnmanagedFunctionPointer": func(c call) { sig := c.objectType(0).Sig; c.ReturnBool(sig != nil && sig.Unmanaged) },
+		"GetToken": func(c call) {
+			c.ReturnInt(int(cmp.Or(c.objectType(0).Token, metadata.MakeToken(metadata.TableTypeDef, 0))))
+		},
+	})
+	b.imports("RuntimeTypeHandle_", funcs{
+		"GetRuntimeTypeFromHandleSlow": func(c call) { c.setType(1, c.handleType(0)) },
+		"GetAssemblySlow":              func(c call) { c.set(1, c.objectsOf(c.typeIn(c.get(0)).Module).assembly) },
+		"GetModuleSlow":                func(c call) { c.set(1, c.objectsOf(c.typeIn(c.get(0)).Module).module) },
+		"ConstructName":                func(c call) { c.setString(2, c.qcallType(0).Format(c.nameStyle(1))) },
+		"IsVisible":                    func(c call) { c.ReturnBool(isVisible(c.qcallType(0))) },
+		"GetInterfaces":                func(c call) { c.set(1, c.newTypes(c.handleType(0).Interfaces(), false)) },
+		"GetConstraints":               func(c call) { c.set(1, c.newTypes(c.qcallType(0).Constraints(), false)) },
+		"GetDeclaringTypeHandle":       func(c call) { c.returnType(c.handleType(0).Enclosing()) },
+		"GetGenericTypeDefinition":     func(c call) { c.setType(1, c.qcallType(0).Def) },
+		"GetInstantiation":             func(c call) { c.setTypeArgs(1, c.qcallType(0).Args) },
+		"Instantiate":                  func(c call) { c.setType(3, instantiate(c.qcallType(0), c.typeList(1))) },
+		"MakeArray":                    func(c call) { c.setType(2, c.qcallType(0).Array(c.Int(1))) },
+		"MakeSZArray":                  func(c call) { c.setType(1, c.qcallType(0).Vector()) },
+		"MakeByRef":                    func(c call) { c.setType(1, c.qcallType(0).ByRef()) },
+		"MakePointer":                  func(c call) { c.setType(1, c.qcallType(0).Pointer()) },
+		"SatisfiesConstraints":         satisfiesConstraints,
+		"AllocateTypeAssociatedMemory": func(c call) { c.Return(c.Data(c.Int(1), 16)) },
+		"GetDeclaringTypeHandleForGenericVariable": func(c call) {
+			owner, _ := c.handleType(0).Declarer()
+			c.returnType(owner)
+		},
+		"GetDeclaringMethodForGenericParameter": func(c call) {
+			_, m := c.qcallType(0).Declarer()
+			c.setMethod(1, m)
+		},
+		"GetArgumentTypesFromFunctionPointer": func(c call) {
+			sig := c.qcallType(0).Sig
+			c.set(1, c.newTypes(append([]*types.Type{sig.Result}, sig.Params...), false))
+		},
+		// Nothing is ever unloaded.
+		"IsCollectible": returnsZero, "RegisterCollectibleTypeDependency": returnsZero,
+	})
+	b.imports("QCall_", funcs{
+		"GetGCHandleForTypeHandle":  func(c call) { c.Return(c.Heap.NewHandle(heap.HandleKind(c.Int(1)), 0)) },
+		"FreeGCHandleForTypeHandle": func(c call) { c.Heap.FreeHandle(c.Addr(1)) },
+	})
+	b.imports("ReflectionInvocation_", funcs{
+		"RunClassConstructor": runClassConstructor,
+		"SizeOf":              sizeOf,
+		"GetGuid":             getGUID,
+	})
+}
+
+func (c call) nameStyle(arg int) types.NameStyle {
+	return types.NameStyle(c.Int(arg)) & (types.WithNamespace | types.WithFullArgs | types.WithAssembly)
+}
+
+// setTypeArgs writes an instantiation, as RuntimeType[] if the next argument says so. None is null.
+func (c call) setTypeArgs(arg int, list []*types.Type) {
+	if len(list) > 0 {
+		c.set(arg, c.newTypes(list, c.Bool(arg+1)))
+	}
+}
+
+func instantiate(def *types.Type, args []*types.Type) *types.Type {
+	t := def.Instantiate(args...)
+	t.CheckConstraints()
+	return t
+}
+
+func isVisible(t *types.Type) bool {
+	parts := t.Args
+	switch {
+	case t.IsVariable():
+		return true
+	case t.Elem != nil:
+		return isVisible(t.Elem)
+	case t.Sig != nil:
+		parts = append([]*types.Type{t.Sig.Result}, t.Sig.Params...)
+	}
+	for _, inner := range nesting(t) {
+		if visibility := inner.Flags & metadata.TypeVisibilityMask; visibility != metadata.TypePublic && visibility != metadata.TypeNestedPublic {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(parts, func(part *types.Type) bool { return !isVisible(part) })
+}
+
+func satisfiesConstraints(c call) {
+	param := c.qcallType(0)
+	owner, m := param.Declarer()
+	context := owner.Context()
+	if given := c.qcallType(1); given != nil {
+		context.TypeArgs = given.Args
+	}
+	if c.Addr(2) != 0 {
+		m = c.method(2)
+	}
+	if m != nil {
+		context.MethodArgs = m.Args
+	}
+	c.ReturnBool(param.Accepts(c.qcallType(3), context))
+}
+
+func runClassConstructor(c call) {
+	if t := c.qcallType(0); !t.IsOpen() {
+		c.Initialize(t)
+	}
+}
+
+func sizeOf(c call) {
+	if t := c.qcallType(0); !t.IsOpen() && t.Shape() != nil {
+		c.ReturnInt(int(t.Shape().Size))
+	} else {
+		c.ReturnInt(-1)
+	}
+}
+
+// getGUID gives the GuidAttribute's value, or else one that follows from the type's name.
+func getGUID(c call) {
+	t, guid := c.handleType(0), c.Addr(1).Bytes(16)
+	if t.Def == nil {
+		clear(guid)
+		return
+	}
+	img := t.Module.Image
+	attribute, ok := img.FindAttribute(t.Token, "System.Runtime.InteropServices", "GuidAttribute")
+	if ok {
+		text, _ := attributeArguments(img, attribute).SerString()
+		value, err := hex.DecodeString(strings.ReplaceAll(text, "-", ""))
+		if err != nil || copy(guid, value) != len(guid) {
+			img.Failf("the GUID of %s is malformed", t.FullName())
+		}
+	} else {
+		sum := md5.Sum([]byte(t.Def.Format(types.WithNamespace | types.WithFullArgs | types.WithAssembly)))
+		sum[6], sum[8] = sum[6]&0x0F|0x30, sum[8]&0x3F|0x80 // version 3 of RFC 4122
+		copy(guid, sum[:])
+	}
+	slices.Reverse(guid[:4])
+	slices.Reverse(guid[4:6])
+	slices.Reverse(guid[6:8])
+}
