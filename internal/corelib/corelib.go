@@ -6,6 +6,9 @@ import (
 	"io"
 	"sync"
 
+	"github.com/ilk/ilk/internal/corelib/compress"
+	"github.com/ilk/ilk/internal/corelib/crypto"
+	"github.com/ilk/ilk/internal/corelib/emit"
 	"github.com/ilk/ilk/internal/corelib/floats"
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/corelib/reflection"
@@ -32,7 +35,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 	for _, bind := range [...]func(*vm.Bindings){
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
 		bindMarshal, bindSignals,
-		floats.Bind, threading.Bind, posix.Bind, reflection.Bind,
+		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, emit.Bind, crypto.Bind, compress.Bind,
 	} {
 		bind(b)
 	}

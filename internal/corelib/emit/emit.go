@@ -1,0 +1,39 @@
+// Package emit supplies dynamic assemblies, which host dynamic methods, and does
+// without TypeBuilder where the framework would use it. Package reflection has
+// the dynamic methods themselves.
+package emit
+
+import (
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// Bind adds the package's bindings to b.
+func Bind(b *vm.Bindings) {
+	b.Import("AppDomain_CreateDynamicAssembly", createAssembly)
+	b.Internal("System.Reflection.RuntimeAssembly::GetIsDynamic", isDynamic)
+	b.Import("TypeBuilder_DefineType", func(c *vm.Call) {
+		c.Throw("System.PlatformNotSupportedException",
+			"ilk does not implement TypeBuilder, which is needed to define '%s'.", c.Addr(1).WideString())
+	})
+
+	b.Func("[System.Linq.Expressions]System.Linq.Expressions.Compiler.DelegateHelpers::MakeNewCustomDelegate", makeDelegateType)
+	b.IL("[System.Private.Xml]System.Xml.Serialization.XmlSerializer::get_Mode", serializeByReflection)
+	b.IL("[System.Private.Xml]System.Xml.Xsl.IlGen.XmlILModule::CreateLREModule", createStylesheetModule)
+}
+
+// serializeByReflection picks the mode that XmlSerializer has where no code can be made.
+func serializeByReflection(_ *vm.Runtime, _ *types.Method, b *ilgen.Builder) {
+	const reflectionOnly = 1
+	b.Emit("ldc.i4 $; ret", reflectionOnly)
+}
+
+// createStylesheetModule makes the host of compiled XSLT. The original also gives
+// it an attribute that has no effect, and a dynamic assembly's metadata cannot grow.
+func createStylesheetModule(rt *vm.Runtime, m *types.Method, b *ilgen.Builder) {
+	const builder, accessRun = "System.Reflection.Emit.AssemblyBuilder", 1
+	b.Emit("call $; ldc.i4 $; call $; ldstr $; callvirt $; ret",
+		m.Owner.Method("CreateAssemblyName", 0), accessRun, rt.CoreMethod(builder, "DefineDynamicAssembly", 2),
+		"CompiledQuery", rt.CoreMethod(builder, "DefineDynamicModule", 1))
+}
