@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"fmt"
+
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
 )
@@ -282,6 +284,9 @@ func (a *Allocator) placeEarlyDefs(s *step) {
 	for i := range s.ops {
 		if op := &s.ops[i]; op.Policy == isa.Tied {
 			input := &s.ops[op.Arg]
+			if input.VReg == mir.None || input.Constraint != isa.UseReg {
+				panic(fmt.Sprintf("regalloc: v%d is tied to an operand that is no register input", op.VReg))
+			}
 			r := a.overwritable(s, &a.values[op.VReg], input.VReg, written)
 			op.Loc, input.Loc = mir.RegLoc(r), mir.RegLoc(r)
 			written |= r.Set()
