@@ -1,0 +1,228 @@
+package amd64
+
+import (
+	"math/bits"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/amd64/asm"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/native"
+)
+
+// A slowPath is the rare part of an instruction. It is emitted after the
+// blocks, and ends by jumping back.
+type slowPath struct {
+	entry, back  asm.Label
+	inst, clause int32
+	emit         func(e *emitter, in instruction, back asm.Label)
+}
+
+// A throwStub serves every check with its failure, clause and scope.
+type throwStub struct {
+	label   asm.Label
+	span    codeinfo.Span
+	failure abi.Failure
+}
+
+// slow adds a slow path. The caller must bind back.
+func (e *emitter) slow(in instruction, emit func(*emitter, instruction, asm.Label)) (entry, back asm.Label) {
+	entry, back = e.asm.NewLabel(), e.asm.NewLabel()
+	e.slowPaths = append(e.slowPaths, slowPath{entry, back, in.index, e.clause, emit})
+	return entry, back
+}
+
+// slowIf adds a slow path and a branch to it.
+func (e *emitter) slowIf(cond asm.Cond, in instruction, emit func(*emitter, instruction, asm.Label)) (back asm.Label) {
+	entry, back := e.slow(in, emit)
+	e.jumpIf(cond, entry)
+	return back
+}
+
+func (e *emitter) outOfLine() {
+	e.next = -1
+	for _, d := range e.detours {
+		e.asm.Bind(d.label)
+		e.follow(d.edge)
+	}
+	for _, p := range e.slowPaths {
+		e.asm.Bind(p.entry)
+		e.clause = p.clause
+		p.emit(e, e.instruction(p.inst), p.back)
+		e.jump(p.back)
+	}
+	for _, t := range e.throws {
+		e.asm.Bind(t.label)
+		e.records.addSpan(e.asm.Mark(), t.span)
+		e.exit(abi.ServiceThrow.With(int(t.failure)))
+	}
+	if len(e.throws) != 0 {
+		e.bare(asm.Int3)
+	}
+}
+
+func (e *emitter) throwIf(in instruction) {
+	e.jumpWhen(condition(in.Cond), e.throwLabel(in.Scope, in.ILOffset, abi.Failure(in.Imm)))
+}
+
+func (e *emitter) throwLabel(scope, ilOffset int32, failure abi.Failure) asm.Label {
+	// Checks that can share a stub are mostly close together.
+	const window = 32
+	for _, t := range e.throws[max(len(e.throws)-window, 0):] {
+		if t.failure == failure && t.span.Clause == e.clause && t.span.Scope == scope {
+			return t.label
+		}
+	}
+	label := e.asm.NewLabel()
+	e.throws = append(e.throws, throwStub{label, codeinfo.Span{Clause: e.clause, Scope: scope, ILOffset: ilOffset}, failure})
+	return label
+}
+
+func (e *emitter) loadRequest(r abi.Request) {
+	in := loadRequest(r)
+	e.asm.Emit(&in)
+}
+
+func (e *emitter) exit(r abi.Request) {
+	e.loadRequest(r)
+	e.opRM(asm.Call, abi.I64, inThread(abi.ThreadExit))
+}
+
+// request calls a service that is a safepoint.
+func (e *emitter) request(in instruction, service abi.Service, state *ir.Value) {
+	e.span(in)
+	e.exit(service.With(0))
+	e.safepoint(in, state)
+}
+
+// requestFor passes a service the symbol of in.
+func (e *emitter) requestFor(in instruction, service abi.Service, state *ir.Value) {
+	e.storeSymbol(inThread(abi.ThreadOperands), e.values[in.Aux].Symbol())
+	e.request(in, service, state)
+}
+
+func (e *emitter) poll(in instruction) {
+	e.op(asm.Cmp, abi.I64, abi.StackReg, inThread(abi.ThreadStackLimit))
+	e.asm.Bind(e.slowIf(asm.Below, in, func(e *emitter, in instruction, _ asm.Label) { e.request(in, abi.ServicePoll, nil) }))
+}
+
+func (e *emitter) initType(in instruction) {
+	e.opImm(asm.CmpImm, abi.I32, e.atSymbol(e.values[in.Aux].Symbol(), abi.TableInitialized, scratch), 0)
+	e.asm.Bind(e.slowIf(asm.Equal, in, func(e *emitter, in instruction, _ asm.Label) { e.requestFor(in, abi.ServiceInitType, nil) }))
+}
+
+func (e *emitter) countdown(in instruction) {
+	e.opImm(asm.SubImm, abi.I32, e.atSymbol(e.values[in.Aux].Symbol(), 0, scratch), 1)
+	e.asm.Bind(e.slowIf(asm.Less, in, func(e *emitter, in instruction, _ asm.Label) {
+		e.requestFor(in, abi.ServiceHot, stateOf(e.values[in.Aux]))
+	}))
+}
+
+func (e *emitter) trap(in instruction) {
+	e.request(in, abi.ServiceTrap, stateOf(e.values[in.Aux]))
+	e.bare(asm.Int3)
+}
+
+func (e *emitter) fence(instruction) {
+	e.opImm(asm.LockOrImm, abi.I32, asm.At(abi.StackReg, -wordBytes), 0)
+}
+
+func (e *emitter) barrier(in instruction) {
+	e.op(asm.Lea, abi.I64, scratch, e.memory(addressIn(in.Inst, in.operands), in.operands))
+	e.opImm(asm.ShrImm, abi.I64, asm.R(scratch), native.RegionShift)
+	e.op(asm.Add, abi.I64, scratch, inThread(abi.ThreadGenerations))
+	e.opImm(asm.CmpImm, abi.U8, asm.At(scratch, 0), native.Old)
+	e.asm.Bind(e.slowIf(asm.Equal, in, func(e *emitter, in instruction, _ asm.Label) {
+		e.op(asm.Lea, abi.I64, scratch, e.memory(addressIn(in.Inst, in.operands), in.operands))
+		e.opRM(asm.Call, abi.I64, inThread(abi.ThreadBarrier))
+	}))
+}
+
+// The sizes of an empty vector, and of an empty string with its NUL.
+const (
+	vectorBaseSize = abi.HeaderBytes + abi.ElementsOffset
+	stringBaseSize = abi.HeaderBytes + abi.CharsOffset + 2
+)
+
+func (e *emitter) newObject(in instruction) {
+	slow, done := e.slow(in, func(e *emitter, in instruction, _ asm.Label) {
+		e.requestFor(in, abi.ServiceNew, nil)
+		e.op(asm.Mov, abi.Ref, in.reg(0), asm.R(scratch))
+	})
+	if size := e.values[in.Aux].Int; size < abi.LargeObjectBytes {
+		e.bump(in, int32(size), slow)
+	} else {
+		e.jump(slow)
+	}
+	e.asm.Bind(done)
+}
+
+func (e *emitter) newArray(in instruction) {
+	v := e.values[in.Aux]
+	array, length, elementBytes := in.reg(0), v.Args[0], v.Int
+	baseSize := int32(vectorBaseSize)
+	if v.Flags&ir.Text != 0 {
+		baseSize = stringBaseSize
+	}
+	longest := (abi.LargeObjectBytes - vectorBaseSize - abi.ObjectAlign) / max(elementBytes, 1)
+	slow, done := e.slow(in, (*emitter).newArraySlowly)
+	switch {
+	case length.Op != ir.Const:
+		e.opImm(asm.CmpImm, abi.I64, asm.R(in.reg(1)), longest)
+		e.jumpIf(asm.Above, slow)
+		e.op(asm.Mov, abi.I64, array, inThread(abi.ThreadAllocNext))
+		e.arrayEnd(asm.At(array, baseSize), in.reg(1), elementBytes)
+		e.claim(in, slow)
+		e.op(asm.MovTo, abi.I32, in.reg(1), asm.At(array, abi.LengthOffset))
+	case length.Int >= 0 && length.Int <= longest:
+		e.bump(in, int32(native.AlignUp(int64(baseSize)+length.Int*elementBytes, abi.ObjectAlign)), slow)
+		e.opImm(asm.MovImm, abi.I32, asm.At(array, abi.LengthOffset), length.Int)
+	default:
+		e.jump(slow)
+	}
+	e.asm.Bind(done)
+}
+
+// arrayEnd sets the scratch register to the address of the object after array.
+func (e *emitter) arrayEnd(end asm.Operand, length asm.Reg, elementBytes int64) {
+	if bits.OnesCount64(uint64(elementBytes)) == 1 && elementBytes <= wordBytes {
+		end = end.Indexed(length, uint8(bits.TrailingZeros64(uint64(elementBytes))))
+	} else {
+		e.asm.Emit(&asm.Inst{Op: asm.ImulImm, Kind: abi.I64, Reg: scratch, RM: asm.R(length), Imm: elementBytes})
+		end = end.Indexed(scratch, 0)
+	}
+	if elementBytes%abi.ObjectAlign == 0 {
+		e.op(asm.Lea, abi.I64, scratch, end)
+		return
+	}
+	e.op(asm.Lea, abi.I64, scratch, end.Plus(abi.ObjectAlign-1))
+	e.opImm(asm.AndImm, abi.I64, asm.R(scratch), -abi.ObjectAlign)
+}
+
+func (e *emitter) newArraySlowly(in instruction, _ asm.Label) {
+	from := scratch
+	if length := e.values[in.Aux].Args[0]; length.Op == ir.Const {
+		e.loadNumber(scratch, length.Int)
+	} else {
+		from = in.reg(1)
+	}
+	e.op(asm.MovTo, abi.I64, from, inThread(abi.ThreadOperands+wordBytes))
+	e.requestFor(in, abi.ServiceNewArray, nil)
+	e.op(asm.Mov, abi.Ref, in.reg(0), asm.R(scratch))
+}
+
+// bump allocates an object of a known size.
+func (e *emitter) bump(in instruction, size int32, slow asm.Label) {
+	e.op(asm.Mov, abi.I64, in.reg(0), inThread(abi.ThreadAllocNext))
+	e.op(asm.Lea, abi.I64, scratch, asm.At(in.reg(0), size))
+	e.claim(in, slow)
+}
+
+// claim takes the memory from in's result up to the scratch register, if the
+// thread has that much, and gives it its type.
+func (e *emitter) claim(in instruction, slow asm.Label) {
+	e.op(asm.Cmp, abi.I64, scratch, inThread(abi.ThreadAllocLimit))
+	e.jumpIf(asm.Above, slow)
+	e.op(asm.MovTo, abi.I64, scratch, inThread(abi.ThreadAllocNext))
+	e.storeSymbol(asm.At(in.reg(0), 0), e.values[in.Aux].Symbol())
+}
