@@ -58,6 +58,7 @@ func TestBaselineExpansions(t *testing.T) {
 		{"constant divisor", "ldarg.0; ldc.i4.7; div; ret", ""},
 		{"unknown divisor", "ldarg.0; dup; div; ret", "check, check"},
 		{"tail call", "ldarg.0; tail. call int32 Id(int32); ret", "tailcall Id"},
+		{"tail call that throws", "ldarga.s 0; tail. constrained. typedref callvirt instance int32 object::GetHashCode(); ret", "new, call .ctor, call Throw (never returns)"},
 		{"store to the heap", "ldarg.1; ldarg.1; stind.ref; ldc.i4.0; ret", "barrier"},
 		{"store to the frame", "ldarga.s 1; ldarg.1; stind.ref; ldc.i4.0; ret", ""},
 		{"struct copied once", "ldsfld valuetype Large Large::one; ldarg.1; pop; .locals (valuetype Large l); stloc l; ldc.i4.0; ret", "move"},

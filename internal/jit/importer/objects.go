@@ -70,7 +70,7 @@ func (im *Importer) construct(ctor *types.Method, this operand) {
 // throwNew throws an exception of a class in System, with its own message if none is given.
 func (im *Importer) throwNew(name, message string) {
 	t := im.loader.CoreType("System", name)
-	im.stack = im.stack[:0]
+	im.stack, im.prefix = im.stack[:0], prefixes{}
 	object := im.allocate(t)
 	im.pushValue(object)
 	if message == "" {
