@@ -261,7 +261,7 @@ func (p *parser) orderPreds() {
 }
 
 func (p *parser) valueLine(v *Value) {
-	start := p.peek(0)
+	start, named := p.peek(0), p.peek(-1).text == "="
 	op, ok := enumerated(&p.tokens, OpCount)
 	if !ok || op == Invalid || op.Is(Floats) {
 		failAt(start, "%q is not an operation", start.text)
@@ -279,8 +279,8 @@ func (p *parser) valueLine(v *Value) {
 	} else if p.accept(".") {
 		v.Mem = p.kind()
 	}
-	if op != Move && op != Zero && p.peek(1).text != "(" {
-		v.Type, _ = enumerated(&p.tokens, abi.KindCount)
+	if named && op != Call && op != State {
+		v.Type = p.kind()
 	}
 	v.Aux = p.aux(op)
 	if next := p.peek(0).text; !slices.Contains([]string{"\n", "#", "@", "->"}, next) && !slices.Contains(flagNames, next) {

@@ -118,7 +118,7 @@ func (v *Value) String() string {
 		return v.Name()
 	}
 	var p printer
-	p.when(v.Type != abi.Void || v.Op == Call || v.Op == State || v.Op == Alias, "%s = ", v.Name())
+	p.when(v.Type != abi.Void || v.Op == Call || v.Op == State, "%s = ", v.Name())
 	p.printf("%v", v.Op)
 	p.when(v.Mem != abi.Void, ".%v", v.Mem)
 	p.when(v.Op.HasCond(), ".%v", v.Cond)

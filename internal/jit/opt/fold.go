@@ -79,6 +79,10 @@ func (o *Optimizer) foldValue(v *ir.Value) (changed bool) {
 		}
 		return only != nil
 	}
+	if v.Op == ir.Narrow && mergesOnly(v.Args[0], ir.FullRange(v.Mem), maxPhiDepth) {
+		v.Replace(v.Args[0])
+		return true
+	}
 	op, flags, first, last := v.Op, v.Flags, (*ir.Value)(nil), (*ir.Value)(nil)
 	if len(v.Args) > 0 {
 		first, last = v.Args[0], v.Args[len(v.Args)-1]
@@ -92,6 +96,21 @@ func (o *Optimizer) foldValue(v *ir.Value) (changed bool) {
 		v.Replace(folded)
 	}
 	return true
+}
+
+// These bound how far mergesOnly looks.
+const (
+	maxPhiDepth = 2
+	maxPhiWidth = 16
+)
+
+// mergesOnly reports whether v is a phi of values within r. Fold cannot tell,
+// since it also sees phis that are still being built.
+func mergesOnly(v *ir.Value, r ir.Range, depth int) bool {
+	return v.Op == ir.Phi && depth > 0 && len(v.Args) <= maxPhiWidth && !slices.ContainsFunc(v.Args, func(a *ir.Value) bool {
+		a = a.Resolved()
+		return !ir.RangeOf(a).Within(r) && !mergesOnly(a, r, depth-1)
+	})
 }
 
 // soleArgument returns the one value, other than itself, that a phi can be, or nil.

@@ -107,7 +107,7 @@ func (o *Optimizer) order() {
 		}
 	}
 	ready := map[*ir.Loop][]*ir.Block{nil: {o.f.Entry()}}
-	layout := make([]*ir.Block, 0, len(o.f.Blocks))
+	sequence := make([]*ir.Block, 0, len(o.f.Blocks))
 	var succs []*ir.Block
 	for loop := (*ir.Loop)(nil); loop != nil || len(ready[nil]) > 0; {
 		list := ready[loop]
@@ -117,7 +117,7 @@ func (o *Optimizer) order() {
 		}
 		b := pop(&list)
 		ready[loop], loop = list, loops.Of(b)
-		layout, states[b.ID].placed = append(layout, b), true
+		sequence, states[b.ID].placed = append(sequence, b), true
 		succs = append(succs[:0], b.Succs...)
 		slices.SortFunc(succs, func(x, y *ir.Block) int { return states[y.ID].source - states[x.ID].source })
 		for _, succ := range succs {
@@ -135,8 +135,8 @@ func (o *Optimizer) order() {
 	}
 	for _, b := range o.f.Blocks {
 		if !states[b.ID].placed {
-			layout = append(layout, b)
+			sequence = append(sequence, b)
 		}
 	}
-	copy(o.f.Blocks, layout)
+	copy(o.f.Blocks, sequence)
 }

@@ -37,12 +37,22 @@ type pass struct {
 }
 
 var (
-	foldPass     = &pass{"fold", (*Optimizer).fold, true}
-	promotePass  = &pass{"promote", (*Optimizer).promote, false}
-	inlinePass   = &pass{"inline", (*Optimizer).inline, true}
-	deadCodePass = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
-	numberPass   = &pass{"number", (*Optimizer).numberValues, true}
-	layoutPass   = &pass{"layout", (*Optimizer).layOut, true}
+	inline     = &pass{"inline", (*Optimizer).inline, true}
+	promote    = &pass{"promote", (*Optimizer).promote, false}
+	fold       = &pass{"fold", (*Optimizer).fold, true}
+	deadCode   = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
+	thread     = &pass{"thread", (*Optimizer).threadJumps, false}
+	number     = &pass{"number", (*Optimizer).numberValues, true}
+	memory     = &pass{"memory", (*Optimizer).forwardMemory, true}
+	prove      = &pass{"prove", (*Optimizer).prove, true}
+	invert     = &pass{"invert", (*Optimizer).invertLoops, true}
+	hoist      = &pass{"hoist", (*Optimizer).hoist, true}
+	peel       = &pass{"peel", (*Optimizer).peelLoops, true}
+	polls      = &pass{"polls", (*Optimizer).removePolls, true}
+	strength   = &pass{"strength", (*Optimizer).reduceStrength, true}
+	selects    = &pass{"select", (*Optimizer).convertBranches, false}
+	nullChecks = &pass{"nullchecks", (*Optimizer).fuseNullChecks, true}
+	layout     = &pass{"layout", (*Optimizer).layOut, true}
 )
 
 // A stage is repeated until it changes nothing, or has run that many rounds.
@@ -52,8 +62,16 @@ type stage struct {
 }
 
 var pipeline = []stage{
-	{8, []*pass{promotePass, foldPass, deadCodePass, inlinePass}},
-	{1, []*pass{promotePass, foldPass, numberPass, foldPass, deadCodePass, layoutPass}},
+	{8, []*pass{promote, fold, deadCode, inline}},
+	{3, []*pass{promote, fold, deadCode, thread, fold}},
+	{2, []*pass{number, memory, fold}},
+	// Induction variables are plainest while a loop's test is still at its top.
+	{1, []*pass{number, prove, fold, deadCode, promote, thread, fold, polls}},
+	{1, []*pass{invert, fold, hoist, fold, peel, fold}},
+	{2, []*pass{number, memory, fold}},
+	{1, []*pass{prove, strength, fold, number, deadCode, fold}},
+	{2, []*pass{selects, fold}},
+	{1, []*pass{deadCode, nullChecks, layout}},
 }
 
 // Optimizer holds the storage that runs reuse. The zero Optimizer is ready.
@@ -72,6 +90,8 @@ type Optimizer struct {
 	builder
 	promoter  promoter
 	numbering numbering
+	forwarder forwarder
+	prover    prover
 	marks     []bool // scratch, by value or block ID
 	work      []*ir.Value
 }

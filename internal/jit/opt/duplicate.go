@@ -1,0 +1,186 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/jit/ir"
+)
+
+// A duplication gives some predecessors of blocks[0] a copy of the blocks. Only
+// the first has edges from outside, and in the copy an edge back to it leads to
+// the original.
+type duplication struct {
+	blocks, from []*ir.Block
+}
+
+// duplicate carries out plans whose sets of blocks are the same or disjoint.
+// Values that are used beyond their set go through temporary slots, so that
+// promotion finds the phis that they now need.
+func (o *Optimizer) duplicate(plans []duplication) bool {
+	if len(plans) == 0 {
+		return false
+	}
+	slots := len(o.f.Slots)
+	o.demoteEscaping(plans)
+	copies := make([]*ir.Value, o.f.NumValues())
+	blockCopies := make([]*ir.Block, o.f.NumBlocks())
+	sequence := slices.Clone(o.f.Blocks)
+	followers := map[*ir.Block][]*ir.Block{}
+	for _, plan := range plans {
+		first := len(o.f.Blocks)
+		o.copyBlocks(plan, copies, blockCopies)
+		followers[plan.from[0]] = append(followers[plan.from[0]], o.f.Blocks[first:]...)
+	}
+	o.f.Blocks = o.f.Blocks[:0]
+	for _, b := range sequence {
+		o.f.Blocks = append(append(o.f.Blocks, b), followers[b]...)
+	}
+	o.f.RemoveUnreachable()
+	if o.graphChanged(); len(o.f.Slots) > slots {
+		o.promote()
+		o.f.Slots = o.f.Slots[:slots]
+	}
+	return true
+}
+
+func (o *Optimizer) demoteEscaping(plans []duplication) {
+	f := o.f
+	set := make([]*ir.Block, f.NumBlocks()) // the first block of each one's set
+	for _, plan := range plans {
+		for _, b := range plan.blocks {
+			set[b.ID] = plan.blocks[0]
+		}
+	}
+	homes := map[*ir.Value]*ir.Value{}
+	type addition struct {
+		block *ir.Block
+		v     *ir.Value
+	}
+	var atEnd []addition
+	escapes := func(a *ir.Value, user *ir.Block) bool {
+		return !a.Op.Is(ir.Floats) && set[a.Block.ID] != nil && set[a.Block.ID] != set[user.ID]
+	}
+	reload := func(a *ir.Value) *ir.Value {
+		whole := a.Type.Shape().Parts[0]
+		if homes[a] == nil {
+			homes[a] = f.SlotAddr(f.NewSlot(a.Type.Shape()), 0)
+			atEnd = append(atEnd, addition{a.Block, newStore(f, homes[a], whole, a)})
+		}
+		return newLoad(f, homes[a], whole)
+	}
+	for _, b := range f.Blocks {
+		o.rebuild(b, func(v *ir.Value) {
+			for i, a := range v.Args {
+				if v.Op != ir.Phi && escapes(a, b) {
+					v.Args[i] = o.add(reload(a))
+				} else if v.Op == ir.Phi && escapes(a, b.Preds[i]) {
+					v.Args[i] = reload(a)
+					atEnd = append(atEnd, addition{b.Preds[i], v.Args[i]})
+				}
+			}
+		})
+	}
+	for _, add := range atEnd {
+		add.block.InsertBeforeLast(add.v).Pos = add.block.Last().Pos
+	}
+}
+
+// copyBlocks carries out one plan. It is given tables by ID, and leaves them empty.
+func (o *Optimizer) copyBlocks(plan duplication, copies []*ir.Value, blockCopies []*ir.Block) {
+	head := plan.blocks[0]
+	copyOf := func(v *ir.Value) *ir.Value {
+		if int(v.ID) < len(copies) && copies[v.ID] != nil {
+			return copies[v.ID]
+		}
+		return v
+	}
+	for _, b := range plan.blocks {
+		c := o.f.NewBlock(b.Region)
+		c.Cold, blockCopies[b.ID] = b.Cold, c
+		for _, v := range b.Values {
+			copies[v.ID] = c.Append(o.copyValue(v))
+		}
+	}
+	for _, b := range plan.blocks {
+		c := blockCopies[b.ID]
+		for _, v := range c.Values {
+			for i, a := range v.Args {
+				v.Args[i] = copyOf(a)
+			}
+		}
+		for i := 0; b != head && i < len(b.Preds); i++ {
+			c.Preds = append(c.Preds, blockCopies[b.Preds[i].ID])
+		}
+		for _, succ := range b.Succs {
+			if succ != head && int(succ.ID) < len(blockCopies) && blockCopies[succ.ID] != nil {
+				c.Succs = append(c.Succs, blockCopies[succ.ID])
+				continue
+			}
+			for _, phi := range succ.Phis() {
+				phi.Args = append(phi.Args, copyOf(phi.Args[succ.PredIndex(b)]))
+			}
+			c.Link(succ)
+		}
+	}
+	divert(plan.from, head, blockCopies[head.ID])
+	for _, b := range plan.blocks {
+		blockCopies[b.ID] = nil
+		for _, v := range b.Values {
+			copies[v.ID] = nil
+		}
+	}
+}
+
+// divert leads the edges from some blocks to b into target, which has no others and a phi for each of b's.
+func divert(from []*ir.Block, b, target *ir.Block) {
+	for _, phi := range target.Phis() {
+		phi.SetArgs()
+	}
+	for _, pred := range from {
+		for edge, succ := range pred.Succs {
+			if succ != b {
+				continue
+			}
+			for i, phi := range target.Phis() {
+				phi.Args = append(phi.Args, b.Values[i].Args[b.PredIndex(pred)])
+			}
+			pred.Redirect(edge, target)
+		}
+	}
+}
+
+func (o *Optimizer) copyValue(v *ir.Value) *ir.Value {
+	c := o.f.NewValue(v.Op, v.Type, v.Args...)
+	c.Mem, c.Cond, c.Flags, c.Pos, c.Int, c.Aux = v.Mem, v.Cond, v.Flags, v.Pos, v.Int, v.Aux
+	return c
+}
+
+// tooCostly is the cost of what is not to be copied.
+const tooCostly = 1 << 20
+
+// copyCost counts the instructions that a copy of b would add.
+func copyCost(b *ir.Block) (cost int) {
+	const callCost = 6
+	for _, v := range b.Values {
+		switch v.Op {
+		case ir.Phi, ir.Result, ir.Jump:
+		case ir.State, ir.Param:
+			return tooCostly
+		case ir.Call, ir.New, ir.NewArray:
+			cost += callCost
+		default:
+			cost++
+		}
+	}
+	return cost
+}
+
+// entriesOf returns the blocks outside a loop that lead into it.
+func entriesOf(g *ir.Graph, header *ir.Block) (entries []*ir.Block) {
+	for _, pred := range header.Preds {
+		if !g.Dominates(header, pred) && !slices.Contains(entries, pred) {
+			entries = append(entries, pred)
+		}
+	}
+	return entries
+}

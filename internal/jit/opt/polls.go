@@ -1,0 +1,135 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/ir"
+)
+
+const (
+	// maxUnpolledCost is the largest loop that may go without a poll.
+	maxUnpolledCost = 100
+	// maxUnpolledTurns bounds such a loop, unless an array's length does.
+	maxUnpolledTurns = 1 << 16
+)
+
+// removePolls drops the polls that nothing would wait long for: on entry to a
+// method that cannot recurse, and in a small loop that counts through an array
+// or up to a modest number.
+func (o *Optimizer) removePolls() (changed bool) {
+	loops := o.loopNest()
+	polled := map[*ir.Loop]bool{nil: true} // on each turn, outside its inner loops
+	for _, loop := range slices.Backward(loops.All) {
+		l := o.view(loop)
+		short := !loop.HasInner && !loops.Irreducible && polled[loop.Outer] && l.isShort()
+		for _, b := range loop.Blocks {
+			if short {
+				changed = removePoll(b) || changed
+			} else if loops.Of(b) == loop && l.runsEveryTurn(b) && slices.ContainsFunc(b.Values, isPoll) {
+				polled[loop] = true
+			}
+		}
+	}
+	return o.isLeaf() && removePoll(o.f.Entry()) || changed
+}
+
+func isPoll(v *ir.Value) bool { return v.Op == ir.Poll }
+
+func removePoll(b *ir.Block) bool {
+	i := slices.IndexFunc(b.Values, isPoll)
+	if i >= 0 {
+		discard(b.Values[i])
+	}
+	return i >= 0
+}
+
+// isLeaf reports whether the method can return, and calls nothing that can.
+// What it does call cannot pass this test, and so checks the stack.
+func (o *Optimizer) isLeaf() (returns bool) {
+	for _, b := range o.f.Blocks {
+		for i, v := range b.Values {
+			if v.Op == ir.TailCall || v.Op == ir.Call && b.Values[i+1].Op != ir.Unreachable {
+				return false
+			}
+			returns = returns || v.Op == ir.Return
+		}
+	}
+	return returns
+}
+
+func (l *loopView) isShort() bool {
+	cost, counted := 0, false
+	for _, b := range l.Blocks {
+		cost += copyCost(b)
+		for _, v := range b.Values {
+			if v.Op == ir.Call && isHot(b) {
+				return false
+			}
+			counted = counted || l.runsEveryTurn(b) && l.limitsTurns(v)
+		}
+	}
+	return counted && cost <= maxUnpolledCost
+}
+
+// limitsTurns reports whether v ends the loop once a counter has run through a short range.
+func (l *loopView) limitsTurns(v *ir.Value) bool {
+	stays := v.Cond
+	switch {
+	case v.Op == ir.Check && abi.Failure(v.Int) == abi.FailIndex:
+		start, _ := l.counter(v.Args[0])
+		return start != nil && v.Cond == ir.Below && l.isInvariant(v.Args[1])
+	case v.Op != ir.Branch || v.Args[0].Type != abi.I32 || !exits(l.nest, l.Loop, v.Block):
+		return false
+	case !l.nest.Contains(l.Loop, v.Block.Succs[0]):
+		stays = stays.Negated(abi.I32)
+	}
+	counter, limit := v.Args[0], v.Args[1]
+	if l.isInvariant(counter) {
+		counter, limit, stays = limit, counter, stays.Swapped()
+	}
+	switch start, step := l.counter(counter); {
+	case start == nil:
+		return false
+	case step > 0:
+		return stays&ir.Greater == 0 && ir.RangeOf(start).Lo >= -maxUnpolledTurns && l.isModest(limit)
+	default:
+		return stays&(ir.Less|ir.Unsigned) == 0 && limit.Op == ir.Const && max(limit.Int, -limit.Int) <= maxUnpolledTurns && l.isModest(start)
+	}
+}
+
+// isModest reports whether v stays the same, and is no more than a small number or an array's length.
+func (l *loopView) isModest(v *ir.Value) bool {
+	if v.Op == ir.Add && v.Args[1].IsConst(-1) {
+		v = v.Args[0]
+	}
+	if v.Op == ir.Load && v.Flags&ir.Invariant != 0 && v.Int == abi.LengthOffset {
+		return l.isInvariant(v.Args[0])
+	}
+	return l.isInvariant(v) && ir.RangeOf(v).Within(ir.Range{Lo: 0, Hi: maxUnpolledTurns})
+}
+
+// maxCounterStep keeps a counter from stepping over its limit and wrapping around.
+const maxCounterStep = 32
+
+// counter matches v against a phi of the header, or that plus a constant, which
+// moves by a small step on the loop's one back edge. If it does not, start is nil.
+func (l *loopView) counter(v *ir.Value) (start *ir.Value, step int64) {
+	if v.Op == ir.Add && v.Args[1].Op == ir.Const {
+		v = v.Args[0]
+	}
+	if v.Op != ir.Phi || v.Block != l.Header || len(v.Args) != 2 {
+		return nil, 0
+	}
+	start, next := v.Args[0], v.Args[1]
+	if l.graph.Dominates(l.Header, l.Header.Preds[0]) {
+		start, next = next, start
+	}
+	if next.Op != ir.Add || next.Args[0] != v || next.Args[1].Op != ir.Const {
+		return nil, 0
+	}
+	if step = next.Args[1].Int; step == 0 || step < -maxCounterStep || step > maxCounterStep {
+		return nil, 0
+	}
+	return start, step
+}
