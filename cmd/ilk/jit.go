@@ -6,7 +6,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit"
@@ -61,14 +63,21 @@ func compileAll(path string, opts *host.Options, f jitFlags) error {
 
 	var total summary
 	start := time.Now()
+	bar := progressbar.NewOptions(program.NumMethods(), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetVisibility(opts.JIT.Lister == nil && term.IsTerminal(int(os.Stderr.Fd()))))
 	for size, err := range program.CompileAll(tier, l.Wants) {
-		total.Methods++
-		total.CodeBytes += size
+		if size > 0 || err != nil {
+			total.Methods++
+			total.CodeBytes += size
+		}
 		if err != nil {
 			total.Failed++
+			_ = bar.Clear()
 			fmt.Fprintln(os.Stderr, "ilk:", err)
 			printGoStack(err)
 		}
+		_ = bar.Add(1)
 	}
 	total.Seconds = time.Since(start).Seconds()
 	if _, err := l.finish(); err != nil {

@@ -9,14 +9,16 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
+// NumMethods returns how many methods the program defines.
+func (p *Program) NumMethods() int { return int(p.Module.Image.Rows(metadata.TableMethodDef)) }
+
 // CompileAll compiles, without running them, the program's methods that have
-// IL, are not generic, and have names that are wanted. For each it yields the
-// size of the code, or the failure.
+// IL, are not generic, and have names that are wanted. For each method it yields
+// the size of the code, which is 0 for the others, or the failure.
 func (p *Program) CompileAll(tier jit.Tier, wanted func(method string) bool) iter.Seq2[int, error] {
 	return func(yield func(int, error) bool) {
 		for rid := range p.Module.Image.AllRows(metadata.TableMethodDef).All() {
-			size, err := p.compile(metadata.MakeToken(metadata.TableMethodDef, rid), tier, wanted)
-			if (size > 0 || err != nil) && !yield(size, err) {
+			if !yield(p.compile(metadata.MakeToken(metadata.TableMethodDef, rid), tier, wanted)) {
 				return
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 const (
 	frameworkMajor = 10
+	coreFramework  = "Microsoft.NETCore.App"
 	coreFile       = "System.Private.CoreLib.dll"
 	installAdvice  = "install it and put dotnet on PATH, set DOTNET_ROOT, or pass --framework DIR"
 )
@@ -41,17 +42,43 @@ func installRoots() (roots []string) {
 func findFramework(roots ...string) (string, error) {
 	err := errNoFramework
 	for _, root := range roots {
-		dir := filepath.Join(root, "shared", "Microsoft.NETCore.App")
-		entries, _ := os.ReadDir(dir)
-		slices.SortFunc(entries, func(a, b os.DirEntry) int { return compareVersions(b.Name(), a.Name()) })
-		for _, entry := range entries {
-			if versionParts(entry.Name())[0] == frameworkMajor {
-				return filepath.Join(dir, entry.Name()), nil
-			}
-			err = fmt.Errorf("%s has .NET %s", root, entries[0].Name())
+		dir, other := newestVersion(filepath.Join(root, "shared", coreFramework))
+		if dir != "" {
+			return dir, nil
+		} else if other != "" {
+			err = fmt.Errorf("%s has .NET %s", root, other)
 		}
 	}
 	return "", err
+}
+
+// newestVersion returns the folder in parent for the newest .NET 10 or, failing that, another version that is there.
+func newestVersion(parent string) (dir, other string) {
+	entries, _ := os.ReadDir(parent)
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return compareVersions(b.Name(), a.Name()) })
+	for _, entry := range entries {
+		if versionParts(entry.Name())[0] == frameworkMajor {
+			return filepath.Join(parent, entry.Name()), ""
+		}
+		other = entries[0].Name()
+	}
+	return "", other
+}
+
+// besideFramework finds a framework that a program asks for, such as ASP.NET Core,
+// in the installation that core is part of. Older versions roll forward.
+func besideFramework(core string, wanted frameworkReference) (string, error) {
+	if versionParts(wanted.Version)[0] > frameworkMajor {
+		return "", fmt.Errorf("was built for %s %s, but ilk runs on .NET %d", wanted.Name, wanted.Version, frameworkMajor)
+	}
+	if wanted.Name == coreFramework {
+		return core, nil
+	}
+	shared := filepath.Join(core, "..", "..")
+	if dir, _ := newestVersion(filepath.Join(shared, wanted.Name)); dir != "" {
+		return dir, nil
+	}
+	return "", fmt.Errorf("needs the framework %s %d, which is not in %s", wanted.Name, frameworkMajor, shared)
 }
 
 // namedFramework accepts the framework's own folder, or the root of an installation.

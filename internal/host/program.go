@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/builtin"
@@ -42,6 +42,8 @@ type Program struct {
 	framework string // empty for the built-in core
 	core      *metadata.Image
 	images    images
+	config    runtimeConfig
+	catalog   catalog
 }
 
 // Open loads the assembly at path. Where there is no such file, path may be the
@@ -86,6 +88,9 @@ func (p *Program) load(opts Options) (err error) {
 	if err := p.openCore(&config); err != nil {
 		return err
 	}
+	if err := p.listAssemblies(); err != nil {
+		return err
+	}
 	if filepath.Base(main.Name) == coreFile && p.framework != "" {
 		main = p.core
 	}
@@ -103,7 +108,7 @@ func (p *Program) chooseFramework(choice string, main *metadata.Image) (err erro
 	case Auto:
 		p.framework, err = findFramework(installRoots()...)
 		if err != nil && main != nil && !IsIL(p.path) && builtForDotnet(main) {
-			return fmt.Errorf("%s needs .NET %d, but %w: %s", p.path, frameworkMajor, err, installAdvice)
+			return fmt.Errorf("to run %s ilk needs .NET %d, but %w: %s", p.path, frameworkMajor, err, installAdvice)
 		}
 		return nil
 	default:
@@ -141,20 +146,45 @@ func (p *Program) openCore(config *vm.Config) (err error) {
 	return nil
 }
 
-// find looks in the framework and then beside the program.
-func (p *Program) find(name string) (*metadata.Image, error) {
-	if !filepath.IsLocal(name) || filepath.Base(name) != name {
-		return nil, nil
+// listAssemblies fills the catalog: the frameworks first, then what the program brings.
+func (p *Program) listAssemblies() error {
+	var deps dependencies
+	if err := errors.Join(readManifest(p.path, ".runtimeconfig.json", &p.config), readManifest(p.path, ".deps.json", &deps)); err != nil {
+		return err
 	}
-	if name+".dll" == coreFile || p.framework == "" && builtin.StandsFor(name) {
+	p.catalog = catalog{}
+	if p.framework != "" {
+		p.catalog.addFolder(p.framework, ".dll")
+		for _, wanted := range p.config.frameworks() {
+			dir, err := besideFramework(p.framework, wanted)
+			if err != nil {
+				return fmt.Errorf("%s %w", p.path, err)
+			}
+			if dir != p.framework {
+				p.catalog.addFolder(dir, ".dll")
+			}
+		}
+	}
+	dir, err := filepath.Abs(filepath.Dir(p.path))
+	p.catalog.addDependencies(dir, &deps, p.versionOf)
+	p.catalog.addFolder(dir, ".dll", ".exe", ".il")
+	return err
+}
+
+func (p *Program) versionOf(path string) string {
+	img, err := p.images.open(path)
+	if err != nil {
+		return ""
+	}
+	assembly, _ := img.Assembly()
+	return assembly.Version.String()
+}
+
+func (p *Program) find(name string) (*metadata.Image, error) {
+	if strings.EqualFold(name+".dll", coreFile) || p.framework == "" && builtin.StandsFor(name) {
 		return p.core, nil
 	}
-	beside := filepath.Join(filepath.Dir(p.path), name)
-	paths := []string{beside + ".dll", beside + ".exe", beside + ".il"}
-	if p.framework != "" {
-		paths = slices.Insert(paths, 0, filepath.Join(p.framework, name+".dll"))
-	}
-	return p.images.search(paths...)
+	return p.images.search(p.catalog[strings.ToLower(name)])
 }
 
 // Close ends the program and releases its memory.
@@ -176,9 +206,9 @@ func (p *Program) Run(args []string, stdin, stdout, stderr *os.File) error {
 	if p.framework == "" {
 		return p.Runtime.Run(func(t *vm.Thread) error { return builtin.RunMain(t, main, args, stdout, stderr) })
 	}
-	properties, err := readProperties(p.path)
-	if err != nil {
-		return err
+	properties := map[string]string{"TRUSTED_PLATFORM_ASSEMBLIES": p.catalog.String(), "RUNTIME_IDENTIFIER": runtimeIDs[0]}
+	for key, value := range p.config.RuntimeOptions.ConfigProperties {
+		properties[key] = fmt.Sprint(value)
 	}
 	path, err := filepath.Abs(p.path)
 	if err != nil {
