@@ -18,10 +18,9 @@ import (
 // defaultProperties turn off the parts of the library that ilk has nothing behind.
 func defaultProperties() map[string]string {
 	return map[string]string{
-		"System.Globalization.Invariant":                                        "true",
-		"System.Diagnostics.Tracing.EventSource.IsSupported":                    "false",
-		"System.StartupHookProvider.IsSupported":                                "false",
-		"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported": "false",
+		"System.Globalization.Invariant":                     "true",
+		"System.Diagnostics.Tracing.EventSource.IsSupported": "false",
+		"System.StartupHookProvider.IsSupported":             "false",
 	}
 }
 

@@ -25,12 +25,15 @@ var digests = []digest{
 	{"CryptoNative_EvpSha256", sha256.Size, sha256.New},
 	{"CryptoNative_EvpSha384", sha512.Size384, sha512.New384},
 	{"CryptoNative_EvpSha512", sha512.Size, sha512.New},
-	{"CryptoNative_EvpSha3_256", 32, func() hash.Hash { return sha3.New256() }},
-	{"CryptoNative_EvpSha3_384", 48, func() hash.Hash { return sha3.New384() }},
-	{"CryptoNative_EvpSha3_512", 64, func() hash.Hash { return sha3.New512() }},
+	{"CryptoNative_EvpSha3_256", 32, func() hash.Hash { return cloneableSHA3{sha3.New256()} }},
+	{"CryptoNative_EvpSha3_384", 48, func() hash.Hash { return cloneableSHA3{sha3.New384()} }},
+	{"CryptoNative_EvpSha3_512", 64, func() hash.Hash { return cloneableSHA3{sha3.New512()} }},
 	{"CryptoNative_EvpShake128", 16, func() hash.Hash { return &xof{*sha3.NewSHAKE128()} }},
 	{"CryptoNative_EvpShake256", 32, func() hash.Hash { return &xof{*sha3.NewSHAKE256()} }},
 }
+
+// cloneableSHA3 keeps hmac.New from swapping a SHA-3 for Go's inner one, which it cannot clone.
+type cloneableSHA3 struct{ *sha3.SHA3 }
 
 func bindHashes(b *vm.Bindings) {
 	for i, d := range digests {

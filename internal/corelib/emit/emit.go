@@ -17,6 +17,9 @@ func Bind(b *vm.Bindings) {
 		c.Throw("System.PlatformNotSupportedException",
 			"ilk does not implement TypeBuilder, which is needed to define '%s'.", c.Addr(1).WideString())
 	})
+	// Reflection's emitted invokers call this only to keep their target's frame in
+	// stack traces, which list inlined methods anyway. They drop the result.
+	b.Text("System.StubHelpers.StubHelpers::NextCallReturnAddress", "ldc.i4.0; conv.i; ret")
 
 	b.Func("[System.Linq.Expressions]System.Linq.Expressions.Compiler.DelegateHelpers::MakeNewCustomDelegate", makeDelegateType)
 	b.IL("[System.Private.Xml]System.Xml.Serialization.XmlSerializer::get_Mode", serializeByReflection)
