@@ -92,7 +92,7 @@ func (c *compactor) mark(top native.Addr) {
 		switch {
 		case table.Flags&abi.FlagHasRefs == 0:
 		case hasSimpleRefs(table):
-			top = pushWords(top, o, table.RefBits)
+			top = pushWords(top, o, table.RefBits, table.RefWords)
 		default:
 			top = pushSlots(top, o, table, 0, everywhere)
 		}
@@ -216,7 +216,7 @@ func (c *compactor) updateSlots(o abi.Object, lo, hi native.Addr) {
 	switch table := abi.TableOf(o); {
 	case table.Flags&abi.FlagHasRefs == 0:
 	case hasSimpleRefs(table):
-		top = pushWords(top, o, table.RefBits)
+		top = pushWords(top, o, table.RefBits, table.RefWords)
 	default:
 		top = pushSlots(top, o, table, lo, hi)
 	}
@@ -240,7 +240,9 @@ func (c *compactor) sweep(base native.Addr) {
 			c.gaps.add(cursor{free, o})
 		}
 		c.setStart(o)
-		c.updateSlots(o, 0, everywhere)
+		if len(c.sources) > 0 {
+			c.updateSlots(o, 0, everywhere)
+		}
 		free = o.Add(abi.SizeOf(o))
 	}
 	if r.kind == fixedRegion {

@@ -1,8 +1,6 @@
 package heap
 
 import (
-	"math/bits"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
 )
@@ -18,13 +16,13 @@ func hasSimpleRefs(table *abi.MethodTable) bool {
 	return table.Flags&abi.FlagHasComponentSize == 0 && table.RefWords <= 64
 }
 
-// pushWords pushes those of the words at base that refs selects. The first is
-// pushed last, so that objects are copied in the order in which fields lead to them.
-func pushWords(top, base native.Addr, refs uint64) native.Addr {
-	for refs != 0 {
-		i := uint(bits.Len64(refs)-1) % 64
-		refs &^= 1 << i
-		if slot := base + native.Addr(i*wordBytes); isCondemned(slot.Load()) {
+// pushWords pushes those of the count words at base that refs selects. The first
+// is pushed last, so that objects are copied in the order of the fields that lead
+// to them. Shifting beats searching for bits, which some processors do slowly.
+func pushWords(top, base native.Addr, refs uint64, count uint32) native.Addr {
+	slot := base + native.Addr(count)*wordBytes
+	for refs <<= -count % 64; refs != 0; refs <<= 1 {
+		if slot -= wordBytes; int64(refs) < 0 && isCondemned(slot.Load()) {
 			top.Store(slot)
 			top += wordBytes
 		}
@@ -54,7 +52,7 @@ func pushSlots(top native.Addr, o abi.Object, table *abi.MethodTable, lo, hi nat
 	}
 	for element := lo - (lo-first)%stride; element < hi; element += stride {
 		if element >= lo && element+stride <= hi && table.RefWords <= 64 {
-			top = pushWords(top, element, table.RefBits)
+			top = pushWords(top, element, table.RefBits, table.RefWords)
 		} else {
 			top = pushValue(top, element, table, lo, hi)
 		}
@@ -65,10 +63,10 @@ func pushSlots(top native.Addr, o abi.Object, table *abi.MethodTable, lo, hi nat
 // pushValue is pushSlots for the fields of one object or element.
 func pushValue(top, base native.Addr, table *abi.MethodTable, lo, hi native.Addr) native.Addr {
 	if table.RefWords <= 64 {
-		return pushWords(top, base, clip(table.RefBits, base, lo, hi))
+		return pushWords(top, base, clip(table.RefBits, base, lo, hi), table.RefWords)
 	}
 	for _, refs := range native.Slice[uint64](table.RefMap, int(table.RefWords+63)/64) {
-		top = pushWords(top, base, clip(refs, base, lo, hi))
+		top = pushWords(top, base, clip(refs, base, lo, hi), 64)
 		base += 64 * wordBytes
 	}
 	return top

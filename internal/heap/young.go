@@ -125,7 +125,7 @@ func (c *copier) drain(top native.Addr) {
 		switch {
 		case table.Flags&abi.FlagHasRefs == 0:
 		case hasSimpleRefs(table):
-			top = pushWords(top, moved, table.RefBits)
+			top = pushWords(top, moved, table.RefBits, table.RefWords)
 		default:
 			top = pushSlots(top, moved, table, 0, everywhere)
 		}

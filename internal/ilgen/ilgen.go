@@ -38,7 +38,7 @@ func (b *Builder) Locals(list ...*types.Type) {
 
 // Emit appends instructions, which are separated by semicolons or newlines and
 // may follow a "label:". An operand is a number, a label, or a $ for the next
-// of args: an integer, a string, or a type, method, field or signature.
+// of args: an integer (for ldc.r8, the bits), a string, or a type, method, field or signature.
 // Branches take their long form.
 func (b *Builder) Emit(text string, args ...any) {
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
@@ -107,7 +107,7 @@ func (b *Builder) instruction(name string, operand any) {
 
 var operandBytes = [...]int{
 	cil.OperandInt8: 1, cil.OperandUint8: 1, cil.OperandArg8: 1, cil.OperandLocal8: 1,
-	cil.OperandArg16: 2, cil.OperandLocal16: 2, cil.OperandInt32: 4, cil.OperandInt64: 8,
+	cil.OperandArg16: 2, cil.OperandLocal16: 2, cil.OperandInt32: 4, cil.OperandInt64: 8, cil.OperandFloat64: 8,
 }
 
 func tableOf(kind cil.OperandKind) metadata.Table {

@@ -46,6 +46,11 @@ func (rt *Runtime) collect(full bool) {
 	}
 }
 
+func (rt *Runtime) hasCriticalFinalizer(table *abi.MethodTable) bool {
+	base := table.Ancestors[1]
+	return base != 0 && rt.Loader.TypeOf(base).IsCore("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject")
+}
+
 // Finalizable gets a value after a collection that has left objects to finalize.
 func (rt *Runtime) Finalizable() <-chan struct{} { return rt.finalizable }
 

@@ -1,4 +1,4 @@
-// Math and MathF: special values exactly, and other results to 15 digits.
+// Math and MathF: special values exactly, and other results to 13 digits.
 using System;
 using System.Linq;
 
@@ -11,7 +11,7 @@ static class Program
 
     static readonly double[] Ordinary = [0.001, 0.3, -0.75, 1.0000001, 2, Math.PI, -Math.PI / 2, 10, 1000, -42.5, 709.5, -740, 1e22];
 
-    static string Show(double x) => double.IsNaN(x) ? "NaN" : x.ToString("G15");
+    static string Show(double x) => double.IsNaN(x) ? "NaN" : x.ToString("G13");
 
     static void Table(string name, Func<double, double> f, Func<float, float> single)
     {

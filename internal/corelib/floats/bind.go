@@ -32,7 +32,7 @@ func Bind(b *vm.Bindings) {
 	for _, f := range [...]function{
 		unary("Exp", exp, expFormula), unary("Log", log, logFormula),
 		unary("Log2", math.Log2, log2Formula), unary("Log10", log10, log10Formula),
-		unary("Sin", math.Sin, sinFormula), unary("Cos", math.Cos, cosFormula), unary("Tan", math.Tan, tanFormula),
+		unary("Sin", sin, sinFormula), unary("Cos", cos, cosFormula), unary("Tan", tan, tanFormula),
 		unary("Asin", asin, ""), unary("Acos", acos, ""), unary("Atan", atan, ""),
 		unary("Sinh", sinh, ""), unary("Cosh", cosh, ""), unary("Tanh", tanh, ""),
 		unary("Asinh", math.Asinh, ""), unary("Acosh", math.Acosh, ""), unary("Atanh", math.Atanh, ""),

@@ -95,10 +95,10 @@ const hyperbolicLimit = 22
 
 // halfExp is e^|x|/2, which may be finite when e^|x| is not.
 func halfExp(x float64) float64 {
-	if math.Abs(x) < 750 {
-		return expOf(exactly(math.Abs(x)).add(ln2.neg()))
+	if a := math.Abs(x); a > 700 && a < 750 {
+		return expOf(exactly(a).add(ln2.neg()))
 	}
-	return math.Exp(math.Abs(x))
+	return math.Exp(math.Abs(x)) / 2
 }
 
 func sinh(x float64) float64 {

@@ -61,6 +61,11 @@ func series(term, ratio pair, divisor func(n float64) pair) pair {
 // exp is for a small a.
 func (a pair) exp() pair { return series(exactly(1), a, exactly) }
 
+// sin is for a small a.
+func (a pair) sin() pair {
+	return series(a, a.mul(a).neg(), func(n float64) pair { return exactly(2 * n * (2*n + 1)) })
+}
+
 // logOf is for a positive, finite x.
 func logOf(x float64) pair {
 	fraction, exponent := math.Frexp(x)
@@ -102,8 +107,7 @@ var tables = map[string]func() []pair{
 		return pair{high, l.high - high + l.low}
 	}),
 	"sines": table(256, func(i float64) pair {
-		x := pi.scale((64 - math.Abs(math.Mod(i, 128)-64)) / 128).scale(math.Copysign(1, 127.5-i))
-		return series(x, x.mul(x).neg(), func(n float64) pair { return exactly(2 * n * (2*n + 1)) })
+		return pi.scale((64 - math.Abs(math.Mod(i, 128)-64)) / 128).sin().scale(math.Copysign(1, 127.5-i))
 	}),
 }
 

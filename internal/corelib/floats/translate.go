@@ -107,7 +107,8 @@ func (t *translator) operator() (precedence int, instruction string) {
 }
 
 func (t *translator) operand() {
-	token, text := t.token, t.next()
+	token := t.token
+	text := t.next()
 	variable, isVariable := t.variables[text]
 	switch {
 	case token == '-':

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -61,7 +62,7 @@ func bindLoading(b binder) {
 func messageForResult(c call) {
 	const fileNotFound = 0x80070002
 	if code := uint32(c.Int(0)); code == fileNotFound {
-		c.setString(1, "The system cannot find the file specified.")
+		c.setString(1, "The system cannot find the file specified.\n")
 	} else {
 		c.setString(1, fmt.Sprintf("(0x%08X)", code))
 	}
@@ -98,6 +99,7 @@ type request struct {
 	name, culture string
 	displayName   string
 	requester     *types.Module // may be nil
+	atLeast       [2]uint16     // the major and minor version
 }
 
 func (p *nameParts) request() request {
@@ -116,6 +118,9 @@ func (p *nameParts) request() request {
 	})
 	if v[0] == unspecified {
 		r.displayName = r.name + r.displayName[strings.Index(r.displayName, ", Culture="):]
+	}
+	for i := 0; i < len(r.atLeast) && v[i] != unspecified; i++ {
+		r.atLeast[i] = v[i]
 	}
 	r.displayName = strings.ReplaceAll(r.displayName, ".65535", "")
 	return r
@@ -174,7 +179,10 @@ func (c call) resolve(context *loadContext, r request) (m *types.Module) {
 		}
 	}
 	if m != nil {
-		return m
+		if found, _ := m.Image.Assembly(); slices.Compare([]uint16{found.Version.Major, found.Version.Minor}, r.atLeast[:]) >= 0 {
+			return m
+		}
+		m = nil
 	}
 	standard := c.defaultContext()
 	if r.culture != "" {
@@ -271,11 +279,21 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 // them later cannot run a context's handlers. One that fails is left to the loader.
 func (c call) bindReferences(context *loadContext, m *types.Module) {
 	for rid := range m.Image.AllRows(metadata.TableAssemblyRef).All() {
-		ref := m.Image.AssemblyRef(rid)
-		c.Try(func() {
-			if target := c.resolve(context, request{ref.Name, ref.Culture, types.DisplayName(ref), m}); target != nil {
-				m.Bind(metadata.MakeToken(metadata.TableAssemblyRef, rid), target)
-			}
-		})
+		c.Try(func() { c.bindReference(context, m, metadata.MakeToken(metadata.TableAssemblyRef, rid)) })
 	}
+}
+
+func (c call) bindReference(context *loadContext, m *types.Module, tok metadata.Token) bool {
+	ref := m.Image.AssemblyRef(tok.RID())
+	target := c.resolve(context, request{name: ref.Name, culture: ref.Culture, displayName: types.DisplayName(ref), requester: m})
+	if target != nil {
+		m.Bind(tok, target)
+	}
+	return target != nil
+}
+
+// resolveMissing asks the program's handlers for an assembly that a compiler could not find.
+func resolveMissing(t *vm.Thread, m *types.Module, tok metadata.Token) bool {
+	c := call{&vm.Call{Thread: t}}
+	return c.bindReference(c.contextOf(m), m, tok)
 }
