@@ -33,8 +33,8 @@ type Compiler struct {
 // A unit is the method being compiled, as selection hands it to emission.
 // Machine instructions hold no pointers, so they index these tables.
 type unit struct {
-	source  *ir.Func
-	mir     mir.Func      // its blocks are in the order of source.Blocks
+	fn      *ir.Func
+	mir     mir.Func      // its blocks are in the order of fn.Blocks
 	blockOf []mir.BlockID // by IR block ID
 	frame   frame
 
@@ -75,7 +75,7 @@ func (c *Compiler) Compile(f *ir.Func, opts Options) (code *codeinfo.Code, err e
 }
 
 func (u *unit) reset(f *ir.Func) {
-	u.source = f
+	u.fn = f
 	u.mir.Reset(Target(), f.Optimized)
 	u.values, u.constants, u.literals = append(u.values[:0], nil), u.constants[:0], u.literals[:0]
 	u.transfers, u.cases = u.transfers[:0], u.cases[:0]

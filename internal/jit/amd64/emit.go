@@ -56,7 +56,7 @@ func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codei
 		for e.next++; int(e.next) < len(u.mir.Blocks) && e.destination[e.next] != e.next; {
 			e.next++
 		}
-		if r := u.source.Blocks[e.block].Region; r != region {
+		if r := u.fn.Blocks[e.block].Region; r != region {
 			region, e.clause = r, e.clauseOf(r)
 		}
 		e.emitBlock()
@@ -66,7 +66,7 @@ func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codei
 	return e.finish()
 }
 
-func (e *emitter) clauseOf(r *ir.Region) int32 { return int32(slices.Index(e.source.Regions, r)) }
+func (e *emitter) clauseOf(r *ir.Region) int32 { return int32(slices.Index(e.fn.Regions, r)) }
 
 func (e *emitter) emitBlock() {
 	const loopAlign, mostPadding = codeinfo.Align, 15

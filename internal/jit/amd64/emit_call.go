@@ -16,7 +16,7 @@ const uncheckedBytes = abi.StackSlack / 4
 
 func (e *emitter) prolog() {
 	need := e.frame.bytes + e.frame.outgoing
-	if e.source.Inherited != 0 {
+	if e.fn.Inherited != 0 {
 		if need > uncheckedBytes {
 			e.compareWithFloor(inFrame(-need))
 			e.jumpIf(asm.Below, e.throwLabel(0, 0, abi.FailStackOverflow))
@@ -57,7 +57,7 @@ func (e *emitter) refuseOverflow(need int32) {
 func (e *emitter) clearRoots() {
 	const longestGap = 24
 	roots := e.frame.roots
-	for len(roots) != 0 && roots[len(roots)-1].Offset >= -e.source.Inherited {
+	for len(roots) != 0 && roots[len(roots)-1].Offset >= -e.fn.Inherited {
 		roots = roots[:len(roots)-1]
 	}
 	haveZero := false
@@ -76,7 +76,7 @@ func (e *emitter) clearRoots() {
 
 // epilog leaves the return address on top of the stack.
 func (e *emitter) epilog() {
-	if e.frame.allocates || e.frame.bytes != 0 && !e.source.Optimized {
+	if e.frame.allocates || e.frame.bytes != 0 && !e.fn.Optimized {
 		e.bare(asm.Leave)
 		return
 	}
@@ -88,7 +88,7 @@ func (e *emitter) epilog() {
 
 func (e *emitter) returnToCaller(instruction) {
 	e.epilog()
-	switch bytes := int64(e.source.Call.StackBytes); {
+	switch bytes := int64(e.fn.Call.StackBytes); {
 	case bytes == 0:
 		e.bare(asm.Ret)
 	case bytes <= math.MaxUint16:
@@ -123,7 +123,7 @@ func (e *emitter) findTarget(in instruction) asm.Operand {
 	case callee.Dispatch == ir.Virtual:
 		e.op(asm.Mov, abi.I64, callTarget, asm.At(callTarget, abi.TableVirtuals))
 		return asm.At(callTarget, callee.Slot*wordBytes)
-	case !e.source.Optimized:
+	case !e.fn.Optimized:
 		e.loadRequest(callee.Selector)
 		return inThread(abi.ThreadDispatch)
 	}
@@ -145,7 +145,7 @@ func (e *emitter) dispatchMiss(in instruction, _ asm.Label) {
 // did, and the return address below them.
 func (e *emitter) tailCall(in instruction) {
 	target := e.findTarget(in)
-	shift := e.source.Call.StackBytes - e.values[in.Aux].Callee().Call.StackBytes
+	shift := e.fn.Call.StackBytes - e.values[in.Aux].Callee().Call.StackBytes
 	switch {
 	case in.Imm != 0:
 		e.slideArguments(int32(in.Imm), shift)

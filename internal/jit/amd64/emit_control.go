@@ -28,7 +28,7 @@ func (e *emitter) planBlocks() {
 		e.asm.NewLabel()
 		e.destination[b] = e.pastEmptyBlocks(b)
 	}
-	if !e.source.Optimized {
+	if !e.fn.Optimized {
 		return
 	}
 	for b := range mir.BlockID(len(blocks)) {

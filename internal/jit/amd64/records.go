@@ -105,7 +105,7 @@ func (e *emitter) finish() *codeinfo.Code {
 	code := &codeinfo.Code{
 		FrameBytes: e.frame.bytes, SavedStack: e.frame.savedStack, Roots: owned(e.frame.roots),
 		Safepoints: owned(r.safepoints), Live: owned(r.live), States: owned(r.states),
-		Spans: owned(r.spans), Scopes: owned(e.source.Scopes),
+		Spans: owned(r.spans), Scopes: owned(e.fn.Scopes),
 	}
 	code.Bytes, code.Relocations = e.asm.Finish()
 	for i, mark := range r.spanMarks {
@@ -119,8 +119,8 @@ func (e *emitter) finish() *codeinfo.Code {
 		n := len(code.States[i].Pieces)
 		code.States[i].Pieces, pieces = slices.Clip(pieces[:n]), pieces[n:]
 	}
-	code.Clauses = make([]codeinfo.Clause, len(e.source.Regions))
-	for i, region := range e.source.Regions {
+	code.Clauses = make([]codeinfo.Clause, len(e.fn.Regions))
+	for i, region := range e.fn.Regions {
 		code.Clauses[i] = e.clauseFor(region)
 	}
 	return code

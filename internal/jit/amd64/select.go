@@ -89,7 +89,7 @@ var rules = [ir.OpCount]rule{
 }
 
 func (s *selector) run(u *unit) {
-	f := u.source
+	f := u.fn
 	s.unit, s.absorbed, s.writes, s.effects = u, false, 0, 0
 	s.notes, s.blockOf = zeroed(s.notes, f.NumValues()), zeroed(s.blockOf, f.NumBlocks())
 	u.frame.reset(f)

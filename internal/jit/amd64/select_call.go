@@ -17,8 +17,8 @@ var handlerParams = []abi.Location{{Kind: abi.Ref, Reg: abi.IntArgRegs[0]}, {Kin
 // enter defines the parameters of the method, or of a handler.
 func (s *selector) enter(b *ir.Block) {
 	locations := handlerParams
-	if b == s.unit.source.Entry() {
-		locations = s.unit.source.Call.Args
+	if b == s.fn.Entry() {
+		locations = s.fn.Call.Args
 	}
 	s.pos = b.Values[0].Pos
 	s.pseudo(opEntry, abi.Void)
@@ -118,7 +118,7 @@ func (s *selector) call(v *ir.Value) {
 // nothing there is still to be read or scanned.
 func (s *selector) tailCall(v *ir.Value) {
 	call := v.Callee().Call
-	spare := s.unit.source.Call.StackBytes - call.StackBytes
+	spare := s.fn.Call.StackBytes - call.StackBytes
 	if spare >= 0 && !s.frame.homesInArgs && !slices.ContainsFunc(call.Args, func(l abi.Location) bool { return l.Memory != nil }) {
 		s.storeArguments(v, operand{anchor: atFrame, disp: abi.FrameArgsOffset + spare})
 		s.emitCall(opTailCall, v)
@@ -130,5 +130,5 @@ func (s *selector) tailCall(v *ir.Value) {
 
 func (s *selector) returnToCaller(v *ir.Value) {
 	s.pseudo(opReturn, abi.Void)
-	s.useIn(s.unit.source.Call.Results, v.Args)
+	s.useIn(s.fn.Call.Results, v.Args)
 }

@@ -67,8 +67,8 @@ func (s *selector) constantOf(v *ir.Value) (constant, bool) {
 	case ir.Thread:
 		return constant{anchor: atThread}, true
 	case ir.Param:
-		if v.Block == s.unit.source.Entry() && s.unit.source.Call.Args[v.Int].Memory != nil {
-			return constant{anchor: atFrame, bits: int64(abi.FrameArgsOffset + s.unit.source.Call.Args[v.Int].Offset)}, true
+		if v.Block == s.fn.Entry() && s.fn.Call.Args[v.Int].Memory != nil {
+			return constant{anchor: atFrame, bits: int64(abi.FrameArgsOffset + s.fn.Call.Args[v.Int].Offset)}, true
 		}
 	}
 	return constant{}, false
