@@ -154,6 +154,27 @@ func TestArgumentsAreComputedInPlace(t *testing.T) {
 	}
 }
 
+func TestBackEdgeNeedsNoDetour(t *testing.T) {
+	b := newBuilder(8, true)
+	entry, head, exit := b.NewBlock(1, false), b.NewBlock(loopWeight, false), b.NewBlock(1, false)
+	b.Start(entry)
+	b.op(opEnd)
+	b.Link(head, b.NewConstant(abi.I64, 0))
+	old := b.NewVReg(abi.I64)
+	b.Start(head, old)
+	next := b.def(abi.I64)
+	b.use(old)
+	branch := b.op(opEnd)
+	b.Link(head, next)
+	b.Link(exit)
+	b.Start(exit)
+	b.use(next)
+	r := allocate(t, new(regalloc.Allocator), b.Func)
+	if len(r.MovesBefore(branch)) != 1 || len(r.MovesOnEdge(b.Blocks[head].Edges.Start)) != 0 {
+		t.Error(regalloc.Dump(b.Func, r))
+	}
+}
+
 func TestSlotsAreReused(t *testing.T) {
 	b := newBuilder(8, false)
 	b.Start(b.NewBlock(1, false))

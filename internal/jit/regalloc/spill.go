@@ -73,9 +73,12 @@ func (a *Allocator) spill(vreg mir.VReg) {
 	}
 }
 
+// storeSizeWeight charges each store for its bytes, as a fraction of one run of the method.
+const storeSizeWeight = 0.06
+
 func (a *Allocator) store(vreg mir.VReg, from mir.Loc, weight float32) {
 	a.spill(vreg)
-	a.values[vreg].storeWeight += weight
+	a.values[vreg].storeWeight += weight + storeSizeWeight
 	a.pending = append(a.pending, pendingMove{a.site, from, ownSlot(vreg), a.f.Values[vreg].Kind, true})
 }
 
@@ -182,13 +185,32 @@ func (a *Allocator) writeMoves() {
 		a.bySite[extend(&r.sites[m.site])] = Move{m.from, m.to, m.kind}
 	}
 	a.sequencer.reset(a.f.Target, r)
-	for i, site := range r.sites {
-		start := len(r.moves)
-		if site.Len() > 0 {
-			a.sequencer.sequence(part(a.bySite, site))
+	for id := range a.f.Blocks {
+		b, hoisted := &a.f.Blocks[id], int32(-1)
+		if a.f.Optimized {
+			hoisted = a.hoistedEdge(mir.BlockID(id))
 		}
-		r.sites[i] = rangeFrom(start, r.moves)
+		for i := b.Insts.Start; i < b.Insts.End; i++ {
+			a.sequenceSite(i)
+		}
+		if hoisted >= 0 {
+			last, start := &r.sites[b.Insts.End-1], len(r.moves)
+			a.sequenceSite(r.firstEdge + hoisted)
+			*last, r.sites[r.firstEdge+hoisted] = rangeFrom(start-last.Len(), r.moves), mir.Range{}
+		}
+		for e := b.Edges.Start; e < b.Edges.End; e++ {
+			a.sequenceSite(r.firstEdge + e)
+		}
 	}
+}
+
+// sequenceSite turns a site's range of bySite into one of the result's moves.
+func (a *Allocator) sequenceSite(index int32) {
+	site, start := &a.result.sites[index], len(a.result.moves)
+	if site.Len() > 0 {
+		a.sequencer.sequence(part(a.bySite, *site))
+	}
+	*site = rangeFrom(start, a.result.moves)
 }
 
 func (a *Allocator) recordSafepoint(inst int32) {
