@@ -3,6 +3,7 @@ package vm
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -190,10 +191,11 @@ func (rt *Runtime) runtimeBody(m *types.Method) *types.Body {
 		text = "tail.; callvirt $; ret"
 	case delegate && m.Name == ".ctor":
 		call = rt.DelegateConstructor(m.Owner, nil)
+	case m.IsInternalCall() && importer.IsIntrinsic(m):
 	case m.Owner.Elem == nil || m.IsConstructor() || m.Hidden:
 		return nil
 	}
-	b.LoadArgs(0, 1+len(m.Sig().Params))
+	b.LoadArgs(0, len(m.Sig().Call().First))
 	b.Emit(text, call)
 	return b.Body()
 }

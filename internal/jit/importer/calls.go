@@ -77,7 +77,7 @@ func (im *Importer) callMethod(m *types.Method, virtual bool) {
 	sig := m.Sig()
 	im.requireFixedArity(sig)
 	args := im.top(numParams(sig))
-	if expand := im.intrinsicFor(m); expand != nil && expand(im, m) {
+	if expand := intrinsicFor(m); expand != nil && expand(im, m) {
 		return
 	}
 	if im.site != nil && m.Flags&metadata.MethodRequireSecObject != 0 {

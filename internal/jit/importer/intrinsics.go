@@ -70,8 +70,12 @@ func buildCoreIntrinsics() {
 // writes gets the address of the native.Thread.
 const ThreadBlockName = "<ThreadBlock>"
 
+// IsIntrinsic reports whether the importer has code of its own for m. An
+// internal call of which this is true needs no other implementation.
+func IsIntrinsic(m *types.Method) bool { return intrinsicFor(m) != nil }
+
 // intrinsicFor returns m's intrinsic, or nil.
-func (im *Importer) intrinsicFor(m *types.Method) intrinsic {
+func intrinsicFor(m *types.Method) intrinsic {
 	owner := m.Owner
 	switch {
 	case m.Hidden && m.Name == ThreadBlockName:
@@ -82,7 +86,7 @@ func (im *Importer) intrinsicFor(m *types.Method) intrinsic {
 		return (*Importer).invokeDelegate
 	case m.IsRuntime() && m.Name == ".ctor" && owner.IsDelegate() && len(m.Sig().Params) == 2:
 		return (*Importer).constructDelegate
-	case owner.Module != im.loader.Core || m.Token == 0:
+	case owner.Module != owner.Loader().Core || m.Token == 0:
 		return nil
 	case m.IsStatic() && isInstructionSet(owner):
 		return (*Importer).hardwareInstruction
@@ -94,7 +98,7 @@ func (im *Importer) intrinsicFor(m *types.Method) intrinsic {
 // expandWhole makes the unit's method, whose arguments are on the stack, out of
 // its intrinsic, and reports whether it could. Many have no usable IL.
 func (im *Importer) expandWhole() bool {
-	expand := im.intrinsicFor(im.method)
+	expand := intrinsicFor(im.method)
 	if expand == nil || !expand(im, im.method) {
 		return false
 	}

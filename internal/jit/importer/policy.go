@@ -136,7 +136,7 @@ func costOf(v *ir.Value) int {
 // onlyThrows reports whether m is one of those helpers whose IL has no way to return.
 func (im *Importer) onlyThrows(m *types.Method) bool {
 	var body *types.Body
-	if im.intrinsicFor(m) != nil || attempt(func() { body = im.rt.Body(m) }) != nil || body == nil {
+	if intrinsicFor(m) != nil || attempt(func() { body = im.rt.Body(m) }) != nil || body == nil {
 		return false
 	}
 	code := body.Code
