@@ -88,9 +88,9 @@ func (t *Type) Accepts(arg *Type, context Context) bool {
 		!has(t, metadata.GenericAllowByRefLike) && (arg.IsByRefLike() || has(arg, metadata.GenericAllowByRefLike)):
 		return false
 	}
-	// What an open argument satisfies can depend on its declarer's own arguments;
-	// the closed instance is checked in any case.
-	if arg.open && !arg.IsGenericDefinition() {
+	// What a method's parameter satisfies can depend on the arguments of its
+	// type, which are not known here. The closed instance is checked in any case.
+	if arg.open && arg.Kind != TypeVar && !arg.IsGenericDefinition() {
 		return true
 	}
 	return !slices.ContainsFunc(t.constraintsIn(context), func(c *Type) bool { return !arg.castsTo(c, nil) })

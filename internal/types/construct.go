@@ -70,8 +70,14 @@ func (t *Type) Instantiate(args ...*Type) *Type {
 }
 
 func (t *Type) derive(kind Kind, element metadata.ElementType, rank int, flags metadata.TypeFlags) *Type {
-	if t.Kind == ByRef {
-		panic(t.loadError("nothing can point to a byref or hold an array of them"))
+	switch {
+	case t.Kind != ByRef:
+	case kind == ByRef:
+		panic(t.Module.typeError(t.FullName(), "Could not create a ByRef of a ByRef. Type: '%s'. Assembly: '%s'."))
+	case kind == Pointer:
+		panic(t.Module.typeError(t.FullName(), "Could not create a pointer to a ByRef. Type: '%s'. Assembly: '%s'."))
+	default:
+		panic(t.elementError("ByRef"))
 	}
 	nesting, open := measure(t)
 	return t.Loader().intern(hashTypes(-int(kind)-rank<<4, []*Type{t}),

@@ -42,6 +42,11 @@ func (k ErrorKind) Exception() (namespace, name string) {
 type Error struct {
 	Kind    ErrorKind
 	Message string
+	// Name is that of the type or assembly that did not load, if the message gives one.
+	Name string
+	// Referrer is set if its AssemblyRef token Reference leads nowhere. Module.Bind can mend that.
+	Referrer  *Module
+	Reference metadata.Token
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -61,7 +66,12 @@ func Catch(err *error) {
 }
 
 func errorf(kind ErrorKind, format string, args ...any) *Error {
-	return &Error{kind, fmt.Sprintf(format, args...)}
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// typeError words a TypeLoad failure. The format starts with the type's name and its assembly's.
+func (m *Module) typeError(name, format string, args ...any) *Error {
+	return &Error{Kind: TypeLoad, Name: name, Message: fmt.Sprintf(format, append([]any{name, m.FullName()}, args...)...)}
 }
 
 // loadError says why t cannot be loaded. The reason completes "because ...".
@@ -69,8 +79,12 @@ func (t *Type) loadError(reason string, args ...any) *Error {
 	if t.Def != nil {
 		t = t.Def
 	}
-	return errorf(TypeLoad, "Could not load type '%s' from assembly '%s' because %s.",
-		t.FullName(), t.Module.FullName(), fmt.Sprintf(reason, args...))
+	return t.Module.typeError(t.FullName(), "Could not load type '%s' from assembly '%s' because %s.", fmt.Sprintf(reason, args...))
+}
+
+// elementError refuses an array for what its elements are.
+func (t *Type) elementError(what string) *Error {
+	return t.Module.typeError(t.FullName(), "Could not create array type '%s' from assembly '%s' because the element type is %s.", what)
 }
 
 // hint returns what to add to the message about something missing from m.

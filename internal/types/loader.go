@@ -9,6 +9,7 @@ package types
 
 import (
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -117,9 +118,20 @@ func (l *Loader) add(img *metadata.Image, named bool) *Module {
 }
 
 // Load returns the assembly with a simple name, in any letter case.
-func (l *Loader) Load(name string) *Module { return l.load(name, func() string { return name }) }
+func (l *Loader) Load(name string) *Module {
+	m := l.find(name)
+	if m == nil {
+		panic(l.missingAssembly(name))
+	}
+	return m
+}
 
-func (l *Loader) load(name string, fullName func() string) *Module {
+func (l *Loader) missingAssembly(name string) *Error {
+	message := "Could not load file or assembly '" + name + "'. The system cannot find the file specified. " + l.config.MissingHint
+	return &Error{Kind: FileNotFound, Name: name, Message: strings.TrimSpace(message)}
+}
+
+func (l *Loader) find(name string) *Module {
 	key := strings.ToLower(name)
 	l.mu.Lock()
 	m := l.byName[key]
@@ -135,12 +147,10 @@ func (l *Loader) load(name string, fullName func() string) *Module {
 	if damage, ok := errors.AsType[*metadata.FormatError](err); ok {
 		panic(damage)
 	}
-	if img == nil {
-		message := "Could not load file or assembly '" + fullName() + "'. The system cannot find the file specified."
-		if hint := l.config.MissingHint; hint != "" {
-			message += " " + hint
-		}
-		panic(&Error{FileNotFound, message})
+	if img == nil && err != nil && !errors.Is(err, fs.ErrNotExist) {
+		panic(errorf(BadImage, "Could not load file or assembly '%s'. %v", name, err))
+	} else if img == nil {
+		return nil
 	}
 	m = l.Add(img)
 	l.mu.Lock()

@@ -47,7 +47,13 @@ func (m *Module) Reference(tok metadata.Token) *Module {
 		return target
 	}
 	ref := m.Image.AssemblyRef(tok.RID())
-	return publish(slot, m.Loader.load(ref.Name, func() string { return DisplayName(ref) }))
+	target := m.Loader.find(ref.Name)
+	if target == nil {
+		err := m.Loader.missingAssembly(DisplayName(ref))
+		err.Referrer, err.Reference = m, tok
+		panic(err)
+	}
+	return publish(slot, target)
 }
 
 // Bind makes an AssemblyRef token name target, unless it has been followed already.
@@ -84,7 +90,7 @@ func (m *Module) require(namespace, name string, hops int) *Type {
 }
 
 func (m *Module) missingType(name string) *Error {
-	return errorf(TypeLoad, "Could not load type '%s' from assembly '%s'.%s", name, m.FullName(), m.hint())
+	return m.typeError(name, "Could not load type '%s' from assembly '%s'.%s", m.hint())
 }
 
 // scope returns the module that a resolution scope or an implementation names.

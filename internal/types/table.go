@@ -73,9 +73,9 @@ func (t *Type) describeArray(table *abi.MethodTable) {
 	shape := t.Elem.Shape()
 	switch {
 	case shape == nil:
-		panic(t.loadError("there can be no array of System.Void"))
+		panic(t.elementError("System.Void"))
 	case t.Elem.IsByRefLike():
-		panic(t.loadError("there can be no array of a byref-like type"))
+		panic(t.elementError("ByRef-like"))
 	case shape.Size > math.MaxUint16:
 		panic(errorf(TypeLoad, "Array of type '%s' from assembly '%s' cannot be created because base value type is too large.",
 			t.Elem.FullName(), t.Module.FullName()))

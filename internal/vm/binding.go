@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -36,6 +37,9 @@ type Bindings struct {
 	byName map[string][]*Binding
 	// Fallback, if set, may write IL for a method that has no body and no binding.
 	Fallback func(rt *Runtime, m *types.Method) *types.Body
+	// ResolveAssembly, if set, may bind an AssemblyRef that a compiler could not
+	// follow, and reports whether it did.
+	ResolveAssembly func(t *Thread, referrer *types.Module, reference metadata.Token) bool
 }
 
 // Func binds an internal call, or replaces a method's IL. The name is like

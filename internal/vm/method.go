@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -115,10 +116,19 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 	a.args = m.Sig().Call()
 	var err error
 	t.Blocking(func() { err = t.prepareMethod(m) })
-	if err != nil {
+	if t.ResolveAssembly(err) {
+		return t.codeFor(a, m)
+	} else if err != nil {
 		t.ThrowError(err)
 	}
 	return m.code()
+}
+
+// ResolveAssembly reports whether err was about a missing assembly that the program has now supplied.
+func (t *Thread) ResolveAssembly(err error) bool {
+	failure, _ := errors.AsType[*types.Error](err)
+	resolve := t.config.Bindings.ResolveAssembly
+	return failure != nil && failure.Referrer != nil && resolve != nil && resolve(t, failure.Referrer, failure.Reference)
 }
 
 func (rt *Runtime) prepareMethod(m *method) (err error) {

@@ -31,6 +31,7 @@ Show("load", () => Assembly.Load("system.text.json").GetName().Name);
 Show("listed", () => AppDomain.CurrentDomain.GetAssemblies().Contains(self));
 Show("missing", () => Assembly.Load("Gone"));
 Show("missing version", () => Assembly.Load("Gone, Version=1.0.0.0"));
+Show("too old", () => Assembly.Load("System.Linq, Version=99.0.0.0"));
 Show("missing file", () => Assembly.LoadFile("/gone.dll"));
 Show("damaged", () => Assembly.Load(new byte[100]));
 Show("from its path", () => Assembly.LoadFrom(self.Location) == self);

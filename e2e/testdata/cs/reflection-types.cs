@@ -70,6 +70,8 @@ Show("tokens", () => new object[]
 });
 Show("bad token", () => module.ResolveType(0x02FFFFFF));
 Show("handle", () => MethodBase.GetMethodFromHandle(typeof(List<int>).GetMethod("Add").MethodHandle, typeof(List<int>).TypeHandle));
+Show("shared handle", () => FieldInfo.GetFieldFromHandle(typeof(List<object>).GetField("_items", All).FieldHandle, typeof(List<string>).TypeHandle));
+Show("open argument", () => typeof(System.Numerics.INumber<>).MakeGenericType(parameter));
 Show("current", Outer<Shape>.Current<int>);
 Show("tagged", () => typeof(Square).GetCustomAttributes<TagAttribute>());
 Show("tag data", () => typeof(Square).GetCustomAttributesData());
@@ -95,7 +97,7 @@ public class Shape : IShape
 }
 
 [Tag(typeof(List<int>), new object[] { 1L, "two", Colour.Blue, typeof(int), null }, [Colour.Red, Colour.Blue], Property = new[] { "é", null })]
-public class Square : Shape { static int made = 1; int side = made; public override double Area() => side * side; }
+public class Square : Shape { [ThreadStatic] public static int Mine; static int made = 1; int side = made; public override double Area() => side * side; }
 
 public class Outer<T> where T : class, IShape, new()
 {

@@ -65,7 +65,7 @@ func (c call) readAttribute(cursor int, read func(r *attributeReader)) {
 	if _, damaged := errors.AsType[*metadata.FormatError](err); damaged {
 		r.fail()
 	} else if err != nil {
-		c.ThrowError(err)
+		panic(err)
 	}
 	c.Addr(cursor).Store(end.Add(-r.blob.Len()))
 }

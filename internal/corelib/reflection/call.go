@@ -23,7 +23,7 @@ func Bind(b *vm.Bindings) {
 	} {
 		area(binder{b})
 	}
-	b.Fallback = writeAccessor
+	b.Fallback, b.ResolveAssembly = writeAccessor, resolveMissing
 }
 
 type binder struct{ *vm.Bindings }
@@ -33,24 +33,34 @@ type call struct{ *vm.Call }
 
 type funcs map[string]func(call)
 
+// serve makes a binding of f, which must be able to start again after a failure to load.
+func serve(f func(call)) vm.Func {
+	return func(caller *vm.Call) {
+		c := call{caller}
+		if err := c.tryResolving(func() { f(c) }); err != nil {
+			c.ThrowError(err)
+		}
+	}
+}
+
 // methods binds the internal calls of a class of the core library.
 func (b binder) methods(class string, list funcs) {
 	for name, f := range list {
-		b.Internal(class+"::"+name, func(c *vm.Call) { f(call{c}) })
+		b.Internal(class+"::"+name, serve(f))
 	}
 }
 
 // replace binds methods that have IL.
 func (b binder) replace(class string, list funcs) {
 	for name, f := range list {
-		b.Func(class+"::"+name, func(c *vm.Call) { f(call{c}) })
+		b.Func(class+"::"+name, serve(f))
 	}
 }
 
 // imports binds the QCalls whose entry points share a prefix.
 func (b binder) imports(prefix string, list funcs) {
 	for name, f := range list {
-		b.Import(prefix+name, func(c *vm.Call) { f(call{c}) })
+		b.Import(prefix+name, serve(f))
 	}
 }
 

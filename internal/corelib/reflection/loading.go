@@ -1,10 +1,7 @@
 package reflection
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -158,51 +155,6 @@ func (c call) throwForFile(class, message, file string) {
 
 func contextKey(name, culture string) string { return strings.ToLower(name + "," + culture) }
 
-// resolve seeks an assembly where the library's documentation says, and returns nil if there is none.
-func (c call) resolve(context *loadContext, r request) (m *types.Module) {
-	ask := func(method string, context *loadContext) {
-		if m != nil || context == nil {
-			return
-		}
-		if o := c.Invoke(c.CoreMethod(loadContextClass, method, 2), context.handle, c.newAssemblyName(r.displayName)); o != 0 {
-			m = c.assemblyIn(o)
-		}
-	}
-	if context != nil {
-		c.locked(func(*state) { m = context.byName[contextKey(r.name, r.culture)] })
-	}
-	ask("Resolve", context)
-	if m == nil && r.culture == "" {
-		err := try(func() { m = c.Loader.Load(r.name) })
-		if _, damaged := errors.AsType[*metadata.FormatError](err); damaged {
-			c.ThrowError(err)
-		}
-	}
-	if m != nil {
-		if found, _ := m.Image.Assembly(); slices.Compare([]uint16{found.Version.Major, found.Version.Minor}, r.atLeast[:]) >= 0 {
-			return m
-		}
-		m = nil
-	}
-	standard := c.defaultContext()
-	if r.culture != "" {
-		c.locked(func(*state) { m = standard.byName[contextKey(r.name, r.culture)] })
-		ask("ResolveSatelliteAssembly", cmp.Or(context, standard))
-	}
-	ask("ResolveUsingResolvingEvent", standard)
-	ask("ResolveUsingResolvingEvent", context)
-	if m == nil {
-		var requester abi.Object
-		if r.requester != nil {
-			requester = c.objectsOf(r.requester).assembly
-		}
-		if o := c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyResolve", 2), requester, c.NewString(r.displayName)); o != 0 {
-			m = c.assemblyIn(o)
-		}
-	}
-	return m
-}
-
 func (c call) defaultContext() (context *loadContext) {
 	handle := c.FieldOf(c.Invoke(c.CoreMethod(loadContextClass, "get_Default", 0)), "_nativeAssemblyLoadContext").Load()
 	c.locked(func(s *state) { context = s.contexts[handle-1] })
@@ -273,27 +225,4 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 	context := c.customContext(c.FieldOf(contextObject, "_nativeAssemblyLoadContext").Load())
 	c.locked(func(s *state) { put(&s.owners, m, context) })
 	c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly)
-}
-
-// bindReferences resolves m's references now, since the compiler that follows
-// them later cannot run a context's handlers. One that fails is left to the loader.
-func (c call) bindReferences(context *loadContext, m *types.Module) {
-	for rid := range m.Image.AllRows(metadata.TableAssemblyRef).All() {
-		c.Try(func() { c.bindReference(context, m, metadata.MakeToken(metadata.TableAssemblyRef, rid)) })
-	}
-}
-
-func (c call) bindReference(context *loadContext, m *types.Module, tok metadata.Token) bool {
-	ref := m.Image.AssemblyRef(tok.RID())
-	target := c.resolve(context, request{name: ref.Name, culture: ref.Culture, displayName: types.DisplayName(ref), requester: m})
-	if target != nil {
-		m.Bind(tok, target)
-	}
-	return target != nil
-}
-
-// resolveMissing asks the program's handlers for an assembly that a compiler could not find.
-func resolveMissing(t *vm.Thread, m *types.Module, tok metadata.Token) bool {
-	c := call{&vm.Call{Thread: t}}
-	return c.bindReference(c.contextOf(m), m, tok)
 }

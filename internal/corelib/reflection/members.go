@@ -57,18 +57,21 @@ func methodInSlot(c call) {
 	}
 }
 
-// getFields lists the fields that have storage, the static ones last. If there
+// getFields lists the fields that have storage, in CoreCLR's order. If there
 // are too many for the buffer, it only counts them.
 func getFields(c call) {
-	var instance, static []native.Addr
+	var instance, static, perThread []native.Addr
 	for _, f := range c.handleType(0).Fields() {
-		if !f.IsStatic() {
-			instance = append(instance, native.Addr(f.ID))
-		} else if !f.IsLiteral() {
-			static = append(static, native.Addr(f.ID))
+		switch handle := native.Addr(f.ID); {
+		case !f.IsStatic():
+			instance = append(instance, handle)
+		case f.IsThreadStatic():
+			perThread = append(perThread, handle)
+		case !f.IsLiteral():
+			static = append(static, handle)
 		}
 	}
-	all, room := append(instance, static...), intAt(c.Addr(2))
+	all, room := slices.Concat(instance, static, perThread), intAt(c.Addr(2))
 	c.setInt(2, len(all))
 	if len(all) <= room {
 		copy(native.Slice[native.Addr](c.Addr(1), room), all)

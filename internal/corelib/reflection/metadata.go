@@ -247,7 +247,7 @@ func marshalAs(c call) {
 		unmanagedType, safeArrayType, safeArrayClass, elementType, sizeParam, sizeConst = 2, 3, 4, 6, 7, 8
 		marshaler, cookie, iidParam                                                     = 9, 11, 13
 
-		byValString, unknown, dispatch, anInterface, safeArray, byValArray, array, custom = 23, 25, 26, 28, 29, 30, 42, 44
+		byValString, safeArray, byValArray, array, custom = 23, 29, 30, 42, 44
 	)
 	r := c.Loader.Core.Image.Sig(c.Addr(0).Bytes(c.Int(1)))
 	numbers := func(args ...int) {
@@ -278,9 +278,6 @@ func marshalAs(c call) {
 		numbers(sizeConst, elementType)
 	case array:
 		numbers(elementType, sizeParam, sizeConst)
-	case unknown, dispatch, anInterface:
-		c.setInt(iidParam, -1)
-		numbers(iidParam)
 	case safeArray:
 		numbers(safeArrayType)
 		text(safeArrayClass)

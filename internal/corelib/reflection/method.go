@@ -14,7 +14,7 @@ import (
 func bindMethods(b binder) {
 	b.methods("System.RuntimeMethodHandle", funcs{
 		"GetAttributes":              func(c call) { c.ReturnInt(int(c.method(0).Flags)) },
-		"GetImplAttributes":          func(c call) { c.ReturnInt(int(c.methodIn(c.Object(0)).ImplFlags)) },
+		"GetImplAttributes":          implAttributes,
 		"GetMethodTable":             func(c call) { c.returnType(c.method(0).Owner) },
 		"GetSlot":                    getSlot,
 		"GetUtf8NameInternal":        methodName,
@@ -53,6 +53,13 @@ func seenFrom(m *types.Method, t *types.Type) *types.Method {
 		return m
 	}
 	return m.On(cmp.Or(t.AncestorOf(m.Owner.Def), m.Owner))
+}
+
+// implAttributes calls the methods of arrays plain IL, as CoreCLR does.
+func implAttributes(c call) {
+	if m := c.methodIn(c.Object(0)); m.ArrayOp == types.NoArrayOp {
+		c.ReturnInt(int(m.ImplFlags))
+	}
 }
 
 // getSlot numbers the methods that are not virtual after those that are.

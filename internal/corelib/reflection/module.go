@@ -89,7 +89,7 @@ func (c call) loadTypes(m *types.Module, keep func(*types.Type) bool) abi.Object
 	var loaded []*types.Type
 	var failures []error
 	for rid := uint32(2); rid <= m.Image.Rows(metadata.TableTypeDef); rid++ {
-		err := try(func() {
+		err := c.tryResolving(func() {
 			if t := m.Type(metadata.MakeToken(metadata.TableTypeDef, rid), types.Context{}); keep(t) {
 				t.Handle()
 				loaded = append(loaded, t)

@@ -25,7 +25,7 @@ func bindTypes(b binder) {
 		"IsGenericVariable":          func(c call) { c.ReturnBool(c.objectType(0).IsVariable()) },
 		"GetGenericVariableIndex":    func(c call) { c.ReturnInt(c.objectType(0).Index) },
 		"ContainsGenericVariables":   func(c call) { c.ReturnBool(c.objectType(0).IsOpen()) },
-		"CompareCanonicalHandles":    func(c call) { c.ReturnBool(c.objectType(0) == c.objectType(1)) },
+		"CompareCanonicalHandles":    func(c call) { c.ReturnBool(sameCanonically(c.objectType(0), c.objectType(1))) },
 		"IsUnmanagedFunctionPointer": func(c call) { sig := c.objectType(0).Sig; c.ReturnBool(sig != nil && sig.Unmanaged) },
 		"GetToken": func(c call) {
 			c.ReturnInt(int(cmp.Or(c.objectType(0).Token, metadata.MakeToken(metadata.TableTypeDef, 0))))
@@ -37,7 +37,7 @@ func bindTypes(b binder) {
 		"GetModuleSlow":                func(c call) { c.set(1, c.objectsOf(c.typeIn(c.get(0)).Module).module) },
 		"ConstructName":                func(c call) { c.setString(2, c.qcallType(0).Format(c.nameStyle(1))) },
 		"IsVisible":                    func(c call) { c.ReturnBool(isVisible(c.qcallType(0))) },
-		"GetInterfaces":                func(c call) { c.set(1, c.newTypes(c.handleType(0).Interfaces(), false)) },
+		"GetInterfaces":                getInterfaces,
 		"GetConstraints":               func(c call) { c.set(1, c.newTypes(c.qcallType(0).Constraints(), false)) },
 		"GetDeclaringTypeHandle":       func(c call) { c.returnType(c.handleType(0).Enclosing()) },
 		"GetGenericTypeDefinition":     func(c call) { c.setType(1, c.qcallType(0).Def) },
@@ -84,6 +84,23 @@ func (c call) setTypeArgs(arg int, list []*types.Type) {
 	if len(list) > 0 {
 		c.set(arg, c.newTypes(list, c.Bool(arg+1)))
 	}
+}
+
+// getInterfaces leaves out the generic interfaces of a vector, which the library adds.
+func getInterfaces(c call) {
+	t := c.handleType(0)
+	if t.IsArray() {
+		t = t.Base()
+	}
+	c.set(1, c.newTypes(t.Interfaces(), false))
+}
+
+// sameCanonically reports whether two types differ only in which classes are
+// their arguments. CoreCLR gives such types the same field handles, and programs rely on that.
+func sameCanonically(a, b *types.Type) bool {
+	return a == b || a.Def != nil && a.Def == b.Def && slices.EqualFunc(a.Args, b.Args, func(a, b *types.Type) bool {
+		return a.IsReference() && b.IsReference() || sameCanonically(a, b)
+	})
 }
 
 func instantiate(def *types.Type, args []*types.Type) *types.Type {
