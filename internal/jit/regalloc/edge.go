@@ -47,8 +47,12 @@ func (a *Allocator) resolveEdge(p pred, b *block, source *mir.Block, dirty isa.R
 	}
 	args := a.f.List(a.f.Edges[p.edge].Args)
 	for i, phi := range a.f.List(source.Phis) {
-		if home := a.result.homes[phi]; home != 0 {
-			a.move(phi, a.locate(args[i], a.values[args[i]].reg), home)
+		home, r := a.result.homes[phi], a.values[args[i]].reg
+		switch {
+		case home.IsSlot() && r != noReg:
+			a.storeToPhi(args[i], r, home)
+		case home != 0:
+			a.move(phi, a.locate(args[i], r), home)
 		}
 	}
 	a.unbindAll(a.occupied)

@@ -271,10 +271,24 @@ func (a *Allocator) load(s *step, vreg mir.VReg) isa.Reg {
 	}
 	r := v.origin
 	if r == noReg || (a.occupied | barred).Has(r) {
+		a.renewHint(vreg)
 		r = a.pick(v, barred, noReg)
 	}
 	a.bind(vreg, r, true)
 	return r
+}
+
+// renewHint aims a value that is being loaded at the register that its next use demands.
+func (a *Allocator) renewHint(vreg mir.VReg) {
+	v := &a.values[vreg]
+	if v.next == dead || v.next >= a.block.end || v.next > a.calls[len(a.calls)-1] {
+		return
+	}
+	for _, op := range a.f.OperandsOf(&a.f.Insts[a.site+v.next-a.at]) {
+		if op.VReg == vreg && op.Policy == isa.Fixed {
+			v.hint = isa.Reg(op.Arg)
+		}
+	}
 }
 
 // placeEarlyDefs chooses registers for the results that cannot wait for the

@@ -224,6 +224,11 @@ func (a *Allocator) walkInst(w *backwardWalk, in *mir.Inst) {
 		}
 		if op.Policy == isa.Tied {
 			a.passHints(v, ops[op.Arg].VReg, w)
+			if desc.Is(isa.Commutative) {
+				if other := &a.values[ops[len(ops)-1].VReg]; w.nextUse(other) == dead {
+					other.hint = v.hint
+				}
+			}
 		} else if desc.Is(isa.Copy) {
 			a.passHints(v, firstUse(ops).VReg, w)
 		}

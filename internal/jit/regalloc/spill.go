@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
 )
 
@@ -24,7 +25,10 @@ type pendingMove struct {
 	site     int32
 	from, to mir.Loc
 	kind     abi.Kind
-	isStore  bool // of a value to its own slot, which is needless once it is stored at its definition
+	// stored is set on a store that is needless if it is to this value's own
+	// slot, and the value is there already: it is clean, or stored at its definition.
+	stored mir.VReg
+	clean  bool
 }
 
 // Slots have 8, 16 or 32 bytes.
@@ -79,7 +83,12 @@ const storeSizeWeight = 0.06
 func (a *Allocator) store(vreg mir.VReg, from mir.Loc, weight float32) {
 	a.spill(vreg)
 	a.values[vreg].storeWeight += weight + storeSizeWeight
-	a.pending = append(a.pending, pendingMove{a.site, from, ownSlot(vreg), a.f.Values[vreg].Kind, true})
+	a.pending = append(a.pending, pendingMove{a.site, from, ownSlot(vreg), a.f.Values[vreg].Kind, vreg, false})
+}
+
+// storeToPhi records a store to the slot of a phi, which arg may turn out to share.
+func (a *Allocator) storeToPhi(arg mir.VReg, r isa.Reg, phi mir.Loc) {
+	a.pending = append(a.pending, pendingMove{a.site, mir.RegLoc(r), phi, a.f.Values[arg].Kind, arg, a.clean.Has(r)})
 }
 
 // placeStores stores a value once, at its definition, unless that runs more
@@ -168,7 +177,7 @@ func (a *Allocator) writeMoves() {
 	r := &a.result
 	kept := a.pending[:0]
 	for _, m := range a.pending {
-		if m.isStore && a.values[m.to.Offset()].storedAtDef {
+		if v := &a.values[m.stored]; v.spilled && (m.clean || v.storedAtDef) && v.slot == a.values[m.to.Offset()].slot {
 			continue
 		}
 		if m.from, m.to = a.settle(m.from), a.settle(m.to); m.from != m.to {
