@@ -13,7 +13,7 @@ import (
 
 // gcSettings are hints that a program can set and read back. The collector has one mode.
 type gcSettings struct {
-	latencyMode, compactionMode atomic.Int32
+	latencyMode, compactionMode atomic.Int32 // less one, which is the default of both
 }
 
 func bindGC(b *vm.Bindings) {
@@ -57,6 +57,7 @@ func bindGC(b *vm.Bindings) {
 	b.Constant("::GCInterface_WaitForFullGCApproach", notApplicable)
 	b.Constant("::GCInterface_WaitForFullGCComplete", notApplicable)
 
+	b.Ignore("::GCInterface_EnumerateConfigurationValues") // ilk reads none of .NET's
 	bindGCSettings(b)
 	b.Func("System.Runtime.GCFrameRegistration::RegisterForGCReporting", func(c *vm.Call) {
 		c.ValueRoots = append(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots())
@@ -70,13 +71,12 @@ func bindGC(b *vm.Bindings) {
 
 func bindGCSettings(b *vm.Bindings) {
 	const settings = "System.Runtime.GCSettings::"
-	const compactionDefault = 1
 	of := func(c *vm.Call) *gcSettings { return vm.State[gcSettings](c.Runtime) }
 	b.Constant(settings+"get_IsServerGC", 0)
-	b.Func(settings+"GetGCLatencyMode", func(c *vm.Call) { c.ReturnInt(int(of(c).latencyMode.Load())) })
-	b.Func(settings+"SetGCLatencyMode", func(c *vm.Call) { of(c).latencyMode.Store(int32(c.Int(0))) })
-	b.Func(settings+"GetLOHCompactionMode", func(c *vm.Call) { c.ReturnInt(max(int(of(c).compactionMode.Load()), compactionDefault)) })
-	b.Func(settings+"SetLOHCompactionMode", func(c *vm.Call) { of(c).compactionMode.Store(int32(c.Int(0))) })
+	b.Func(settings+"GetGCLatencyMode", func(c *vm.Call) { c.ReturnInt(int(of(c).latencyMode.Load() + 1)) })
+	b.Func(settings+"SetGCLatencyMode", func(c *vm.Call) { of(c).latencyMode.Store(int32(c.Int(0) - 1)) })
+	b.Func(settings+"GetLOHCompactionMode", func(c *vm.Call) { c.ReturnInt(int(of(c).compactionMode.Load() + 1)) })
+	b.Func(settings+"SetLOHCompactionMode", func(c *vm.Call) { of(c).compactionMode.Store(int32(c.Int(0) - 1)) })
 }
 
 // frameRegistration mirrors GCFrameRegistration.

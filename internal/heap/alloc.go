@@ -21,6 +21,10 @@ const (
 // cache when it is filled.
 const bufferBytes = 64 << 10
 
+// fixedObjectBytes is the size from which an object is born old and never moves.
+// It is .NET's, under which programs keep their short-lived buffers.
+const fixedObjectBytes = max(85_000, abi.LargeObjectBytes)
+
 // A mutator fills one eden region at a time. Its buffer is the zeroed part, and
 // grows in place, so that the objects of a region have no gaps between them.
 type mutator struct {
@@ -68,7 +72,7 @@ func (h *Heap) Alloc(t *native.Thread, table *abi.MethodTable, length int, flags
 		size = table.SizeFor(length)
 	}
 	var o abi.Object
-	if t != nil && flags&Pinned == 0 && size < abi.LargeObjectBytes && t.AllocNext.Add(size) <= t.AllocLimit {
+	if t != nil && flags&Pinned == 0 && size < fixedObjectBytes && t.AllocNext.Add(size) <= t.AllocLimit {
 		o = t.AllocNext
 		t.AllocNext = o.Add(size)
 	} else if o = h.allocSlowly(t, size, flags); o == 0 {
@@ -90,7 +94,7 @@ func (h *Heap) allocSlowly(t *native.Thread, size int, flags Flags) abi.Object {
 	}
 	m := h.mutators[t]
 	switch {
-	case flags&Pinned != 0 || size >= abi.LargeObjectBytes:
+	case flags&Pinned != 0 || size >= fixedObjectBytes:
 		return h.allocFixed(m, size, force)
 	case !force && h.edenBytes >= h.edenBudget:
 		return 0

@@ -162,7 +162,7 @@ func TestFullCollectionCompactsInPlace(t *testing.T) {
 
 func TestLimit(t *testing.T) {
 	const limit = 16 << 20
-	for _, length := range []int{100, 40_000, 1<<20 - 32} {
+	for _, length := range []int{100, 40_000, 120_000, 1<<20 - 32} {
 		f := newFixture(t, Config{MaxBytes: limit})
 		for o := f.alloc(f.bytes, length); o != 0; o = f.alloc(f.bytes, length) {
 			f.stack = append(f.stack, o)

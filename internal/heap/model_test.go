@@ -85,7 +85,7 @@ func (m *model) hold(n *node, o abi.Object) {
 func (m *model) allocate() {
 	n := &node{id: uint32(len(m.nodes)), shape: m.shapes[m.rand.IntN(len(m.shapes))], refs: map[int]*node{}}
 	if stride := n.shape.table.ComponentSize(); n.shape.isArray() {
-		n.length = m.rand.IntN([]int{100, 100, 100, 3000, 3000, 3000, 40_000, 40_000, 100_000, 700_000}[m.rand.IntN(10)]) / stride
+		n.length = m.rand.IntN([]int{100, 100, 100, 3000, 3000, 3000, 40_000, 100_000, 200_000, 700_000}[m.rand.IntN(10)]) / stride
 	}
 	var flags Flags
 	if m.rand.IntN(40) == 0 {
@@ -101,7 +101,7 @@ func (m *model) allocate() {
 	if slices.Max(body[:8]) != 0 || slices.Max(body[20:]) != 0 {
 		m.Fatalf("a new %s is not zeroed", n.shape.name)
 	}
-	if flags == Pinned || len(body) >= abi.LargeObjectBytes {
+	if flags == Pinned || len(body) >= fixedObjectBytes {
 		n.fixedAt = o
 	} else if m.heap.Generation(o) != 0 {
 		m.Fatalf("a new %s is not young", n.shape.name)

@@ -1,6 +1,7 @@
 // Files, directories, the environment and native memory.
 using System;
 using System.IO;
+using System.IO.MemoryMappedFiles;
 using System.Linq;
 using System.Runtime.InteropServices;
 
@@ -41,6 +42,12 @@ static unsafe class Program
             stream.Flush(flushToDisk: true);
             Fails("locked", () => File.OpenRead("data"));
         }
+        using (var map = MemoryMappedFile.CreateFromFile("data"))
+        using (var view = map.CreateViewAccessor())
+            view.Write(3, (byte)9);
+        using (var map = MemoryMappedFile.CreateNew(null, 100))
+        using (var view = map.CreateViewStream())
+            Console.WriteLine($"{File.ReadAllBytes("data")[3]} {view.ReadByte()} {new DriveInfo("/").TotalSize > 0}");
         Fails("missing", () => File.OpenRead("missing"));
         Fails("missing folder", () => File.OpenRead("missing/file"));
         Fails("exists", () => File.Copy("data", "a/moved"));

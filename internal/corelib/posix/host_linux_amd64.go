@@ -95,6 +95,18 @@ func bindHostFiles(l library) {
 	} {
 		l.onFile(name, func(c *vm.Call, file *os.File) (int, error) { return 0, f(c, file) })
 	}
+	l.onPath("GetSpaceInfoForMountPoint", func(c *vm.Call, files FileSystem, name string) (int, error) {
+		f, err := files.OpenFile(name, unix.O_PATH, 0)
+		if err != nil {
+			return 0, err
+		}
+		defer f.Close()
+		var s unix.Statfs_t
+		err = unix.Fstatfs(int(f.Fd()), &s)
+		*native.At[[3]uint64](c.Addr(1)) = [...]uint64{s.Bavail * uint64(s.Bsize), s.Bfree * uint64(s.Bsize), s.Blocks * uint64(s.Bsize)}
+		return 0, err
+	})
+	bindMappings(l)
 	l.callOr("GetFileSystemType", 0, func(c *vm.Call, p *process) (int, error) {
 		var status unix.Statfs_t
 		err := unix.Fstatfs(int(p.fileOf(c.Int(0)).Fd()), &status)

@@ -89,6 +89,11 @@ func (a *allocator) mapMemory(size int) native.Addr {
 	if err != nil {
 		return 0
 	}
+	return a.own(start, size)
+}
+
+// own has a mapping released with the runtime. It needs the lock held.
+func (a *allocator) own(start native.Addr, size int) native.Addr {
 	if a.mappings == nil {
 		a.mappings, a.free = map[native.Addr]int{}, map[int]native.Addr{}
 	}
@@ -101,15 +106,26 @@ func (a *allocator) deallocate(p native.Addr) {
 		return
 	}
 	block := *headerOf(p)
+	if block.size > maxSmallBlock {
+		a.unmap(block.start)
+		return
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if block.size <= maxSmallBlock {
-		block.start.Store(a.free[block.size])
-		a.free[block.size] = block.start
-	} else if a.mappings[block.start] == block.size {
-		delete(a.mappings, block.start)
-		native.Unmap(block.start, block.size)
+	block.start.Store(a.free[block.size])
+	a.free[block.size] = block.start
+}
+
+// unmap reports whether a mapping began at start.
+func (a *allocator) unmap(start native.Addr) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	size, ok := a.mappings[start]
+	if ok {
+		delete(a.mappings, start)
+		native.Unmap(start, size)
 	}
+	return ok
 }
 
 func (a *allocator) reallocate(p, size, align native.Addr) native.Addr {
