@@ -60,9 +60,10 @@ type codec interface {
 
 // zStream is the class library's ZLibNative.ZStream.
 type zStream struct {
-	nextIn, nextOut, message native.Addr
-	state                    native.Addr
-	availIn, availOut        uint32
+	nextIn, nextOut   native.Addr
+	_                 native.Addr // the error message, which stays null
+	state             native.Addr
+	availIn, availOut uint32
 }
 
 // Bind adds the CompressionNative_ entry points.

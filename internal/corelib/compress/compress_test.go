@@ -55,6 +55,7 @@ func TestAnyBufferSizesRoundTripAndLeaveWhatFollows(t *testing.T) {
 		size := rapid.IntRange(1, 100_000)
 
 		d, _ := newDeflater(rapid.IntRange(-1, 9).Draw(t, "level"), windowBitsOf[f], 0)
+		defer d.Release()
 		packed, rest, result := pump(d, data, size.Draw(t, "in"), size.Draw(t, "out"), finish)
 		if result != streamEnd || len(rest) != 0 {
 			t.Fatalf("deflating gave status %d and left %d bytes", result, len(rest))

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"io"
+	"sync"
 )
 
 // A flushMode says how much of the input a deflater must make decodable.
@@ -25,39 +26,57 @@ const (
 	chunkBytes = 64 << 10
 )
 
+type compressor interface {
+	io.WriteCloser
+	Flush() error
+	Reset(io.Writer)
+}
+
+// idle holds compressors by format and level, since each takes about a megabyte.
+var idle [formatGzip + 1][flate.BestCompression - flate.HuffmanOnly + 1]sync.Pool
+
 type deflater struct {
-	writer interface {
-		io.WriteCloser
-		Flush() error
-	}
+	writer  compressor
+	home    *sync.Pool
 	pending bytes.Buffer // writing to it cannot fail
 	flushed flushMode    // since the last input
 }
 
 func newDeflater(level, windowBits, strategy int) (d *deflater, valid bool) {
 	f, bits, valid := parseWindowBits(windowBits)
-	if !valid || level < flate.DefaultCompression {
+	if !valid || level < flate.DefaultCompression || level > flate.BestCompression {
 		return nil, false
 	}
 	// Go's matches reach back a whole window, so a smaller one must go without.
 	if level != flate.NoCompression && (strategy == strategyHuffmanOnly || bits < maxWindowBits) {
 		level = flate.HuffmanOnly
 	}
-	d = new(deflater)
-	var err error
+	d = &deflater{home: &idle[f][level-flate.HuffmanOnly]}
+	if d.writer, _ = d.home.Get().(compressor); d.writer == nil {
+		d.writer = newCompressor(f, level)
+	}
+	d.writer.Reset(&d.pending)
+	if w, isGzip := d.writer.(*gzip.Writer); isGzip {
+		w.OS = gzipUnix
+	}
+	return d, true
+}
+
+// newCompressor takes a valid level, and so cannot fail.
+func newCompressor(f format, level int) (w compressor) {
 	switch f {
 	case formatRaw:
-		d.writer, err = flate.NewWriter(&d.pending, level)
+		w, _ = flate.NewWriter(nil, level)
 	case formatZlib:
-		d.writer, err = zlib.NewWriterLevel(&d.pending, level)
+		w, _ = zlib.NewWriterLevel(nil, level)
 	case formatGzip:
-		var w *gzip.Writer
-		if w, err = gzip.NewWriterLevel(&d.pending, level); err == nil {
-			w.OS, d.writer = gzipUnix, w
-		}
+		w, _ = gzip.NewWriterLevel(nil, level)
 	}
-	return d, err == nil
+	return w
 }
+
+// Release lets another stream have the compressor.
+func (d *deflater) Release() { d.home.Put(d.writer) }
 
 func (d *deflater) run(b *buffers, flush flushMode) status {
 	known := flush == noFlush || flush == syncFlush || flush == blockFlush || flush == finish

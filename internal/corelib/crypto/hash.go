@@ -70,7 +70,7 @@ func cloneHash(c *vm.Call) {
 // absorb writes the span at arg to h.
 func absorb(c *vm.Call, h io.Writer, arg int) {
 	data := span(c, arg)
-	work(c, len(data), func() { h.Write(data) })
+	work(c, len(data), func() { _, _ = h.Write(data) })
 }
 
 // sum stores h's value through the pointer at arg, and its size through the next.
@@ -124,5 +124,5 @@ func asXOF(c *vm.Call, h hash.Hash) *xof {
 // squeeze fills the span at arg from x.
 func squeeze(c *vm.Call, x io.Reader, arg int) {
 	out := span(c, arg)
-	work(c, len(out), func() { x.Read(out) })
+	work(c, len(out), func() { _, _ = x.Read(out) })
 }

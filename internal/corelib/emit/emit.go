@@ -17,6 +17,11 @@ func Bind(b *vm.Bindings) {
 		c.Throw("System.PlatformNotSupportedException",
 			"ilk does not implement TypeBuilder, which is needed to define '%s'.", c.Addr(1).WideString())
 	})
+	// Adding anything else to a dynamic assembly starts by referring to a type.
+	b.Import("ModuleBuilder_GetTypeRef", func(c *vm.Call) {
+		c.Throw("System.PlatformNotSupportedException",
+			"ilk does not implement TypeBuilder or ModuleBuilder, so a dynamic assembly cannot refer to '%s'.", c.Addr(1).WideString())
+	})
 	// Reflection's emitted invokers call this only to keep their target's frame in
 	// stack traces, which list inlined methods anyway. They drop the result.
 	b.Text("System.StubHelpers.StubHelpers::NextCallReturnAddress", "ldc.i4.0; conv.i; ret")
