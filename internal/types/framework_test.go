@@ -197,3 +197,25 @@ func memberTokens(m *types.Method) (tokens []metadata.Token) {
 	}
 	return tokens
 }
+
+// The framework is valid, so the checks that only other code gets must accept it.
+func TestValidationAcceptsFramework(t *testing.T) {
+	dir := testenv.Framework(t)
+	find := func(name string) (*metadata.Image, error) {
+		img, err := readImage(filepath.Join(dir, name+".dll"))
+		if err == nil {
+			img.ReadyToRun = false
+		}
+		return img, err
+	}
+	l := newLoader(t, must(find("System.Private.CoreLib")), find)
+	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.dll"))) {
+		module := l.Load(strings.TrimSuffix(filepath.Base(path), ".dll"))
+		for rid := range module.Image.AllRows(metadata.TableTypeDef).All() {
+			typ := module.Type(metadata.MakeToken(metadata.TableTypeDef, rid), types.Context{})
+			if err := try(func() { loadMembers(nil, typ) }); err != nil {
+				t.Errorf("%v: %v", typ, err)
+			}
+		}
+	}
+}
