@@ -29,6 +29,7 @@ func Method(m *listing.Method, f *ir.Func, machine Machine) {
 	m.Header = header(m.Tier, f, machine)
 	t := table{machine: machine, ofValue: make([]count, f.NumValues()), ofSlot: make([]count, len(f.Slots))}
 	t.countReferences(f)
+	t.adoptPhis(f)
 	slots := slices.Clone(f.Slots)
 	slices.SortStableFunc(slots, func(a, b *ir.Slot) int { return cmp.Compare(rank[a.Role], rank[b.Role]) })
 	for _, s := range slots {
@@ -86,7 +87,8 @@ func (c count) addTo(v *listing.Variable) {
 
 type table struct {
 	machine         Machine
-	ofValue, ofSlot []count // by ID
+	ofValue, ofSlot []count                   // by ID
+	heirs           map[*ir.Value][]*ir.Value // the phis that go with a value
 	rows            []listing.Variable
 	tracked         []int // the rows that values make up
 	temporaries     int
@@ -107,6 +109,34 @@ func (t *table) countReferences(f *ir.Func) {
 				} else if !arg.Op.Is(ir.Floats) {
 					t.ofValue[arg.ID].add(b)
 				}
+			}
+		}
+	}
+}
+
+// adoptPhis finds variables for the phis that passes made after promotion: each
+// goes with the argument that is computed most often.
+func (t *table) adoptPhis(f *ir.Func) {
+	named := map[*ir.Value]bool{}
+	for _, s := range f.Slots {
+		for _, p := range s.Promoted {
+			for _, v := range p.Values {
+				named[v.Resolved()] = true
+			}
+		}
+	}
+	weight := func(v *ir.Value) float32 {
+		if b := v.Resolved().Block; b != nil {
+			return b.Weight
+		}
+		return 0
+	}
+	t.heirs = map[*ir.Value][]*ir.Value{}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.Phi && !named[v] {
+				main := slices.MaxFunc(v.Args, func(x, y *ir.Value) int { return cmp.Compare(weight(x), weight(y)) }).Resolved()
+				t.heirs[main] = append(t.heirs[main], v)
 			}
 		}
 	}
@@ -182,11 +212,15 @@ func (t *table) addParts(s *ir.Slot, number int) {
 // add appends a row, with the references and homes of what is left of its values.
 func (t *table) add(row listing.Variable, values []*ir.Value) {
 	home, seen := "", map[*ir.Value]bool{}
-	for _, v := range values {
-		if v = v.Resolved(); seen[v] || t.ofValue[v.ID].refs == 0 {
+	for values = slices.Clone(values); len(values) > 0; values = values[1:] {
+		v := values[0].Resolved()
+		if seen[v] {
 			continue
 		}
-		seen[v] = true
+		seen[v], values = true, append(values, t.heirs[v]...)
+		if t.ofValue[v.ID].refs == 0 {
+			continue
+		}
 		where := t.machine.Value(v)
 		switch {
 		case where == "":

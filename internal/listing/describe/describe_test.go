@@ -44,3 +44,28 @@ body: weight 4
 		t.Errorf("got:\n%v\nwant:\n%v", m, &listing.Method{Variables: want})
 	}
 }
+
+func TestLaterPhiJoinsItsVariable(t *testing.T) {
+	f, err := ir.Parse(`func (i32 -> i32) optimized
+scope 0 "M"
+slot n i32 argument 0 promoted i32@0 (start)
+slot i i32 local 0 promoted i32@0 (next)
+entry:
+  start = param i32 #0
+  jump -> body
+body: from entry, body weight 4
+  now = phi i32 start, next
+  next = add i32 now, 1
+  branch.lt now, 9 -> body, done
+done:
+  return 0
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := new(listing.Method)
+	describe.Method(m, f, describe.Machine{Slot: func(*ir.Slot) int32 { return 0 }, Value: func(*ir.Value) string { return "r1" }})
+	if n, i := m.Variables[0], m.Variables[1]; n.Refs != 1 || i.Refs != 3 {
+		t.Errorf("got:\n%v", m)
+	}
+}
