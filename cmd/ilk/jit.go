@@ -22,8 +22,8 @@ type summary struct {
 }
 
 type jitFlags struct {
-	pattern                 string
-	summary, json, baseline bool
+	pattern                        string
+	summary, json, baseline, stats bool
 }
 
 func jitCommand() *cobra.Command {
@@ -41,6 +41,7 @@ func jitCommand() *cobra.Command {
 	flags.BoolVar(&f.summary, "summary", false, "print totals in place of listings")
 	flags.BoolVar(&f.json, "json", false, "print the totals as JSON (implies --summary)")
 	flags.BoolVar(&f.baseline, "baseline", false, "use the baseline tier")
+	flags.BoolVar(&f.stats, "jit-stats", false, "report the time of each pass")
 	command.RunE = action(func(args []string) error { return compileAll(args[0], opts, f) })
 	return command
 }
@@ -50,6 +51,10 @@ func compileAll(path string, opts *host.Options, f jitFlags) error {
 	l := newLister(f.pattern, os.Stdout)
 	if !f.summary && !f.json {
 		opts.JIT.Lister = l
+	}
+	if f.stats {
+		opts.JIT.Stats = jit.NewStats()
+		defer func() { _ = printStats(os.Stderr, opts.JIT.Stats.Totals(), nil) }()
 	}
 	tier := jit.Optimized
 	if f.baseline {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ilk/ilk/internal/host"
+	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -51,45 +53,54 @@ func runCommand() *cobra.Command {
 	flags.SetInterspersed(false)
 	flags.Var((*modeFlag)(&opts.JIT.Mode), "jit", "the tiers to use: tiered, baseline or opt")
 	flags.BoolVar(&opts.Heap.Stress, "gc-stress", false, "collect at every allocation")
-	pattern := flags.String("listing", "", "list the methods that match `PATTERN` as they are compiled")
-	listingFile := flags.String("listing-file", "", "write listings to `FILE`, not to standard error")
-	command.RunE = action(func(args []string) error {
-		if *pattern == "" {
-			if *listingFile != "" {
-				return errors.New("--listing-file needs --listing")
-			}
-			return run(args, opts)
-		}
-		return runListed(args, opts, *pattern, *listingFile)
-	})
+	var watch watchFlags
+	flags.StringVar(&watch.pattern, "listing", "", "list the methods that match `PATTERN` as they are compiled")
+	flags.StringVar(&watch.listingFile, "listing-file", "", "write listings to `FILE`, not to standard error")
+	flags.BoolVar(&watch.stats, "jit-stats", false, "report compilations, deoptimizations and collections at the end")
+	flags.StringVar(&watch.profileFile, "cpu-profile", "", "write a profile for 'go tool pprof' to `FILE`")
+	command.RunE = action(func(args []string) error { return run(args, opts, watch) })
 	return command
 }
 
-func run(args []string, opts *host.Options) error {
+// watchFlags say what to report of a run.
+type watchFlags struct {
+	pattern, listingFile, profileFile string
+	stats                             bool
+}
+
+func run(args []string, opts *host.Options, watch watchFlags) error {
 	tuneCollector()
+	l := newLister(watch.pattern, os.Stderr)
+	if watch.listingFile != "" {
+		l.out = &lateFile{path: watch.listingFile}
+	}
+	if watch.pattern != "" {
+		opts.JIT.Lister = l
+	} else if watch.listingFile != "" {
+		return errors.New("--listing-file needs --listing")
+	}
+	if watch.stats {
+		opts.JIT.Stats = jit.NewStats()
+	}
+	// The program is never closed: the process ends next, which frees everything sooner.
 	program, err := host.Open(args[0], *opts)
 	if err != nil {
 		return err
 	}
-	// The process ends next, which frees everything sooner than Close would.
-	return program.Run(args[1:], os.Stdin, os.Stdout, os.Stderr)
-}
-
-func runListed(args []string, opts *host.Options, pattern, path string) error {
-	l := newLister(pattern, os.Stderr)
-	if path != "" {
-		l.out = &lateFile{path: path}
-	}
-	opts.JIT.Lister = l
-	outcome := run(args, opts)
-	count, err := l.finish()
+	finishProfile, err := startProfile(watch.profileFile, program.Runtime)
 	if err != nil {
 		return err
 	}
-	if _, exited := errors.AsType[*vm.ExitError](outcome); exited && count == 0 {
-		fmt.Fprintf(os.Stderr, "ilk: no method that was compiled matches %q\n", pattern)
+	outcome := program.Run(args[1:], os.Stdin, os.Stdout, os.Stderr)
+
+	listed, err := l.finish()
+	if _, exited := errors.AsType[*vm.ExitError](outcome); exited && watch.pattern != "" && listed == 0 {
+		fmt.Fprintf(os.Stderr, "ilk: no method that was compiled matches %q\n", watch.pattern)
 	}
-	return outcome
+	if err = errors.Join(err, finishProfile()); err == nil && watch.stats {
+		err = printStats(os.Stderr, opts.JIT.Stats.Totals(), program.Runtime.Heap)
+	}
+	return cmp.Or(err, outcome)
 }
 
 // tuneCollector spares start-up most of Go's own collections: what loading and

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -35,6 +36,7 @@ type Options struct {
 	// Verify checks the IR after each step, and the register allocation.
 	Verify bool
 	Lister Lister
+	Stats  *Stats
 }
 
 // Lister collects listings. Compilations may call it concurrently.
@@ -60,6 +62,7 @@ type compiler struct {
 	importer  importer.Importer
 	optimizer opt.Optimizer
 	backEnd   amd64.Compiler
+	phases    stopwatch
 }
 
 var idle = sync.Pool{New: func() any { return new(compiler) }}
@@ -73,16 +76,28 @@ func Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo
 	}()
 	defer types.Catch(&err)
 	c := idle.Get().(*compiler)
-	if code, err = c.compile(rt, m, opts); err == nil {
-		idle.Put(c)
+	if c.phases = nil; opts.Stats != nil && opts.Tier == Optimized {
+		c.phases = stopwatch{}
 	}
-	return code, err
+	start := time.Now()
+	if code, err = c.compile(rt, m, opts); err != nil {
+		return nil, err
+	}
+	if opts.Stats != nil {
+		opts.Stats.countCompilation(tierName(opts), len(code.Bytes), time.Since(start), c.phases)
+	}
+	idle.Put(c)
+	return code, nil
 }
 
 func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (*codeinfo.Code, error) {
 	f, optimize := &c.f, opts.Tier == Optimized
 	f.Reset()
-	if err := c.importer.Import(f, rt, m, importer.Options{Optimize: optimize, Entry: opts.Entry}); err != nil {
+	var err error
+	c.phases.time("import", func() {
+		err = c.importer.Import(f, rt, m, importer.Options{Optimize: optimize, Entry: opts.Entry})
+	})
+	if err != nil {
 		return nil, err
 	}
 	code, err := c.generate(m, opts)
@@ -100,7 +115,7 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 		}
 	}
 	if f.Optimized = opts.Tier == Optimized; f.Optimized {
-		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Verify: opts.Verify}); err != nil {
+		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Verify: opts.Verify, Times: c.phases}); err != nil {
 			return nil, err
 		}
 	}
@@ -108,7 +123,9 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 	if opts.Lister != nil && opts.Lister.Wants(m.String()) {
 		listed = &listing.Method{Name: m.String(), Tier: tierName(opts)}
 	}
-	code, err := c.backEnd.Compile(f, amd64.Options{Verify: opts.Verify, Listing: listed})
+	var code *codeinfo.Code
+	var err error
+	c.phases.time("back end", func() { code, err = c.backEnd.Compile(f, amd64.Options{Verify: opts.Verify, Listing: listed}) })
 	if err == nil && listed != nil {
 		opts.Lister.Add(listed)
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // Elsewhere than on linux/amd64 no code runs, but the tools that only load and
@@ -53,6 +54,9 @@ func Supported() error {
 
 // Prepare is unsupported here.
 func Prepare() (*Stubs, error) { return nil, Supported() }
+
+// StartSampling is unsupported here.
+func StartSampling() (stop func() ([]Sample, time.Duration), err error) { return nil, Supported() }
 
 // Resume is unreachable here, since Prepare fails.
 func Resume(*Thread) { panic(Supported()) }

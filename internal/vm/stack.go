@@ -15,8 +15,8 @@ import (
 // compiled is a method's code at its place in memory.
 type compiled struct {
 	*codeinfo.Code
-	start  native.Addr
-	method *method
+	start, end native.Addr
+	method     *method
 	// continuations holds, by IL offset, the code that takes over this code's frames.
 	continuations memo[int32, *compiled]
 }
@@ -37,11 +37,14 @@ func (m *codeMap) add(c *compiled) {
 	m.sorted = slices.Insert(m.sorted, m.after(c.start), c)
 }
 
-// find returns the code that holds the byte before pc, which must be in some method.
+// find returns the code that holds the byte before pc, or nil.
 func (m *codeMap) find(pc native.Addr) *compiled {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.sorted[m.after(pc)-1]
+	if i := m.after(pc); i > 0 && pc <= m.sorted[i-1].end {
+		return m.sorted[i-1]
+	}
+	return nil
 }
 
 // A frame is a running method, stopped at a return address.
@@ -88,12 +91,33 @@ func (t *Thread) CallStack() (frames []Frame) {
 	return frames
 }
 
+// FramesAt returns the methods whose code is just before pc, innermost first,
+// the runtime's own stubs among them.
+func (rt *Runtime) FramesAt(pc native.Addr) []Frame {
+	code := rt.codeMap.find(pc)
+	if code == nil {
+		return nil
+	}
+	return slices.Collect(code.framesAt(int32(pc - code.start)))
+}
+
+// appendFrames adds the frames that a stack trace shows.
 func (c *compiled) appendFrames(frames []Frame, pc int32) []Frame {
-	span := c.SpanAt(pc)
-	for scope, offset := span.Scope, span.ILOffset; scope >= 0; scope, offset = c.Scopes[scope].Parent, c.Scopes[scope].ILOffset {
-		if m := c.Scopes[scope].Method.(*types.Method); !m.Hidden {
-			frames = append(frames, Frame{Method: m, ILOffset: int(offset)})
+	for f := range c.framesAt(pc) {
+		if !f.Method.Hidden {
+			frames = append(frames, f)
 		}
 	}
 	return frames
+}
+
+func (c *compiled) framesAt(pc int32) iter.Seq[Frame] {
+	return func(yield func(Frame) bool) {
+		span := c.SpanAt(pc)
+		for scope, offset := span.Scope, span.ILOffset; scope >= 0; scope, offset = c.Scopes[scope].Parent, c.Scopes[scope].ILOffset {
+			if !yield(Frame{Method: c.Scopes[scope].Method.(*types.Method), ILOffset: int(offset)}) {
+				return
+			}
+		}
+	}
 }

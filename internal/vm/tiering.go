@@ -31,6 +31,8 @@ type JITConfig struct {
 	Verify bool
 	// Lister, if set, gets the listings that it wants.
 	Lister jit.Lister
+	// Stats, if set, counts compilations and deoptimizations.
+	Stats *jit.Stats
 }
 
 const (
@@ -71,7 +73,7 @@ func (rt *Runtime) Compile(m *types.Method, tier jit.Tier) (*codeinfo.Code, erro
 }
 
 func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options {
-	return jit.Options{Tier: tier, Entry: entry, Verify: rt.config.JIT.Verify, Lister: rt.config.JIT.Lister}
+	return jit.Options{Tier: tier, Entry: entry, Verify: rt.config.JIT.Verify, Lister: rt.config.JIT.Lister, Stats: rt.config.JIT.Stats}
 }
 
 // compile compiles m and places its code.
@@ -81,7 +83,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 		return nil, err
 	}
 	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m}
-	code.Bytes, code.Relocations = nil, nil
+	c.end, code.Bytes, code.Relocations = c.start.Add(len(code.Bytes)), nil, nil
 	rt.codeMap.add(c)
 	return c, nil
 }

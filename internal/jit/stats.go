@@ -1,0 +1,70 @@
+package jit
+
+import (
+	"maps"
+	"sync"
+	"time"
+)
+
+// Stats adds up what compilations cost. It is safe for concurrent use, and a
+// nil *Stats counts nothing.
+type Stats struct {
+	mu     sync.Mutex
+	totals Totals
+}
+
+// Totals is what a Stats has counted.
+type Totals struct {
+	Tiers map[string]TierTotals
+	// Phases has the time of the optimizing tier's passes, importer and back end.
+	Phases map[string]time.Duration
+	// Deoptimizations counts the traps taken, by reason.
+	Deoptimizations map[string]int
+}
+
+// TierTotals describes one tier's compilations.
+type TierTotals struct {
+	Methods, CodeBytes int
+	Time               time.Duration
+}
+
+// NewStats returns an empty Stats.
+func NewStats() *Stats {
+	return &Stats{totals: Totals{map[string]TierTotals{}, map[string]time.Duration{}, map[string]int{}}}
+}
+
+// Totals returns a copy of the counts so far.
+func (s *Stats) Totals() Totals {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Totals{maps.Clone(s.totals.Tiers), maps.Clone(s.totals.Phases), maps.Clone(s.totals.Deoptimizations)}
+}
+
+// CountDeoptimization records that a trap was taken.
+func (s *Stats) CountDeoptimization(reason string) {
+	if s != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.totals.Deoptimizations[reason]++
+	}
+}
+
+func (s *Stats) countCompilation(tier string, codeBytes int, took time.Duration, phases stopwatch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sum := s.totals.Tiers[tier]
+	s.totals.Tiers[tier] = TierTotals{sum.Methods + 1, sum.CodeBytes + codeBytes, sum.Time + took}
+	for phase, took := range phases {
+		s.totals.Phases[phase] += took
+	}
+}
+
+// A stopwatch has the time of each phase of one compilation. A nil one measures nothing.
+type stopwatch map[string]time.Duration
+
+func (w stopwatch) time(phase string, run func()) {
+	if w != nil {
+		defer func(start time.Time) { w[phase] += time.Since(start) }(time.Now())
+	}
+	run()
+}
