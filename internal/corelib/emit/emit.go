@@ -13,15 +13,9 @@ import (
 func Bind(b *vm.Bindings) {
 	b.Import("AppDomain_CreateDynamicAssembly", createAssembly)
 	b.Internal("System.Reflection.RuntimeAssembly::GetIsDynamic", isDynamic)
-	b.Import("TypeBuilder_DefineType", func(c *vm.Call) {
-		c.Throw("System.PlatformNotSupportedException",
-			"ilk does not implement TypeBuilder, which is needed to define '%s'.", c.Addr(1).WideString())
-	})
-	// Adding anything else to a dynamic assembly starts by referring to a type.
-	b.Import("ModuleBuilder_GetTypeRef", func(c *vm.Call) {
-		c.Throw("System.PlatformNotSupportedException",
-			"ilk does not implement TypeBuilder or ModuleBuilder, so a dynamic assembly cannot refer to '%s'.", c.Addr(1).WideString())
-	})
+	// Adding to a dynamic assembly starts by defining a type or referring to one.
+	b.Import("TypeBuilder_DefineType", refuseTypeBuilder)
+	b.Import("ModuleBuilder_GetTypeRef", refuseTypeBuilder)
 	// Reflection's emitted invokers call this only to keep their target's frame in
 	// stack traces, which list inlined methods anyway. They drop the result.
 	b.Text("System.StubHelpers.StubHelpers::NextCallReturnAddress", "ldc.i4.0; conv.i; ret")
@@ -29,6 +23,10 @@ func Bind(b *vm.Bindings) {
 	b.Func("[System.Linq.Expressions]System.Linq.Expressions.Compiler.DelegateHelpers::MakeNewCustomDelegate", makeDelegateType)
 	b.IL("[System.Private.Xml]System.Xml.Serialization.XmlSerializer::get_Mode", serializeByReflection)
 	b.IL("[System.Private.Xml]System.Xml.Xsl.IlGen.XmlILModule::CreateLREModule", createStylesheetModule)
+}
+
+func refuseTypeBuilder(c *vm.Call) {
+	c.Throw("System.PlatformNotSupportedException", "ilk does not implement TypeBuilder: a dynamic assembly can hold only dynamic methods.")
 }
 
 // serializeByReflection picks the mode that XmlSerializer has where no code can be made.
