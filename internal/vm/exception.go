@@ -94,7 +94,7 @@ func (t *Thread) NewException(class, message string) abi.Object {
 		t.Fatal(fmt.Sprintf("Fatal error.\nCannot create an exception. %s: %s", class, message))
 	}
 	defer func() { t.makingExceptions-- }()
-	exception := t.Construct(t.CoreMethod(class, ".ctor", 0))
+	exception := t.Construct(t.constructors.get(class, func() *types.Method { return t.CoreMethod(class, ".ctor", 0) }))
 	if message != "" {
 		t.Keep(&exception)
 		text := t.NewString(message)
@@ -117,7 +117,8 @@ func (rt *Runtime) exceptionLayout() exceptionLayout {
 }
 
 func (rt *Runtime) isException(o abi.Object) bool {
-	return rt.TypeOf(o).CanCastTo(rt.exceptionLayout().class)
+	const depth = 1 // Exception derives from Object
+	return abi.TableOf(o).Ancestors[depth] == rt.exceptionLayout().class.Handle()
 }
 
 // Describe gives an exception's type, message and stack trace without running guest code.

@@ -107,7 +107,7 @@ func partRoot(base native.Addr, part abi.Part) root {
 // visitFrame reports one frame. Only the innermost can have roots in registers.
 func visitFrame(v *heap.Visitor, f frame, ctx *native.Context) {
 	visitSlots(v, f.pointer, f.code.Roots)
-	safepoint := f.code.SafepointAt(f.pc)
+	safepoint := f.safepoint
 	if safepoint == nil {
 		return
 	}

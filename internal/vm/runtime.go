@@ -49,19 +49,20 @@ type Runtime struct {
 	data, code *native.Arena
 	stubs      native.Stubs
 
-	methods   sparse[method]
-	bound     registry[*method]
-	codeMap   codeMap
-	dispatch  dispatcher
-	delegates delegates
-	helpers   [importer.HelperCount]lazy[*types.Method]
-	statics   statics
-	frozen    frozen
-	inits     initializers
-	tiers     tiering
-	world     world
-	exception lazy[exceptionLayout]
-	states    sync.Map // reflect.Type to its one value
+	methods      sparse[method]
+	bound        registry[*method]
+	codeMap      codeMap
+	dispatch     dispatcher
+	delegates    delegates
+	helpers      [importer.HelperCount]lazy[*types.Method]
+	statics      statics
+	frozen       frozen
+	inits        initializers
+	tiers        tiering
+	world        world
+	constructors memo[string, *types.Method] // of exceptions, by class
+	exception    lazy[exceptionLayout]
+	states       sync.Map // reflect.Type to its one value
 
 	finalizable chan struct{}
 }

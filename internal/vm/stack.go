@@ -47,24 +47,38 @@ func (m *codeMap) find(pc native.Addr) *compiled {
 	return nil
 }
 
-// A frame is a running method, stopped at a return address.
-type frame struct {
-	code    *compiled
-	pc      int32
-	pointer native.Addr
+// A site is what the code records for one return address.
+type site struct {
+	address   native.Addr
+	code      *compiled
+	safepoint *codeinfo.Safepoint // or nil
+	clause    int32               // the innermost that protects it
 }
 
-func (f frame) address() native.Addr { return f.code.start.Add(int(f.pc)) }
+// siteCache spares a thread's walks most searches: a stack holds few distinct return addresses.
+type siteCache [256]site
+
+func (t *Thread) siteAt(address native.Addr) site {
+	s := &t.sites[(address^address>>8)%native.Addr(len(t.sites))]
+	if s.address != address {
+		code := t.codeMap.find(address)
+		pc := int32(address - code.start)
+		*s = site{address, code, code.SafepointAt(pc), code.SpanAt(pc).Clause}
+	}
+	return *s
+}
+
+// A frame is a running method, stopped at a return address.
+type frame struct {
+	site
+	pointer native.Addr
+}
 
 // frames walks an activation from its innermost frame outward.
 func (t *Thread) frames(a *activation) iter.Seq[frame] {
 	return func(yield func(frame) bool) {
 		pc, pointer := a.registers.PC, a.registers.Int[abi.FrameReg]
-		for pc != t.stubs.Return {
-			code := t.codeMap.find(pc)
-			if !yield(frame{code, int32(pc - code.start), pointer}) || pointer == a.filterFrame {
-				return
-			}
+		for pc != t.stubs.Return && yield(frame{t.siteAt(pc), pointer}) && pointer != a.filterFrame {
 			pc, pointer = (pointer + abi.FrameReturnOffset).Load(), (pointer + abi.FrameCallerOffset).Load()
 		}
 	}
@@ -85,7 +99,7 @@ func (t *Thread) CallStack() (frames []Frame) {
 			continue
 		}
 		for f := range t.frames(a) {
-			frames = f.code.appendFrames(frames, f.pc)
+			frames = f.code.appendFrames(frames, f.address)
 		}
 	}
 	return frames
@@ -98,11 +112,11 @@ func (rt *Runtime) FramesAt(pc native.Addr) []Frame {
 	if code == nil {
 		return nil
 	}
-	return slices.Collect(code.framesAt(int32(pc - code.start)))
+	return slices.Collect(code.framesAt(pc))
 }
 
 // appendFrames adds the frames that a stack trace shows.
-func (c *compiled) appendFrames(frames []Frame, pc int32) []Frame {
+func (c *compiled) appendFrames(frames []Frame, pc native.Addr) []Frame {
 	for f := range c.framesAt(pc) {
 		if !f.Method.Hidden {
 			frames = append(frames, f)
@@ -111,9 +125,9 @@ func (c *compiled) appendFrames(frames []Frame, pc int32) []Frame {
 	return frames
 }
 
-func (c *compiled) framesAt(pc int32) iter.Seq[Frame] {
+func (c *compiled) framesAt(pc native.Addr) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
-		span := c.SpanAt(pc)
+		span := c.SpanAt(int32(pc - c.start))
 		for scope, offset := span.Scope, span.ILOffset; scope >= 0; scope, offset = c.Scopes[scope].Parent, c.Scopes[scope].ILOffset {
 			if !yield(Frame{Method: c.Scopes[scope].Method.(*types.Method), ILOffset: int(offset)}) {
 				return

@@ -38,6 +38,7 @@ type Thread struct {
 	stackBytes  int
 	stackLimit  native.Addr
 	activations []*activation // innermost last
+	sites       siteCache
 	kept        []root
 	// ValueRoots is memory that the guest has registered with the collector:
 	// each entry is the address of a run of byrefs, and their number.

@@ -35,8 +35,7 @@ func (rt *Runtime) StackTraceOf(exception abi.Object) []Frame {
 func (rt *Runtime) FramesOf(trace abi.Object) (frames []Frame) {
 	for _, pc := range traceEntries(trace) {
 		if pc != earlierThrow {
-			code := rt.codeMap.find(pc)
-			frames = code.appendFrames(frames, int32(pc-code.start))
+			frames = rt.codeMap.find(pc).appendFrames(frames, pc)
 		} else if len(frames) > 0 {
 			frames[len(frames)-1].EndsEarlierThrow = true
 		}

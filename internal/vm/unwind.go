@@ -44,8 +44,8 @@ func (t *Thread) findHandler(a *activation, thrown *abi.Object) destination {
 		if f.pointer == a.filterFrame {
 			break
 		}
-		t.trace = append(t.trace, f.address())
-		for i := f.code.SpanAt(f.pc).Clause; i != codeinfo.NoClause; i = f.code.Clauses[i].Outer {
+		t.trace = append(t.trace, f.address)
+		for i := f.clause; i != codeinfo.NoClause; i = f.code.Clauses[i].Outer {
 			if t.handles(f, &f.code.Clauses[i], thrown) {
 				return t.destinationOf(f, i)
 			}
@@ -88,7 +88,7 @@ func (t *Thread) unwind(a *activation, thrown abi.Object, to destination) {
 		if f.pointer == a.filterFrame {
 			break
 		}
-		for i := f.code.SpanAt(f.pc).Clause; i != codeinfo.NoClause; i = f.code.Clauses[i].Outer {
+		for i := f.clause; i != codeinfo.NoClause; i = f.code.Clauses[i].Outer {
 			clause := &f.code.Clauses[i]
 			if t.destinationOf(f, i) == to {
 				thrown = t.asSeenBy(f, thrown)
