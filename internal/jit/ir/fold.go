@@ -184,7 +184,7 @@ func (f *Func) foldLoad(v *Value) *Value {
 	case v.Int == 0 && v.Mem == abi.I64:
 		return f.SymbolAddr(object.Symbol())
 	case object.Op != NewArray || v.Int != abi.LengthOffset:
-	case v.Mem == abi.I64:
+	case v.Mem == abi.I64 && object.Flags&Text == 0:
 		return object.arg(0)
 	case v.Mem == abi.I32:
 		v.Mem, v.Int, v.Flags = abi.Void, 0, NonNegative

@@ -14,6 +14,7 @@ import (
 type place struct {
 	base, root   *ir.Value // root is base without the variable offsets added to it
 	offset, size int64     // from base or, if that floats, from its slot or symbol
+	stride       int64     // divides the variable offsets; 0 if there are none
 	kind         abi.Kind  // Void for a Move or Zero
 }
 
@@ -35,9 +36,31 @@ func placeOf(v *ir.Value) place {
 		if y.Type.IsTraced() {
 			break
 		}
-		p.root = x
+		p.root, p.stride = x, gcd(p.stride, factorOf(y))
 	}
 	return p
+}
+
+// factorOf returns a number that v is a multiple of.
+func factorOf(v *ir.Value) int64 {
+	const maxShift = 16
+	if v.Op != ir.Mul && v.Op != ir.Shl || v.Args[1].Op != ir.Const {
+		return 1
+	}
+	switch n := v.Args[1].Int; {
+	case v.Op == ir.Mul && n > 0 && n <= 1<<maxShift:
+		return n
+	case v.Op == ir.Shl && n >= 0 && n <= maxShift:
+		return 1 << n
+	}
+	return 1
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 // A space is a kind of memory. Those that are known do not overlap.
@@ -84,12 +107,12 @@ func (p place) same(q place) bool {
 
 func (p place) indexed() bool { return p.base != p.root }
 
-// extent bounds the bytes of p, counted from its root.
+// extent bounds the bytes of p, counted from its root. A char may be a string's, which start earlier.
 func (p place) extent() (start, end int64) {
 	switch {
 	case !p.indexed():
 		return p.offset, p.offset + p.size
-	case p.root.Type == abi.Ref && p.offset >= abi.ElementsOffset:
+	case p.root.Type == abi.Ref && p.offset >= abi.ElementsOffset && p.kind != abi.U16:
 		return abi.ElementsOffset, math.MaxInt64
 	}
 	return math.MinInt64, math.MaxInt64
@@ -119,7 +142,12 @@ func (w place) mayChange(p place) bool {
 	case w.root != p.root && isAllocation(w.root) && isAllocation(p.root):
 		return false
 	}
-	// Two objects are either one or wholly apart.
+	// Two objects are either one or wholly apart. In an array, fields keep apart whatever the indexes.
+	if stride := gcd(w.stride, p.stride); stride > 1 && ws == inObject {
+		if gap := ((p.offset-w.offset)%stride + stride) % stride; gap >= w.size && gap+p.size <= stride {
+			return false
+		}
+	}
 	wStart, wEnd := w.extent()
 	pStart, pEnd := p.extent()
 	return wStart < pEnd && pStart < wEnd

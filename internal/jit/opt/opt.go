@@ -41,6 +41,8 @@ var (
 	promote    = &pass{"promote", (*Optimizer).promote, false}
 	fold       = &pass{"fold", (*Optimizer).fold, true}
 	deadCode   = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
+	dissolve   = &pass{"dissolve", (*Optimizer).dissolveObjects, true}
+	delay      = &pass{"delay", (*Optimizer).delayAllocations, true}
 	thread     = &pass{"thread", (*Optimizer).threadJumps, false}
 	number     = &pass{"number", (*Optimizer).numberValues, true}
 	memory     = &pass{"memory", (*Optimizer).forwardMemory, true}
@@ -62,12 +64,12 @@ type stage struct {
 }
 
 var pipeline = []stage{
-	{8, []*pass{promote, fold, deadCode, inline}},
-	{3, []*pass{promote, fold, deadCode, thread, fold}},
+	{8, []*pass{promote, fold, deadCode, dissolve, inline}},
+	{3, []*pass{promote, fold, deadCode, dissolve, thread, fold}},
 	{2, []*pass{number, memory, fold}},
 	// Induction variables are plainest while a loop's test is still at its top.
 	{1, []*pass{number, prove, fold, deadCode, promote, thread, fold, polls}},
-	{1, []*pass{invert, fold, hoist, fold, peel, fold}},
+	{1, []*pass{delay, invert, fold, hoist, fold, peel, fold}},
 	{2, []*pass{number, memory, fold}},
 	{1, []*pass{prove, strength, fold, number, deadCode, fold}},
 	{2, []*pass{selects, fold}},

@@ -92,7 +92,7 @@ func (l *loopView) limitsTurns(v *ir.Value) bool {
 	case start == nil:
 		return false
 	case step > 0:
-		return stays&ir.Greater == 0 && ir.RangeOf(start).Lo >= -maxUnpolledTurns && l.isModest(limit)
+		return stays&ir.Greater == 0 && max(ir.RangeOf(start).Lo, ir.RangeOf(counter).Lo) >= -maxUnpolledTurns && l.isModest(limit)
 	default:
 		return stays&(ir.Less|ir.Unsigned) == 0 && limit.Op == ir.Const && max(limit.Int, -limit.Int) <= maxUnpolledTurns && l.isModest(start)
 	}

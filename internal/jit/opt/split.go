@@ -91,8 +91,15 @@ func (o *Optimizer) emitRemainder(v *ir.Value, start, end int32) {
 	if start == end {
 		return
 	}
+	traced := tracedWithin(v.Shape(), start, end)
+	if len(traced) > 0 {
+		// Copying from an odd place would tear the references that follow.
+		aligned := start + (traced[0].Offset-start)%traced[0].Kind.Size()
+		o.emitRemainder(v, start, aligned)
+		start = aligned
+	}
 	shape := &abi.Shape{Size: end - start, Align: 1}
-	for _, word := range tracedWithin(v.Shape(), start, end) {
+	for _, word := range traced {
 		shape.Traced = append(shape.Traced, abi.Part{Offset: word.Offset - start, Kind: word.Kind})
 		shape.Align = word.Kind.Size()
 	}
