@@ -71,7 +71,11 @@ func (c *Compiler) Compile(f *ir.Func, opts Options) (code *codeinfo.Code, err e
 		}
 	}
 	c.unit.frame.addSpillArea(allocation.SpillBytes)
-	return c.emitter.run(&c.unit, allocation, false), nil
+	code = c.emitter.run(&c.unit, allocation, opts.Listing != nil)
+	if opts.Listing != nil {
+		c.list(opts.Listing, code)
+	}
+	return code, nil
 }
 
 func (u *unit) reset(f *ir.Func) {

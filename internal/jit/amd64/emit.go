@@ -16,9 +16,10 @@ import (
 // then everything that is out of line, then data.
 type emitter struct {
 	*unit
-	allocation *regalloc.Result
-	asm        asm.Assembler
-	records    records
+	allocation  *regalloc.Result
+	asm         asm.Assembler
+	records     records
+	annotations annotations
 
 	block, next mir.BlockID // next is the block that control falls into
 	clause      int32
@@ -46,10 +47,13 @@ func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codei
 	e.unit, e.allocation = u, allocation
 	e.asm.Reset(listing)
 	e.records.reset()
+	e.annotations = newAnnotations(listing)
 	e.slowPaths, e.detours, e.throws = e.slowPaths[:0], e.detours[:0], e.throws[:0]
 	e.tables, e.targets, e.clause = e.tables[:0], e.targets[:0], codeinfo.NoClause
 	e.planBlocks()
+	annotate(e, e.annotations.weights, 1)
 	e.prolog()
+	e.annotations.body = e.asm.Mark()
 	var region *ir.Region
 	for e.next = 0; int(e.next) < len(u.mir.Blocks); {
 		e.block = e.next
@@ -73,7 +77,7 @@ func (e *emitter) emitBlock() {
 	if e.loopHead[e.block] {
 		e.asm.Align(loopAlign, mostPadding)
 	}
-	e.asm.Bind(blockLabel(e.block))
+	e.startBlock(blockLabel(e.block), e.blockWeight(e.block))
 	insts := e.mir.Blocks[e.block].Insts
 	for i := insts.Start; i < insts.End; i++ {
 		in := e.instruction(i)
@@ -93,6 +97,11 @@ func (e *emitter) emitBlock() {
 			e.machine(in, desc)
 		}
 	}
+}
+
+func (e *emitter) startBlock(label asm.Label, weight float32) {
+	e.asm.Bind(label)
+	annotate(e, e.annotations.weights, weight)
 }
 
 func (e *emitter) instruction(index int32) instruction {

@@ -104,8 +104,13 @@ func (e *emitter) returnToCaller(instruction) {
 func (e *emitter) reserve(in instruction) { e.opImm(asm.SubImm, abi.I64, stackPointer, in.Imm) }
 
 func (e *emitter) call(in instruction) {
-	e.opRM(asm.Call, abi.I64, e.findTarget(in))
+	e.transferTo(asm.Call, in, e.findTarget(in))
 	e.safepoint(in, nil)
+}
+
+func (e *emitter) transferTo(op asm.Op, in instruction, target asm.Operand) {
+	annotate(e, e.annotations.callees, e.values[in.Aux].Callee())
+	e.opRM(op, abi.I64, target)
 }
 
 // findTarget emits the dispatch of a call, and returns the operand to call.
@@ -157,7 +162,7 @@ func (e *emitter) tailCall(in instruction) {
 	default:
 		e.epilog()
 	}
-	e.opRM(asm.JumpIndirect, abi.I64, target)
+	e.transferTo(asm.JumpIndirect, in, target)
 }
 
 // slideArguments completes the top of a frame below the arguments that wait on

@@ -8,8 +8,9 @@ import (
 
 // A detour makes the moves of an edge that a branch takes.
 type detour struct {
-	label asm.Label
-	edge  int32
+	label  asm.Label
+	edge   int32
+	weight float32
 }
 
 type jumpTable struct {
@@ -57,11 +58,16 @@ func (e *emitter) hasMoves(edge int32) bool { return len(e.allocation.MovesOnEdg
 
 func (e *emitter) destinationOf(edge int32) mir.BlockID { return e.destination[e.mir.Edges[edge].To] }
 
-func (e *emitter) weightOf(edge int32) float32 {
-	if to := &e.mir.Blocks[e.mir.Edges[edge].To]; !to.Cold {
-		return to.Weight
+func (e *emitter) blockWeight(b mir.BlockID) float32 {
+	if e.mir.Blocks[b].Cold {
+		return 0
 	}
-	return 0
+	return e.mir.Blocks[b].Weight
+}
+
+// weightOf estimates how often an edge of the current block is taken.
+func (e *emitter) weightOf(edge int32) float32 {
+	return min(e.blockWeight(e.mir.Edges[edge].To), e.mir.Blocks[e.block].Weight)
 }
 
 func (e *emitter) firstEdge() int32 { return e.mir.Blocks[e.block].Edges.Start }
@@ -79,7 +85,7 @@ func (e *emitter) labelOf(edge int32) asm.Label {
 	if !e.hasMoves(edge) {
 		return blockLabel(e.destinationOf(edge))
 	}
-	e.detours = append(e.detours, detour{e.asm.NewLabel(), edge})
+	e.detours = append(e.detours, detour{e.asm.NewLabel(), edge, e.weightOf(edge)})
 	return e.detours[len(e.detours)-1].label
 }
 
@@ -190,20 +196,27 @@ func (e *emitter) setIf(in instruction) {
 	e.op(asm.Movzx8, abi.I32, r, asm.R(r))
 }
 
-// data emits the literals, largest first to keep them aligned, and the jump tables.
+// placedLiterals yields the literals, largest first to keep them aligned.
+func (e *emitter) placedLiterals(yield func(literal) bool) {
+	for _, bytes := range [...]int32{16, 8, 4} {
+		for i, l := range e.literals {
+			if l.bytes == bytes && !yield(literal{l.bits, l.bytes, e.literalLabel(int32(i))}) {
+				return
+			}
+		}
+	}
+}
+
+// data emits the literals and the jump tables.
 func (e *emitter) data() {
 	if len(e.literals)+len(e.tables) == 0 {
 		return
 	}
 	e.asm.Align(stackAlign, stackAlign)
-	for _, bytes := range [...]int32{16, 8, 4} {
-		for _, l := range e.literals {
-			if l.bytes == bytes && l.label != 0 {
-				e.asm.Bind(l.label)
-				e.asm.Data(l.bits, min(bytes, wordBytes))
-				e.asm.Data(0, max(bytes-wordBytes, 0))
-			}
-		}
+	for l := range e.placedLiterals {
+		e.asm.Bind(l.label)
+		e.asm.Data(l.bits, min(l.bytes, wordBytes))
+		e.asm.Data(0, max(l.bytes-wordBytes, 0))
 	}
 	for _, table := range e.tables {
 		e.asm.Bind(table.label)

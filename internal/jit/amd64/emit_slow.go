@@ -42,17 +42,17 @@ func (e *emitter) slowIf(cond asm.Cond, in instruction, emit func(*emitter, inst
 func (e *emitter) outOfLine() {
 	e.next = -1
 	for _, d := range e.detours {
-		e.asm.Bind(d.label)
+		e.startBlock(d.label, d.weight)
 		e.follow(d.edge)
 	}
 	for _, p := range e.slowPaths {
-		e.asm.Bind(p.entry)
+		e.startBlock(p.entry, 0)
 		e.clause = p.clause
 		p.emit(e, e.instruction(p.inst), p.back)
 		e.jump(p.back)
 	}
 	for _, t := range e.throws {
-		e.asm.Bind(t.label)
+		e.startBlock(t.label, 0)
 		e.records.addSpan(e.asm.Mark(), t.span)
 		e.exit(abi.ServiceThrow.With(int(t.failure)))
 	}
@@ -85,6 +85,7 @@ func (e *emitter) loadRequest(r abi.Request) {
 
 func (e *emitter) exit(r abi.Request) {
 	e.loadRequest(r)
+	annotate(e, e.annotations.requests, r)
 	e.opRM(asm.Call, abi.I64, inThread(abi.ThreadExit))
 }
 

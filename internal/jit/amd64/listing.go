@@ -1,0 +1,208 @@
+package amd64
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/amd64/asm"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/listing"
+	"github.com/ilk/ilk/internal/listing/describe"
+)
+
+// annotations are what a listing needs beyond the instructions, by the position
+// of the one that they apply to. The maps are nil unless a listing is wanted.
+type annotations struct {
+	weights  map[asm.Mark]float32 // where a block starts
+	callees  map[asm.Mark]*ir.Callee
+	requests map[asm.Mark]abi.Request
+	body     asm.Mark
+}
+
+func newAnnotations(wanted bool) annotations {
+	if !wanted {
+		return annotations{}
+	}
+	return annotations{weights: map[asm.Mark]float32{}, callees: map[asm.Mark]*ir.Callee{}, requests: map[asm.Mark]abi.Request{}}
+}
+
+func annotate[T any](e *emitter, notes map[asm.Mark]T, note T) {
+	if notes != nil {
+		notes[e.asm.Mark()] = note
+	}
+}
+
+// A lister fills in a listing from the code that was emitted.
+type lister struct {
+	*emitter
+	method *listing.Method
+	code   *codeinfo.Code
+	names  map[asm.Mark]string // of the blocks and data
+}
+
+func (c *Compiler) list(m *listing.Method, code *codeinfo.Code) {
+	l := lister{&c.emitter, m, code, map[asm.Mark]string{}}
+	m.FrameBytes, m.AllocatedBytes = int(code.FrameBytes), len(code.Bytes)
+	m.PrologBytes = int(l.asm.PC(l.annotations.body))
+	l.nameBlocks()
+	l.listData()
+	l.listInstructions()
+	describe.Method(m, l.fn, describe.Machine{
+		Name: "X64 with AVX2 - Unix", FramePointer: "rbp",
+		Slot:  func(s *ir.Slot) int32 { return l.frame.offsets[s.ID] },
+		Value: func(v *ir.Value) string { return l.homeOf(c.selector.notes[v.ID].vreg) },
+	})
+}
+
+func (l *lister) homeOf(v mir.VReg) string {
+	switch home := l.allocation.Home(v); {
+	case home.IsReg():
+		return l.mir.Target.RegNames[home.Reg()]
+	case home.IsSlot():
+		return listing.FrameAddress("rbp", l.place(home).Disp)
+	}
+	return ""
+}
+
+// nameBlocks starts a block wherever the weight is set or a jump leads.
+func (l *lister) nameBlocks() {
+	jumpedTo := map[asm.Mark]bool{}
+	for _, t := range l.asm.Trace {
+		if t.Target != 0 {
+			jumpedTo[l.asm.MarkOf(t.Target)] = true
+		}
+	}
+	m, weight := l.method, float32(0)
+	for _, t := range l.asm.Trace {
+		w, weighed := l.annotations.weights[t.Start]
+		if weighed {
+			weight = w
+		}
+		if weighed || jumpedTo[t.Start] {
+			l.names[t.Start] = m.Label(len(m.Blocks))
+			m.Blocks = append(m.Blocks, listing.Block{Label: l.names[t.Start], Weight: float64(weight)})
+		}
+	}
+}
+
+func (l *lister) nameOf(label asm.Label) string { return l.names[l.asm.MarkOf(label)] }
+
+func (l *lister) listData() {
+	var first int32
+	add := func(label asm.Label, data listing.Data) {
+		if len(l.method.Data) == 0 {
+			first = l.asm.LabelPC(label)
+		}
+		data.Label = listing.DataLabel(int(l.asm.LabelPC(label) - first))
+		l.names[l.asm.MarkOf(label)] = "@" + data.Label
+		l.method.Data = append(l.method.Data, data)
+	}
+	for literal := range l.placedLiterals {
+		add(literal.label, literal.listed())
+	}
+	for _, table := range l.tables {
+		data := listing.Data{Directive: "dd", Comment: "jump table"}
+		for _, target := range l.targets[table.entries.Start:table.entries.End] {
+			data.Rows = append(data.Rows, l.nameOf(target))
+		}
+		add(table.label, data)
+	}
+}
+
+func (l literal) listed() listing.Data {
+	switch l.bytes {
+	case abi.F32.Size():
+		return listing.Data{Directive: "dd", Rows: []string{fmt.Sprintf("%08Xh", l.bits)}, Comment: fmt.Sprint(math.Float32frombits(uint32(l.bits)))}
+	case abi.F64.Size():
+		return listing.Data{Directive: "dq", Rows: []string{fmt.Sprintf("%016Xh", l.bits)}, Comment: fmt.Sprint(math.Float64frombits(l.bits))}
+	}
+	return listing.Data{Directive: "dq", Rows: []string{fmt.Sprintf("%016Xh, %016Xh", l.bits, 0)}}
+}
+
+func (l *lister) listInstructions() {
+	trace, block := l.asm.Trace, -1
+	if len(l.method.Data) != 0 {
+		trace = trace[:len(trace)-1] // the padding before the data
+	}
+	for i := range trace {
+		t := &trace[i]
+		if _, starts := l.names[t.Start]; starts {
+			block++
+		}
+		b := &l.method.Blocks[block]
+		b.Instructions = append(b.Instructions, l.instruction(t))
+	}
+}
+
+func (l *lister) instruction(t *asm.Traced) listing.Instruction {
+	bytes := l.code.Bytes[l.asm.PC(t.Start):l.asm.PC(t.End)]
+	if t.Align != 0 {
+		_, group, _ := strings.Cut(strings.TrimPrefix(l.names[t.End], "G_"), "_")
+		return listing.Instruction{Mnemonic: "align", Operands: fmt.Sprintf("[%d bytes for %s]", len(bytes), group), Bytes: bytes}
+	}
+	out := listing.Instruction{
+		Mnemonic: t.Mnemonic(), Operands: strings.Join(t.Operands(l.nameOf), ", "), Bytes: bytes, Cost: perfScore(&t.Inst),
+	}
+	if t.Target != 0 && len(bytes) == asm.ShortJumpBytes {
+		out.Operands = "SHORT " + out.Operands
+	}
+	if callee := l.annotations.callees[t.Start]; callee != nil {
+		nameCallee(&out, callee)
+	} else if request, ok := l.annotations.requests[t.Start]; ok {
+		out.Comment = purposeOf(request)
+	} else {
+		out.Comment = commentOn(&t.Inst)
+	}
+	return out
+}
+
+// perfScore charges an instruction its throughput, and half of any latency
+// beyond a cycle, on the view that other work hides the rest.
+func perfScore(in *asm.Inst) float64 {
+	cost := in.Op.Cost(in.RM.IsMemory)
+	return float64(max(cost.Throughput, (cost.Latency-1)/2))
+}
+
+func nameCallee(out *listing.Instruction, callee *ir.Callee) {
+	switch out.Comment = callee.Note; {
+	case callee.Method == nil:
+	case callee.Dispatch == ir.Direct:
+		out.Operands = "[" + callee.Method.String() + "]"
+	default:
+		out.Operands += callee.Method.String()
+	}
+}
+
+var serviceNames = map[abi.Service]string{
+	abi.ServicePoll: "poll", abi.ServiceNew: "allocate", abi.ServiceNewArray: "allocate array",
+	abi.ServiceInitType: "initialize type", abi.ServiceHot: "tier up", abi.ServiceTrap: "deoptimize",
+}
+
+func purposeOf(r abi.Request) string {
+	if r.Service() == abi.ServiceThrow {
+		return "throw " + abi.Failure(r.Payload()).String()
+	}
+	return serviceNames[r.Service()]
+}
+
+var threadFields = map[int32]string{
+	abi.ThreadStackLimit: "stack limit", abi.ThreadStackFloor: "stack floor", abi.ThreadBarrier: "write barrier",
+	abi.ThreadAllocNext: "next object", abi.ThreadAllocLimit: "allocation limit", abi.ThreadGenerations: "generations",
+}
+
+func commentOn(in *asm.Inst) string {
+	var names []string
+	if in.RM.IsMemory && in.RM.Base == abi.ThreadReg && threadFields[in.RM.Disp] != "" {
+		names = append(names, threadFields[in.RM.Disp])
+	}
+	for _, s := range []*codeinfo.Symbol{in.RM.Symbol, in.Symbol} {
+		if s != nil && s.Of != nil {
+			names = append(names, s.Kind.String()+" "+s.Of.String())
+		}
+	}
+	return strings.Join(names, ", ")
+}
