@@ -148,10 +148,8 @@ func (t *Type) implicitImplementation(decl *Method, listed bool) *Method {
 		return nil
 	}
 	slots := def.Base().vtableOf().slots
-	if index := def.findSlot(slots, decl.Name, sig); index >= 0 {
-		if m := t.methodAt(slots[index].decl); m.Flags&mask == want {
-			return m
-		}
+	if index := def.findSlot(slots, decl.Name, sig, metadata.MethodPublic); index >= 0 {
+		return t.methodAt(slots[index].decl)
 	}
 	return nil
 }

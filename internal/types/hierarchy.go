@@ -61,7 +61,7 @@ func (t *Type) checkBase(base *Type) {
 		panic(t.loadError("it attempts to extend an interface"))
 	case base.IsSealed():
 		panic(t.loadError("the parent type is sealed"))
-	case base.Kind != Class, base == t.Loader().Known.Array:
+	case base.Kind != Class, base == t.Loader().Known.Array, base.IsCore("System", "Delegate") && t.Module != base.Module:
 		panic(t.loadError("it cannot derive from '%s'", base.FullName()))
 	}
 }

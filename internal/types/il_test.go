@@ -169,7 +169,7 @@ func TestDispatch(t *testing.T) {
 	for _, test := range []struct{ name, source, code, want string }{
 		{"new slot", ".class A { NEWSLOT void M() { ret } } .class B extends A { NEWSLOT void M() { ret } } .class T extends B { OVERRIDE void M() { ret } }", callA, "A:M"},
 		{"explicit override is followed", ".class A { NEWSLOT void M() { ret } } .class B extends A { NEWSLOT void N() { .override A::M ret } } .class T extends B { OVERRIDE void N() { ret } }", callA, "T:N"},
-		{"inaccessible", ".class A { .method private strict newslot virtual instance void M() { ret } } .class T extends A { OVERRIDE void M() { ret } }", callA, "A:M"},
+		{"only public methods implement", i + ".class A { NEWSLOT void M() { ret } } .class B extends A { .method family newslot virtual instance void M() { ret } } .class T extends B implements I {}", callI, "A:M"},
 		{"covariant result", `.class A { NEWSLOT object M() { ldnull ret } }
 			.class B extends A { NEWSLOT class A M() { ATTRIBUTE PreserveBaseOverridesAttribute::.ctor() .override method instance object A::M() ldnull ret } }
 			.class T extends B { NEWSLOT class B M() { .override method instance object A::M() ldnull ret } }`,
@@ -263,6 +263,14 @@ func TestRefusals(t *testing.T) {
 		{".class A { .method public final virtual instance void M() { ret } } .class T extends A { OVERRIDE void M() { ret } }", "ldtoken T", types.TypeLoad, "final"},
 		{".class A { NEWSLOT void M() { ret } } .class T extends A { .method private virtual instance void M() { ret } }", "ldtoken T", types.TypeLoad, "reduce access"},
 		{".class A { NEWSLOT void M() { ret } } .class T extends A { NEWSLOT void N(int32) { .override method instance void A::M() ret } }", "ldtoken T", types.TypeLoad, "signatures"},
+		{".class A { .method private strict newslot virtual instance void M() { ret } } .class T extends A { OVERRIDE void M() { ret } }", "ldtoken T", types.TypeLoad, "cannot access"},
+		{"INTERFACE I { ABSTRACT void M() {} } .class T implements I { NEWSLOT void X() { .override I::M ret } NEWSLOT void Y() { .override I::M ret } }", "ldtoken T", types.TypeLoad, "more than once"},
+		{"INTERFACE I { .field int32 a } .class T implements I {}", "ldtoken T", types.TypeLoad, "instance field"},
+		{".class T { .field static int32& a }", "ldtoken T", types.TypeLoad, "static field 'a'"},
+		{".class A {} .class T { .field valuetype A a }", "ldtoken T", types.TypeLoad, "class as a value type"},
+		{".class G`1<+X> {}", "ldtoken G`1", types.TypeLoad, "only interfaces and delegates"},
+		{"INTERFACE G`1<+X> { ABSTRACT void M(!X[]) {} }", "ldtoken G`1", types.TypeLoad, "not safe"},
+		{".class G`1<class X> {} .class T extends class G`1<int32> {}", "ldtoken T", types.TypeLoad, "violates"},
 		{".class G`1<class X> {}", "ldtoken class G`1<int32>", types.TypeLoad, "GenericArguments[0], 'System.Int32', on 'G`1[X]' violates"},
 		{".class A {} .method static void M<(A) X>() { ret }", "call void M<string>()", types.Verification, "type argument 'System.String'"},
 	} {

@@ -135,10 +135,7 @@ func (t *Type) instanceFields(members []member, level int) []member {
 		if kind != abi.Void {
 			m.shape = kind.Shape()
 		}
-		switch {
-		case t.Kind == Interface:
-			panic(t.loadError("it is an interface with an instance field"))
-		case (byRefLike || kind == abi.ByRef) && !t.IsByRefLike():
+		if (byRefLike || kind == abi.ByRef) && !t.IsByRefLike() {
 			panic(t.loadError("its field '%s' is a byref or byref-like, and the type is not byref-like", row.Name))
 		}
 		members = append(members, m)

@@ -91,14 +91,17 @@ func (t *Type) newVtable() *vtable {
 	return v
 }
 
-// findSlot returns the slot whose method has a name and signature, preferring
-// the most derived one, or -1. The slots are those of t or of a base class.
-func (t *Type) findSlot(slots []slot, name string, sig rawSignature) int {
+// findSlot returns the slot whose method has a name, a signature and at least some
+// access, preferring the most derived one, or -1. The slots are those of a base class.
+func (t *Type) findSlot(slots []slot, name string, sig rawSignature, access metadata.MethodFlags) int {
 	best := -1
 	for i := range slots {
 		s := &slots[i]
-		if s.name == name && (best < 0 || s.decl.depth >= slots[best].decl.depth) &&
-			sameMethod(sig, t.Ancestor(int(s.decl.depth)).rawMethod(s.decl.rid)) {
+		if s.name != name || best >= 0 && s.decl.depth < slots[best].decl.depth {
+			continue
+		}
+		owner := t.Ancestor(int(s.decl.depth))
+		if owner.Module.Image.MethodFlags(s.decl.rid)&metadata.MethodAccessMask >= access && sameMethod(sig, owner.rawMethod(s.decl.rid)) {
 			best = i
 		}
 	}
@@ -106,13 +109,13 @@ func (t *Type) findSlot(slots []slot, name string, sig rawSignature) int {
 }
 
 func (t *Type) overriddenSlot(inherited []slot, name string, rid uint32) int {
-	index := t.findSlot(inherited, name, t.rawMethod(rid))
+	index := t.findSlot(inherited, name, t.rawMethod(rid), metadata.MethodPrivateScope)
 	if index < 0 || t.Module.trusted {
 		return index
 	}
 	decl := t.methodAt(inherited[index].decl)
 	if !t.mayOverride(decl) {
-		return -1
+		panic(t.loadError("its method '%s' overrides one that it cannot access", name))
 	}
 	if decl.IsFinal() {
 		panic(t.loadError("its method '%s' overrides a final method", name))
@@ -172,6 +175,9 @@ func (t *Type) applyOverrides(v *vtable, inherited []slot) {
 			return int32(method.Slot())
 		}
 		index, impl, home := slotOf(decl), methodRef{int32(body.Owner.Depth()), body.Token.RID()}, slotOf(body)
+		if min(index, home) < 0 || int(max(index, home)) >= len(v.slots) {
+			panic(t.loadError("its method '%s' is not one that can override '%s'", body.Name, decl.Name))
+		}
 		v.slots[index].impl, v.slots[index].home = impl, home
 		if int(index) >= len(inherited) {
 			continue
