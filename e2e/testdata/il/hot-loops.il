@@ -13,6 +13,12 @@
 
 .method static int64 'a plain loop'() { .locals init (LOCALS) again: MIX NEXT ldloc sum ret }
 
+.class Global { .field public static int32 n }
+.method static int32 'a frame with nothing in it'() {
+again: ldsfld int32 Global::n ldc.i4.1 add dup stsfld int32 Global::n ROUNDS blt again
+  ldsfld int32 Global::n ret
+}
+
 .method static void 'locals of every type'() {
   .locals init (LOCALS, int8 small, float32 single, float64 real, class Cell cell, int32& inner, BIG big, string idle)
   ldc.i4.1 CELL stloc cell ldc.i4.2 CELL ldflda int32 Cell::n stloc inner ldloca big ldc.i4.3 CELL stfld class Cell Big::c ldstr "idle" stloc idle

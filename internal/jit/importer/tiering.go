@@ -59,7 +59,8 @@ func (im *Importer) loopHead() {
 
 // takeOver stands in for the prologue in code that goes on in a baseline frame.
 func (im *Importer) takeOver(entry *Entry) {
-	im.f.Inherited = entry.FrameBytes
+	const leastFrameBytes = 16 // the running frame may be empty, but zero would mean that there is none
+	im.f.Inherited = max(entry.FrameBytes, leastFrameBytes)
 	im.makeVariables()
 	for _, piece := range entry.State.Pieces {
 		im.vars[piece.Variable].slot.Home = int32(piece.Value)
