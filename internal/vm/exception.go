@@ -14,8 +14,8 @@ import (
 // as long as if it had been given to Keep.
 type Exception struct {
 	Object abi.Object
-	// traced says that the object's stack trace belongs to this throw.
-	traced bool
+	// tracing says whether the object's stack trace belongs to this throw.
+	tracing tracing
 }
 
 func (e *Exception) Error() string { return "a guest exception" }

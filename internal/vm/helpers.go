@@ -26,7 +26,7 @@ type helper struct {
 func helperFor(h importer.Helper) helper {
 	return [importer.HelperCount]helper{
 		importer.Throw:        {name: "Throw", kinds: "vo", run: throw},
-		importer.Rethrow:      {name: "Rethrow", kinds: "vo", run: func(c *Call) { c.raise(c.top(), c.Object(0), true) }},
+		importer.Rethrow:      {name: "Rethrow", kinds: "vo", run: func(c *Call) { c.raise(c.top(), c.Object(0), rethrownTrace) }},
 		importer.ResumeUnwind: {name: "ResumeUnwind", kinds: "von", run: resumeUnwind},
 		importer.EndFilter:    {name: "EndFilter", kinds: "vi", run: endFilter},
 
@@ -100,7 +100,7 @@ func (c *Call) nonNull(arg int) abi.Object {
 	return c.Object(arg)
 }
 
-func throw(c *Call) { c.raise(c.top(), c.nonNull(0), false) }
+func throw(c *Call) { c.raise(c.top(), c.nonNull(0), newTrace) }
 
 func resumeUnwind(c *Call) { c.unwind(c.top(), c.Object(0), destination(c.Addr(1))) }
 

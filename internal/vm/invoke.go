@@ -188,7 +188,7 @@ func (t *Thread) run(a *activation) {
 		native.Resume(t.Block)
 		a.registers = native.At[native.Context](t.Block.Context)
 		if e := t.Try(func() { t.serve(a) }); e != nil {
-			t.raise(a, e.Object, e.traced)
+			t.raise(a, e.Object, e.tracing)
 		}
 		a.args, t.kept = nil, t.kept[:kept]
 	}

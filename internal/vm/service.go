@@ -86,7 +86,7 @@ func (t *Thread) fail(a *activation, failure abi.Failure) {
 	if failure == abi.FailStackOverflow {
 		t.stackOverflow()
 	}
-	t.raise(a, t.NewException(failures[failure], ""), false)
+	t.raise(a, t.NewException(failures[failure], ""), newTrace)
 }
 
 // receiver returns the type of the object that a call is dispatching on.

@@ -22,15 +22,24 @@ func (t *Thread) destinationOf(f frame, clause int32) destination {
 	return destination(t.stackTop()-f.pointer)<<32 | destination(clause)
 }
 
-// raise throws from where a stopped. If traced, the stack trace goes on from what it has.
-func (t *Thread) raise(a *activation, thrown abi.Object, traced bool) {
+// A tracing says what a throw does to the exception's stack trace.
+type tracing uint8
+
+const (
+	newTrace       tracing = iota
+	continuedTrace         // it goes on from what it has
+	rethrownTrace          // the same, but it has the throwing frame already
+)
+
+// raise throws from where a stopped.
+func (t *Thread) raise(a *activation, thrown abi.Object, how tracing) {
 	a.args = nil
 	t.Keep(&thrown)
-	if !traced && t.isException(thrown) {
+	if how == newTrace && t.isException(thrown) {
 		t.beginTrace(thrown)
 	}
 	t.ContinueTrace = false
-	to := t.findHandler(a, &thrown)
+	to := t.findHandler(a, &thrown, how == rethrownTrace)
 	t.recordTrace(&thrown)
 	if to == outOfActivation && a.outermost {
 		t.unhandled(thrown)
@@ -39,12 +48,16 @@ func (t *Thread) raise(a *activation, thrown abi.Object, traced bool) {
 }
 
 // findHandler is the first pass, which runs filters but changes no frame.
-func (t *Thread) findHandler(a *activation, thrown *abi.Object) destination {
+// If traced, the innermost frame is in the stack trace already.
+func (t *Thread) findHandler(a *activation, thrown *abi.Object, traced bool) destination {
 	for f := range t.frames(a) {
 		if f.pointer == a.filterFrame {
 			break
 		}
-		t.trace = append(t.trace, f.address)
+		if !traced {
+			t.trace = append(t.trace, f.address)
+		}
+		traced = false
 		for i := f.clause; i != codeinfo.NoClause; i = f.code.Clauses[i].Outer {
 			if t.handles(f, &f.code.Clauses[i], thrown) {
 				return t.destinationOf(f, i)
@@ -99,7 +112,7 @@ func (t *Thread) unwind(a *activation, thrown abi.Object, to destination) {
 			return
 		}
 	}
-	a.finished, a.escaped = true, &Exception{Object: thrown, traced: true}
+	a.finished, a.escaped = true, &Exception{Object: thrown, tracing: continuedTrace}
 }
 
 func enterHandler(ctx *native.Context, f frame, pc int32, stack native.Addr, thrown abi.Object, to destination) {
