@@ -20,6 +20,7 @@ type graphNode struct {
 	index     int32 // in Order, plus one
 	pre, size int32 // where its subtree of dominated blocks lies in Preorder
 	next      int32 // scratch: the next successor to visit, then the next child's place
+	walk      int32 // the last meet to pass by
 	seen      bool
 	placed    bool
 }
@@ -66,18 +67,20 @@ func (g *Graph) postorder(root *Block) {
 
 // findDominators is the iteration of Cooper, Harvey and Kennedy, with nil above the roots.
 func (g *Graph) findDominators() {
+	var walk int32
 	for changed := true; changed; {
 		changed = false
 		for _, b := range g.Order {
 			var idom *Block
 			first := true
+			walk++
 			for _, pred := range b.Preds {
 				switch {
 				case !g.nodes[pred.ID].placed:
 				case first:
 					idom, first = pred, false
 				default:
-					idom = g.CommonDominator(idom, pred)
+					idom = g.meet(idom, pred, walk)
 				}
 			}
 			if node := &g.nodes[b.ID]; !node.placed || node.idom != idom {
@@ -85,6 +88,25 @@ func (g *Graph) findDominators() {
 			}
 		}
 	}
+}
+
+// meet is CommonDominator for the predecessors of one block, which may be very
+// many. It stops at what it has passed before in the same walk, since that lies below a.
+func (g *Graph) meet(a, b *Block, walk int32) *Block {
+	for a != nil && b != nil && a != b {
+		switch x, y := &g.nodes[a.ID], &g.nodes[b.ID]; {
+		case x.index > y.index:
+			x.walk, a = walk, x.idom
+		case y.walk == walk:
+			return a
+		default:
+			y.walk, b = walk, y.idom
+		}
+	}
+	if b == nil {
+		return nil
+	}
+	return a
 }
 
 // CommonDominator returns the nearest block that dominates both a and b, or nil.
