@@ -144,11 +144,8 @@ func (l *Loader) find(name string) *Module {
 	if l.config.Find != nil {
 		img, err = l.config.Find(name)
 	}
-	if damage, ok := errors.AsType[*metadata.FormatError](err); ok {
-		panic(damage)
-	}
 	if img == nil && err != nil && !errors.Is(err, fs.ErrNotExist) {
-		panic(errorf(BadImage, "Could not load file or assembly '%s'. %v", name, err))
+		panic(&Error{Kind: BadImage, Name: name, Message: "Could not load file or assembly '" + name + "'. " + err.Error()})
 	} else if img == nil {
 		return nil
 	}

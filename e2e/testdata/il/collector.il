@@ -147,10 +147,10 @@ again: ldloc p ldloc i stind.i4 SHAKE ldloc p ldc.i4.4 add stloc p ldloc i ldc.i
 
 .method static int32 'a large array refers to young objects'() {
   .locals init (class Cell[] a, int32 i, int32 sum)
-  ldc.i4 400000 newarr Cell stloc a
-fill: ldloc a ldloc i ldloc i CELL stelem.ref ldloc i ldc.i4 9973 add dup stloc i ldc.i4 400000 blt fill
+  ldc.i4 100000 newarr Cell stloc a
+fill: ldloc a ldloc i ldloc i CELL stelem.ref ldloc i ldc.i4 2503 add dup stloc i ldc.i4 100000 blt fill
   CHURN SHAKE
-add_up: ldloc i ldc.i4 9973 sub stloc i ldloc sum ldloc a ldloc i ldelem.ref UNCELL add stloc sum ldloc i brtrue add_up
+add_up: ldloc i ldc.i4 2503 sub stloc i ldloc sum ldloc a ldloc i ldelem.ref UNCELL add stloc sum ldloc i brtrue add_up
   ldloc sum ret
 }
 .method static int32 'a pointer into a large array keeps it alive'() {

@@ -20,7 +20,7 @@ func resolve[T any](im *Importer, tok metadata.Token, lookUp func(types.Resolver
 		case *metadata.FormatError:
 			im.fail("the token %v is bad: %v", tok, failure)
 		case *types.Error:
-			if failure.Kind == types.BadImage {
+			if failure.Kind == types.BadImage && failure.Name == "" {
 				im.fail("the token %v is bad: %s", tok, failure.Message)
 			}
 			panic(failure)
