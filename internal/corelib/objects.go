@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/corelib/threading"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/native"
@@ -18,16 +17,8 @@ const helpers = "System.Runtime.CompilerServices.RuntimeHelpers::"
 // c.Addr(i).Load() is the object and c.Addr(i).Store sets it.
 
 func bindObjects(b *vm.Bindings) {
-	b.HeaderIL(helpers+"TryGetHashCode", abi.HashOffset, func(_ *vm.Runtime, code *ilgen.Builder, hash func()) {
-		code.Emit("ldarg.0; brtrue object; ldc.i4.0; ret; object:")
-		hash()
-		code.Emit("ldind.i4; ret")
-	})
-	b.Import("ObjectNative_GetHashCodeSlow", func(c *vm.Call) {
-		if o := c.Addr(0).Load(); o != 0 {
-			c.ReturnInt(int(threading.IdentityHash(o)))
-		}
-	})
+	b.HeaderIL(helpers+"TryGetHashCode", abi.HashOffset, emitHashCode)
+	b.Constant("::ObjectNative_GetHashCodeSlow", 0) // only null is left without one
 	b.Func(helpers+"ContentEquals", func(c *vm.Call) {
 		size := c.TypeOf(c.Object(0)).FieldBytes()
 		c.ReturnBool(bytes.Equal((c.Object(0) + abi.FieldsOffset).Bytes(size), (c.Object(1) + abi.FieldsOffset).Bytes(size)))
@@ -46,6 +37,23 @@ func bindObjects(b *vm.Bindings) {
 	b.Stub("::Buffer_MemMove", move)
 	b.IL("::Buffer_Clear", clearBytes)
 	b.Stub("System.Buffer::BulkMoveWithWriteBarrierInternal", func(s *native.Stubs) native.Addr { return s.MoveRefs })
+}
+
+// emitHashCode gives an object that has no hash code the next multiple of the
+// golden ratio, which spreads them evenly. A race at worst gives two the same.
+func emitHashCode(rt *vm.Runtime, code *ilgen.Builder, hash func()) {
+	const goldenRatio, unusedBits = -0x61C88647, 6
+	i32, last := rt.Loader.Known.Int32, rt.Data(4, 4)
+	code.Locals(i32)
+	code.Emit("ldarg.0; brtrue object; ldc.i4.0; ret; object:")
+	hash()
+	code.Emit(`volatile.; ldind.i4; dup; brfalse assign; ret
+		assign: pop; ldc.i8 $; conv.i; dup; ldind.i4; ldc.i4 $; add; dup; stloc.0; stind.i4`, last, goldenRatio)
+	hash()
+	code.Emit("ldloc.0; ldc.i4 $; shr.un; ldc.i4.1; add; ldc.i4.0; call $; pop", unusedBits,
+		rt.CoreType("System.Threading.Interlocked").FindMethod("CompareExchange", i32.ByRef(), i32, i32))
+	hash()
+	code.Emit("volatile.; ldind.i4; ret")
 }
 
 func clearBytes(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {

@@ -17,9 +17,12 @@ const (
 	Force
 )
 
-// bufferBytes is how much is zeroed at a time: little enough to still be in the
-// cache when it is filled.
-const bufferBytes = 64 << 10
+// A buffer grows by steps that are small enough to still be in the cache when
+// they are filled. They start smaller, lest many idle threads use up eden.
+const (
+	minStepBytes = 2 << 10
+	maxStepBytes = 64 << 10
+)
 
 // fixedObjectBytes is the size from which an object is born old and never moves.
 // It is .NET's, under which programs keep their short-lived buffers.
@@ -29,6 +32,7 @@ const fixedObjectBytes = max(85_000, abi.LargeObjectBytes)
 // grows in place, so that the objects of a region have no gaps between them.
 type mutator struct {
 	buffer    cursor // a thread's own fields take the place of this while it runs
+	step      int
 	allocated int
 }
 
@@ -122,11 +126,10 @@ func (h *Heap) allocYoung(m *mutator, size int) abi.Object {
 		*b = cursor{next, next}
 	}
 	if !b.fits(size) {
-		step := bufferBytes
-		if h.config.Stress {
-			step = 0
+		if !h.config.Stress {
+			m.step = min(max(2*m.step, minStepBytes), maxStepBytes)
 		}
-		limit := min(max(b.next.Add(size), b.limit.Add(step)), regionBase(b.next)+regionBytes)
+		limit := min(max(b.next.Add(size), b.limit.Add(m.step)), regionBase(b.next)+regionBytes)
 		grown := int(limit - b.limit)
 		if h.regionOf(b.next).stale {
 			clear((b.limit - abi.HeaderBytes).Bytes(grown))
@@ -188,6 +191,7 @@ func (h *Heap) retireThread(t *native.Thread, m *mutator) {
 func (h *Heap) retireAll() {
 	for t, m := range h.mutators {
 		h.retireThread(t, m)
+		m.step /= 4
 	}
 	h.retire(&h.shared)
 	h.spare = h.spare[:0]

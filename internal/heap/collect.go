@@ -130,10 +130,10 @@ func (h *Heap) traceRoots(t tracer, full bool) {
 	for _, r := range h.visitor.roots {
 		t.keep(r.object)
 	}
-	h.finalizers.keepReady(t)
+	keepAll(t, h.finalizers.ready)
 	h.handles.keepDependents(t)
 	h.handles.clearDead(t, Weak)
-	if h.finalizers.queueDead(t, full, h.config.FinalizesLast) {
+	if h.queueDead(t, full) {
 		h.handles.keepDependents(t)
 	}
 	h.handles.clearDead(t, WeakTrackResurrection)
@@ -147,5 +147,5 @@ func (h *Heap) updateRoots(t tracer, full bool) {
 	}
 	clear(h.visitor.roots)
 	h.handles.update(t)
-	h.finalizers.update(t, full)
+	h.updateFinalizers(t, full)
 }

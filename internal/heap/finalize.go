@@ -7,43 +7,62 @@ import (
 	"github.com/ilk/ilk/internal/native"
 )
 
-type finalizable struct {
-	object abi.Object
-	runs   int // how many times its finalizer is yet to run
-}
+// Finalizer says what becomes of a registered object when it dies.
+type Finalizer uint8
 
-// finalizerTable has each entry in the index and in one of the lists.
+const (
+	// OrdinaryFinalizer queues the object.
+	OrdinaryFinalizer Finalizer = iota
+	// CriticalFinalizer queues it after the ordinary ones that died in the same collection.
+	CriticalFinalizer
+	// HandleFinalizer frees the handle in its first field, whose low two bits are
+	// tags, and lets it die. The class library counts on this for weak references.
+	HandleFinalizer
+)
+
+// finalizerTable has each registered object in one of its lists.
 type finalizerTable struct {
 	mu         sync.Mutex
-	index      map[abi.Object]*finalizable
-	young, old []*finalizable // young may have old objects too, until the next collection
-	ready      []*finalizable
+	young, old []abi.Object // young may have old objects too, until the next collection
+	ready      []abi.Object
+}
+
+// A registration is kept in a table beside the heap. Above suppressed, it counts
+// the times that an object's finalizer is yet to run.
+type registration uint8
+
+const (
+	unlisted registration = iota
+	suppressed
+
+	// registrationShift gives each object its own entry, since none is as small as that.
+	registrationShift = 4
+)
+
+func (l *layout) registrationOf(o abi.Object) *registration {
+	return native.At[registration](l.registrations + o>>registrationShift)
 }
 
 // RegisterFinalizer has o returned by NextFinalizable once it is unreachable.
 func (h *Heap) RegisterFinalizer(o abi.Object) {
-	t := &h.finalizers
+	if !h.Contains(o) {
+		return
+	}
+	t, r := &h.finalizers, h.registrationOf(o)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	f := t.index[o]
-	if f == nil {
-		if t.index == nil {
-			t.index = map[abi.Object]*finalizable{}
-		}
-		f = &finalizable{object: o}
-		t.index[o] = f
-		t.young = append(t.young, f)
+	if *r == unlisted {
+		*r, t.young = suppressed, append(t.young, o)
 	}
-	f.runs++
+	*r = max(*r+1, *r)
 }
 
 // SuppressFinalizer undoes RegisterFinalizer, even if o is already queued.
 func (h *Heap) SuppressFinalizer(o abi.Object) {
-	t := &h.finalizers
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if f := t.index[o]; f != nil {
-		f.runs = 0
+	h.finalizers.mu.Lock()
+	defer h.finalizers.mu.Unlock()
+	if h.Contains(o) && *h.registrationOf(o) > suppressed {
+		*h.registrationOf(o) = suppressed
 	}
 }
 
@@ -54,13 +73,14 @@ func (h *Heap) NextFinalizable() abi.Object {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for len(t.ready) > 0 {
-		f := t.ready[0]
-		if f.runs--; f.runs <= 0 {
-			t.ready = t.ready[1:]
-			delete(t.index, f.object)
+		o := t.ready[0]
+		r := h.registrationOf(o)
+		runs := *r - suppressed
+		if *r--; runs <= 1 {
+			*r, t.ready = unlisted, t.ready[1:]
 		}
-		if f.runs >= 0 {
-			return f.object
+		if runs > 0 {
+			return o
 		}
 	}
 	return 0
@@ -74,61 +94,87 @@ func (h *Heap) PendingFinalizers() int {
 	return len(t.ready)
 }
 
-func (t *finalizerTable) keepReady(tr tracer) {
-	for _, f := range t.ready {
-		if isDead(tr, f.object) {
-			tr.keep(f.object)
+func keepAll(tr tracer, objects []abi.Object) {
+	for _, o := range objects {
+		if isDead(tr, o) {
+			tr.keep(o)
 		}
 	}
 }
 
 // queueDead queues and revives the registered objects that are unreachable. It
 // reports whether there were any.
-func (t *finalizerTable) queueDead(tr tracer, full bool, goesLast func(*abi.MethodTable) bool) bool {
+func (h *Heap) queueDead(tr tracer, full bool) bool {
+	t := &h.finalizers
 	if full {
 		t.young, t.old = append(t.old, t.young...), nil
 	}
 	queued := len(t.ready)
-	var last []*finalizable
+	var critical []abi.Object
+	var table *abi.MethodTable
+	var kind Finalizer
 	alive := t.young[:0]
-	for _, f := range t.young {
-		switch {
-		case f.runs == 0:
-			delete(t.index, f.object)
-		case !isDead(tr, f.object):
-			alive = append(alive, f)
-		case goesLast != nil && goesLast(abi.TableOf(f.object)):
-			last = append(last, f)
+	for _, o := range t.young {
+		r := h.registrationOf(o)
+		if *r == suppressed {
+			*r = unlisted
+			continue
+		} else if !isDead(tr, o) {
+			alive = append(alive, o)
+			continue
+		}
+		if abi.TableOf(o) != table && h.config.FinalizerOf != nil {
+			table = abi.TableOf(o)
+			kind = h.config.FinalizerOf(table)
+		}
+		switch kind {
+		case HandleFinalizer:
+			*r = unlisted
+			h.freeHandleOf(o)
+		case CriticalFinalizer:
+			critical = append(critical, o)
 		default:
-			t.ready = append(t.ready, f)
+			t.ready = append(t.ready, o)
 		}
 	}
-	t.young, t.ready = alive, append(t.ready, last...)
-	t.keepReady(tr)
+	t.young, t.ready = alive, append(t.ready, critical...)
+	keepAll(tr, t.ready[queued:])
 	return len(t.ready) > queued
 }
 
-func (t *finalizerTable) update(tr tracer, full bool) {
-	// One object may move to where another was, so all leave the index before any returns.
-	var moved []*finalizable
-	for _, list := range [...][]*finalizable{t.young, t.ready} {
-		for _, f := range list {
-			if isCondemned(f.object) {
-				delete(t.index, f.object)
-				f.object = tr.destination(f.object)
-				moved = append(moved, f)
-			}
+// freeHandleOf also takes the handle from o, which another's finalizer may yet see.
+func (h *Heap) freeHandleOf(o abi.Object) {
+	const tags = 3
+	field := o + abi.FieldsOffset
+	h.handles.release(field.Load() &^ tags)
+	field.Store(field.Load() & tags)
+}
+
+func (h *Heap) updateFinalizers(tr tracer, full bool) {
+	t := &h.finalizers
+	// One object may move to where another was, so all leave the table before any returns.
+	lists := [...][]abi.Object{t.young, t.ready}
+	saved := make([]registration, 0, len(t.young)+len(t.ready))
+	for _, list := range lists {
+		for _, o := range list {
+			saved = append(saved, *h.registrationOf(o))
+			*h.registrationOf(o) = unlisted
 		}
 	}
-	for _, f := range moved {
-		t.index[f.object] = f
+	for _, list := range lists {
+		for i, o := range list {
+			if isCondemned(o) {
+				list[i] = tr.destination(o)
+			}
+			*h.registrationOf(list[i]), saved = saved[0], saved[1:]
+		}
 	}
 	young := t.young[:0]
-	for _, f := range t.young {
-		if full || *generationOf(f.object) == native.Old {
-			t.old = append(t.old, f)
+	for _, o := range t.young {
+		if full || *generationOf(o) == native.Old {
+			t.old = append(t.old, o)
 		} else {
-			young = append(young, f)
+			young = append(young, o)
 		}
 	}
 	t.young = young

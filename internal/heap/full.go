@@ -37,6 +37,7 @@ func (h *Heap) collectFull(roots Roots) {
 	}
 	h.traceRoots(c, true)
 
+	oldBefore := h.oldObjectBytes
 	h.young, h.promotion, h.gaps, h.oldObjectBytes = h.young[:0], cursor{}, gapList{}, 0
 	staying := c.sortRegions()
 	c.plan()
@@ -48,7 +49,7 @@ func (h *Heap) collectFull(roots Roots) {
 	c.finish(staying)
 
 	h.stats.LiveBytes = h.oldObjectBytes
-	h.resizeOld()
+	h.resizeOld(oldBefore)
 }
 
 func (c *compactor) survives(o abi.Object) bool {
@@ -56,10 +57,7 @@ func (c *compactor) survives(o abi.Object) bool {
 }
 
 func (c *compactor) keep(o abi.Object) {
-	slot := c.workSpace + wordBytes
-	slot.Store(o)
-	c.workSpace.Store(slot)
-	c.mark(slot)
+	c.mark(c.pushRoot(o))
 	// Scanning these piecemeal keeps the stack small.
 	for n := len(c.unscanned); n > 0; n = len(c.unscanned) {
 		o := c.unscanned[n-1]
@@ -79,7 +77,11 @@ func (c *compactor) mark(top native.Addr) {
 		if card.words>>bit&1 != 0 {
 			continue
 		}
-		table, size := abi.TableOf(o), abi.SizeOf(o)
+		table := abi.TableOf(o)
+		size := int(table.BaseSize)
+		if table.Flags&abi.FlagHasComponentSize != 0 {
+			size = table.SizeFor(abi.Length(o))
+		}
 		if words := uint(size) / wordBytes; bit+words < 64 {
 			card.words |= (1<<(words%64) - 1) << bit
 		} else if size+abi.HeaderBytes <= regionBytes {

@@ -78,9 +78,12 @@ func (t *handleTable) add(kind HandleKind, o, second abi.Object) native.Addr {
 
 // FreeHandle releases a handle of any kind. It ignores what is not a live handle.
 func (h *Heap) FreeHandle(handle native.Addr) {
-	t := &h.handles
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	h.handles.mu.Lock()
+	defer h.handles.mu.Unlock()
+	h.handles.release(handle)
+}
+
+func (t *handleTable) release(handle native.Addr) {
 	if i := (handle - t.start) / handleBytes; i < native.Addr(len(t.kinds)) && t.kinds[i] != freeHandle {
 		handle.Store(0)
 		t.kinds[i] = freeHandle

@@ -31,9 +31,8 @@ type Config struct {
 	Stress bool
 	// Verify checks the whole heap around every collection, and panics if it is corrupt.
 	Verify bool
-	// FinalizesLast, if set, picks the types whose finalizers run after those of
-	// the other objects that died in the same collection.
-	FinalizesLast func(*abi.MethodTable) bool
+	// FinalizerOf, if set, says how to treat the registered objects of a type.
+	FinalizerOf func(*abi.MethodTable) Finalizer
 }
 
 // Heap holds the objects of one runtime. Its methods are safe for concurrent

@@ -26,7 +26,7 @@ type fixture struct {
 	heap              *Heap
 	thread            *native.Thread
 	shapes            []*shape
-	pair, refs, bytes *abi.MethodTable
+	pair, leaf, bytes *abi.MethodTable
 	stack             []abi.Object // roots
 }
 
@@ -64,9 +64,9 @@ func newFixture(tb testing.TB, config Config) *fixture {
 		return table
 	}
 	f.pair = define("pair", 40, 0, 1, 2)
-	f.refs = define("references", 24, 8, 0)
+	define("references", 24, 8, 0)
 	f.bytes = define("bytes", 24, 1)
-	define("leaf", 24, 0)
+	f.leaf = define("leaf", 24, 0)
 	define("medium", 88, 0, 1, 5, 8)
 	define("wide", 1600, 0, 1, 63, 64, 130, 197)
 	define("structs", 24, 24, 0, 1)
@@ -179,6 +179,30 @@ func TestLimit(t *testing.T) {
 	}
 }
 
+func TestIdleThreadsLeaveEdenFree(t *testing.T) {
+	f := newFixture(t, Config{})
+	for i := range 1000 {
+		thread := new(native.Thread)
+		f.heap.Attach(thread)
+		if f.heap.Alloc(thread, f.pair, 0, 0) == 0 {
+			t.Fatalf("a collection is due after %d threads made an object each", i)
+		}
+	}
+}
+
+func TestEdenGrowsOnlyForSurvivors(t *testing.T) {
+	f := newFixture(t, Config{})
+	for range 2000 {
+		f.stack = []abi.Object{f.alloc(f.bytes, 20_000)}
+	}
+	if f.heap.edenBudget != minEdenBytes {
+		t.Errorf("eden is %d bytes though little survives", f.heap.edenBudget)
+	}
+	if f.pushTree(17); f.heap.edenBudget == minEdenBytes {
+		t.Error("eden did not grow though everything survives")
+	}
+}
+
 func TestStressMovesAndPoisons(t *testing.T) {
 	f := newFixture(t, Config{Stress: true})
 	f.pushTree(0)
@@ -207,15 +231,48 @@ func TestVerifierFindsMissedBarrier(t *testing.T) {
 	f.heap.Collect(f, false)
 }
 
-func TestFinalizerOrder(t *testing.T) {
+func TestFinalizerKinds(t *testing.T) {
 	var f *fixture
-	f = newFixture(t, Config{FinalizesLast: func(table *abi.MethodTable) bool { return table == f.bytes }})
+	f = newFixture(t, Config{FinalizerOf: func(table *abi.MethodTable) Finalizer {
+		return map[*abi.MethodTable]Finalizer{f.bytes: CriticalFinalizer, f.leaf: HandleFinalizer}[table]
+	}})
+	owner, handle := f.alloc(f.leaf, 0), f.heap.NewHandle(Weak, 0)
+	(owner + abi.FieldsOffset).Store(handle | 1)
+	f.heap.RegisterFinalizer(owner)
 	f.heap.RegisterFinalizer(f.alloc(f.bytes, 1))
 	f.heap.RegisterFinalizer(f.alloc(f.pair, 0))
 	f.heap.Collect(f, false)
 	for _, want := range []*abi.MethodTable{f.pair, f.bytes} {
 		if o := f.heap.NextFinalizable(); o == 0 || abi.TableOf(o) != want {
 			t.Fatal("finalizers are out of order")
+		}
+	}
+	if f.heap.NextFinalizable() != 0 || f.heap.NewHandle(Weak, 0) != handle {
+		t.Error("the collector did not free a dead object's handle by itself")
+	}
+}
+
+func TestFinalizerRunsAsOftenAsRegistered(t *testing.T) {
+	for steps, want := range map[string]int{"r": 1, "rr": 2, "rs": 0, "rsr": 1, "s": 0, "rcs": 0, "rcr": 2} {
+		f := newFixture(t, Config{})
+		o := f.alloc(f.pair, 0)
+		handle := f.heap.NewHandle(WeakTrackResurrection, o)
+		for _, step := range steps + "c" {
+			switch step {
+			case 'r':
+				f.heap.RegisterFinalizer(handle.Load())
+			case 's':
+				f.heap.SuppressFinalizer(handle.Load())
+			case 'c':
+				f.heap.Collect(f, false)
+			}
+		}
+		runs := 0
+		for f.heap.NextFinalizable() != 0 {
+			runs++
+		}
+		if runs != want {
+			t.Errorf("after %q the finalizer runs %d times, want %d", steps, runs, want)
 		}
 	}
 }

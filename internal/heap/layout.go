@@ -54,8 +54,10 @@ type layout struct {
 	cards, dirtyRegions native.Addr
 	starts              native.Addr // for each card, a bit for each word at which an object starts
 	liveness            native.Addr // for each card, a cardLiveness
+	registrations       native.Addr // for finalization
 
 	workSpace   native.Addr // the stack of slots to trace, large enough for all of them
+	rootSlot    native.Addr // stands in for a root on that stack
 	handleSpace native.Addr
 }
 
@@ -83,7 +85,8 @@ func (l *layout) reserve(size int) error {
 	cardCount := size / cardBytes
 	cards, dirty := section(cardCount), section(size/regionBytes)
 	starts, liveness := section(cardCount*wordBytes), section(cardCount*cardLivenessBytes)
-	work, handles := section(size), section(handleSpaceBytes)
+	registrations := section(size >> registrationShift)
+	work, handles := section(size), section(handleBytes+handleSpaceBytes)
 
 	mapping, err := native.Map(total + hugePageBytes)
 	if err != nil {
@@ -94,12 +97,14 @@ func (l *layout) reserve(size int) error {
 	*l = layout{
 		mapping: mapping, mappingBytes: total + hugePageBytes,
 		start: start, size: native.Addr(size),
-		cards:        start.Add(cards) - firstCard,
-		dirtyRegions: start.Add(dirty) - start>>native.RegionShift,
-		starts:       start.Add(starts) - firstCard*wordBytes,
-		liveness:     start.Add(liveness) - firstCard*cardLivenessBytes,
-		workSpace:    start.Add(work),
-		handleSpace:  start.Add(handles),
+		cards:         start.Add(cards) - firstCard,
+		dirtyRegions:  start.Add(dirty) - start>>native.RegionShift,
+		starts:        start.Add(starts) - firstCard*wordBytes,
+		liveness:      start.Add(liveness) - firstCard*cardLivenessBytes,
+		registrations: start.Add(registrations) - start>>registrationShift,
+		workSpace:     start.Add(work),
+		rootSlot:      start.Add(handles),
+		handleSpace:   start.Add(handles + handleBytes),
 	}
 	// A small program stays within the first stretch and pays only for the pages it touches.
 	native.PreferHugePages(start+hugePageBytes, size-hugePageBytes)

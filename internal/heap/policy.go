@@ -2,9 +2,11 @@ package heap
 
 const (
 	minEdenBytes = 4 << 20
-	maxEdenBytes = 32 << 20
+	// Eden may grow to the size of the live data, within these bounds.
+	smallEdenBytes = 12 << 20
+	maxEdenBytes   = 32 << 20
 	// minOldGrowth is how much the old generation may always grow between full collections.
-	minOldGrowth = 24 << 20
+	minOldGrowth = 10 << 20
 	// Under stress, a full collection follows this many young ones, and one more
 	// for each stressBytesPerYoung of old objects, which bounds its share of the time.
 	stressYoungRun      = 16
@@ -38,21 +40,26 @@ func (h *Heap) needsFull() bool {
 		!h.hasRoomFor(len(h.young)+1) || h.freeRegions() < 2*len(h.young)+2
 }
 
-// resizeEden follows a young collection whose work came to the given bytes. A
-// small eden stays in the cache; a large one gives objects time to die.
-func (p *policy) resizeEden(work int) {
+// resizeEden follows a young collection whose work came to copying so many small
+// objects. A small eden stays in the cache; a large one gives objects time to die.
+func (h *Heap) resizeEden(work int) {
+	ceiling := min(max(h.stats.LiveBytes, smallEdenBytes), h.edenCeiling)
 	switch {
-	case p.edenBytes < p.edenBudget/2: // collected on request, which says little
-	case work > p.edenBudget/32:
-		p.edenBudget = min(p.edenBudget*2, p.edenCeiling)
-	case work < p.edenBudget/512:
-		p.edenBudget = max(p.edenBudget-p.edenBudget/8, min(minEdenBytes, p.edenCeiling))
+	case h.edenBytes < h.edenBudget/2: // collected on request, which says little
+	case work > h.edenBudget>>10:
+		h.edenBudget = min(h.edenBudget*2, ceiling)
+	case work < h.edenBudget>>14:
+		h.edenBudget = max(h.edenBudget-h.edenBudget/8, min(minEdenBytes, ceiling))
 	}
 }
 
-// resizeOld follows a full collection.
-func (h *Heap) resizeOld() {
-	growth := max(h.oldObjectBytes*3/4, minOldGrowth)
+// resizeOld follows a full collection, before which the old objects took the given bytes.
+func (h *Heap) resizeOld(before int) {
+	growth := h.oldObjectBytes * 3 / 4
+	if h.oldObjectBytes > before*7/8 {
+		growth *= 2 // the program is building something, and collecting is no use yet
+	}
+	growth = max(growth, minOldGrowth)
 	h.oldBudget = h.oldBytes() + growth
 	h.fullIsDue, h.youngRun = false, 0
 	h.trim((growth + h.edenBudget) / regionBytes)

@@ -11,6 +11,13 @@ import (
 // everywhere, as the end of a range, leaves no slot out.
 const everywhere = ^native.Addr(0)
 
+// pushRoot starts a stack with a slot that holds o.
+func (l *layout) pushRoot(o abi.Object) (top native.Addr) {
+	l.rootSlot.Store(o)
+	l.workSpace.Store(l.rootSlot)
+	return l.workSpace + wordBytes
+}
+
 // hasSimpleRefs reports whether RefBits alone describes a type's objects.
 func hasSimpleRefs(table *abi.MethodTable) bool {
 	return table.Flags&abi.FlagHasComponentSize == 0 && table.RefWords <= 64

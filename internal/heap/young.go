@@ -13,8 +13,8 @@ const (
 	// maxPinnedAge is how many collections a pinned region stays young for. Most
 	// pins are brief, and then the next collection frees the region.
 	maxPinnedAge = 2
-	// rootWorkBytes is the copying that takes as long as finding one root.
-	rootWorkBytes = 32
+	// Copying or scanning this many bytes takes about as long as tracing one object.
+	bytesPerWork = 256
 )
 
 // A copier is a young collection. It copies depth first, which keeps an object
@@ -23,8 +23,8 @@ type copier struct {
 	*Heap
 	to      [2]cursor // by the low bit of the source's entry in the table of generations
 	pinned  []pinnedObject
-	copied  int
-	scanned int // bytes of dirty cards
+	objects int // copied
+	bytes   int // copied, or scanned in dirty cards
 	// survivorRoom is how many more regions may stay young. Beyond that so much
 	// is surviving that it had better be promoted than copied twice.
 	survivorRoom int
@@ -62,7 +62,7 @@ func (h *Heap) collectYoung(roots Roots) {
 
 	h.stats.LiveBytes = h.oldObjectBytes + c.youngBytes()
 	h.youngRun++
-	h.resizeEden(c.copied + c.scanned + h.visitor.seen*rootWorkBytes)
+	h.resizeEden(c.objects + c.bytes/bytesPerWork + h.visitor.seen)
 }
 
 func (c *copier) pin(objects []abi.Object) {
@@ -83,11 +83,7 @@ func (c *copier) destination(o abi.Object) abi.Object { return o.Load() - forwar
 
 func (c *copier) keep(o abi.Object) {
 	if !c.survives(o) {
-		// The slot is the stack's own second word, which is free until o's fields are pushed.
-		slot := c.workSpace + wordBytes
-		slot.Store(o)
-		c.workSpace.Store(slot)
-		c.drain(slot)
+		c.drain(c.pushRoot(o))
 	}
 }
 
@@ -98,38 +94,51 @@ func (c *copier) drain(top native.Addr) {
 		slot := top.Load()
 		o := slot.Load()
 		word := o.Load()
-		if word&forwarded != 0 {
-			c.redirect(slot, word-forwarded)
-			continue
+		moved := word - forwarded
+		if word&forwarded == 0 {
+			table := native.At[abi.MethodTable](word)
+			size, to := native.Addr(table.BaseSize), &c.to[*generationOf(o)&1]
+			moved = to.next
+			if size <= shortObjectBytes && hasSimpleRefs(table) &&
+				moved+shortObjectBytes <= to.limit && o%regionBytes <= regionBytes-shortObjectBytes {
+				to.next += size
+				dst, src := native.At[shortObject](moved-abi.HeaderBytes), native.At[shortObject](o-abi.HeaderBytes)
+				dst[0] = src[0]
+				dst[1] = src[1]
+				dst[2] = src[2]
+				dst[3] = src[3]
+				// This is pushWords, which the compiler will not inline.
+				field := moved + native.Addr(table.RefWords)*wordBytes
+				for refs := table.RefBits << (-table.RefWords % 64); refs != 0; refs <<= 1 {
+					if field -= wordBytes; int64(refs) < 0 && isCondemned(field.Load()) {
+						top.Store(field)
+						top += wordBytes
+					}
+				}
+			} else {
+				moved = c.copyAny(o, to)
+				top = pushSlots(top, moved, table, 0, everywhere)
+			}
+			o.Store(moved | forwarded)
+			c.setStart(moved)
+			c.objects++
 		}
-		table := native.At[abi.MethodTable](word)
-		size := native.Addr(table.BaseSize)
-		if table.Flags&abi.FlagHasComponentSize != 0 {
-			size = native.Addr(table.SizeFor(abi.Length(o)))
-		}
-		to := &c.to[*generationOf(o)&1]
-		if to.next+size+shortObjectBytes > to.limit {
-			c.refill(to)
-		}
-		moved := to.next
-		to.next += size
-		if size <= shortObjectBytes && o%regionBytes <= regionBytes-shortObjectBytes {
-			dst, src := native.At[shortObject](moved-abi.HeaderBytes), native.At[shortObject](o-abi.HeaderBytes)
-			dst[0], dst[1], dst[2], dst[3] = src[0], src[1], src[2], src[3]
-		} else {
-			moveObject(moved, o, int(size))
-		}
-		o.Store(moved | forwarded)
-		c.setStart(moved)
-		c.redirect(slot, moved)
-		switch {
-		case table.Flags&abi.FlagHasRefs == 0:
-		case hasSimpleRefs(table):
-			top = pushWords(top, moved, table.RefBits, table.RefWords)
-		default:
-			top = pushSlots(top, moved, table, 0, everywhere)
+		slot.Store(moved)
+		if *generationOf(moved) != native.Old && *generationOf(slot) == native.Old {
+			c.markCard(slot)
 		}
 	}
+}
+
+func (c *copier) copyAny(o abi.Object, to *cursor) abi.Object {
+	size := abi.SizeOf(o)
+	if !to.fits(size) {
+		c.refill(to)
+	}
+	moved := to.next
+	to.next = moved.Add(size)
+	moveObject(moved, o, size)
+	return moved
 }
 
 // Short objects are all copied as if they had the same size, which saves a
@@ -137,13 +146,6 @@ func (c *copier) drain(top native.Addr) {
 const shortObjectBytes = 64
 
 type shortObject [shortObjectBytes / 16][16]byte
-
-func (c *copier) redirect(slot native.Addr, o abi.Object) {
-	slot.Store(o)
-	if *generationOf(slot) == native.Old && *generationOf(o) != native.Old {
-		c.markCard(slot)
-	}
-}
 
 // refill points to at a new region. needsFull has made sure that there is one.
 func (c *copier) refill(to *cursor) {
@@ -166,7 +168,7 @@ func (c *copier) account(to cursor) {
 	r := c.regionOf(to.limit - 1)
 	added := int(to.next - max(r.top, to.limit-regionBytes+abi.HeaderBytes))
 	r.top = to.next
-	c.copied += added
+	c.bytes += added
 	if r.kind == oldRegion {
 		c.oldObjectBytes += added
 	}
@@ -208,7 +210,7 @@ func nextMark(marks []byte, from int) int {
 
 // scanRange traces from a run of cards, which are part of o if that is huge.
 func (c *copier) scanRange(o abi.Object, lo, hi native.Addr) {
-	c.scanned += int(hi - lo)
+	c.bytes += int(hi - lo)
 	top := c.workSpace
 	if o == 0 && lo%regionBytes != 0 {
 		o = c.lastStart(lo - 1)

@@ -46,9 +46,14 @@ func (rt *Runtime) collect(full bool) {
 	}
 }
 
-func (rt *Runtime) hasCriticalFinalizer(table *abi.MethodTable) bool {
-	base := table.Ancestors[1]
-	return base != 0 && rt.Loader.TypeOf(base).IsCore("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject")
+func (rt *Runtime) finalizerOf(table *abi.MethodTable) heap.Finalizer {
+	switch class := rt.Loader.TypeOf(native.AddrOf(table)); {
+	case class.IsCore("System", "WeakReference") || class.IsCore("System", "WeakReference`1"):
+		return heap.HandleFinalizer
+	case class.Depth() > 1 && class.Ancestor(1).IsCore("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject"):
+		return heap.CriticalFinalizer
+	}
+	return heap.OrdinaryFinalizer
 }
 
 // Finalizable gets a value after a collection that has left objects to finalize.

@@ -105,7 +105,7 @@ func (rt *Runtime) Run(main func(t *Thread) error) error {
 		return err
 	}
 	rt.stubs = *stubs
-	rt.config.Heap.FinalizesLast = rt.hasCriticalFinalizer
+	rt.config.Heap.FinalizerOf = rt.finalizerOf
 	if rt.Heap, err = heap.New(rt.config.Heap); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package threading
 
 import (
+	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -9,13 +10,14 @@ type finalizer struct {
 	thread          *thread
 	requested, done int // passes over the queue
 	changed         condition
+	method          *types.Method // Object.Finalize
 }
 
 func bindFinalizer(b *vm.Bindings) {
 	b.Import("GCInterface_GetNextFinalizableObject", func(c *vm.Call) {
 		if o := c.Heap.NextFinalizable(); o != 0 {
 			c.Addr(0).Store(o)
-			c.Return(c.Entry(c.Implementation(c.TypeOf(o), c.Loader.Known.Object.Method("Finalize", 0))).Addr)
+			c.Return(c.Entry(c.Implementation(c.TypeOf(o), current(c).finalizer.method)).Addr)
 		}
 	})
 	b.Import("GCInterface_WaitForPendingFinalizers", func(c *vm.Call) {
@@ -54,6 +56,7 @@ func (s *scheduler) requestPass(rt *vm.Runtime) int {
 
 func (s *scheduler) runFinalizers(host *vm.Thread) {
 	f, run := &s.finalizer, host.CoreMethod("System.GC", "RunFinalizers", 0)
+	f.method = host.Loader.Known.Object.Method("Finalize", 0)
 	for pass := 0; ; host.InvokeOutermost(run) {
 		s.locked(func() {
 			f.thread, f.done = host.Local.(*thread), pass

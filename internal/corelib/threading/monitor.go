@@ -78,8 +78,8 @@ func emitFastPath(rt *vm.Runtime, code *ilgen.Builder, word func(), entering boo
 		compareExchange, vm.Bool(entering), vm.Bool(!entering))
 }
 
-// IdentityHash returns the hash code that o keeps for life.
-func IdentityHash(o abi.Object) uint32 {
+// identityHash returns the hash code that o keeps for life.
+func identityHash(o abi.Object) uint32 {
 	const bits = 26 // as many as .NET gives
 	hash := native.At[atomic.Uint32](o.Add(abi.HashOffset))
 	for hash.Load() == 0 {
@@ -140,7 +140,7 @@ func enter(c *vm.Call, milliseconds int, interruptible bool) outcome {
 
 // file lists w as waiting, and returns the function that undoes that.
 func (w *lockWaiter) file() func() {
-	hash := IdentityHash(w.variable.Load())
+	hash := identityHash(w.variable.Load())
 	w.locks[hash] = append(w.locks[hash], w)
 	return func() {
 		if w.locks[hash] = without(w.locks[hash], w); len(w.locks[hash]) == 0 {
@@ -151,7 +151,7 @@ func (w *lockWaiter) file() func() {
 
 // wakeWaiters wakes the longest waiting, or all, of one kind of o's waiters.
 func (s *scheduler) wakeWaiters(o abi.Object, forPulse, all bool) {
-	for _, w := range s.locks[IdentityHash(o)] {
+	for _, w := range s.locks[identityHash(o)] {
 		if w.forPulse == forPulse && !w.woken && w.variable.Load() == o {
 			w.woken = true
 			if w.signal(); !all {
