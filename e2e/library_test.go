@@ -28,6 +28,8 @@ var workloads = map[string][]config{
 	"1-language":         onReal,
 	"1-formatting":       onReal,
 	"1-collections-linq": onReal,
+	"2-json":             onReal,
+	"2-reflection":       onReal,
 	"2-regex-xml":        onReal,
 	"3-crypto-compress":  onReal,
 	"3-emit":             onReal,

@@ -75,6 +75,13 @@ func (img *Image) MethodFlags(rid uint32) MethodFlags {
 // MethodName returns MethodDef(rid).Name without decoding the rest of the row.
 func (img *Image) MethodName(rid uint32) string { return img.row(TableMethodDef, rid).string(3) }
 
+// MethodHasName reports whether MethodName(rid) is name, and is quicker about it.
+func (img *Image) MethodHasName(rid uint32, name string) bool {
+	start := uint64(img.Cell(TableMethodDef, rid, 3))
+	end := start + uint64(len(name))
+	return end < uint64(len(img.strings)) && img.strings[end] == 0 && string(img.strings[start:end]) == name
+}
+
 // A Param describes a parameter or a return value. Not every parameter has one.
 type Param struct {
 	Flags    ParamFlags

@@ -111,11 +111,29 @@ func (t *Type) maps(decl *Method) bool {
 	return false
 }
 
+// An override is a MethodImpl row with the name of the method that it overrides.
+type override struct {
+	metadata.MethodImpl
+	name string
+}
+
+func (t *Type) explicitOverrides() []override {
+	if list := t.overrides.Load(); list != nil {
+		return *list
+	}
+	rows := t.Module.Image.MethodImpls(t.Token.RID())
+	list := make([]override, 0, rows.Len())
+	for rid := range rows.All() {
+		row := t.Module.Image.MethodImpl(rid)
+		list = append(list, override{row, t.Module.methodName(row.Declaration)})
+	}
+	return *publish(&t.overrides, &list)
+}
+
 func (t *Type) explicitImplementation(decl *Method, variant bool) *Method {
 	m := t.Module
-	for rid := range m.Image.MethodImpls(t.Token.RID()).All() {
-		row := m.Image.MethodImpl(rid)
-		if m.methodName(row.Declaration) != decl.Name || m.declaringDefinition(row.Declaration) != decl.Owner.Def {
+	for _, row := range t.explicitOverrides() {
+		if row.name != decl.Name || m.declaringDefinition(row.Declaration) != decl.Owner.Def {
 			continue
 		}
 		if other := m.loadMethod(row.Declaration, t.Context()); other.Token == decl.Token && other.Owner.standsFor(decl.Owner, variant) {
@@ -140,7 +158,7 @@ func (t *Type) implicitImplementation(decl *Method, listed bool) *Method {
 	const mask, want = metadata.MethodVirtual | metadata.MethodStatic | metadata.MethodAccessMask, metadata.MethodVirtual | metadata.MethodPublic
 	sig := decl.Owner.rawMethod(decl.Token.RID())
 	for rid := range def.methodRows.All() {
-		if img.MethodFlags(rid)&mask == want && img.MethodName(rid) == decl.Name && sameMethod(sig, def.rawMethod(rid)) {
+		if img.MethodFlags(rid)&mask == want && img.MethodHasName(rid, decl.Name) && sameMethod(sig, def.rawMethod(rid)) {
 			return t.method(rid)
 		}
 	}

@@ -193,7 +193,7 @@ func memberTokens(m *types.Method) (tokens []metadata.Token) {
 		if kind := in.Op.Operand(); kind >= cil.OperandMethod && kind <= cil.OperandToken {
 			tokens = append(tokens, in.Token())
 		}
-		offset = int(in.Next)
+		offset = in.Next
 	}
 	return tokens
 }

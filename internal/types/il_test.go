@@ -112,6 +112,15 @@ func TestMemberReferences(t *testing.T) {
 		"int[,]:Get(int,int):int:this#0 int[,]:.ctor(int,int,int,int):this#4")
 }
 
+func TestReferenceThroughTypeParameter(t *testing.T) {
+	m := load(t, `.class A { .method void M() { ret } } .class B { .method void M() { ret } }
+		.method static void Use<X>() { ldtoken method instance void !!X::M() ret }`)
+	for _, name := range []string{"A", "B"} {
+		user := m.GlobalType().Method("Use", 0).Instantiate(m.FindType("", name))
+		expect(t, name, user.Body().Tokens.Method(memberTokens(user)[0]), name+":M():this")
+	}
+}
+
 func TestShapes(t *testing.T) {
 	for _, test := range []struct{ name, source, want string }{
 		{"leaves", ".class sequential sealed T STRUCT { .field bool a .field valuetype P b } .class sequential sealed P STRUCT { .field float32 x .field float64 y }",

@@ -1,6 +1,10 @@
 package types
 
-import "github.com/ilk/ilk/internal/metadata"
+import (
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/metadata"
+)
 
 // Method returns the method that a MethodDef, MemberRef or MethodSpec token names.
 // A call with variable arguments names the method that takes them.
@@ -43,37 +47,54 @@ func (m *Module) methodName(tok metadata.Token) string {
 	return m.Image.MemberRef(tok.RID()).Name
 }
 
-func (m *Module) methodRef(tok metadata.Token, context Context) *Method {
-	slot := cached(m, &m.methodRefs, tok)
-	def := slot.Load()
-	if def != nil && def.Owner.Args == nil {
-		return def
-	}
-	ref := m.Image.MemberRef(tok.RID())
-	if ref.Parent.Table() == metadata.TableMethodDef {
-		return m.loadMethod(ref.Parent, context)
-	}
-	parent := m.parent(ref, context)
-	if parent.IsArray() {
-		sig := m.Image.Sig(ref.Signature)
-		if method := parent.Method(ref.Name, sig.MethodHeader().Params); method != nil {
-			return method
-		}
-	}
-	if def == nil {
-		def = publish(slot, m.bindMethod(searchStart(parent), ref))
-	}
-	if def.Owner.Args == nil {
-		return def
-	}
-	return parent.AncestorOf(def.Owner).method(def.Token.RID())
+// A memberRef is a MemberRef row, bound to a member of a generic definition or plain type.
+type memberRef struct {
+	parent metadata.Token
+	method *Method
+	field  *Field
 }
 
-func (m *Module) parent(ref metadata.MemberRef, context Context) *Type {
-	if ref.Parent.Table() == metadata.TableModuleRef {
-		return m.scope(ref.Parent).GlobalType()
+func (m *Module) methodRef(tok metadata.Token, context Context) *Method {
+	slot := cached(m, &m.memberRefs, tok)
+	bound := slot.Load()
+	if bound == nil || bound.method == nil {
+		ref := m.Image.MemberRef(tok.RID())
+		if ref.Parent.Table() == metadata.TableMethodDef {
+			return m.loadMethod(ref.Parent, context)
+		}
+		parent := m.parent(ref.Parent, context)
+		if parent.IsArray() {
+			sig := m.Image.Sig(ref.Signature)
+			if method := parent.Method(ref.Name, sig.MethodHeader().Params); method != nil {
+				return method
+			}
+		}
+		bound = &memberRef{parent: ref.Parent, method: m.bindMethod(searchStart(parent), ref)}
+		m.keep(slot, bound)
 	}
-	return m.load(ref.Parent, context)
+	return bound.method.On(m.ownerIn(bound, bound.method.Owner, context))
+}
+
+// keep caches a binding, unless its parent is a type parameter and so differs from call to call.
+func (m *Module) keep(slot *atomic.Pointer[memberRef], bound *memberRef) {
+	if bound.parent.Table() != metadata.TableTypeSpec || m.definition(bound.parent) != nil {
+		slot.Store(bound)
+	}
+}
+
+// ownerIn returns the instance of def, which declares a bound member, that the reference means in context.
+func (m *Module) ownerIn(bound *memberRef, def *Type, context Context) *Type {
+	if def.Args == nil {
+		return def
+	}
+	return m.parent(bound.parent, context).AncestorOf(def)
+}
+
+func (m *Module) parent(tok metadata.Token, context Context) *Type {
+	if tok.Table() == metadata.TableModuleRef {
+		return m.scope(tok).GlobalType()
+	}
+	return m.load(tok, context)
 }
 
 // searchStart returns the definition in which a member of t is first sought.
@@ -92,7 +113,7 @@ func (m *Module) bindMethod(def *Type, ref metadata.MemberRef) *Method {
 	for t := def; t != nil; t = t.Base() {
 		img := t.Module.Image
 		for rid := range t.methodRows.All() {
-			if img.MethodName(rid) == ref.Name && sameMethod(want, t.rawMethod(rid)) {
+			if img.MethodHasName(rid, ref.Name) && sameMethod(want, t.rawMethod(rid)) {
 				return t.Def.method(rid)
 			}
 		}
@@ -111,23 +132,18 @@ func (m *Module) Field(tok metadata.Token, context Context) *Field {
 	if tok.Table() != metadata.TableMemberRef {
 		m.Image.Failf("token %v does not name a field", tok)
 	}
-	slot := cached(m, &m.fieldRefs, tok)
-	def := slot.Load()
-	if def != nil && def.Owner.Args == nil {
-		return def
+	slot := cached(m, &m.memberRefs, tok)
+	bound := slot.Load()
+	if bound == nil || bound.field == nil {
+		ref := m.Image.MemberRef(tok.RID())
+		bound = &memberRef{parent: ref.Parent, field: m.bindField(searchStart(m.parent(ref.Parent, context)), ref)}
+		m.keep(slot, bound)
 	}
-	ref := m.Image.MemberRef(tok.RID())
-	parent := m.parent(ref, context)
+	owner := m.ownerIn(bound, bound.field.Owner, context)
 	if !m.trusted {
-		parent.CheckConstraints()
+		owner.CheckConstraints()
 	}
-	if def == nil {
-		def = publish(slot, m.bindField(searchStart(parent), ref))
-	}
-	if def.Owner.Args == nil {
-		return def
-	}
-	return parent.AncestorOf(def.Owner).field(def.Token.RID())
+	return bound.field.On(owner)
 }
 
 func (m *Module) bindField(def *Type, ref metadata.MemberRef) *Field {

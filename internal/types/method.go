@@ -130,7 +130,7 @@ func (t *Type) firstMethod(name string, match func(*Method) bool) *Method {
 		}
 	}
 	for rid := range t.methodRows.All() {
-		if t.Module.Image.MethodName(rid) == name && match(t.method(rid)) {
+		if t.Module.Image.MethodHasName(rid, name) && match(t.method(rid)) {
 			return t.method(rid)
 		}
 	}

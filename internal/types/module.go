@@ -23,8 +23,7 @@ type Module struct {
 
 	assemblyRefs                  slots[Module]
 	typeDefs, typeRefs, typeSpecs slots[Type]
-	methodRefs                    slots[Method] // on generic definitions
-	fieldRefs                     slots[Field]
+	memberRefs                    slots[memberRef]
 }
 
 // Context gives type parameters their meaning.

@@ -51,7 +51,7 @@ func (t *Type) scanMethods(tr *traits) {
 				tr.defaultConstructor = rid
 			}
 		case flags&(metadata.MethodVirtual|metadata.MethodNewSlot) == metadata.MethodVirtual:
-			tr.mayFinalize = tr.mayFinalize || img.MethodName(rid) == "Finalize"
+			tr.mayFinalize = tr.mayFinalize || img.MethodHasName(rid, "Finalize")
 		}
 	}
 	if t.Kind == Class && !t.Module.trusted {

@@ -69,6 +69,7 @@ type shared struct {
 
 	traits        atomic.Pointer[traits]
 	vtable        atomic.Pointer[vtable]
+	overrides     atomic.Pointer[[]override]
 	interfaceDefs atomic.Pointer[[]*Type]
 }
 

@@ -110,7 +110,7 @@ func (r *dynamicReader) body() types.Body {
 		if kind := in.Op.Operand(); kind >= cil.OperandMethod {
 			r.resolve(in.Token(), kind)
 		}
-		offset = int(in.Next)
+		offset = in.Next
 	}
 	return body
 }

@@ -91,7 +91,7 @@ func (c call) fromHandlers(context *loadContext, r request) *types.Module {
 func (c call) bindReferences(context *loadContext, m *types.Module) {
 	for rid := range m.Image.AllRows(metadata.TableAssemblyRef).All() {
 		// A failure is met again if the reference is ever needed.
-		c.Try(func() { bindReference(m, metadata.MakeToken(metadata.TableAssemblyRef, rid), context, c.inContext) })
+		_ = c.Try(func() { bindReference(m, metadata.MakeToken(metadata.TableAssemblyRef, rid), context, c.inContext) })
 	}
 }
 
