@@ -16,12 +16,13 @@ import (
 
 // fileStatus mirrors Interop.Sys.FileStatus.
 type fileStatus struct {
-	flags, mode                       int32
-	user, group                       uint32
-	size                              int64
-	accessed, modified, changed, born timespec
-	device, specialDevice, inode      int64
-	userFlags                         uint32
+	_                              int32 // flags, of which the only one says that there is a time of birth
+	mode                           int32
+	user, group                    uint32
+	size                           int64
+	accessed, modified, changed, _ timespec
+	device, specialDevice, inode   int64
+	_                              uint32 // BSD's flags
 }
 
 type timespec struct{ seconds, nanoseconds int64 }
