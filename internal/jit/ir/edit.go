@@ -49,7 +49,7 @@ func (b *Block) JumpTo(taken int) {
 		}
 	}
 	last := b.Last()
-	last.Op, last.Cond = Jump, 0
+	last.Op, last.Cond, last.Int = Jump, 0, 0
 	last.SetArgs()
 }
 

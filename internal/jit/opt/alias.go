@@ -18,8 +18,11 @@ type place struct {
 	kind         abi.Kind  // Void for a Move or Zero
 }
 
-func placeOf(v *ir.Value) place {
-	p := place{base: v.Args[0], offset: v.Int, kind: v.Mem, size: int64(v.Mem.Size())}
+func placeOf(v *ir.Value) place { return placeAt(v, 0) }
+
+// placeAt returns what v accesses through its argument i.
+func placeAt(v *ir.Value, i int) place {
+	p := place{base: v.Args[i], offset: v.Int, kind: v.Mem, size: int64(v.Mem.Size())}
 	if v.Op == ir.Move || v.Op == ir.Zero {
 		p.size = int64(v.Shape().Size)
 	}

@@ -30,6 +30,8 @@ slot wide i64
 slot m0 memory(24, 8){}
 slot m1 memory(24, 8){}
 slot lent i32
+slot o0 ref
+slot o1 ref
 `
 
 func generate(seed uint64) string {
@@ -42,6 +44,8 @@ func generate(seed uint64) string {
 	for i, store := range []string{"ref &a0", "ref &a1", "i32 &n0", "i32 &n1"} {
 		g.line("store.%s, %s", store, params[i])
 	}
+	g.allocate(0)
+	g.allocate(1)
 	g.statements(3)
 	g.line(`call "Show" (i32, i32, i64) %s, %s, %s`, g.value("load.i32 i32 &n0"), g.value("load.i32 i32 &n1"), g.value("load.i64 i64 &wide"))
 	g.line("return %s", g.int32(2))
@@ -84,6 +88,25 @@ func (g *generator) constant(t string) string {
 
 func (g *generator) array() string { return g.value("load.ref ref &a%d", pick(g, 0, 0, 1)) }
 
+// allocate makes an object that has two numbers and a reference to another.
+func (g *generator) allocate(slot int) {
+	object := g.value(`new ref type("T") #32`)
+	if slot == 1 {
+		g.line(`call "Show" (i32) 1`)
+		g.line("store.ref %s, %s #16", object, g.value("load.ref ref &o0"))
+		g.line("barrier %s #16", object)
+	}
+	g.line("store.ref &o%d, %s", slot, object)
+}
+
+func (g *generator) object() string {
+	object := g.value("load.ref ref &o%d", g.IntN(2))
+	if g.IntN(4) == 0 {
+		return g.value("load.ref ref %s #16", g.value("load.ref ref &o1"))
+	}
+	return object
+}
+
 func (g *generator) length(array string) string {
 	return g.value("load.i32 i32 %s #8 faults invariant nonnegative", array)
 }
@@ -111,7 +134,9 @@ func (g *generator) element() string {
 
 // place returns the kind, address and qualifiers of somewhere that holds an i32 or less.
 func (g *generator) place() (kind, address, qualifiers string) {
-	switch g.IntN(10) {
+	switch g.IntN(12) {
+	case 6, 7:
+		return "i32", g.object(), pick(g, "#8", "#12")
 	case 0:
 		return pick(g, "u8", "i8"), "&flag", ""
 	case 1:
@@ -200,7 +225,14 @@ func (g *generator) statements(depth int) {
 }
 
 func (g *generator) simpleStatement() {
-	switch g.IntN(16) {
+	switch g.IntN(20) {
+	case 8:
+		g.allocate(g.IntN(2))
+	case 9:
+		g.line(`call "Show" (ref) %s`, g.object())
+	case 10:
+		field := g.value("add byref %s, 8L", g.object())
+		g.line(pick(g, `call "Show" (byref) %s`, "move memory(8, 1){} %s, &m0", "move memory(8, 1){} &m1, %s"), field)
 	case 0:
 		g.line(`call "Show" (i32, byref) %s, &lent`, g.int32(2))
 	case 1:
@@ -255,13 +287,16 @@ func (g *generator) loop(depth int) {
 	fmt.Fprintf(&g.head, "slot %s i32\nslot %s i32 exposed\n", counter, fuel)
 	start, cond, step := "0", "lt", 1
 	limit := func() string { return g.length(g.array()) }
-	switch g.IntN(4) {
+	switch g.IntN(5) {
 	case 0:
 		start, cond, step = g.value("add i32 %s, -1", limit()), "ge", -1
 		limit = func() string { return "0" }
 	case 1:
 		start, cond, step = g.int32(0), g.cond(), pick(g, 1, 1, 2, -1, -3)
 		limit = func() string { return g.int32(0) }
+	case 2:
+		turns := fmt.Sprint(g.IntN(5))
+		limit = func() string { return turns }
 	}
 	g.line("store.i32 &%s, %s", counter, start)
 	g.line("store.i32 &%s, 0", fuel)

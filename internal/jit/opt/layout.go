@@ -25,6 +25,23 @@ func (o *Optimizer) layOut() bool {
 	return true
 }
 
+// estimatedWeights returns, by block ID, the weights that layOut would give now.
+// The blocks keep their own, which the inliner goes by.
+func (o *Optimizer) estimatedWeights() []float32 {
+	if !o.weightsValid {
+		o.weights, o.weightsValid = zeroed(o.weights, o.f.NumBlocks()), true
+		for _, b := range o.f.Blocks {
+			o.weights[b.ID] = b.Weight
+		}
+		o.spreadCold()
+		o.weigh()
+		for _, b := range o.f.Blocks {
+			o.weights[b.ID], b.Weight = b.Weight, o.weights[b.ID]
+		}
+	}
+	return o.weights
+}
+
 func isHot(b *ir.Block) bool { return !b.Cold }
 
 // spreadCold marks the blocks that lead only to a throw, or that only cold ones lead to.

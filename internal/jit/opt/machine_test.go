@@ -131,13 +131,16 @@ func (m *machine) perform(v *ir.Value, x []int64) {
 	case ir.Call:
 		// A callee shows its numbers, and changes what it is given the address of.
 		for i, l := range v.Callee().Call.Args {
-			if l.Kind == abi.ByRef {
+			if l.Kind == abi.Ref {
+				x[i] += abi.FieldsOffset
+			}
+			if l.Kind.IsTraced() {
 				b := m.bytes(v, x[i], 1)
 				x[i], b[0] = int64(b[0]), b[0]+1
 			}
 		}
 		m.trace = append(m.trace, fmt.Sprint("call ", x))
-	case ir.Poll:
+	case ir.Poll, ir.Barrier:
 	default:
 		panic("cannot perform " + v.String())
 	}
@@ -160,6 +163,8 @@ func (m *machine) compute(v *ir.Value, x []int64) int64 {
 	case ir.Load:
 		word := append(slices.Clone(m.bytes(v, x[0]+v.Int, v.Mem.Size())), make([]byte, 8)...)
 		return normalized(v.Mem, int64(binary.LittleEndian.Uint64(word)))
+	case ir.New:
+		return m.allocate(int32(v.Int))
 	case ir.Narrow:
 		return normalized(v.Mem, x[0])
 	case ir.Extend, ir.Truncate, ir.Bitcast, ir.Cast:

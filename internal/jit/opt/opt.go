@@ -41,7 +41,7 @@ var (
 	promote    = &pass{"promote", (*Optimizer).promote, false}
 	fold       = &pass{"fold", (*Optimizer).fold, true}
 	deadCode   = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
-	dissolve   = &pass{"dissolve", (*Optimizer).dissolveObjects, true}
+	dissolve   = &pass{"dissolve", (*Optimizer).dissolveObjects, false}
 	delay      = &pass{"delay", (*Optimizer).delayAllocations, true}
 	thread     = &pass{"thread", (*Optimizer).threadJumps, false}
 	number     = &pass{"number", (*Optimizer).numberValues, true}
@@ -50,6 +50,8 @@ var (
 	invert     = &pass{"invert", (*Optimizer).invertLoops, true}
 	hoist      = &pass{"hoist", (*Optimizer).hoist, true}
 	peel       = &pass{"peel", (*Optimizer).peelLoops, true}
+	unroll     = &pass{"unroll", (*Optimizer).unrollLoops, false}
+	stores     = &pass{"stores", (*Optimizer).removeDeadStores, true}
 	polls      = &pass{"polls", (*Optimizer).removePolls, true}
 	strength   = &pass{"strength", (*Optimizer).reduceStrength, true}
 	selects    = &pass{"select", (*Optimizer).convertBranches, false}
@@ -69,9 +71,12 @@ var pipeline = []stage{
 	{2, []*pass{number, memory, fold}},
 	// Induction variables are plainest while a loop's test is still at its top.
 	{1, []*pass{number, prove, fold, deadCode, promote, thread, fold, polls}},
-	{1, []*pass{delay, invert, fold, hoist, fold, peel, fold}},
+	{1, []*pass{invert, fold}},
+	{maxUnrolledTurns, []*pass{unroll, fold}},
+	{3, []*pass{deadCode, dissolve, fold, promote, fold}},
+	{1, []*pass{delay, hoist, fold, peel, fold}},
 	{2, []*pass{number, memory, fold}},
-	{1, []*pass{prove, strength, fold, number, deadCode, fold}},
+	{1, []*pass{prove, strength, fold, number, stores, deadCode, fold}},
 	{2, []*pass{selects, fold}},
 	{1, []*pass{deadCode, nullChecks, layout}},
 }
@@ -85,9 +90,10 @@ type Optimizer struct {
 	// settled holds the passes that have nothing to do until another changes the function.
 	settled []*pass
 
-	graph                  ir.Graph
-	loops                  ir.Loops
-	graphValid, loopsValid bool
+	graph                                ir.Graph
+	loops                                ir.Loops
+	graphValid, loopsValid, weightsValid bool
+	weights                              []float32
 
 	builder
 	promoter  promoter
@@ -168,7 +174,7 @@ func (o *Optimizer) inline() bool {
 }
 
 // graphChanged must follow any change to blocks or edges.
-func (o *Optimizer) graphChanged() { o.graphValid, o.loopsValid = false, false }
+func (o *Optimizer) graphChanged() { o.graphValid, o.loopsValid, o.weightsValid = false, false, false }
 
 // dominators returns the current graph, in which every block is reachable.
 func (o *Optimizer) dominators() *ir.Graph {

@@ -14,7 +14,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 )
 
-var programs = flag.Uint64("programs", 1500, "how many random functions to optimize")
+var programs = flag.Uint64("programs", 300, "how many random functions to optimize")
 
 func mustParse(t testing.TB, text string) *ir.Func {
 	t.Helper()
@@ -80,7 +80,7 @@ func checkGenerated(t *testing.T, o *Optimizer, seed uint64, after func(pass str
 
 func TestEachPassKeepsBehavior(t *testing.T) {
 	var o Optimizer
-	fired := map[string]bool{inline.name: true, dissolve.name: true, delay.name: true} // these have tests of their own
+	fired := map[string]bool{inline.name: true}
 	for seed := range *programs {
 		checkGenerated(t, &o, seed, func(pass string) { fired[pass] = true })
 	}

@@ -118,7 +118,8 @@ func (o *Optimizer) emitRemainder(v *ir.Value, start, end int32) {
 // splitState names variables by their parts. One that has none stays in memory.
 func (o *Optimizer) splitState(s *survey, v *ir.Value) (changed bool) {
 	old := v.Frame().Pieces
-	frame := new(ir.Frame)
+	frame := *v.Frame()
+	frame.Pieces = nil
 	var args []*ir.Value
 	for i, piece := range old {
 		a := v.Args[i]
@@ -132,6 +133,6 @@ func (o *Optimizer) splitState(s *survey, v *ir.Value) (changed bool) {
 			args = append(args, o.add(newLoad(o.f, a, at)))
 		}
 	}
-	v.Aux, v.Args = frame, append(args, v.Args[len(old):]...)
+	v.Aux, v.Args = &frame, append(args, v.Args[len(old):]...)
 	return changed
 }

@@ -1,0 +1,62 @@
+package opt
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/ir"
+)
+
+const (
+	maxUnrolledTurns = 8
+	// maxUnrolledCost bounds all the turns together.
+	maxUnrolledCost = 96
+)
+
+// unrollLoops peels a turn from each small loop that is known to take only a few.
+// Repeated, with folding in between, that leaves no loop.
+func (o *Optimizer) unrollLoops() bool {
+	var plans []duplication
+	for _, loop := range o.loopNest().All {
+		if loop.HasInner || loop.Header.Cold {
+			continue
+		}
+		l := o.view(loop)
+		cost, turns := 0, tooCostly
+		for _, b := range loop.Blocks {
+			if cost += copyCost(b); l.runsEveryTurn(b) {
+				turns = min(turns, l.turnsAllowedBy(b))
+			}
+		}
+		if turns <= maxUnrolledTurns && turns*cost <= maxUnrolledCost {
+			plans = append(plans, duplication{loop.Blocks, entriesOf(l.graph, loop.Header)})
+		}
+	}
+	return o.duplicate(plans)
+}
+
+// turnsAllowedBy counts the turns until b's branch leaves the loop, as far as maxUnrolledTurns and one more.
+func (l *loopView) turnsAllowedBy(b *ir.Block) int {
+	const many = maxUnrolledTurns + 1
+	branch := b.Last()
+	if branch.Op != ir.Branch || branch.Args[1].Op != ir.Const || branch.Args[0].Type.IsTraced() {
+		return many
+	}
+	tested := branch.Args[0]
+	start, step := l.counter(tested)
+	if start == nil || start.Op != ir.Const {
+		return many
+	}
+	now := ir.Value{Op: ir.Const, Type: tested.Type, Int: start.Int}
+	if tested.Op == ir.Add {
+		now.Int += tested.Args[1].Int
+	}
+	for turns := 1; turns < many; turns++ {
+		if now.Type == abi.I32 {
+			now.Int = int64(int32(now.Int))
+		}
+		if taken, _ := edgeTaken(branch, &now, branch.Args[1]); !l.nest.Contains(l.Loop, b.Succs[taken]) {
+			return turns
+		}
+		now.Int += step
+	}
+	return many
+}
