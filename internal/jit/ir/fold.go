@@ -137,6 +137,8 @@ func (v *Value) IsOutsideHeap() bool {
 		switch v.Op {
 		case Symbol, SlotAddr, Thread, StackAlloc:
 			return true
+		case Load:
+			return v.Flags&Invariant != 0 && v.Int == 0 && v.Type == abi.I64 && v.arg(0).Type == abi.Ref // a method table
 		case Add:
 			if b := v.arg(1); b.Op == SlotAddr || b.Op == Symbol {
 				return !v.arg(0).Type.IsTraced()

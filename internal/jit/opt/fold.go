@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
 )
 
@@ -153,13 +154,18 @@ func edgeTaken(last, x, y *ir.Value) (taken int, ok bool) {
 
 // tidyBlocks also reports whether it may have left more to fold.
 func (o *Optimizer) tidyBlocks() (changed, again bool) {
-	for _, b := range o.f.Blocks {
-		if b.Region != nil && !mayThrow(b) {
-			b.Region, changed = nil, true
-		}
+	for _, r := range o.f.Regions {
+		r.Outer = firstUseful(r.Outer)
 	}
-	if changed && o.removeUnreachable() {
-		again = true
+	for _, b := range o.f.Blocks {
+		region := firstUseful(b.Region)
+		if region != nil && !mayThrow(b) {
+			region = nil
+		}
+		b.Region, changed = region, changed || region != b.Region
+	}
+	if len(o.f.Regions) > 0 && o.removeUnreachable() {
+		changed, again = true, true
 	}
 	for _, b := range o.f.Blocks {
 		for len(b.Succs) == 1 && absorbSuccessor(b) {
@@ -177,6 +183,18 @@ func (o *Optimizer) tidyBlocks() (changed, again bool) {
 		o.graphChanged()
 	}
 	return changed, again
+}
+
+// firstUseful returns r or the nearest region outside it that is more than an
+// empty finally, whose handler only hands the exception and its token on.
+func firstUseful(r *ir.Region) *ir.Region {
+	for ; r != nil && r.Kind == codeinfo.Finally; r = r.Outer {
+		v := r.Handler.Values
+		if len(v) != 4 || v[0].Op != ir.Param || v[1].Op != ir.Param || v[2].Op != ir.Call || v[3].Op != ir.Unreachable || !slices.Equal(v[2].Args, v[:2]) {
+			break
+		}
+	}
+	return r
 }
 
 // absorbSuccessor moves the code of b's one successor into b, if nothing else leads there.

@@ -200,7 +200,7 @@ func (l *loopView) hoistInto(pre *ir.Block) (changed bool) {
 				pre.InsertBeforeLast(v)
 				changed = true
 			}
-			if v.Block == b && v.Op != ir.Poll && (v.HasEffect() || v.MayThrow()) {
+			if v.Block == b && v.Op != ir.Poll && v.Op != ir.KeepAlive && (v.HasEffect() || v.MayThrow()) {
 				first = false
 			}
 			return v.Block != b

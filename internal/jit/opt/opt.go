@@ -74,9 +74,9 @@ var pipeline = []stage{
 	{1, []*pass{invert, fold}},
 	{maxUnrolledTurns, []*pass{unroll, fold}},
 	{3, []*pass{deadCode, dissolve, fold, promote, fold}},
-	{1, []*pass{delay, hoist, fold, peel, fold}},
+	{1, []*pass{delay, number, memory, fold, hoist, fold, peel, fold}},
 	{2, []*pass{number, memory, fold}},
-	{1, []*pass{prove, strength, fold, number, stores, deadCode, fold}},
+	{1, []*pass{prove, fold, polls, strength, fold, number, stores, deadCode, fold}},
 	{2, []*pass{selects, fold}},
 	{1, []*pass{deadCode, nullChecks, layout}},
 }

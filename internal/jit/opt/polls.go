@@ -14,34 +14,55 @@ const (
 	maxUnpolledTurns = 1 << 16
 )
 
-// removePolls drops the polls that nothing would wait long for: on entry to a
-// method that cannot recurse, and in a small loop that counts through an array
-// or up to a modest number.
+// removePolls drops the polls that nothing would wait long for: all but one on
+// each turn of a loop, those of a small loop that counts through an array or up
+// to a modest number, and the one on entry to a method that cannot recurse.
 func (o *Optimizer) removePolls() (changed bool) {
-	loops := o.loopNest()
-	polled := map[*ir.Loop]bool{nil: true} // on each turn, outside its inner loops
+	loops, entry := o.loopNest(), o.f.Entry()
+	// Otherwise a poll may serve a cycle that is no natural loop.
+	onlyLoops := !loops.Irreducible && len(o.f.Regions) == 0
+	kept := map[*ir.Loop]*ir.Value{} // a poll on each turn, outside the inner loops
+	needless := map[*ir.Loop]bool{nil: onlyLoops}
 	for _, loop := range slices.Backward(loops.All) {
 		l := o.view(loop)
-		short := !loop.HasInner && !loops.Irreducible && polled[loop.Outer] && l.isShort()
+		if !loop.HasInner && !loops.Irreducible && (loop.Outer == nil || kept[loop.Outer] != nil) && l.isShort() {
+			needless[loop] = true
+			continue
+		}
 		for _, b := range loop.Blocks {
-			if short {
-				changed = removePoll(b) || changed
-			} else if loops.Of(b) == loop && l.runsEveryTurn(b) && slices.ContainsFunc(b.Values, isPoll) {
-				polled[loop] = true
+			if kept[loop] == nil && loops.Of(b) == loop && l.runsEveryTurn(b) {
+				kept[loop] = firstPoll(b)
 			}
 		}
+		needless[loop] = onlyLoops && kept[loop] != nil
 	}
-	return o.isLeaf() && removePoll(o.f.Entry()) || changed
+	if o.isLeaf() {
+		changed = removePollsOf(entry, nil)
+	}
+	kept[nil] = firstPoll(entry)
+	for _, b := range o.f.Blocks {
+		if loop := loops.Of(b); needless[loop] {
+			changed = removePollsOf(b, kept[loop]) || changed
+		}
+	}
+	return changed
 }
 
-func isPoll(v *ir.Value) bool { return v.Op == ir.Poll }
-
-func removePoll(b *ir.Block) bool {
-	i := slices.IndexFunc(b.Values, isPoll)
-	if i >= 0 {
-		discard(b.Values[i])
+func firstPoll(b *ir.Block) *ir.Value {
+	if i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Poll }); i >= 0 {
+		return b.Values[i]
 	}
-	return i >= 0
+	return nil
+}
+
+func removePollsOf(b *ir.Block, except *ir.Value) (changed bool) {
+	for _, v := range b.Values {
+		if v.Op == ir.Poll && v != except {
+			discard(v)
+			changed = true
+		}
+	}
+	return changed
 }
 
 // isLeaf reports whether the method can return, and calls nothing that can.
@@ -79,6 +100,8 @@ func (l *loopView) limitsTurns(v *ir.Value) bool {
 	case v.Op == ir.Check && abi.Failure(v.Int) == abi.FailIndex:
 		start, _ := l.counter(v.Args[0])
 		return start != nil && v.Cond == ir.Below && l.isInvariant(v.Args[1])
+	case v.Op == ir.Load || v.Op == ir.Store:
+		return l.walksMemory(v.Args[0])
 	case v.Op != ir.Branch || v.Args[0].Type != abi.I32 || !exits(l.nest, l.Loop, v.Block):
 		return false
 	case !l.nest.Contains(l.Loop, v.Block.Succs[0]):
@@ -96,6 +119,22 @@ func (l *loopView) limitsTurns(v *ir.Value) bool {
 	default:
 		return stays&(ir.Less|ir.Unsigned) == 0 && limit.Op == ir.Const && max(limit.Int, -limit.Int) <= maxUnpolledTurns && l.isModest(start)
 	}
+}
+
+// walksMemory reports whether an address is that of the element at a 32-bit counter.
+func (l *loopView) walksMemory(address *ir.Value) bool {
+	if address.Op != ir.Add || !l.isInvariant(address.Args[0]) {
+		return false
+	}
+	index := address.Args[1]
+	if factorOf(index) > 1 {
+		index = index.Args[0]
+	}
+	if index.Op != ir.ExtendU || index.Args[0].Flags&ir.NonNegative == 0 {
+		return false
+	}
+	start, _ := l.counter(index.Args[0])
+	return start != nil
 }
 
 // isModest reports whether v stays the same, and is no more than a small number or an array's length.
