@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
@@ -130,7 +131,7 @@ func (e *emitter) storedName(name string, privateScope bool) uint32 {
 }
 
 // flagIf returns flag if the condition holds, or else 0.
-func flagIf[T flagBits](condition bool, flag T) T {
+func flagIf[T keyword.Bits](condition bool, flag T) T {
 	if condition {
 		return flag
 	}

@@ -3,6 +3,7 @@ package ilasm
 import (
 	"cmp"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
@@ -127,9 +128,9 @@ func (p *parser) typedef() {
 // classFlags reads a class's keywords. It returns the base that "value" or "enum" implies.
 func (p *parser) classFlags(flags *md.TypeFlags) (implicitBase string) {
 	for {
-		switch acceptFlags(p, classKeywords, flags); {
+		switch acceptFlags(p, keyword.Class, flags); {
 		case p.accept("nested"):
-			if !acceptKeyword(p, nestedKeywords, flags) {
+			if !acceptKeyword(p, keyword.Nested, flags) {
 				p.expected("a visibility such as public")
 			}
 		case p.accept("value"):

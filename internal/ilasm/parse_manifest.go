@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
@@ -12,7 +13,7 @@ func (p *parser) assemblyDecl() {
 	pos := p.tok.pos
 	p.next()
 	a, extern := &assembly{hashAlgorithm: sha1}, p.accept("extern")
-	for p.peek().text != "{" && acceptKeyword(p, assemblyKeywords, &a.flags) {
+	for p.peek().text != "{" && acceptKeyword(p, keyword.Assembly, &a.flags) {
 	}
 	if p.acceptCall("flags") {
 		a.flags |= md.AssemblyFlags(p.word32())

@@ -3,6 +3,7 @@ package ilasm
 import (
 	"math"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
@@ -17,7 +18,7 @@ func (p *parser) callConv() (conv md.CallConv) {
 			return conv | md.CallVarArg
 		case p.accept("unmanaged"):
 			conv |= md.CallUnmanaged
-			acceptKeyword(p, unmanagedKeywords, &conv)
+			acceptKeyword(p, keyword.Unmanaged, &conv)
 			return conv
 		case p.acceptCall("callconv"):
 			conv |= md.CallConv(p.integerIn(0, math.MaxUint8))
@@ -63,7 +64,7 @@ func (p *parser) paramFlags() (flags md.ParamFlags) {
 		bracket := p.lexer
 		if p.next(); p.tok.kind == tokInt {
 			flags |= md.ParamFlags(p.integerIn(-1, math.MaxUint16-1) + 1) // the syntax counts from -1
-		} else if !acceptKeyword(p, paramKeywords, &flags) {
+		} else if !acceptKeyword(p, keyword.Param, &flags) {
 			p.lexer = bracket
 			break
 		}
@@ -173,7 +174,7 @@ func (p *parser) genericParams() (params []*genericParam) {
 	}
 	p.list(">", func() {
 		g := &genericParam{}
-		if acceptFlags(p, genericKeywords, &g.flags); p.accept("(") {
+		if acceptFlags(p, keyword.Generic, &g.flags); p.accept("(") {
 			p.list(")", func() { g.constraints = append(g.constraints, &attributedType{typ: p.typeSpec()}) })
 		}
 		if len(params) == math.MaxUint16 {
@@ -228,9 +229,9 @@ func (p *parser) field() {
 	if f.hasOffset {
 		f.offset = p.bracketed(math.MaxUint32)
 	}
-	acceptFlags(p, fieldKeywords, &f.flags)
+	acceptFlags(p, keyword.Field, &f.flags)
 	f.marshal = p.marshal()
-	acceptFlags(p, fieldKeywords, &f.flags)
+	acceptFlags(p, keyword.Field, &f.flags)
 	f.typ = p.typ()
 	f.ident = p.dottedName()
 	if f.constant = p.initializer(); p.accept("at") {
@@ -252,10 +253,10 @@ func (p *parser) field() {
 func (p *parser) methodDecl() {
 	m := &method{params: make([]param, 1, 3)}
 	p.method = m
-	if acceptFlags(p, methodKeywords, &m.flags); p.acceptCall("pinvokeimpl") {
+	if acceptFlags(p, keyword.Method, &m.flags); p.acceptCall("pinvokeimpl") {
 		m.flags |= md.MethodPInvokeImpl
 		m.pinvoke = p.pinvoke()
-		acceptFlags(p, methodKeywords, &m.flags)
+		acceptFlags(p, keyword.Method, &m.flags)
 	}
 	m.sig.conv = p.callConv()
 	m.params[0].flags = p.paramFlags()
@@ -265,7 +266,7 @@ func (p *parser) methodDecl() {
 	m.generics = p.genericParams()
 	m.sig.arity = uint32(len(m.generics))
 	m.sig.params = p.parameters(&m.params)
-	acceptFlags(p, implKeywords, &m.implFlags)
+	acceptFlags(p, keyword.Impl, &m.implFlags)
 
 	if m.name == ".ctor" || m.name == ".cctor" {
 		m.flags |= md.MethodSpecialName | md.MethodRTSpecialName
@@ -291,7 +292,7 @@ func (p *parser) pinvoke() *pinvoke {
 		}
 	}
 	for {
-		switch acceptFlags(p, pinvokeKeywords, &imp.flags); {
+		switch acceptFlags(p, keyword.PInvoke, &imp.flags); {
 		case p.accept("bestfit"):
 			imp.flags |= p.onOrOff(md.PInvokeBestFitOn, md.PInvokeBestFitOff)
 		case p.accept("charmaperror"):
@@ -357,35 +358,35 @@ func (p *parser) override() {
 // property reads what follows .property.
 func (p *parser) property() {
 	a := &association{}
-	acceptFlags(p, memberKeywords, &a.flags)
+	acceptFlags(p, keyword.Member, &a.flags)
 	a.sig.conv = p.callConv()&md.CallHasThis | md.CallProperty
 	a.sig.result = p.typ()
 	a.name = p.dottedName().name
 	a.sig.params = p.parameters(nil)
 	a.constant = p.initializer()
-	p.accessors(a, propertyAccessors)
+	p.accessors(a, keyword.PropertyAccessors)
 	p.class.properties = append(p.class.properties, a)
 }
 
 // event reads what follows .event.
 func (p *parser) event() {
 	a := &association{}
-	if acceptFlags(p, memberKeywords, &a.flags); p.peek().text != "{" {
+	if acceptFlags(p, keyword.Member, &a.flags); p.peek().text != "{" {
 		a.typ = p.typeSpec()
 	}
 	a.name = p.dottedName().name
-	p.accessors(a, eventAccessors)
+	p.accessors(a, keyword.EventAccessors)
 	p.class.events = append(p.class.events, a)
 }
 
-func (p *parser) accessors(a *association, roles []keyword[md.Semantics]) {
+func (p *parser) accessors(a *association, roles []keyword.Word[md.Semantics]) {
 	p.attributeOwner = &a.attributes
 	p.block(func() {
 		var role md.Semantics
 		if acceptKeyword(p, roles, &role) {
 			a.accessors = append(a.accessors, accessor{role, p.methodRef()})
 		} else if !p.commonDirective() {
-			p.expected("an accessor such as " + roles[0].word)
+			p.expected("an accessor such as " + roles[0].Text)
 		}
 	})
 }

@@ -2,25 +2,23 @@ package dis
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
-// A keyword stands for one value of the bits in a mask. With no mask, the value is its own.
-type keyword[F ~uint16 | ~uint32] struct {
-	word        string
-	value, mask F
-}
-
-// spell returns the keywords for flags, each followed by a space. Bits that have no keyword
-// are given as a number, unless they are among those that assemblers derive.
-func spell[F ~uint16 | ~uint32](flags, derived F, keywords []keyword[F]) string {
+// spell returns the keywords for flags, each followed by a space. It says nothing of the
+// bits in omit, and gives any others that have no keyword as a number.
+func spell[F keyword.Bits](flags, omit F, words []keyword.Word[F]) string {
 	var text strings.Builder
-	rest := flags &^ derived
-	for _, k := range keywords {
-		if mask := k.mask | k.value; flags&mask == k.value {
-			text.WriteString(k.word + " ")
+	rest := flags &^ omit
+	for i, w := range words {
+		mask := w.Mask | w.Value
+		same := func(other keyword.Word[F]) bool { return other.Value == w.Value && other.Mask == w.Mask }
+		if mask&^omit != 0 && flags&mask == w.Value && !slices.ContainsFunc(words[:i], same) {
+			text.WriteString(w.Text + " ")
 			rest &^= mask
 		}
 	}
@@ -30,148 +28,54 @@ func spell[F ~uint16 | ~uint32](flags, derived F, keywords []keyword[F]) string 
 	return text.String()
 }
 
-var typeVisibility = [...]string{
-	"private", "public", "nested public", "nested private",
-	"nested family", "nested assembly", "nested famandassem", "nested famorassem",
-}
-
-var typeKeywords = []keyword[md.TypeFlags]{
-	{"interface", md.TypeInterface, 0},
-	{"abstract", md.TypeAbstract, 0},
-	{"auto", md.TypeAutoLayout, md.TypeLayoutMask},
-	{"sequential", md.TypeSequentialLayout, md.TypeLayoutMask},
-	{"explicit", md.TypeExplicitLayout, md.TypeLayoutMask},
-	{"ansi", md.TypeAnsiClass, md.TypeStringFormatMask},
-	{"unicode", md.TypeUnicodeClass, md.TypeStringFormatMask},
-	{"autochar", md.TypeAutoClass, md.TypeStringFormatMask},
-	{"import", md.TypeImport, 0},
-	{"serializable", md.TypeSerializable, 0},
-	{"windowsruntime", md.TypeWindowsRuntime, 0},
-	{"sealed", md.TypeSealed, 0},
-	{"specialname", md.TypeSpecialName, 0},
-	{"rtspecialname", md.TypeRTSpecialName, 0},
-	{"beforefieldinit", md.TypeBeforeFieldInit, 0},
+func visibility(f md.TypeFlags) string {
+	if f &= md.TypeVisibilityMask; f > md.TypePublic {
+		return "nested " + spell(f, 0, keyword.Nested)
+	}
+	return spell(f, ^md.TypeVisibilityMask, keyword.Class)
 }
 
 func typeFlags(f md.TypeFlags) string {
-	return typeVisibility[f&md.TypeVisibilityMask] + " " + spell(f, md.TypeVisibilityMask|md.TypeHasSecurity, typeKeywords)
-}
-
-// memberAccess is by the low three bits of a field's or method's flags.
-var memberAccess = [...]string{
-	"privatescope", "private", "famandassem", "assembly", "family", "famorassem", "public", "flags(7)",
-}
-
-var fieldKeywords = []keyword[md.FieldFlags]{
-	{"static", md.FieldStatic, 0},
-	{"initonly", md.FieldInitOnly, 0},
-	{"literal", md.FieldLiteral, 0},
-	{"notserialized", md.FieldNotSerialized, 0},
-	{"specialname", md.FieldSpecialName, 0},
-	{"rtspecialname", md.FieldRTSpecialName, 0},
+	return visibility(f) + spell(f, md.TypeVisibilityMask|md.TypeHasSecurity, keyword.Class)
 }
 
 func fieldFlags(f md.FieldFlags) string {
-	const derived = md.FieldAccessMask | md.FieldHasRVA | md.FieldHasMarshal | md.FieldHasDefault
-	return memberAccess[f&md.FieldAccessMask] + " " + spell(f, derived, fieldKeywords)
-}
-
-var methodKeywords = []keyword[md.MethodFlags]{
-	{"hidebysig", md.MethodHideBySig, 0},
-	{"newslot", md.MethodNewSlot, 0},
-	{"specialname", md.MethodSpecialName, 0},
-	{"rtspecialname", md.MethodRTSpecialName, 0},
-	{"static", md.MethodStatic, 0},
-	{"abstract", md.MethodAbstract, 0},
-	{"strict", md.MethodStrict, 0},
-	{"virtual", md.MethodVirtual, 0},
-	{"final", md.MethodFinal, 0},
-	{"unmanagedexp", md.MethodUnmanagedExport, 0},
-	{"reqsecobj", md.MethodRequireSecObject, 0},
+	return spell(f, md.FieldHasRVA|md.FieldHasMarshal|md.FieldHasDefault, keyword.Field)
 }
 
 func methodFlags(f md.MethodFlags) string {
-	const derived = md.MethodAccessMask | md.MethodPInvokeImpl | md.MethodHasSecurity
-	return memberAccess[f&md.MethodAccessMask] + " " + spell(f, derived, methodKeywords)
+	return spell(f, md.MethodPInvokeImpl|md.MethodHasSecurity, keyword.Method)
 }
 
-var implKeywords = []keyword[md.ImplFlags]{
-	{"cil", md.ImplIL, md.ImplCodeTypeMask},
-	{"native", md.ImplNative, md.ImplCodeTypeMask},
-	{"optil", md.ImplOPTIL, md.ImplCodeTypeMask},
-	{"runtime", md.ImplRuntime, md.ImplCodeTypeMask},
-	{"managed", 0, md.ImplUnmanaged},
-	{"unmanaged", md.ImplUnmanaged, 0},
-	{"forwardref", md.ImplForwardRef, 0},
-	{"preservesig", md.ImplPreserveSig, 0},
-	{"internalcall", md.ImplInternalCall, 0},
-	{"synchronized", md.ImplSynchronized, 0},
-	{"noinlining", md.ImplNoInlining, 0},
-	{"aggressiveinlining", md.ImplAggressiveInlining, 0},
-	{"nooptimization", md.ImplNoOptimization, 0},
-	{"aggressiveoptimization", md.ImplAggressiveOptimization, 0},
-	{"async", md.ImplAsync, 0},
-}
+func implFlags(f md.ImplFlags) string { return strings.TrimSuffix(spell(f, 0, keyword.Impl), " ") }
 
-func implFlags(f md.ImplFlags) string { return strings.TrimSuffix(spell(f, 0, implKeywords), " ") }
-
-var paramKeywords = []keyword[md.ParamFlags]{
-	{"[in]", md.ParamIn, 0},
-	{"[out]", md.ParamOut, 0},
-	{"[opt]", md.ParamOptional, 0},
-}
-
-func paramFlags(f md.ParamFlags) string {
-	return spell(f&(md.ParamIn|md.ParamOut|md.ParamOptional), 0, paramKeywords)
-}
-
-var memberKeywords = []keyword[md.MemberFlags]{
-	{"specialname", md.MemberSpecialName, 0},
-	{"rtspecialname", md.MemberRTSpecialName, 0},
+func paramFlags(f md.ParamFlags) (text string) {
+	for _, w := range keyword.Param {
+		if f&w.Value != 0 {
+			text += "[" + w.Text + "] "
+		}
+	}
+	return text
 }
 
 func memberFlags(f md.MemberFlags) string {
-	return spell(f&(md.MemberSpecialName|md.MemberRTSpecialName), 0, memberKeywords)
+	return spell(f&(md.MemberSpecialName|md.MemberRTSpecialName), 0, keyword.Member)
 }
 
-var genericParamKeywords = []keyword[md.GenericParamFlags]{
-	{"+", md.GenericCovariant, md.GenericVarianceMask},
-	{"-", md.GenericContravariant, md.GenericVarianceMask},
-	{"class", md.GenericReferenceType, 0},
-	{"valuetype", md.GenericValueType, 0},
-	{"byreflike", md.GenericAllowByRefLike, 0},
-	{".ctor", md.GenericDefaultConstructor, 0},
-}
+func genericParamFlags(f md.GenericParamFlags) string { return spell(f, 0, keyword.Generic) }
 
-func genericParamFlags(f md.GenericParamFlags) string { return spell(f, 0, genericParamKeywords) }
+// pinvokeWords adds the options that the assembler reads as several tokens.
+var pinvokeWords = slices.Concat(keyword.PInvoke, []keyword.Word[md.PInvokeFlags]{
+	{Text: "bestfit:on", Value: md.PInvokeBestFitOn},
+	{Text: "bestfit:off", Value: md.PInvokeBestFitOff},
+	{Text: "charmaperror:on", Value: md.PInvokeCharMapErrorOn},
+	{Text: "charmaperror:off", Value: md.PInvokeCharMapErrorOff},
+})
 
-var pinvokeKeywords = []keyword[md.PInvokeFlags]{
-	{"nomangle", md.PInvokeNoMangle, 0},
-	{"ansi", md.PInvokeAnsi, md.PInvokeCharSetMask},
-	{"unicode", md.PInvokeUnicode, md.PInvokeCharSetMask},
-	{"autochar", md.PInvokeAutoChar, md.PInvokeCharSetMask},
-	{"lasterr", md.PInvokeLastError, 0},
-	{"winapi", md.PInvokeWinapi, md.PInvokeCallConvMask},
-	{"cdecl", md.PInvokeCdecl, md.PInvokeCallConvMask},
-	{"stdcall", md.PInvokeStdcall, md.PInvokeCallConvMask},
-	{"thiscall", md.PInvokeThiscall, md.PInvokeCallConvMask},
-	{"fastcall", md.PInvokeFastcall, md.PInvokeCallConvMask},
-	{"bestfit:on", md.PInvokeBestFitOn, 0},
-	{"bestfit:off", md.PInvokeBestFitOff, 0},
-	{"charmaperror:on", md.PInvokeCharMapErrorOn, 0},
-	{"charmaperror:off", md.PInvokeCharMapErrorOff, 0},
-}
-
-func pinvokeFlags(f md.PInvokeFlags) string { return spell(f, 0, pinvokeKeywords) }
-
-var assemblyKeywords = []keyword[md.AssemblyFlags]{
-	{"retargetable", md.AssemblyRetargetable, 0},
-	{"windowsruntime", md.AssemblyWindowsRuntime, 0},
-	{"noplatform", md.AssemblyNoPlatform, 0},
-}
+func pinvokeFlags(f md.PInvokeFlags) string { return spell(f, 0, pinvokeWords) }
 
 func assemblyFlags(f md.AssemblyFlags) string {
-	return spell(f, md.AssemblyPublicKey, assemblyKeywords)
+	return spell(f, md.AssemblyPublicKey, keyword.Assembly)
 }
 
 var accessorRoles = [...]struct {

@@ -114,8 +114,8 @@ func (p *printer) exportedType(tok metadata.Token) {
 	if t.Flags&metadata.TypeForwarder != 0 {
 		head += "forwarder "
 	}
-	if visibility := t.Flags & metadata.TypeVisibilityMask; visibility != metadata.TypeNotPublic {
-		head += typeVisibility[visibility] + " "
+	if t.Flags&metadata.TypeVisibilityMask != metadata.TypeNotPublic {
+		head += visibility(t.Flags)
 	}
 	p.line(head, typeName(t.Namespace, t.Name))
 	p.open()
