@@ -63,22 +63,24 @@ var (
 type stage struct {
 	rounds int
 	passes []*pass
+	// forLoops stages are left out for a function that had no loop at the first of them.
+	forLoops bool
 }
 
 var pipeline = []stage{
-	{8, []*pass{promote, fold, deadCode, dissolve, inline}},
-	{3, []*pass{promote, fold, deadCode, dissolve, thread, fold}},
-	{2, []*pass{number, memory, fold}},
+	{8, []*pass{promote, fold, deadCode, dissolve, inline}, false},
+	{3, []*pass{promote, fold, deadCode, dissolve, thread, fold, number, memory, fold, inline}, false},
 	// Induction variables are plainest while a loop's test is still at its top.
-	{1, []*pass{number, prove, fold, deadCode, promote, thread, fold, polls}},
-	{1, []*pass{invert, fold}},
-	{maxUnrolledTurns, []*pass{unroll, fold}},
-	{3, []*pass{deadCode, dissolve, fold, promote, fold}},
-	{1, []*pass{delay, number, memory, fold, hoist, fold, peel, fold}},
-	{2, []*pass{number, memory, fold}},
-	{1, []*pass{prove, fold, polls, strength, fold, number, stores, deadCode, fold}},
-	{2, []*pass{selects, fold}},
-	{1, []*pass{deadCode, nullChecks, layout}},
+	{1, []*pass{promote, fold, number, prove, fold, deadCode, thread, fold, polls}, false},
+	{1, []*pass{invert, fold}, true},
+	{maxUnrolledTurns, []*pass{unroll, fold}, true},
+	{3, []*pass{deadCode, dissolve, fold, promote, fold}, false},
+	{1, []*pass{number, memory, fold, hoist, fold, peel, fold}, true},
+	{2, []*pass{number, memory, fold}, true},
+	{1, []*pass{prove, fold, polls}, true},
+	{1, []*pass{delay, memory, strength, fold, number, stores, deadCode, fold}, false},
+	{2, []*pass{selects, fold}, false},
+	{1, []*pass{deadCode, nullChecks, layout}, false},
 }
 
 // Optimizer holds the storage that runs reuse. The zero Optimizer is ready.
@@ -112,7 +114,14 @@ func (o *Optimizer) Run(f *ir.Func, opts Options) (err error) {
 		}
 	}()
 	o.start(f, opts)
+	asked, hasLoops := false, false
 	for _, s := range pipeline {
+		if s.forLoops && !asked {
+			asked, hasLoops = true, len(o.loopNest().All) > 0
+		}
+		if s.forLoops && !hasLoops {
+			continue
+		}
 		for round, changed := 0, true; changed && round < s.rounds; round++ {
 			if changed, err = o.runPasses(s.passes); err != nil {
 				return err

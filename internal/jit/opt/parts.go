@@ -30,15 +30,16 @@ func (p *part) end() int32 { return p.Offset + p.Kind.Size() }
 
 // A survey finds the parts of the slots whose addresses do not escape.
 type survey struct {
-	slots   []slotUse // by slot ID
-	scalars []access
-	bulks   []access
-	parts   []part
+	slots          []slotUse // by slot ID
+	scalars, spare []access
+	bulks          []access
+	parts          []part
 }
 
 type slotUse struct {
-	escapes    bool
-	first, end int // its range of survey.parts
+	escapes, hasFields bool
+	accesses           int // how many there are and then, once they are sorted, where they end
+	first, end         int // its range of survey.parts
 }
 
 func (s *survey) partsOf(slot int32) []part { return s.parts[s.slots[slot].first:s.slots[slot].end] }
@@ -65,9 +66,8 @@ func (s *survey) take(f *ir.Func) {
 			}
 		}
 	}
-	escapes := func(a access) bool { return s.slots[a.slot].escapes }
-	s.scalars, s.bulks = slices.DeleteFunc(s.scalars, escapes), slices.DeleteFunc(s.bulks, escapes)
-	slices.SortFunc(s.scalars, func(a, b access) int { return cmp.Or(int(a.slot-b.slot), int(a.offset-b.offset), int(a.v.ID-b.v.ID)) })
+	s.bulks = slices.DeleteFunc(s.bulks, func(a access) bool { return s.slots[a.slot].escapes })
+	s.sortScalars()
 	for rest := s.scalars; len(rest) > 0; {
 		n, end := 1, rest[0].end()
 		for ; n < len(rest) && rest[n].slot == rest[0].slot && rest[n].offset < end; n++ {
@@ -81,6 +81,34 @@ func (s *survey) take(f *ir.Func) {
 		for i := range parts {
 			parts[i].inBulk = true
 		}
+	}
+}
+
+// sortScalars orders the accesses by slot and offset, and drops those to slots that escape.
+func (s *survey) sortScalars() {
+	total := 0
+	for i := range s.slots {
+		if use := &s.slots[i]; !use.escapes {
+			use.accesses, total = total, total+use.accesses
+		}
+	}
+	found := s.scalars
+	s.scalars, s.spare = slices.Grow(s.spare[:0], total)[:total], found
+	for _, a := range found {
+		if use := &s.slots[a.slot]; !use.escapes {
+			s.scalars[use.accesses] = a
+			use.accesses++
+		}
+	}
+	start := 0
+	for _, use := range s.slots {
+		if use.escapes {
+			continue
+		}
+		if use.hasFields {
+			slices.SortFunc(s.scalars[start:use.accesses], func(a, b access) int { return int(a.offset - b.offset) })
+		}
+		start = use.accesses
 	}
 }
 
@@ -103,7 +131,8 @@ func (s *survey) note(v *ir.Value, i int) {
 	case a.kind == abi.Void:
 		s.bulks = append(s.bulks, a)
 	default:
-		s.scalars = append(s.scalars, a)
+		use := &s.slots[slot.ID]
+		s.scalars, use.accesses, use.hasFields = append(s.scalars, a), use.accesses+1, use.hasFields || offset != 0
 	}
 }
 
