@@ -1,0 +1,142 @@
+package ilfuzz
+
+import "fmt"
+
+type signature struct {
+	result *typ
+	params []*typ
+}
+
+// A variable is a local or an argument.
+type variable struct {
+	typ     *typ
+	space   string // loc or arg
+	operand string
+}
+
+func (v variable) load() string    { return "ld" + v.space + " " + v.operand }
+func (v variable) store() string   { return "st" + v.space + " " + v.operand }
+func (v variable) address() string { return "ld" + v.space + "a " + v.operand }
+
+// A method is the state of the body being generated.
+type method struct {
+	*generator
+	signature
+	locals    *node
+	variables []variable
+	// cost estimates the operations of one call. Loops and calls that would take it over budget are left out.
+	cost, budget  int
+	wantsLongLoop bool
+	scope
+}
+
+// A scope is what holds at one place in a body.
+type scope struct {
+	turns    int      // of the enclosing loops together
+	counters []string // their variables, which only they write
+	indexed  []indexing
+	exits    []exit
+	regions  int // how many exception regions enclose the place
+	guarded  bool
+	inCatch  bool
+	// noTry holds in a filter, and while values wait on the stack.
+	noTry bool
+}
+
+// An indexing pairs an array with a loop counter that runs over it.
+type indexing struct {
+	array   variable
+	counter string
+}
+
+// An exit is a label that may be jumped to.
+type exit struct {
+	label   string
+	regions int
+}
+
+func (g *generator) newMethod(sig signature, this *typ, budget int) *method {
+	m := &method{generator: g, signature: sig, locals: seq(), budget: budget, scope: scope{turns: 1}}
+	first := 0
+	if this != nil {
+		first = 1
+	}
+	for i, t := range sig.params {
+		m.variables = append(m.variables, variable{t, "arg", fmt.Sprint(first + i)})
+	}
+	if this != nil {
+		self := m.local(this)
+		m.locals.add("ldarg.0", self.store())
+		m.variables = append(m.variables, self, self)
+	}
+	return m
+}
+
+func (m *method) local(t *typ) variable {
+	v := variable{t, "loc", "v" + m.label()[1:]}
+	m.locals.add(optional(".locals init (", t, v.operand, ")"))
+	return v
+}
+
+// body generates about that many statements, nested to a depth.
+func (m *method) body(statements, depth int) *node {
+	code, end := seq(), m.label()
+	for range m.IntN(2*statements + 1) {
+		v := m.local(m.variableType())
+		if set := seq(m.expr(v.typ, 1), v.store(), "\n"); v.typ.kind == byref {
+			code.add(set)
+		} else if v.typ.isReference() || m.chance(70) {
+			code.add(optional(set.parts[:2]...))
+		}
+		m.variables = append(m.variables, v)
+	}
+	m.exits = []exit{{end, 0}}
+	code.add(m.block(statements, depth))
+	if m.wantsLongLoop {
+		code.add(optional(m.longLoop(depth)))
+	}
+	m.exits = nil
+	code.add(end + ":")
+	for _, v := range m.variables {
+		if statements > 1 && m.chance(60) {
+			code.add(optional(v.load(), m.mix(v.typ)))
+		}
+	}
+	return seq("{ .maxstack 200", m.locals, "\n", code, m.finalValue(), "ret }")
+}
+
+func (m *method) finalValue() *node {
+	t := m.result
+	if c := m.affordableCallee(func(c *callee) bool { return c.result == t && !c.takesByrefs() }); c != nil && m.chance(50) {
+		return value(t, m.call(c, 2, "tail."))
+	}
+	return m.expr(t, 2)
+}
+
+// mix returns code that adds a t on the stack to the checksum.
+func (m *method) mix(t *typ) string {
+	if !t.isNumber() {
+		m.spend(30)
+	}
+	return m.digest(t, 1) + " call void Mix_(int64)"
+}
+
+func (m *method) spend(cost int) { m.cost += cost * m.turns }
+
+func (m *method) affords(cost int) bool { return m.cost+cost*m.turns <= m.budget }
+
+// risky decides whether an operation may throw.
+func (m *method) risky() bool {
+	if m.turns >= longLoop*manyTurns {
+		return m.IntN(400) < m.risk
+	}
+	return m.chance(m.risk) || m.guarded && m.chance(8)
+}
+
+// within generates code in a changed scope.
+func (m *method) within(change func(*scope), generate func() *node) *node {
+	outer := m.scope
+	defer func() { m.scope = outer }()
+	change(&m.scope)
+	return generate()
+}
