@@ -56,10 +56,10 @@ func init() {
 
 // rank orders operands: constants go last, and other floating values next to last.
 func rank(v *Value) int {
-	switch {
-	case v.Op == Const:
+	switch v.Op {
+	case Const:
 		return 2
-	case v.Op == Symbol || v.Op == SlotAddr:
+	case Symbol, SlotAddr:
 		return 1
 	}
 	return 0

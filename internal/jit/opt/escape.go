@@ -151,7 +151,7 @@ func (o *Optimizer) planDissolution(uses []objectUse) *dissolution {
 		}
 	}
 	d := &dissolution{object: object, uses: uses}
-	if len(escapes) > 0 && !(d.findReal(escapes) && o.isRarelyReal(d)) || !d.findShape() {
+	if len(escapes) > 0 && (!d.findReal(escapes) || !o.isRarelyReal(d)) || !d.findShape() {
 		return nil
 	}
 	return d

@@ -67,9 +67,10 @@ func (n *numbering) lookup(g *ir.Graph, v *ir.Value) *ir.Value {
 func hashOf(v *ir.Value) uint32 {
 	const scramble = 0x9E3779B97F4A7C15
 	h := uint64(v.Op) + uint64(v.Int)<<8
-	if v.Op == ir.InitType {
+	switch v.Op {
+	case ir.InitType:
 		h += uint64(v.Symbol().Addr)
-	} else if v.Op == ir.Phi {
+	case ir.Phi:
 		h += uint64(v.Block.ID) << 8
 	}
 	for _, a := range v.Args {

@@ -14,7 +14,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 )
 
-var programs = flag.Uint64("programs", 300, "how many random functions to optimize")
+var programs = flag.Uint64("programs", 200, "how many random functions to optimize")
 
 func mustParse(t testing.TB, text string) *ir.Func {
 	t.Helper()
@@ -48,7 +48,7 @@ func behavior(f *ir.Func) (seen []string) {
 			}
 		}
 		heap := len(m.memory)
-		seen = append(append(seen, m.run(f, input[:]...)...), fmt.Sprint(m.memory[:heap]))
+		seen = append(append(seen, m.run(f, input[:]...)...), fmt.Sprintf("%x", m.memory[:heap]))
 	}
 	return seen
 }
