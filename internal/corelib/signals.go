@@ -45,6 +45,7 @@ func bindSignals(b *vm.Bindings) {
 		c.ReturnBool(true)
 	})
 	b.Import("SystemNative_DisablePosixSignalHandling", func(c *vm.Call) { of(c).release(c.Int(0)) })
+	b.Import("SystemNative_RegisterForSigChld", func(c *vm.Call) { reportChildren(c.Thread, c.Addr(0)) })
 	b.Import("SystemNative_HandleNonCanceledPosixSignal", func(c *vm.Call) { takeDefaultAction(c.Thread, c.Int(0)) })
 }
 
@@ -93,6 +94,23 @@ func (s *signals) release(number int) {
 		close(arrivals)
 		delete(s.caught, number)
 	}
+}
+
+// reportChildren calls handler whenever children of the guest's have exited.
+// SIGCHLD plays no part, since it would speak of the host's children too.
+func reportChildren(t *vm.Thread, handler native.Addr) {
+	threading.StartBackground(t, func(t *vm.Thread) {
+		for exits := posix.ChildExits(t.Runtime); ; {
+			t.Blocking(func() {
+				select {
+				case <-exits:
+				case <-t.Done():
+				}
+			})
+			const reapAll, configureConsole = 0, 1
+			t.Invoke(t.MethodAt(handler), reapAll, configureConsole)
+		}
+	})
 }
 
 // takeDefaultAction ends the program with the code that a shell reports for a killed one.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/ilk/ilk/internal/native"
@@ -22,12 +23,17 @@ type description struct {
 	owned  bool     // the standard streams stay open for the host
 	users  int
 
+	stalls      bool // a transfer may wait on another party for ever
+	socket      bool
+	nonBlocking atomic.Bool
+	inheritable atomic.Bool
+
 	listing *listing // if it was opened as a directory
 }
 
 func inputStream(r io.Reader) *description {
 	file, _ := r.(*os.File)
-	return &description{reader: cmp.Or[io.Reader](r, strings.NewReader("")), file: file, users: 1}
+	return &description{reader: cmp.Or[io.Reader](r, strings.NewReader("")), file: file, users: 1, stalls: file != nil}
 }
 
 func outputStream(w io.Writer) *description {
@@ -54,6 +60,13 @@ func (w serialWriter) Write(data []byte) (int, error) {
 
 func openedFile(f *os.File) *description {
 	return &description{reader: f, writer: f, file: f, owned: true}
+}
+
+func openedPipe(f *os.File, inheritable bool) *description {
+	d := openedFile(f)
+	d.stalls = true
+	d.inheritable.Store(inheritable)
+	return d
 }
 
 // add returns the lowest free descriptor, which now refers to d.
@@ -86,15 +99,25 @@ func (p *process) fileOf(fd int) *os.File {
 	return nil
 }
 
-func (p *process) close(fd int) error {
+// remove frees a descriptor, and returns what it referred to and whether it was the last that did.
+func (p *process) remove(fd int) (d *description, last bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if uint(fd) >= uint(len(p.descriptors)) || p.descriptors[fd] == nil {
+		return nil, false
+	}
+	d, p.descriptors[fd] = p.descriptors[fd], nil
+	d.users--
+	return d, d.users == 0
+}
+
+// close holds no lock while the file closes, since a socket may linger.
+func (p *process) close(fd int) error {
+	d, last := p.remove(fd)
+	if d == nil {
 		return syscall.EBADF
 	}
-	d := p.descriptors[fd]
-	p.descriptors[fd] = nil
-	if d.users--; d.users > 0 || !d.owned {
+	if !last || !d.owned {
 		return nil
 	}
 	if d.listing != nil {
@@ -127,8 +150,16 @@ func (l library) onFile(name string, f func(c *vm.Call, file *os.File) (int, err
 func bindDescriptors(l library) {
 	l.call("Close", func(c *vm.Call, p *process) (int, error) { return 0, p.close(c.Int(0)) })
 	l.onDescriptor("Dup", func(c *vm.Call, d *description) (int, error) { return processOf(c).add(d), nil })
-	l.onDescriptor("Read", func(c *vm.Call, d *description) (int, error) { return d.read(c.Addr(1).Bytes(c.Int(2))) })
-	l.onDescriptor("Write", func(c *vm.Call, d *description) (int, error) { return d.write(c.Addr(1).Bytes(c.Int(2))) })
+	l.call("Read", func(c *vm.Call, p *process) (int, error) { return p.read(c.Int(0), c.Addr(1).Bytes(c.Int(2))) })
+	l.call("Write", func(c *vm.Call, p *process) (int, error) { return p.write(c.Int(0), c.Addr(1).Bytes(c.Int(2))) })
+	const closeOnExec = 1
+	l.onDescriptor("FcntlGetFD", func(_ *vm.Call, d *description) (int, error) {
+		return closeOnExec * int(vm.Bool(!d.inheritable.Load())), nil
+	})
+	l.onDescriptor("FcntlSetFD", func(c *vm.Call, d *description) (int, error) {
+		d.inheritable.Store(c.Int(1) == 0)
+		return 0, nil
+	})
 	l.onDescriptor("FStat", func(c *vm.Call, d *description) (int, error) {
 		const pipe = 0o010600
 		if d.file == nil {
@@ -139,7 +170,7 @@ func bindDescriptors(l library) {
 		return putStatus(c.Addr(1), info, err)
 	})
 	for name, fd := range map[string]int{"Log": 1, "LogError": 2} {
-		l.call(name, func(c *vm.Call, p *process) (int, error) { return p.lookUp(fd).write(c.Addr(0).Bytes(c.Int(1))) })
+		l.call(name, func(c *vm.Call, p *process) (int, error) { return p.write(fd, c.Addr(0).Bytes(c.Int(1))) })
 	}
 
 	l.onFile("LSeek", func(c *vm.Call, f *os.File) (int, error) {
@@ -166,12 +197,39 @@ func (d *description) read(buffer []byte) (int, error) {
 	return untilEnd(io.ReadAtLeast(d.reader, buffer, min(len(buffer), 1)))
 }
 
-func (d *description) write(data []byte) (int, error) {
-	if d == nil || d.writer == nil {
-		return 0, syscall.EBADF
+// read is description.read that gives up when the runtime ends.
+func (p *process) read(fd int, buffer []byte) (int, error) {
+	d := p.lookUp(fd)
+	if d.wouldWait() && len(buffer) > 0 {
+		if err := p.await(d.file, pollRead); err != nil {
+			return 0, err
+		}
 	}
-	return d.writer.Write(data)
+	return d.read(buffer)
 }
+
+// write may take only the start of data.
+func (p *process) write(fd int, data []byte) (int, error) {
+	const sureToFit = 4096 // in a pipe that has room at all
+	d := p.lookUp(fd)
+	switch {
+	case d == nil || d.writer == nil:
+		return 0, syscall.EBADF
+	case d.file == nil:
+		return d.writer.Write(data)
+	case d.wouldWait() && len(data) > 0:
+		if err := p.await(d.file, pollWrite); err != nil {
+			return 0, err
+		}
+		data = data[:min(len(data), sureToFit)]
+	}
+	return writeOnce(d.file, data)
+}
+
+// The events of poll, which the library numbers as Linux does.
+const pollRead, pollWrite = 1, 4
+
+func (d *description) wouldWait() bool { return d != nil && d.stalls && !d.nonBlocking.Load() }
 
 // untilEnd makes the end of a file a short count and no error.
 func untilEnd(n int, err error) (int, error) {

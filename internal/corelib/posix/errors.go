@@ -19,6 +19,9 @@ import (
 const (
 	portableBase        = 0x10000
 	portableNonstandard = 0x1FFFF
+	// Two errors have no errno, and go by the negatives of these.
+	portableHostNotFound = 0x20001
+	portableSocketError  = 0x20002
 )
 
 // linuxErrors gives Linux's number for each of the library's.
@@ -48,6 +51,8 @@ func bindErrors(l library) {
 	l.plain("ConvertErrorPalToPlatform", func(c *vm.Call) {
 		if i := c.Int(0) - portableBase; uint(i) < uint(len(linuxErrors)) && linuxErrors[i] != 0 {
 			c.ReturnInt(int(linuxErrors[i]))
+		} else if c.Int(0) == portableHostNotFound || c.Int(0) == portableSocketError {
+			c.ReturnInt(-c.Int(0))
 		} else if c.Int(0) != 0 {
 			c.ReturnInt(-1)
 		}
@@ -73,6 +78,10 @@ func describeErrno(errno int) string {
 	switch text := syscall.Errno(errno).Error(); {
 	case errno == 0:
 		return "Success"
+	case errno == -portableHostNotFound:
+		return "Name or service not known"
+	case errno == -portableSocketError:
+		return "Unknown socket error"
 	case strings.HasPrefix(text, "errno "):
 		return fmt.Sprint("Unknown error ", errno)
 	default:

@@ -81,6 +81,15 @@ func setFileTimes(f *os.File, times [2]timespec) error {
 	return setTimes("/proc/self/fd/"+strconv.Itoa(int(f.Fd())), 0, times[0].time(), times[1].time())
 }
 
+// bindHost adds the areas that are Linux's throughout.
+func bindHost(l library) {
+	for _, bind := range [...]func(library){
+		bindWaits, bindPipes, bindAddresses, bindSockets, bindMessages, bindOptions, bindScheduling, bindNodes, bindNetworkChanges,
+	} {
+		bind(l)
+	}
+}
+
 func bindHostFiles(l library) {
 	for name, f := range map[string]func(c *vm.Call, f *os.File) error{
 		"FLock":    func(c *vm.Call, f *os.File) error { return unix.Flock(int(f.Fd()), c.Int(1)) },

@@ -4,16 +4,14 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// bindMachine adds clocks, randomness, and facts about the machine and the user.
+// bindMachine adds clocks, randomness, and facts about the machine.
 func bindMachine(l library) {
 	l.plain("GetSystemTimeAsTicks", func(c *vm.Call) { c.ReturnInt(int(time.Now().UnixNano() / 100)) })
 	l.plain("GetTimestamp", func(c *vm.Call) { c.ReturnInt(int(uptime())) })
@@ -54,10 +52,6 @@ func bindMachine(l library) {
 			returnString(c, path)
 		}
 	})
-	l.plain("GetEUid", func(c *vm.Call) { c.ReturnInt(os.Geteuid()) })
-	l.plain("GetEGid", func(c *vm.Call) { c.ReturnInt(os.Getegid()) })
-	l.call("GetGroups", groups)
-	l.call("GetPwUidR", userByID)
 }
 
 func returnString(c *vm.Call, text string) {
@@ -73,43 +67,6 @@ func cpuUtilization(c *vm.Call) {
 		c.ReturnFloat64(100 * float64(next.kernel-last.kernel+next.user-last.user) / float64(elapsed))
 	}
 	*last = next
-}
-
-func groups(c *vm.Call, _ *process) (int, error) {
-	ids, err := os.Getgroups()
-	if len(ids) > c.Int(0) {
-		return 0, syscall.EINVAL
-	}
-	for i, id := range ids {
-		*native.At[int32](c.Addr(1).Add(4 * i)) = int32(id)
-	}
-	return len(ids), err
-}
-
-// passwd mirrors Interop.Sys.Passwd.
-type passwd struct {
-	name, password    native.Addr
-	user, group       uint32
-	info, home, shell native.Addr
-}
-
-// userByID returns 0, an errno, or -1 if there is no such user.
-func userByID(c *vm.Call, p *process) (int, error) {
-	id, out := uint32(c.Int(0)), native.At[passwd](c.Addr(1))
-	for line := range strings.Lines(p.readFile("/etc/passwd")) {
-		fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
-		if len(fields) != 7 || fields[2] != strconv.Itoa(int(id)) {
-			continue
-		}
-		if !putString(c.Addr(2), c.Int(3), strings.Join(fields, "\x00")) {
-			return int(syscall.ERANGE), nil
-		}
-		at := func(i int) native.Addr { return c.Addr(2).Add(len(strings.Join(fields[:i], "")) + i) }
-		group, _ := strconv.Atoi(fields[3])
-		*out = passwd{at(0), at(1), id, uint32(group), at(4), at(5), at(6)}
-		return 0, nil
-	}
-	return -1, nil
 }
 
 // readFile gives "" for a file that the guest cannot read.

@@ -47,5 +47,8 @@ func mapFile(c *vm.Call, p *process) (int, error) {
 	}
 	p.memory.mu.Lock()
 	defer p.memory.mu.Unlock()
-	return int(p.memory.own(native.Addr(at), size)), nil
+	if !p.memory.own(native.Addr(at), size) {
+		return 0, unix.ENOMEM
+	}
+	return int(native.Addr(at)), nil
 }

@@ -30,6 +30,7 @@ type allocator struct {
 	free      map[int]native.Addr // by size
 	next, end native.Addr
 	mappings  map[native.Addr]int
+	charge    func(bytes int) bool // against the runtime's memory limit
 }
 
 func bindMemory(l library) {
@@ -86,19 +87,20 @@ func (a *allocator) allocate(size, align native.Addr) native.Addr {
 
 func (a *allocator) mapMemory(size int) native.Addr {
 	start, err := native.Map(size)
-	if err != nil {
+	if err != nil || !a.own(start, size) {
 		return 0
 	}
-	return a.own(start, size)
+	return start
 }
 
-// own has a mapping released with the runtime. It needs the lock held.
-func (a *allocator) own(start native.Addr, size int) native.Addr {
+// own has a mapping released with the runtime, and reports whether the runtime
+// can afford it. It needs the lock held.
+func (a *allocator) own(start native.Addr, size int) bool {
 	if a.mappings == nil {
 		a.mappings, a.free = map[native.Addr]int{}, map[int]native.Addr{}
 	}
 	a.mappings[start] = size
-	return start
+	return a.charge(size)
 }
 
 func (a *allocator) deallocate(p native.Addr) {
@@ -123,6 +125,7 @@ func (a *allocator) unmap(start native.Addr) bool {
 	size, ok := a.mappings[start]
 	if ok {
 		delete(a.mappings, start)
+		a.charge(-size)
 		native.Unmap(start, size)
 	}
 	return ok

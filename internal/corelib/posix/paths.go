@@ -100,7 +100,12 @@ func bindPaths(l library) {
 		return copy(c.Addr(1).Bytes(c.Int(2)), target), err
 	})
 	l.onPath("Open", func(c *vm.Call, files FileSystem, name string) (int, error) {
-		return open(c, files, name, openFlags(c.Int(1)), fileMode(c.Int(2)))
+		const closeOnExec = 0x10
+		fd, err := open(c, files, name, openFlags(c.Int(1)), fileMode(c.Int(2)))
+		if err == nil && c.Int(1)&closeOnExec == 0 {
+			processOf(c).lookUp(fd).inheritable.Store(true)
+		}
+		return fd, err
 	})
 	l.onPath("MksTemps", func(c *vm.Call, files FileSystem, _ string) (int, error) {
 		return makeTemporary(c, c.Int(1), func(name string) (int, error) {
@@ -109,6 +114,12 @@ func bindPaths(l library) {
 	})
 	l.onPathOr("MkdTemp", 0, func(c *vm.Call, files FileSystem, _ string) (int, error) {
 		return makeTemporary(c, 0, func(name string) (int, error) { return int(c.Addr(0)), files.Mkdir(name, 0o700) })
+	})
+	l.onPathOr("RealPath", 0, func(c *vm.Call, files FileSystem, name string) (int, error) {
+		if _, err := files.Stat(name); err != nil {
+			return 0, err
+		}
+		return int(processOf(c).memory.copyOut([]byte(resolveLinks(files, name) + "\x00"))), nil
 	})
 	// Only BSD's file systems have a flag for hiding.
 	l.Constant("::"+prefix+"LChflagsCanSetHiddenFlag", 0)

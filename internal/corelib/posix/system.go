@@ -10,11 +10,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
 
 // System is all that a guest can reach outside its runtime. The zero value
-// grants nothing: input is empty, output is dropped and files are denied.
+// grants nothing: input is empty, output is dropped and the rest is denied.
 type System struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -23,6 +24,11 @@ type System struct {
 	// Dir is the initial working directory.
 	Dir   string
 	Files FileSystem
+	// Network is also needed for named pipes, which are Unix domain sockets.
+	Network   Network
+	Processes Processes
+	// Inherited holds descriptors above 2, by number. They become the guest's to close.
+	Inherited map[int]*os.File
 	// Signals lets the guest catch the signals sent to this process.
 	Signals bool
 }
@@ -48,7 +54,10 @@ type FileSystem interface {
 // OSSystem grants what this process has, with the given standard streams.
 func OSSystem(stdin io.Reader, stdout, stderr io.Writer) System {
 	dir, _ := workingDirectory() // if it is gone, asking for it fails in the guest
-	return System{Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: os.Environ(), Dir: dir, Files: osFiles{}, Signals: true}
+	return System{
+		Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: os.Environ(), Dir: dir,
+		Files: osFiles{}, Network: newOSNetwork(), Processes: osProcesses{}, Signals: true,
+	}
 }
 
 // process is what a process would hold for the guest.
@@ -58,6 +67,9 @@ type process struct {
 	descriptors []*description
 	terminal    terminal
 	memory      allocator
+	children    children
+	done        <-chan struct{}
+	ended       *os.File // see endSignal
 }
 
 func processOf(c *vm.Call) *process { return vm.State[process](c.Runtime) }
@@ -73,13 +85,20 @@ func SystemOf(rt *vm.Runtime) System {
 // Attach gives rt its outside world.
 func Attach(rt *vm.Runtime, system System) {
 	p := vm.State[process](rt)
-	p.System = system
+	p.System, p.done = system, rt.Done()
+	p.children.exits = make(chan struct{}, 1)
 	p.descriptors = []*description{inputStream(system.Stdin), outputStream(system.Stdout), outputStream(system.Stderr)}
+	for fd, file := range system.Inherited {
+		p.descriptors = append(p.descriptors, make([]*description, max(fd+1-len(p.descriptors), 0))...)
+		p.descriptors[fd] = openedPipe(file, true)
+		p.descriptors[fd].users++
+	}
 	rt.OnClose(func() {
 		p.terminal.restore()
 		for fd := range p.descriptors {
 			_ = p.close(fd) // nobody is left to tell
 		}
+		_ = p.ended.Close() // it may be nil
 		p.memory.release()
 	})
 }
@@ -89,6 +108,7 @@ func Bind(b *vm.Bindings) {
 	l := library{b}
 	for _, bind := range [...]func(library){
 		bindErrors, bindMemory, bindEnvironment, bindMachine, bindDescriptors, bindPaths, bindDirectories, bindTerminal,
+		bindUsers, bindNames, bindInterfaces, bindChildren, bindHost,
 	} {
 		bind(l)
 	}
@@ -119,3 +139,17 @@ func (l library) callOr(name string, failure int, f func(c *vm.Call, p *process)
 		c.ReturnInt(result)
 	})
 }
+
+// status is call for a function whose result is the library's number for its error.
+func (l library) status(name string, f func(c *vm.Call, p *process) error) {
+	l.call(name, func(c *vm.Call, p *process) (int, error) {
+		if err := f(c, p); err != nil {
+			c.Block.Errno = errnoOf(err)
+			return portableError(int(c.Block.Errno)), nil
+		}
+		return 0, nil
+	})
+}
+
+// intAt returns what an int* argument points to.
+func intAt(c *vm.Call, arg int) *int32 { return native.At[int32](c.Addr(arg)) }

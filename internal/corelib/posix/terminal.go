@@ -73,3 +73,10 @@ func bindTerminal(l library) {
 	l.plain("SNPrintF_1S", func(c *vm.Call) { printf(c, c.Addr(3).CString()) })
 	bindHostTerminal(l)
 }
+
+// lend gives the terminal, as it was, to a child.
+func (t *terminal) lend(toChild bool) {
+	if toChild {
+		t.restore()
+	}
+}

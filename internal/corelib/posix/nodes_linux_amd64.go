@@ -1,0 +1,84 @@
+package posix
+
+import (
+	"os"
+	"path"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// bindNodes adds what FileSystem has no method for: watching files, and making special ones.
+func bindNodes(l library) {
+	l.call("INotifyInit", func(_ *vm.Call, p *process) (int, error) {
+		fd, err := unix.InotifyInit1(unix.IN_CLOEXEC)
+		if err != nil {
+			return 0, err
+		}
+		return p.add(openedPipe(os.NewFile(uintptr(fd), "inotify"), false)), nil
+	})
+	l.onFile("INotifyAddWatch", addWatch)
+	l.onFile("INotifyRemoveWatch", func(c *vm.Call, f *os.File) (int, error) {
+		return unix.InotifyRmWatch(descriptorOf(f), uint32(c.Int(1)))
+	})
+
+	l.onPath("MkFifo", func(c *vm.Call, files FileSystem, name string) (int, error) {
+		return 0, makeNode(files, name, unix.S_IFIFO|uint32(c.Int(1)), 0)
+	})
+	l.onPath("MkNod", func(c *vm.Call, files FileSystem, name string) (int, error) {
+		return 0, makeNode(files, name, uint32(c.Int(1)), unix.Mkdev(uint32(c.Int(2)), uint32(c.Int(3))))
+	})
+	l.plain("GetDeviceIdentifiers", func(c *vm.Call) {
+		*intAt(c, 1), *intAt(c, 2) = int32(unix.Major(uint64(c.Addr(0)))), int32(unix.Minor(uint64(c.Addr(0))))
+	})
+	l.onPath("GetFileSystemTypeNameForMountPoint", func(c *vm.Call, files FileSystem, name string) (int, error) {
+		f, err := files.OpenFile(name, unix.O_PATH, 0)
+		if err != nil {
+			return 0, err
+		}
+		defer f.Close()
+		var status unix.Statfs_t
+		err = unix.Fstatfs(descriptorOf(f), &status)
+		*native.At[int64](c.Addr(3)) = status.Type // the library has the names
+		return 0, err
+	})
+}
+
+// addWatch watches whatever the FileSystem opens for the name.
+func addWatch(c *vm.Call, watcher *os.File) (int, error) {
+	p, mask, flags := processOf(c), uint32(c.Int(2)), unix.O_PATH
+	if p.System.Files == nil {
+		return 0, unix.EACCES
+	}
+	if mask&unix.IN_DONT_FOLLOW != 0 {
+		flags |= unix.O_NOFOLLOW
+	}
+	f, err := p.System.Files.OpenFile(p.absolute(c.Addr(1)), flags, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	return unix.InotifyAddWatch(descriptorOf(watcher), "/proc/self/fd/"+strconv.Itoa(descriptorOf(f)), mask&^unix.IN_DONT_FOLLOW)
+}
+
+// makeNode first has the FileSystem create a plain file, to learn that the guest may.
+func makeNode(files FileSystem, name string, mode uint32, device uint64) error {
+	trial, err := files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0)
+	if err != nil {
+		return err
+	}
+	defer trial.Close()
+	if err := files.Unlink(name); err != nil {
+		return err
+	}
+	parent, base := path.Split(name)
+	dir, err := files.OpenFile(parent, unix.O_PATH|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return unix.Mknodat(descriptorOf(dir), base, mode, int(device))
+}
