@@ -56,7 +56,7 @@ func disCommand() *cobra.Command {
 	}
 	opts := hostOptions(command)
 	command.RunE = action(func(args []string) error {
-		image, err := host.OpenImage(args[0], *opts)
+		image, err := host.OpenImage(host.File{Path: args[0]}, *opts)
 		if err != nil {
 			return err
 		}

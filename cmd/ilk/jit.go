@@ -60,7 +60,7 @@ func compileAll(path string, opts *host.Options, f jitFlags) error {
 	if f.baseline {
 		tier = jit.Baseline
 	}
-	program, err := host.Open(path, *opts)
+	program, err := host.Open(host.File{Path: path}, *opts)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/vm"
@@ -83,7 +84,7 @@ func run(args []string, opts *host.Options, watch watchFlags) error {
 		opts.JIT.Stats = jit.NewStats()
 	}
 	// The program is never closed: the process ends next, which frees everything sooner.
-	program, err := host.Open(args[0], *opts)
+	program, err := host.Open(host.File{Path: args[0]}, *opts)
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func run(args []string, opts *host.Options, watch watchFlags) error {
 	if err != nil {
 		return err
 	}
-	outcome := program.Run(args[1:], os.Stdin, os.Stdout, os.Stderr)
+	outcome := program.Run(args[1:], corelib.OSSystem(os.Stdin, os.Stdout, os.Stderr))
 
 	listed, err := l.finish()
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited && watch.pattern != "" && listed == 0 {

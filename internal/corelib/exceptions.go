@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/corelib/posix"
@@ -27,6 +28,7 @@ func bindExceptions(b *vm.Bindings) {
 		}
 	})
 	b.Import("StackTrace_GetStackFramesInternal", stackFrames)
+	b.Import("MarshalNative_GetExceptionForHR", exceptionForHResult)
 
 	message := func(entryPoint string, text func(code int) string) {
 		b.Import(entryPoint, func(c *vm.Call) { c.Addr(1).Store(c.NewString(text(c.Int(0)))) })
@@ -78,11 +80,22 @@ func stackFrames(c *vm.Call) {
 	cell := func(field string, offset int) native.Addr {
 		return abi.Elements(c.FieldOf(helper.Load(), field).Load()).Add(offset)
 	}
+	locate := func(addresses, sizes string, i int, data []byte) {
+		if len(data) > 0 {
+			cell(addresses, 8*i).Store(native.AddrOfBytes(data))
+			*native.At[int32](cell(sizes, 4*i)) = int32(len(data))
+		}
+	}
 	for i, f := range frames {
 		if module := f.Method.Owner.Module; hasSymbols(c, f.Method) {
 			assembly := reflection.AssemblyObject(c, module)
 			c.Heap.WriteRef(cell("rgAssembly", 8*i), assembly)
-			cell("rgAssemblyPath", 8*i).Store(c.InternString(symbolsOwner(module)))
+			if module.Image.Name != "" {
+				cell("rgAssemblyPath", 8*i).Store(c.InternString(symbolsOwner(module)))
+			}
+			*native.At[bool](cell("rgiIsFileLayout", i)) = true
+			locate("rgLoadedPeAddress", "rgiLoadedPeSize", i, module.Image.Data)
+			locate("rgInMemoryPdbAddress", "rgiInMemoryPdbSize", i, reflection.GivenSymbols(c, module))
 			*native.At[metadata.Token](cell("rgiMethodToken", 4*i)) = f.Method.Token
 		}
 	}
@@ -93,11 +106,18 @@ func symbolsOwner(module *types.Module) string {
 	return path
 }
 
-// hasSymbols reports whether a PDB lies beside m's assembly. Asking the library
+// hasSymbols reports whether m's assembly has a PDB. Asking the library
 // would have it load and compile its metadata reader for every trace.
 func hasSymbols(c *vm.Call, m *types.Method) bool {
-	files, path := posix.SystemOf(c.Runtime).Files, symbolsOwner(m.Owner.Module)
-	if files == nil || m.Token == 0 {
+	if m.Token == 0 {
+		return false
+	}
+	module := m.Owner.Module
+	if module.Image.HasEmbeddedPDB() || reflection.GivenSymbols(c, module) != nil {
+		return true
+	}
+	files, path := posix.SystemOf(c.Runtime).Files, symbolsOwner(module)
+	if files == nil {
 		return false
 	}
 	_, err := files.Stat(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb")
@@ -115,7 +135,27 @@ func fill[T any](elements native.Addr, frames []vm.Frame, value func(vm.Frame) T
 func Unhandled(t *vm.Thread, exception abi.Object) error {
 	t.Keep(&exception)
 	t.Invoke(t.CoreMethod("System.AppContext", "OnUnhandledException", 1), exception)
-	return &vm.FatalError{Report: "Unhandled exception. " + toString(t, exception)}
+	return &vm.FatalError{Kind: vm.ErrCrashed, Report: "Unhandled exception. " + toString(t, exception)}
+}
+
+type firstChance struct {
+	once     sync.Once
+	handlers native.Addr // the static field
+}
+
+// FirstChance raises AppDomain.FirstChanceException.
+func FirstChance(t *vm.Thread, thrown func() abi.Object) {
+	s := vm.State[firstChance](t.Runtime)
+	s.once.Do(func() { s.handlers = t.Static(t.CoreType("System.AppContext").Field("FirstChanceException")).Addr })
+	handlers := s.handlers.Load()
+	if handlers == 0 {
+		return
+	}
+	t.Keep(&handlers)
+	args := t.Construct(t.CoreMethod("System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs", ".ctor", 1), thrown())
+	t.Keep(&args)
+	domain := t.Invoke(t.CoreMethod("System.AppDomain", "get_CurrentDomain", 0))
+	t.Invoke(vm.InvokeMethod(t.TypeOf(handlers)), handlers, domain, args)
 }
 
 func toString(t *vm.Thread, o abi.Object) string {

@@ -2,7 +2,6 @@ package corelib
 
 import (
 	"maps"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -42,14 +41,10 @@ func bindProgram(b *vm.Bindings) {
 	b.Import("Environment_GetProcessorCount", func(c *vm.Call) { c.ReturnInt(runtime.GOMAXPROCS(0)) })
 }
 
-// RunMain starts the class library, calls a program's entry point, waits for its
-// foreground threads and raises ProcessExit. The properties become AppContext's
-// data. The result is a *vm.ExitError.
-func RunMain(t *vm.Thread, main *types.Method, path string, args []string, properties map[string]string) error {
+// Start starts the class library, on the runtime's first thread. The properties become AppContext's data.
+func Start(t *vm.Thread, properties map[string]string) {
 	threading.AdoptMain(t)
-	reflection.SetEntryAssembly(t.Runtime, main.Owner.Module)
 	all := defaultProperties()
-	all["APP_CONTEXT_BASE_DIRECTORY"] = filepath.Dir(path) + string(filepath.Separator)
 	maps.Copy(all, properties)
 	keys := slices.Sorted(maps.Keys(all))
 	var values []string
@@ -57,6 +52,12 @@ func RunMain(t *vm.Thread, main *types.Method, path string, args []string, prope
 		values = append(values, all[key])
 	}
 	t.Invoke(t.CoreMethod("System.AppContext", "Setup", 3), wideStrings(t, keys), wideStrings(t, values), native.Addr(len(keys)))
+}
+
+// RunMain calls a program's entry point, waits for its foreground threads and
+// raises ProcessExit. The result is a *vm.ExitError.
+func RunMain(t *vm.Thread, main *types.Method, path string, args []string) error {
+	reflection.SetEntryAssembly(t.Runtime, main.Owner.Module)
 	arguments := t.Invoke(t.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3),
 		wideStrings(t, []string{path}).Load(), native.Addr(len(args)), wideStrings(t, args))
 
@@ -96,5 +97,5 @@ func failFast(c *vm.Call) {
 	if exception := c.Addr(2).Load(); exception != 0 {
 		report += "\n" + toString(c.Thread, exception)
 	}
-	c.Abort(&vm.FatalError{Report: report})
+	c.Abort(&vm.FatalError{Kind: vm.ErrFailFast, Report: report})
 }

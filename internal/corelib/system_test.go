@@ -32,7 +32,10 @@ func runWith(t *testing.T, source string, system corelib.System) {
 	rt := openRuntime(t, testenv.Framework(t), corelib.Bindings())
 	corelib.Attach(rt, system)
 	main := rt.Loader.Add(img).Method(img.EntryPoint, types.Context{})
-	err = rt.Run(func(t *vm.Thread) error { return corelib.RunMain(t, main, path, nil, nil) })
+	err = rt.Run(func(t *vm.Thread) error {
+		corelib.Start(t, nil)
+		return corelib.RunMain(t, main, path, nil)
+	})
 	if exit, ok := errors.AsType[*vm.ExitError](err); !ok || exit.Code != 0 {
 		t.Fatal(err)
 	}

@@ -3,7 +3,6 @@ package host
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,7 +10,7 @@ import (
 )
 
 // A catalog maps the simple names of assemblies, in lower case, to their files.
-type catalog map[string]string
+type catalog map[string]File
 
 func catalogKey(file string) string {
 	return strings.ToLower(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
@@ -19,12 +18,12 @@ func catalogKey(file string) string {
 
 // addFolder adds the assemblies in dir whose names are still free. Of two with
 // one name, it takes the one whose extension comes first.
-func (c catalog) addFolder(dir string, extensions ...string) {
-	entries, _ := os.ReadDir(dir) // an unreadable folder holds nothing that could be loaded
+func (c catalog) addFolder(dir File, extensions ...string) {
+	entries := dir.entries()
 	for _, extension := range extensions {
 		for _, entry := range entries {
-			if name := entry.Name(); strings.EqualFold(filepath.Ext(name), extension) && c[catalogKey(name)] == "" {
-				c[catalogKey(name)] = filepath.Join(dir, name)
+			if name := entry.Name(); strings.EqualFold(filepath.Ext(name), extension) && c[catalogKey(name)].Path == "" {
+				c[catalogKey(name)] = dir.join(name)
 			}
 		}
 	}
@@ -35,13 +34,12 @@ var runtimeIDs = []string{"linux-x64", "linux", "unix-x64", "unix", "any"}
 
 // addDependencies adds the program's own assemblies. One replaces the
 // framework's of the same name only if it is newer than the version that versionOf gives.
-func (c catalog) addDependencies(dir string, deps *dependencies, versionOf func(path string) string) {
-	add := func(file string, a asset) {
-		file = filepath.Join(dir, filepath.FromSlash(cmp.Or(a.LocalPath, file)))
-		if known := c[catalogKey(file)]; known == "" || compareVersions(a.AssemblyVersion, versionOf(known)) > 0 {
-			if _, err := os.Stat(file); err == nil {
-				c[catalogKey(file)] = file
-			}
+func (c catalog) addDependencies(dir File, deps *dependencies, versionOf func(File) string) {
+	add := func(name string, a asset) {
+		file := dir.join(cmp.Or(a.LocalPath, name))
+		known, ok := c[catalogKey(name)]
+		if (!ok || compareVersions(a.AssemblyVersion, versionOf(known)) > 0) && file.exists() {
+			c[catalogKey(name)] = file
 		}
 	}
 	for _, library := range deps.Targets[deps.RuntimeTarget.Name] {
@@ -70,5 +68,12 @@ func bestForPlatform(assets map[string]asset) map[string]asset {
 
 // String lists the files as TRUSTED_PLATFORM_ASSEMBLIES does.
 func (c catalog) String() string {
-	return strings.Join(slices.DeleteFunc(slices.Sorted(maps.Values(c)), IsIL), string(filepath.ListSeparator))
+	var paths []string
+	for _, file := range c {
+		if !IsIL(file.Path) {
+			paths = append(paths, file.location())
+		}
+	}
+	slices.Sort(paths)
+	return strings.Join(paths, string(filepath.ListSeparator))
 }

@@ -1,10 +1,7 @@
 package host
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -25,9 +22,17 @@ type images struct {
 // IsIL reports whether path names IL text, not an assembly.
 func IsIL(path string) bool { return strings.EqualFold(filepath.Ext(path), ".il") }
 
-func (s *images) open(path string) (*metadata.Image, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+func (s *images) open(file File) (*metadata.Image, error) {
+	path := file.Path
+	if info, err := file.stat(); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder, not an assembly", path)
+	}
+	if file.FS != nil {
+		data, err := file.read()
+		if err != nil {
+			return nil, err
+		}
+		return s.copy(file.location(), data)
 	}
 	if IsIL(path) && s.assemble != nil {
 		data, err := s.assemble(path)
@@ -44,6 +49,9 @@ func (s *images) open(path string) (*metadata.Image, error) {
 }
 
 func (s *images) copy(name string, data []byte) (*metadata.Image, error) {
+	if len(data) == 0 {
+		return s.parse(name, nil)
+	}
 	at, err := native.Map(len(data))
 	if err != nil {
 		return nil, err
@@ -57,16 +65,6 @@ func (s *images) parse(name string, data []byte) (*metadata.Image, error) {
 	defer s.mu.Unlock()
 	s.mapped = append(s.mapped, data)
 	return metadata.Parse(name, data)
-}
-
-// search opens the first of the files that exists. It returns nil if none does.
-func (s *images) search(paths ...string) (*metadata.Image, error) {
-	for _, path := range paths {
-		if img, err := s.open(path); !errors.Is(err, fs.ErrNotExist) {
-			return img, err
-		}
-	}
-	return nil, nil
 }
 
 func (s *images) close() {

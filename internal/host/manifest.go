@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 )
 
 // runtimeConfig is the part of NAME.runtimeconfig.json that ilk acts on.
@@ -40,9 +37,9 @@ type dependencies struct {
 type asset struct{ RID, AssetType, AssemblyVersion, LocalPath string }
 
 // readManifest decodes the JSON file that has a program's name and the given suffix, if there is one.
-func readManifest(program, suffix string, into any) error {
-	path := strings.TrimSuffix(program, filepath.Ext(program)) + suffix
-	data, err := os.ReadFile(path)
+func readManifest(program File, suffix string, into any) error {
+	file := program.withSuffix(suffix)
+	data, err := file.read()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -53,9 +50,9 @@ func readManifest(program, suffix string, into any) error {
 	decoder.UseNumber()
 	err = decoder.Decode(into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s:%d: %w", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+		return fmt.Errorf("%s:%d: %w", file.Path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	} else if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", file.Path, err)
 	}
 	return nil
 }

@@ -109,6 +109,16 @@ func (a *Arena) Copy(data []byte, align int) Addr {
 	return p
 }
 
+// Bytes returns how much memory the arena has taken.
+func (a *Arena) Bytes() (total int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, c := range a.chunks {
+		total += c.size
+	}
+	return total
+}
+
 // Close releases everything the arena handed out.
 func (a *Arena) Close() {
 	a.mu.Lock()

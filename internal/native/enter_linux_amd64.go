@@ -22,6 +22,9 @@ func resume(t *Thread)
 //go:noescape
 func stubAddresses(s *Stubs) (handler Addr)
 
+// Goroutine returns a nonzero number that no other running goroutine has.
+func Goroutine() uintptr
+
 //go:linkname entersyscall runtime.entersyscall
 func entersyscall()
 

@@ -58,5 +58,8 @@ func Prepare() (*Stubs, error) { return nil, Supported() }
 // StartSampling is unsupported here.
 func StartSampling() (stop func() ([]Sample, time.Duration), err error) { return nil, Supported() }
 
+// Goroutine is unreachable here, since Prepare fails.
+func Goroutine() uintptr { panic(Supported()) }
+
 // Resume is unreachable here, since Prepare fails.
 func Resume(*Thread) { panic(Supported()) }

@@ -8,7 +8,9 @@ import (
 
 func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
 	o := t.tryAllocate(table, length, flags)
-	if o == 0 {
+	if o == 0 && t.config.Limits.Memory != 0 {
+		t.Abort(t.memoryLimitError())
+	} else if o == 0 {
 		t.ThrowObject(t.outOfMemory())
 	}
 	return o
@@ -16,10 +18,10 @@ func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) 
 
 // tryAllocate returns null if the heap is full even after a collection.
 func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
-	o := t.Heap.Alloc(t.Block, table, length, flags)
-	if o != 0 {
+	if o := t.Heap.Alloc(t.Block, table, length, flags); o != 0 {
 		return o
 	}
+	var o abi.Object
 	t.stopTheWorld(func() {
 		// Another thread may have collected while this one waited.
 		o = t.Heap.Alloc(t.Block, table, length, flags)
@@ -30,6 +32,12 @@ func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flag
 			}
 		}
 	})
+	if t.config.Limits.Memory != 0 && !t.withinMemoryLimit() {
+		// Old garbage counts as live until a full collection.
+		t.Keep(&o)
+		t.Collect(true)
+		t.Charge(0)
+	}
 	return o
 }
 

@@ -8,7 +8,16 @@ import (
 	"github.com/ilk/ilk/internal/native"
 )
 
-var errClosed = errors.New("the runtime is closed")
+// The kinds of reason for which a runtime ends.
+var (
+	ErrClosed        = errors.New("the runtime is closed")
+	ErrCrashed       = errors.New("the program crashed")
+	ErrFailFast      = errors.New("the program called FailFast")
+	ErrStackOverflow = errors.New("stack overflow")
+	ErrMemoryLimit   = errors.New("the program passed its memory limit")
+	ErrThreadLimit   = errors.New("the program passed its thread limit")
+	ErrDeadlock      = errors.New("deadlock: every thread was waiting for another")
+)
 
 // ExitError ends a runtime whose program has finished.
 type ExitError struct{ Code int }
@@ -18,11 +27,14 @@ func (e *ExitError) Error() string { return fmt.Sprintf("the program exited with
 // FatalError ends a runtime where .NET would abort the process: an unhandled
 // exception, a stack overflow, FailFast.
 type FatalError struct {
+	Kind error
 	// Report is what .NET would write to standard error.
 	Report string
 }
 
 func (e *FatalError) Error() string { return e.Report }
+
+func (e *FatalError) Unwrap() error { return e.Kind }
 
 // InternalError ends a runtime that has met a fault in ilk itself.
 type InternalError struct {
@@ -35,12 +47,14 @@ func (e *InternalError) Error() string { return "internal error: " + e.Cause.Err
 func (e *InternalError) Unwrap() error { return e.Cause }
 
 func accessViolation(at native.Addr) *FatalError {
-	return &FatalError{fmt.Sprintf("Fatal error.\nSystem.AccessViolationException: "+
+	return &FatalError{ErrCrashed, fmt.Sprintf("Fatal error.\nSystem.AccessViolationException: "+
 		"Attempted to read or write protected memory, at address %#x.", at)}
 }
 
 // Fatal ends the runtime with a report of the message and of this thread's calls.
-func (t *Thread) Fatal(message string) { t.Abort(&FatalError{message + FormatFrames(t.CallStack())}) }
+func (t *Thread) Fatal(kind error, message string) {
+	t.Abort(&FatalError{kind, message + FormatFrames(t.CallStack())})
+}
 
 // FormatFrames lists frames, each on a new line. It counts a method that
 // repeats, and leaves out the middle of a very long list.

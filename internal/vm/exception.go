@@ -91,7 +91,7 @@ const maxNestedFailures = 16
 // NewException makes an exception as Throw does.
 func (t *Thread) NewException(class, message string) abi.Object {
 	if t.makingExceptions++; t.makingExceptions > maxNestedFailures {
-		t.Fatal(fmt.Sprintf("Fatal error.\nCannot create an exception. %s: %s", class, message))
+		t.Fatal(ErrCrashed, fmt.Sprintf("Fatal error.\nCannot create an exception. %s: %s", class, message))
 	}
 	defer func() { t.makingExceptions-- }()
 	exception := t.Construct(t.constructors.get(class, func() *types.Method { return t.CoreMethod(class, ".ctor", 0) }))
@@ -145,7 +145,7 @@ func (t *Thread) unhandled(thrown abi.Object) {
 	t.Keep(&thrown)
 	var reason error
 	if t.config.Unhandled == nil || t.Try(func() { reason = t.config.Unhandled(t, t.wrap(thrown)) }) != nil {
-		reason = &FatalError{"Unhandled exception. " + t.Describe(thrown)}
+		reason = &FatalError{ErrCrashed, "Unhandled exception. " + t.Describe(thrown)}
 	}
 	if thrown == t.badFile {
 		// The fault is in the installation, not the program, and a stack trace would bury it.

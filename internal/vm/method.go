@@ -3,6 +3,7 @@ package vm
 import (
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -71,6 +72,12 @@ func (rt *Runtime) implementation(m *method) implementation {
 }
 
 func (rt *Runtime) findImplementation(m *types.Method) implementation {
+	if m.IsPInvoke() && rt.config.Import != nil {
+		library, entryPoint := importOf(m)
+		if run := rt.config.Import(library, entryPoint, m); run != nil {
+			return implementation{run: run}
+		}
+	}
 	bindings := rt.config.Bindings
 	if binding := bindings.Find(rt.Loader, m); binding != nil {
 		if binding.IL == nil {
@@ -144,6 +151,7 @@ func (rt *Runtime) prepareMethod(m *method) (err error) {
 	case source.body == nil:
 		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(m))))
 	default:
+		defer rt.firstCompiles.add(source.body, time.Now())
 		code, err := rt.compile(m, rt.firstTier(source.body), nil)
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/heap"
@@ -32,12 +33,19 @@ type Config struct {
 	MissingHint string
 	Bindings    *Bindings
 
-	JIT  JITConfig
-	Heap heap.Config
+	JIT    JITConfig
+	Heap   heap.Config
+	Limits Limits
+
+	// Import, if set, may implement a P/Invoke, ahead of Bindings. It returns nil to decline.
+	Import func(library, entryPoint string, m *types.Method) Func
 
 	// Unhandled is called on a thread whose exception nothing catches, before
 	// any frame is unwound. It returns the error with which the runtime ends.
 	Unhandled func(t *Thread, exception abi.Object) error
+	// FirstChance, if set, is called at each throw before a handler is sought.
+	// It need not call exception, which records the throwing frame and so allocates.
+	FirstChance func(t *Thread, exception func() abi.Object)
 }
 
 // Runtime is one guest world, with its own types, statics, heap and code.
@@ -60,17 +68,21 @@ type Runtime struct {
 	inits        initializers
 	tiers        tiering
 	world        world
+	life         lifetime
+	started      atomic.Int32                // threads that the guest has running
+	charged      atomic.Int64                // bytes outside the heap and the arenas
 	constructors memo[string, *types.Method] // of exceptions, by class
 	exception    lazy[exceptionLayout]
 	states       sync.Map // reflect.Type to its one value
 
-	finalizable chan struct{}
+	firstCompiles compileCounter
+	finalizable   chan struct{}
 }
 
-// New makes a runtime that can load and compile. Run makes it execute.
+// New makes a runtime that can load and compile. Start or Run lets it execute.
 func New(config Config) (rt *Runtime, err error) {
 	rt = &Runtime{config: config, finalizable: make(chan struct{}, 1)}
-	rt.world.init()
+	rt.world.changed.L, rt.life.done, rt.life.users = &rt.world.mu, make(chan struct{}), 1
 	if rt.data, err = native.NewArena(); err != nil {
 		return nil, err
 	}
@@ -95,51 +107,6 @@ func (rt *Runtime) load() (err error) {
 		rt.Static(rt.Loader.Known.String.Field("Empty")).Addr.Store(rt.Intern(nil))
 	}
 	return err
-}
-
-// Run calls main on a new thread and waits until the runtime ends, which is
-// when main returns or something calls Terminate. It gives the reason.
-func (rt *Runtime) Run(main func(t *Thread) error) error {
-	stubs, err := native.Prepare()
-	if err != nil {
-		return err
-	}
-	rt.stubs = *stubs
-	rt.config.Heap.FinalizerOf = rt.finalizerOf
-	if rt.Heap, err = heap.New(rt.config.Heap); err != nil {
-		return err
-	}
-	t, err := rt.NewThread(mainStackBytes)
-	if err != nil {
-		return err
-	}
-	t.Start(func() { rt.Terminate(main(t)) })
-	return rt.world.wait()
-}
-
-// Close ends the runtime. Its memory is released once the last of its threads
-// has noticed, which for one that is blocked in the system may be later.
-func (rt *Runtime) Close() {
-	rt.Terminate(errClosed)
-	rt.drop()
-}
-
-// OnClose has f called when the runtime's memory is released.
-func (rt *Runtime) OnClose(f func()) {
-	rt.world.mu.Lock()
-	defer rt.world.mu.Unlock()
-	rt.world.cleanups = append(rt.world.cleanups, f)
-}
-
-func (rt *Runtime) release() {
-	for _, f := range rt.world.cleanups {
-		f()
-	}
-	if rt.Heap != nil {
-		rt.Heap.Close()
-	}
-	rt.code.Close()
-	rt.data.Close()
 }
 
 // Data returns zeroed native memory that lasts as long as the runtime.

@@ -43,7 +43,7 @@ func (t *Thread) serve(a *activation) {
 	case abi.ServiceThrow:
 		t.fail(a, abi.Failure(request.Payload()))
 	default:
-		t.Fatal("Fatal error.\nGuest code jumped into the runtime.")
+		t.Fatal(ErrCrashed, "Fatal error.\nGuest code jumped into the runtime.")
 	}
 }
 
@@ -58,17 +58,17 @@ func (t *Thread) callBinding(a *activation, m *method) {
 }
 
 func (t *Thread) poll(ctx *native.Context) {
-	if ctx.Int[abi.StackReg] <= t.stackLimit {
-		t.stackOverflow()
+	if stack := ctx.Int[abi.StackReg]; stack <= t.stackMark {
+		t.growStack(stack)
 	}
 	t.Blocking(func() {})
 }
 
-func (t *Thread) stackOverflow() { t.Fatal("Stack overflow.") }
+func (t *Thread) stackOverflow() { t.Fatal(ErrStackOverflow, "Stack overflow.") }
 
 func (t *Thread) fault(a *activation, at native.Addr) {
 	if at >= 2*abi.NullPageBytes {
-		t.Fatal(accessViolation(at).Report)
+		t.Fatal(ErrCrashed, accessViolation(at).Report)
 	}
 	t.fail(a, abi.FailNull)
 }

@@ -1,8 +1,11 @@
 package vm
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
+	"slices"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -11,14 +14,13 @@ import (
 const (
 	// Baseline frames are larger than those of .NET's precompiled code, so
 	// stacks are twice the size that a program asks for or would get there.
-	mainStackBytes    = 16 << 20
-	minStackBytes     = 512 << 10
+	defaultStackBytes = 16 << 20
+	minStackBytes     = 256 << 10
 	guardBytes        = 64 << 10
 	stackReserve      = 2 * abi.StackSlack // the slack, and room for saved contexts below it
 	threadBlockBytes  = 1 << 20
 	sufficientStack   = 128 << 10
 	maxThreads        = 8000 // Go ends a process that has 10,000
-	defaultStackBytes = mainStackBytes
 )
 
 // Thread is a guest thread: a goroutine, and a stack outside Go's heap.
@@ -33,10 +35,17 @@ type Thread struct {
 	// ContinueTrace makes the next throw add to its exception's stack trace, as
 	// ExceptionDispatchInfo needs.
 	ContinueTrace bool
+	// WaitsForever is set while the thread waits, with no timeout, for another.
+	WaitsForever atomic.Bool
+	// ActivityID is the GUID that EventSource keeps for the thread.
+	ActivityID [16]byte
 
 	mapping     native.Addr
 	stackBytes  int
-	stackLimit  native.Addr
+	stackLimit  native.Addr // where the stack overflows
+	stackMark   native.Addr // how far it has grown; guarded by world.mu
+	running     atomic.Bool
+	entered     atomic.Int32
 	activations []*activation // innermost last
 	sites       siteCache
 	kept        []root
@@ -46,6 +55,7 @@ type Thread struct {
 
 	badFile          abi.Object // the last exception for a missing or damaged assembly
 	makingExceptions int
+	announcing       bool          // a first-chance handler is running
 	trace            []native.Addr // the return addresses that throws have passed and not yet recorded
 	awaited          *initializer  // guarded by Runtime.inits.mu
 }
@@ -56,50 +66,103 @@ type ValueRoots struct {
 	Count int
 }
 
-// NewThread makes a thread that does not run yet. A stackBytes of 0 asks for the default.
+// NewThread makes a thread for the guest, which must then be started. A
+// stackBytes of 0 asks for the default.
 func (rt *Runtime) NewThread(stackBytes int) (*Thread, error) {
-	if stackBytes == 0 {
-		stackBytes = defaultStackBytes
+	started := int(rt.started.Add(1))
+	if limit := rt.config.Limits.Threads; limit != 0 && started > limit {
+		rt.Terminate(fmt.Errorf("%w of %d", ErrThreadLimit, limit))
 	}
-	t := &Thread{Runtime: rt, stackBytes: guardBytes + native.AlignUp(max(stackBytes, minStackBytes), native.PageBytes)}
-	var err error
-	if t.mapping, err = native.Map(t.stackBytes + threadBlockBytes); err != nil {
+	t, err := rt.NewHostThread(stackBytes)
+	if err != nil {
+		rt.started.Add(-1)
+	}
+	return t, err
+}
+
+// NewHostThread makes a thread that the host's goroutines take turns to Enter.
+// It must be discarded.
+func (rt *Runtime) NewHostThread(stackBytes int) (*Thread, error) {
+	if !rt.hold() {
+		return nil, rt.Err()
+	}
+	limit := rt.config.Limits.Stack
+	stackBytes = cmp.Or(stackBytes, limit, defaultStackBytes)
+	stackBytes = max(min(stackBytes, cmp.Or(limit, stackBytes)), minStackBytes)
+	t := &Thread{Runtime: rt, stackBytes: guardBytes + native.AlignUp(stackBytes, native.PageBytes)}
+	if err := t.attach(); err != nil {
+		rt.drop()
 		return nil, err
+	}
+	rt.Charge(stackStep)
+	return t, nil
+}
+
+func (t *Thread) attach() (err error) {
+	w := &t.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.threads) >= maxThreads {
+		return fmt.Errorf("%w of %d", ErrThreadLimit, maxThreads)
+	}
+	if t.mapping, err = native.Map(t.stackBytes + threadBlockBytes); err != nil {
+		return err
+	}
+	if err = native.Guard(t.mapping, guardBytes); err != nil {
+		t.unmap()
+		return err
 	}
 	t.Block = native.At[native.Thread](t.stackTop())
-	t.stackLimit = t.mapping + guardBytes + stackReserve
-	t.Block.StackLimit, t.Block.StackFloor, t.Block.Stubs = t.stackLimit, t.stackLimit, rt.stubs
-	if err = native.Guard(t.mapping, guardBytes); err == nil {
-		err = rt.world.add(t)
-	}
-	if err != nil {
-		t.unmap()
-		return nil, err
-	}
-	return t, nil
+	t.stackLimit, t.stackMark = t.mapping+guardBytes+stackReserve, t.stackTop()-stackStep
+	t.Block.StackLimit, t.Block.StackFloor, t.Block.Stubs = t.stackMark, t.stackLimit, t.stubs
+	t.Heap.Attach(t.Block)
+	w.threads = append(w.threads, t)
+	return nil
 }
 
 func (t *Thread) stackTop() native.Addr { return t.mapping.Add(t.stackBytes) }
 
 func (t *Thread) unmap() { native.Unmap(t.mapping, t.stackBytes+threadBlockBytes) }
 
-// Start runs body as the thread, on a new goroutine. Every thread must be
-// started once. An exception that leaves body is unhandled.
+// Discard releases a thread that nothing has entered.
+func (t *Thread) Discard() {
+	w := &t.world
+	w.mu.Lock()
+	t.Heap.Detach(t.Block)
+	w.threads = slices.DeleteFunc(w.threads, func(other *Thread) bool { return other == t })
+	w.mu.Unlock()
+	t.Charge(-int(t.stackTop() - t.stackMark))
+	t.unmap()
+	t.drop()
+}
+
+// Start runs body as the thread, on a new goroutine, and then discards the thread.
 func (t *Thread) Start(body func()) {
 	go func() {
-		defer t.exit()
-		debug.SetPanicOnFault(true)
-		t.unpark()
-		if err := t.Try(body); err != nil {
-			t.unhandled(err.Object)
-		}
+		defer t.Discard()
+		defer t.started.Add(-1)
+		t.Enter(body)
 	}()
 }
 
-// exit takes any panic that reaches the top of the goroutine, so that none ends the host.
-func (t *Thread) exit() {
+// Enter runs body as the thread, on this goroutine. The thread must be idle, or
+// be Blocking on this same goroutine. An exception that leaves body is
+// unhandled. If the runtime ends, Enter returns early.
+func (t *Thread) Enter(body func()) {
+	defer t.leave(len(t.kept), debug.SetPanicOnFault(true))
+	t.entered.Add(1)
+	t.unpark()
+	if err := t.Try(body); err != nil {
+		t.unhandled(err.Object)
+	}
+}
+
+// leave takes any panic, so that none ends the host.
+func (t *Thread) leave(kept int, panicOnFault bool) {
 	switch r := recover().(type) {
-	case nil, terminated:
+	case nil:
+		t.kept = t.kept[:kept]
+	case terminated:
 	case interface{ Addr() uintptr }:
 		t.Terminate(accessViolation(native.Addr(r.Addr())))
 	case error:
@@ -107,9 +170,9 @@ func (t *Thread) exit() {
 	default:
 		t.Terminate(&InternalError{fmt.Errorf("%v", r), debug.Stack()})
 	}
-	t.world.remove(t)
-	t.unmap()
-	t.drop()
+	t.entered.Add(-1)
+	t.park()
+	debug.SetPanicOnFault(panicOnFault)
 }
 
 // HasSufficientStack reports whether there is room for a typical chain of calls.

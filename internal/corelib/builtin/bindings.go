@@ -2,11 +2,13 @@ package builtin
 
 import (
 	"bytes"
+	"cmp"
 	"hash/crc32"
 	"io"
 	"math"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -14,15 +16,21 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// state is what the built-in core keeps for a runtime, which has only one thread.
+// state is what the built-in core keeps for a runtime.
 type state struct {
+	writing        sync.Mutex
 	stdout, stderr io.Writer
-	lastHash       uint32
+	lastHash       atomic.Uint32
+}
+
+// Attach gives rt its standard streams.
+func Attach(rt *vm.Runtime, stdout, stderr io.Writer) {
+	s := vm.State[state](rt)
+	s.stdout, s.stderr = cmp.Or(stdout, io.Discard), cmp.Or(stderr, io.Discard)
 }
 
 // RunMain calls a program's entry point.
-func RunMain(t *vm.Thread, main *types.Method, args []string, stdout, stderr io.Writer) error {
-	*vm.State[state](t.Runtime) = state{stdout: stdout, stderr: stderr}
+func RunMain(t *vm.Thread, main *types.Method, args []string) error {
 	return &vm.ExitError{Code: int(int32(t.InvokeOutermost(main, t.NewStrings(args))))}
 }
 
@@ -83,7 +91,14 @@ func write(c *vm.Call) {
 	if c.Bool(0) {
 		to = s.stderr
 	}
-	if _, err := io.WriteString(to, vm.GoString(c.Object(1))); err != nil {
+	text := vm.GoString(c.Object(1))
+	var err error
+	c.Blocking(func() {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		_, err = io.WriteString(to, text)
+	})
+	if err != nil {
 		c.Throw("System.IO.IOException", "%s", err)
 	}
 }
@@ -117,11 +132,7 @@ func typeName(c *vm.Call) {
 
 func identityHash(c *vm.Call) {
 	hash := native.At[uint32](c.Object(0).Add(abi.HashOffset))
-	if *hash == 0 {
-		s := vm.State[state](c.Runtime)
-		s.lastHash++
-		*hash = s.lastHash
-	}
+	atomic.CompareAndSwapUint32(hash, 0, vm.State[state](c.Runtime).lastHash.Add(1))
 	c.ReturnInt(int(*hash))
 }
 

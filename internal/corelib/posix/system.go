@@ -85,7 +85,7 @@ func SystemOf(rt *vm.Runtime) System {
 // Attach gives rt its outside world.
 func Attach(rt *vm.Runtime, system System) {
 	p := vm.State[process](rt)
-	p.System, p.done = system, rt.Done()
+	p.System, p.done, p.memory.charge = system, rt.Done(), rt.Charge
 	p.children.exits = make(chan struct{}, 1)
 	p.descriptors = []*description{inputStream(system.Stdin), outputStream(system.Stdout), outputStream(system.Stderr)}
 	for fd, file := range system.Inherited {

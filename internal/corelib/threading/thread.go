@@ -136,8 +136,18 @@ func AdoptMain(t *vm.Thread) {
 		handles: map[native.Addr]*waitable{},
 		named:   map[string]*waitable{},
 	}
+	*vm.State[*scheduler](t.Runtime) = s
 	s.newThread(0).adopt(t)
 	go s.watchFinalizable(t.Runtime)
+}
+
+// AdoptHost makes t, through which the host calls in, a background thread.
+func AdoptHost(t *vm.Thread) {
+	s := *vm.State[*scheduler](t.Runtime)
+	if t.Local == nil {
+		s.newThread(stateBackground).adopt(t)
+	}
+	s.locked(func() { t.Local.(*thread).setState(stateBackground) })
 }
 
 // AwaitForeground waits until t is the only thread that keeps the program running.

@@ -62,6 +62,8 @@ func (t *thread) block(host *vm.Thread, timeout <-chan time.Time) (expired bool)
 		t.mu.Lock()
 		t.state &^= stateWaiting
 	}()
+	host.WaitsForever.Store(timeout == nil)
+	defer host.WaitsForever.Store(false)
 	host.Blocking(func() {
 		select {
 		case <-t.wake:

@@ -1,0 +1,183 @@
+// Package host does what the dotnet command does for a program: it picks the
+// class library, finds the assemblies that the program names, and calls Main.
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/ilk/ilk/internal/corelib"
+	"github.com/ilk/ilk/internal/corelib/builtin"
+	"github.com/ilk/ilk/internal/corelib/threading"
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// The values of Options.Framework that are not folders.
+const (
+	Auto    = "auto"
+	Builtin = "builtin"
+)
+
+// Options says how to make a runtime.
+type Options struct {
+	// Framework is Auto, Builtin or a folder. FrameworkFS, if set, holds the framework instead.
+	Framework   string
+	FrameworkFS fs.FS
+
+	JIT    vm.JITConfig
+	Heap   heap.Config
+	Limits vm.Limits
+	Import func(library, entryPoint string, m *types.Method) vm.Func
+	// Assemble, if set, lets IL text stand wherever an assembly can.
+	Assemble func(path string) ([]byte, error)
+}
+
+// Host is a runtime and the places where its assemblies are.
+type Host struct {
+	Runtime *vm.Runtime
+
+	framework File  // zero for the built-in core
+	missing   error // why no framework was found, if one was looked for
+	core      *metadata.Image
+	images    images
+
+	mu      sync.Mutex
+	catalog catalog
+}
+
+// New makes a runtime that holds only the core library.
+func New(opts Options) (*Host, error) {
+	h := &Host{images: images{assemble: opts.Assemble}, catalog: catalog{}}
+	config := vm.Config{Find: h.find, JIT: opts.JIT, Heap: opts.Heap, Limits: opts.Limits, Import: opts.Import}
+	err := h.chooseFramework(opts)
+	if err == nil {
+		err = h.openCore(&config)
+	}
+	if err == nil {
+		h.Runtime, err = vm.New(config)
+	}
+	if err != nil {
+		h.images.close()
+		return nil, err
+	}
+	h.Runtime.OnClose(h.images.close)
+	return h, nil
+}
+
+func (h *Host) usesBuiltin() bool { return h.framework.Path == "" }
+
+func (h *Host) chooseFramework(opts Options) (err error) {
+	switch {
+	case opts.FrameworkFS != nil:
+		h.framework, err = namedFramework(File{opts.FrameworkFS, "."})
+	case cmp.Or(opts.Framework, Auto) == Auto:
+		h.framework, h.missing = findFramework(installRoots()...)
+	case opts.Framework != Builtin:
+		h.framework, err = namedFramework(File{Path: opts.Framework})
+	}
+	return err
+}
+
+func (h *Host) openCore(config *vm.Config) (err error) {
+	defer types.Catch(&err)
+	if h.usesBuiltin() {
+		data, err := builtin.Assembly()
+		if err == nil {
+			h.core, err = h.images.copy(coreFile, data)
+		}
+		config.Core, config.Bindings, config.MissingHint = h.core, builtin.Bindings(), builtin.Hint
+		return err
+	}
+	if h.core, err = h.images.open(h.framework.join(coreFile)); err != nil {
+		return err
+	}
+	if assembly, _ := h.core.Assembly(); assembly.Version.Major != frameworkMajor {
+		return fmt.Errorf("ilk needs .NET %d, but %s has .NET %d", frameworkMajor, h.framework.Path, assembly.Version.Major)
+	}
+	h.catalog.addFolder(h.framework, ".dll")
+	config.Core, config.Bindings, config.Unhandled = h.core, corelib.Bindings(), corelib.Unhandled
+	return nil
+}
+
+func (h *Host) find(name string) (*metadata.Image, error) {
+	if strings.EqualFold(name+".dll", coreFile) || h.usesBuiltin() && builtin.StandsFor(name) {
+		return h.core, nil
+	}
+	h.mu.Lock()
+	file, ok := h.catalog[strings.ToLower(name)]
+	h.mu.Unlock()
+	if !ok {
+		return nil, nil
+	}
+	return h.images.open(file)
+}
+
+// Load adds an assembly, and lets references find those that come with it.
+func (h *Host) Load(file File) (*Program, error) {
+	img, err := h.images.open(file)
+	if err != nil {
+		return nil, err
+	}
+	p, err := h.add(file, img)
+	if err == nil {
+		err = p.listAssemblies()
+	}
+	return p, err
+}
+
+// LoadBytes adds an assembly that has no file.
+func (h *Host) LoadBytes(data []byte) (*Program, error) {
+	const name = "the assembly"
+	img, err := h.images.copy(name, data)
+	if err != nil {
+		return nil, err
+	}
+	p, err := h.add(File{Path: name}, img)
+	img.Name = "" // Assembly.Location
+	return p, err
+}
+
+func (h *Host) add(file File, img *metadata.Image) (_ *Program, err error) {
+	defer types.Catch(&err)
+	if h.missing != nil && !IsIL(file.Path) && builtForDotnet(img) {
+		return nil, fmt.Errorf("to run %s ilk needs .NET %d, but %w: %s", file.Path, frameworkMajor, h.missing, installAdvice)
+	}
+	if assembly, _ := img.Assembly(); assembly.Name+".dll" == coreFile && !h.usesBuiltin() {
+		img = h.core
+	}
+	return &Program{Host: h, Module: h.Runtime.Loader.Add(img), file: file}, nil
+}
+
+// builtForDotnet tells the output of the SDK, which the built-in core cannot serve, from assembled IL.
+func builtForDotnet(img *metadata.Image) bool {
+	for rid := range img.AllRows(metadata.TableAssemblyRef).All() {
+		if ref := img.AssemblyRef(rid); ref.Name == "System.Runtime" && ref.Version.Major > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// StartLibrary gives the runtime its outside world, and starts the class library on its first thread.
+func (h *Host) StartLibrary(t *vm.Thread, system corelib.System, properties map[string]string) {
+	if h.usesBuiltin() {
+		builtin.Attach(h.Runtime, system.Stdout, system.Stderr)
+		return
+	}
+	corelib.Attach(h.Runtime, system)
+	properties["RUNTIME_IDENTIFIER"] = runtimeIDs[0]
+	corelib.Start(t, properties)
+}
+
+// Adopt readies a thread through which the host calls in.
+func (h *Host) Adopt(t *vm.Thread) {
+	if !h.usesBuiltin() {
+		threading.AdoptHost(t)
+	}
+}

@@ -1,0 +1,142 @@
+package vm
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/native"
+)
+
+// lifetime tracks a runtime's end, and then the release of its memory.
+type lifetime struct {
+	mu       sync.Mutex
+	reason   error
+	done     chan struct{}
+	users    int // the owner until Close, each thread, and each background compilation
+	cleanups []func()
+	closing  sync.Once
+	// Go ends a process in which every goroutine sleeps, unless a timer is
+	// pending. A guest's deadlock must not do that to its host.
+	pending *time.Timer
+}
+
+// Start readies the runtime to have threads.
+func (rt *Runtime) Start() error {
+	stubs, err := native.Prepare()
+	if err != nil {
+		return err
+	}
+	rt.stubs = *stubs
+	rt.config.Heap.FinalizerOf, rt.config.Heap.MaxBytes = rt.finalizerOf, rt.config.Limits.Memory
+	rt.life.pending = time.AfterFunc(math.MaxInt64, func() {})
+	rt.Heap, err = heap.New(rt.config.Heap)
+	return err
+}
+
+// Run starts the runtime, calls main on a new thread and waits until the runtime
+// ends, which is when main returns or something calls Terminate. It gives the reason.
+func (rt *Runtime) Run(main func(t *Thread) error) error {
+	if err := rt.Start(); err != nil {
+		return err
+	}
+	t, err := rt.NewThread(0)
+	if err != nil {
+		return err
+	}
+	t.Start(func() { rt.Terminate(main(t)) })
+	<-rt.Done()
+	return rt.Err()
+}
+
+// Terminate ends the runtime, unless it has ended already. Its threads stop at
+// their next poll and run no handlers. Any goroutine may call it.
+func (rt *Runtime) Terminate(reason error) {
+	w := &rt.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.ended.Load() {
+		rt.life.reason = reason
+		w.ended.Store(true)
+		w.interrupt(true)
+		close(rt.life.done)
+	}
+}
+
+// Abort ends the runtime and does not return.
+func (t *Thread) Abort(reason error) {
+	t.Terminate(reason)
+	panic(terminated{})
+}
+
+// Done is closed when the runtime ends. Whatever blocks should also wait on it.
+func (rt *Runtime) Done() <-chan struct{} { return rt.life.done }
+
+// Err returns the reason for which the runtime ended, or nil if it has not.
+func (rt *Runtime) Err() error {
+	if !rt.world.ended.Load() {
+		return nil
+	}
+	return rt.life.reason
+}
+
+// Close ends the runtime. Its memory is released once the last of its threads
+// has noticed, which for one that is blocked in the system may be later.
+func (rt *Runtime) Close() {
+	rt.Terminate(ErrClosed)
+	rt.life.closing.Do(rt.drop)
+}
+
+// OnClose has f called when the runtime's memory is released.
+func (rt *Runtime) OnClose(f func()) {
+	rt.life.mu.Lock()
+	defer rt.life.mu.Unlock()
+	rt.life.cleanups = append(rt.life.cleanups, f)
+}
+
+// WhileAlive runs f, during which the runtime's memory stays mapped, unless
+// the runtime has ended. Then it returns the reason.
+func (rt *Runtime) WhileAlive(f func()) error {
+	if !rt.hold() {
+		return rt.Err()
+	}
+	defer rt.drop()
+	f()
+	return nil
+}
+
+// hold keeps the runtime's memory until drop, unless it has ended.
+func (rt *Runtime) hold() bool {
+	rt.life.mu.Lock()
+	defer rt.life.mu.Unlock()
+	if rt.world.ended.Load() {
+		return false
+	}
+	rt.life.users++
+	return true
+}
+
+func (rt *Runtime) drop() {
+	rt.life.mu.Lock()
+	rt.life.users--
+	last := rt.life.users == 0
+	rt.life.mu.Unlock()
+	if last {
+		rt.release()
+	}
+}
+
+func (rt *Runtime) release() {
+	for _, f := range rt.life.cleanups {
+		f()
+	}
+	if rt.life.pending != nil {
+		rt.life.pending.Stop()
+	}
+	if rt.Heap != nil {
+		rt.Heap.Close()
+	}
+	rt.code.Close()
+	rt.data.Close()
+}

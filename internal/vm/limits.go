@@ -1,0 +1,63 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ilk/ilk/internal/native"
+)
+
+// Limits bound what a runtime may use. Zero leaves the default. A guest that passes one is ended.
+type Limits struct {
+	// Memory covers the heap, stacks as far as they have grown, code, type data and native allocations.
+	Memory int
+	// Stack is the most bytes of stack that a thread has.
+	Stack int
+	// Threads bounds the threads that run at once, apart from those of the host's calls.
+	Threads int
+}
+
+// stackStep is how much stack is charged at a time.
+const stackStep = 128 << 10
+
+// Charge counts memory outside the heap, or gives it back if bytes is negative.
+// If that passes the limit it ends the runtime, and returns false.
+func (rt *Runtime) Charge(bytes int) bool {
+	if rt.charged.Add(int64(bytes)); rt.config.Limits.Memory == 0 || bytes < 0 || rt.withinMemoryLimit() {
+		return true
+	}
+	rt.Terminate(rt.memoryLimitError())
+	return false
+}
+
+func (rt *Runtime) withinMemoryLimit() bool {
+	return int(rt.charged.Load())+rt.code.Bytes()+rt.data.Bytes()+rt.Heap.Stats().LiveBytes <= rt.config.Limits.Memory
+}
+
+func (rt *Runtime) memoryLimitError() error {
+	return fmt.Errorf("%w of %d bytes", ErrMemoryLimit, rt.config.Limits.Memory)
+}
+
+// growStack follows a poll that found the stack pointer at or below the mark.
+func (t *Thread) growStack(to native.Addr) {
+	if to <= t.stackLimit {
+		t.stackOverflow()
+	}
+	mark := max(t.stackLimit, to-stackStep)
+	grown := int(t.stackMark - mark)
+	t.whenResumed(func() { t.stackMark, t.Block.StackLimit = mark, mark })
+	t.Charge(grown)
+}
+
+// TimeOut ends the runtime because its time is up. If every thread is waiting
+// for another, the reason says so.
+func (rt *Runtime) TimeOut(reason error) {
+	rt.world.mu.Lock()
+	waits := func(t *Thread) bool { return t.WaitsForever.Load() }
+	busy := func(t *Thread) bool { return !waits(t) && t.entered.Load() > 0 }
+	if slices.ContainsFunc(rt.world.threads, waits) && !slices.ContainsFunc(rt.world.threads, busy) {
+		reason = fmt.Errorf("%w: %w", reason, ErrDeadlock)
+	}
+	rt.world.mu.Unlock()
+	rt.Terminate(reason)
+}
