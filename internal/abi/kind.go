@@ -52,11 +52,14 @@ func (k Kind) Widened() Kind {
 // IsFloat reports whether k is a floating-point scalar.
 func (k Kind) IsFloat() bool { return k == F32 || k == F64 }
 
+// IsVector reports whether k has lanes.
+func (k Kind) IsVector() bool { return k == V128 || k == V256 }
+
 // IsTraced reports whether the collector must know of values of kind k.
 func (k Kind) IsTraced() bool { return k == Ref || k == ByRef }
 
 // InVectorRegister tells the two register files apart.
-func (k Kind) InVectorRegister() bool { return k.IsFloat() || k >= V128 }
+func (k Kind) InVectorRegister() bool { return k.IsFloat() || k.IsVector() }
 
 // Part is one scalar within a value.
 type Part struct {

@@ -128,13 +128,15 @@ func (e *emitter) machine(in instruction, desc *isa.Desc) {
 			out.RM = e.place(operands[0].Loc)
 		case field == asm.FieldReg:
 			out.Reg = operands[0].Loc.Reg().Number()
+		case field == asm.FieldInImm:
+			out.Imm = int64(operands[0].Loc.Reg().Number()) << 4
 		case field == asm.FieldV:
 			out.V = operands[0].Loc.Reg().Number()
 		}
 		operands = operands[1:]
 	}
 	// A 32-bit copy is never idle: it clears the upper half.
-	if desc.Is(isa.Copy) && out.Kind != abi.I32 && out.RM == asm.R(out.Reg) {
+	if desc.Is(isa.Copy) && (out.Op != asm.Mov || out.Kind != abi.I32) && out.RM == asm.R(out.Reg) {
 		return
 	}
 	e.asm.Emit(&out)

@@ -1,7 +1,10 @@
 package amd64
 
 import (
+	"slices"
+
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/mir"
 )
@@ -158,14 +161,21 @@ func (e *emitter) switchOn(in instruction) {
 		e.follow(edges.Start + cases[last])
 		return
 	}
-	table := jumpTable{e.asm.NewLabel(), mir.Range{Start: int32(len(e.targets)), End: int32(len(e.targets) + last)}}
+	entries := len(e.targets)
 	for _, edge := range cases[:last] {
 		e.targets = append(e.targets, labels[edge])
 	}
-	e.tables = append(e.tables, table)
 	e.opImm(asm.CmpImm, abi.I32, asm.R(index), int64(last))
 	e.jumpIf(asm.AboveEqual, labels[cases[last]])
 	e.op(asm.Mov, abi.I32, offset, asm.R(index))
+	e.jumpThroughTable(entries, offset)
+}
+
+// jumpThroughTable makes a table of the targets from first on, and jumps to the
+// one whose index is in offset.
+func (e *emitter) jumpThroughTable(first int, offset asm.Reg) {
+	table := jumpTable{e.asm.NewLabel(), mir.Range{Start: int32(first), End: int32(len(e.targets))}}
+	e.tables = append(e.tables, table)
 	e.op(asm.Lea, abi.I64, scratch, asm.AtLabel(table.label))
 	e.op(asm.Movsxd, abi.I64, offset, asm.At(scratch, 0).Indexed(offset, 2))
 	e.op(asm.Add, abi.I64, offset, asm.R(scratch))
@@ -198,9 +208,9 @@ func (e *emitter) setIf(in instruction) {
 
 // placedLiterals yields the literals, largest first to keep them aligned.
 func (e *emitter) placedLiterals(yield func(literal) bool) {
-	for _, bytes := range [...]int32{16, 8, 4} {
+	for _, bytes := range [...]int32{32, 16, 8, 4} {
 		for i, l := range e.literals {
-			if l.bytes == bytes && !yield(literal{l.bits, l.bytes, e.literalLabel(int32(i))}) {
+			if l.bytes == bytes && !yield(literal{l.words, l.bytes, e.literalLabel(int32(i))}) {
 				return
 			}
 		}
@@ -212,11 +222,16 @@ func (e *emitter) data() {
 	if len(e.literals)+len(e.tables) == 0 {
 		return
 	}
-	e.asm.Align(stackAlign, stackAlign)
+	align := uint8(abi.V128.Size())
+	if slices.ContainsFunc(e.literals, func(l literal) bool { return l.bytes == abi.V256.Size() }) {
+		align = codeinfo.Align
+	}
+	e.asm.Align(align, align)
 	for l := range e.placedLiterals {
 		e.asm.Bind(l.label)
-		e.asm.Data(l.bits, min(l.bytes, wordBytes))
-		e.asm.Data(0, max(l.bytes-wordBytes, 0))
+		for _, word := range l.words[:max(l.bytes/wordBytes, 1)] {
+			e.asm.Data(word, min(l.bytes, wordBytes))
+		}
 	}
 	for _, table := range e.tables {
 		e.asm.Bind(table.label)

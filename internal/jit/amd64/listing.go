@@ -3,6 +3,7 @@ package amd64
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -116,11 +117,15 @@ func (l *lister) listData() {
 func (l literal) listed() listing.Data {
 	switch l.bytes {
 	case abi.F32.Size():
-		return listing.Data{Directive: "dd", Rows: []string{fmt.Sprintf("%08Xh", l.bits)}, Comment: fmt.Sprint(math.Float32frombits(uint32(l.bits)))}
+		return listing.Data{Directive: "dd", Rows: []string{fmt.Sprintf("%08Xh", l.words[0])}, Comment: fmt.Sprint(math.Float32frombits(uint32(l.words[0])))}
 	case abi.F64.Size():
-		return listing.Data{Directive: "dq", Rows: []string{fmt.Sprintf("%016Xh", l.bits)}, Comment: fmt.Sprint(math.Float64frombits(l.bits))}
+		return listing.Data{Directive: "dq", Rows: []string{fmt.Sprintf("%016Xh", l.words[0])}, Comment: fmt.Sprint(math.Float64frombits(l.words[0]))}
 	}
-	return listing.Data{Directive: "dq", Rows: []string{fmt.Sprintf("%016Xh, %016Xh", l.bits, 0)}}
+	data := listing.Data{Directive: "dq"}
+	for pair := range slices.Chunk(l.words[:l.bytes/wordBytes], 2) {
+		data.Rows = append(data.Rows, fmt.Sprintf("%016Xh, %016Xh", pair[0], pair[1]))
+	}
+	return data
 }
 
 func (l *lister) listInstructions() {

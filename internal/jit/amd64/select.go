@@ -73,6 +73,8 @@ var rules = [ir.OpCount]rule{
 	ir.FloatToInt: (*selector).floatToInt, ir.FloatToUint: (*selector).floatToInt,
 	ir.FloatToFloat: (*selector).floatToFloat,
 
+	ir.Vector: (*selector).vector, ir.Machine: (*selector).machine,
+
 	ir.Compare: (*selector).compareValue, ir.Select: (*selector).choose, ir.Check: (*selector).check,
 
 	ir.Load: (*selector).load, ir.Store: (*selector).store, ir.Move: (*selector).move, ir.Zero: (*selector).zero,

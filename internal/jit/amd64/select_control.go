@@ -62,6 +62,14 @@ var floatConditions = [...]struct {
 func (s *selector) compare(v *ir.Value) condition {
 	defer func() { s.pos = v.Pos }()
 	a, b := v.Args[0], v.Args[1]
+	if c, ok := s.flagsOf(a); ok && b.IsConst(0) {
+		switch v.Cond &^ ir.Unsigned {
+		case ir.NotEqual:
+			return c
+		case ir.Equal:
+			return c.negated()
+		}
+	}
 	if !a.Type.IsFloat() {
 		return intConditions[s.compareIntegers(v.Cond, a, b)]
 	}

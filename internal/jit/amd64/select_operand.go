@@ -85,24 +85,28 @@ func (s *selector) number(kind abi.Kind, bits int64) mir.VReg {
 
 // A literal is a number that is kept after the code, padded with zeros to its size.
 type literal struct {
-	bits  uint64
+	words [4]uint64
 	bytes int32
 	label asm.Label
 }
 
-// literalIndex finds or adds a literal.
+// literalIndex finds or adds a literal of one word.
 func (u *unit) literalIndex(bits uint64, bytes int32) int32 {
 	if bytes == 4 {
 		bits = uint64(uint32(bits))
 	}
+	return u.addLiteral(literal{words: [4]uint64{bits}, bytes: bytes})
+}
+
+func (u *unit) addLiteral(l literal) int32 {
 	// Looking only at recent ones keeps a table of constants from taking quadratic time.
 	const window = 64
 	for i := max(len(u.literals)-window, 0); i < len(u.literals); i++ {
-		if l := &u.literals[i]; l.bits == bits && l.bytes == bytes {
+		if old := &u.literals[i]; old.words == l.words && old.bytes == l.bytes {
 			return int32(i)
 		}
 	}
-	u.literals = append(u.literals, literal{bits: bits, bytes: bytes})
+	u.literals = append(u.literals, l)
 	return int32(len(u.literals) - 1)
 }
 
@@ -150,6 +154,9 @@ func (s *selector) source(v *ir.Value) operand {
 	switch {
 	case s.canFold(v):
 		return s.takeLoad(v)
+	case s.isNearbyVector(v):
+		s.absorbed = true
+		return s.vectorLiteral(v)
 	case v.Op == ir.Const && v.Type.IsFloat() && v.Int != 0:
 		return operand{anchor: atLiteral, ref: s.literalIndex(uint64(v.Int), v.Type.Size())}
 	}

@@ -31,6 +31,7 @@ const (
 	opWiden
 	opSetIf
 	opThrowIf
+	opEachImmediate
 	opFloatToInt
 	opFloatToUint
 	opUintToFloat
@@ -67,32 +68,33 @@ var pseudos = [pseudoCount]struct {
 	effects isa.Effects
 	expand  func(*emitter, instruction)
 }{
-	opEntry:       {"entry", isa.SideEffects, (*emitter).nothing},
-	opWiden:       {"widen", isa.Copy, (*emitter).widen},
-	opSetIf:       {"setif", isa.ReadsFlags, (*emitter).setIf},
-	opThrowIf:     {"throwif", isa.ReadsFlags | isa.SideEffects, (*emitter).throwIf},
-	opFloatToInt:  {"floattoint", isa.WritesFlags, (*emitter).floatToInt},
-	opFloatToUint: {"floattouint", isa.WritesFlags, (*emitter).floatToUint},
-	opUintToFloat: {"uinttofloat", isa.WritesFlags, (*emitter).uintToFloat},
-	opMove:        {"move", isa.MayLoad | isa.MayStore | isa.WritesFlags, (*emitter).moveBlock},
-	opZero:        {"zero", isa.MayStore | isa.WritesFlags, (*emitter).zeroBlock},
-	opBarrier:     {"barrier", isa.WritesFlags | isa.SideEffects, (*emitter).barrier},
-	opFence:       {"fence", isa.WritesFlags | isa.SideEffects, (*emitter).fence},
-	opStackAlloc:  {"stackalloc", isa.WritesFlags | isa.MayStore | isa.SideEffects, (*emitter).stackAlloc},
-	opKeepAlive:   {"keepalive", isa.SideEffects, (*emitter).nothing},
-	opNew:         {"new", slowPathEffects | isa.MayStore, (*emitter).newObject},
-	opNewArray:    {"newarray", slowPathEffects | isa.MayStore, (*emitter).newArray},
-	opInitType:    {"inittype", slowPathEffects, (*emitter).initType},
-	opPoll:        {"poll", slowPathEffects, (*emitter).poll},
-	opCountdown:   {"countdown", slowPathEffects | isa.MayStore, (*emitter).countdown},
-	opReserve:     {"reserve", isa.WritesFlags | isa.SideEffects, (*emitter).reserve},
-	opCall:        {"callmethod", slowPathEffects | isa.MayStore | isa.Call, (*emitter).call},
-	opJump:        {"jump", branchEffects, (*emitter).jumpOn},
-	opBranch:      {"branch", branchEffects | isa.ReadsFlags, (*emitter).branch},
-	opSwitch:      {"switch", branchEffects | isa.WritesFlags, (*emitter).switchOn},
-	opReturn:      {"return", isa.Return | isa.Terminator, (*emitter).returnToCaller},
-	opTailCall:    {"tailcall", isa.Return | isa.Terminator | isa.MayLoad, (*emitter).tailCall},
-	opTrap:        {"trap", slowPathEffects | isa.Terminator, (*emitter).trap},
+	opEntry:         {"entry", isa.SideEffects, (*emitter).nothing},
+	opWiden:         {"widen", isa.Copy, (*emitter).widen},
+	opSetIf:         {"setif", isa.ReadsFlags, (*emitter).setIf},
+	opThrowIf:       {"throwif", isa.ReadsFlags | isa.SideEffects, (*emitter).throwIf},
+	opEachImmediate: {"eachimmediate", isa.WritesFlags, (*emitter).eachImmediate},
+	opFloatToInt:    {"floattoint", isa.WritesFlags, (*emitter).floatToInt},
+	opFloatToUint:   {"floattouint", isa.WritesFlags, (*emitter).floatToUint},
+	opUintToFloat:   {"uinttofloat", isa.WritesFlags, (*emitter).uintToFloat},
+	opMove:          {"move", isa.MayLoad | isa.MayStore | isa.WritesFlags, (*emitter).moveBlock},
+	opZero:          {"zero", isa.MayStore | isa.WritesFlags, (*emitter).zeroBlock},
+	opBarrier:       {"barrier", isa.WritesFlags | isa.SideEffects, (*emitter).barrier},
+	opFence:         {"fence", isa.WritesFlags | isa.SideEffects, (*emitter).fence},
+	opStackAlloc:    {"stackalloc", isa.WritesFlags | isa.MayStore | isa.SideEffects, (*emitter).stackAlloc},
+	opKeepAlive:     {"keepalive", isa.SideEffects, (*emitter).nothing},
+	opNew:           {"new", slowPathEffects | isa.MayStore, (*emitter).newObject},
+	opNewArray:      {"newarray", slowPathEffects | isa.MayStore, (*emitter).newArray},
+	opInitType:      {"inittype", slowPathEffects, (*emitter).initType},
+	opPoll:          {"poll", slowPathEffects, (*emitter).poll},
+	opCountdown:     {"countdown", slowPathEffects | isa.MayStore, (*emitter).countdown},
+	opReserve:       {"reserve", isa.WritesFlags | isa.SideEffects, (*emitter).reserve},
+	opCall:          {"callmethod", slowPathEffects | isa.MayStore | isa.Call, (*emitter).call},
+	opJump:          {"jump", branchEffects, (*emitter).jumpOn},
+	opBranch:        {"branch", branchEffects | isa.ReadsFlags, (*emitter).branch},
+	opSwitch:        {"switch", branchEffects | isa.WritesFlags, (*emitter).switchOn},
+	opReturn:        {"return", isa.Return | isa.Terminator, (*emitter).returnToCaller},
+	opTailCall:      {"tailcall", isa.Return | isa.Terminator | isa.MayLoad, (*emitter).tailCall},
+	opTrap:          {"trap", slowPathEffects | isa.Terminator, (*emitter).trap},
 }
 
 // A form is the machine instruction behind an opcode.
@@ -103,8 +105,8 @@ type form struct {
 
 // These are filled in with the Target.
 var (
-	forms                          []form // by opcode
-	registerOpcodes, memoryOpcodes [asm.OpCount]isa.Opcode
+	forms                          []form       // by opcode
+	registerOpcodes, memoryOpcodes []isa.Opcode // by asm.Op
 )
 
 // Target describes the machine. Each line of package asm's table gives it a
@@ -112,7 +114,8 @@ var (
 func Target() *isa.Target { return target() }
 
 var target = sync.OnceValue(func() *isa.Target {
-	const most = int(pseudoCount) + 2*int(asm.OpCount)
+	most := int(pseudoCount) + 2*int(asm.Count())
+	registerOpcodes, memoryOpcodes = make([]isa.Opcode, asm.Count()), make([]isa.Opcode, asm.Count())
 	t := &isa.Target{Name: "amd64", Descs: make([]isa.Desc, 0, most)}
 	forms = make([]form, pseudoCount, most)
 	for _, p := range pseudos {
@@ -123,7 +126,7 @@ var target = sync.OnceValue(func() *isa.Target {
 		t.Descs, forms = append(t.Descs, desc), append(forms, form{op, fields})
 		return isa.Opcode(len(forms) - 1)
 	}
-	for op := range asm.OpCount {
+	for op := range asm.Count() {
 		if op.HasForm(false) {
 			registerOpcodes[op] = add(op, false)
 		}

@@ -179,6 +179,9 @@ func (im *Importer) coerce(o operand, t *types.Type) operand {
 
 // reinterpret views the bytes of o, of type from, as a value of type to.
 func (im *Importer) reinterpret(o operand, from, to *types.Type) operand {
+	if kind := vectorKindOf(from); kind != abi.Void && kind == vectorKindOf(to) {
+		return operand{typ: to, parts: o.parts}
+	}
 	home := im.temporary(from, "reinterpreted value")
 	im.store(home, from, o)
 	return im.load(home, to)

@@ -77,6 +77,11 @@ const (
 	Compare // I32: 1 if a Cond b, else 0
 	Select  // the third argument if a Cond b, else the fourth; a and b are integers
 
+	Vector // a constant vector, whose arguments are its words: Consts of type I64
+	// Machine is an instruction of the target that touches no memory. The target
+	// says what Int and the arguments mean.
+	Machine
+
 	// Memory is addressed as a+Int and accessed as the kind Mem. With the flag
 	// Faults, a may be null, and then the access throws NullReferenceException.
 	Load
@@ -225,6 +230,8 @@ var Ops = [OpCount]OpInfo{
 	Cast:         {"cast", 1, 0},
 	Compare:      {"compare", 2, Pure},
 	Select:       {"select", 4, Pure},
+	Vector:       {"vector", Variadic, Pure},
+	Machine:      {"machine", Variadic, Pure | Guarded},
 
 	Load:              {"load", 1, Reads},
 	Store:             {"store", 2, Writes | Effect},

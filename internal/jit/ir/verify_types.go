@@ -3,6 +3,7 @@ package ir
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -66,6 +67,11 @@ func (c *verifier) checkTypes(v *Value) error {
 		ok = len(v.Args) == 0 || len(v.Args) == 1 && v.Args[0].Op == State
 	case Check:
 		ok = takes(v, v.Args[0].Type, v.Args[0].Type) && v.Int >= 0 && v.Int < int64(abi.FailureCount)
+	case Vector:
+		ok = v.Type.IsVector() && len(v.Args) == int(v.Type.Size()/abi.I64.Size()) &&
+			!slices.ContainsFunc(v.Args, func(word *Value) bool { return word.Op != Const })
+	case Machine:
+		ok = ok && v.Type != abi.Void
 	case Alias:
 	default:
 		ok = ok && (suitsArithmetic(v) || suitsConversion(v) || suitsEffect(v))

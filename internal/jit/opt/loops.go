@@ -116,7 +116,7 @@ func (l *loopView) gainsByPeeling() bool {
 // maySpeculate reports whether v can be computed where it was not going to be.
 // An address cannot: the collector needs it to lie within its object.
 func maySpeculate(v *ir.Value) bool {
-	return v.Op.Is(ir.Pure) && (!v.Op.Is(ir.Guarded) || v.Type.IsFloat()) && !v.Type.IsTraced()
+	return v.Op.Is(ir.Pure) && (!v.Op.Is(ir.Guarded) || v.Type.InVectorRegister()) && !v.Type.IsTraced()
 }
 
 // speculate moves v to the end of b. Its flags may have held only where it was.

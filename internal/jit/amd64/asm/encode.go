@@ -112,7 +112,7 @@ func (a *Assembler) legacyPrefixes(r *row, in *Inst, size int32) {
 	if r.lock {
 		a.code = append(a.code, 0xF0)
 	}
-	if size == 2 && r.sizedW {
+	if r.word || size == 2 && r.sizedW {
 		a.code = append(a.code, 0x66)
 	}
 	if r.prefix != 0 {
@@ -121,8 +121,11 @@ func (a *Assembler) legacyPrefixes(r *row, in *Inst, size int32) {
 	if bits := r.extensions(in, size); bits != 0 || r.usesLowByte(in, size) {
 		a.code = append(a.code, rex|bits)
 	}
-	if r.opcodeMap == map0F {
+	if r.opcodeMap != 0 {
 		a.code = append(a.code, 0x0F)
+	}
+	if r.opcodeMap == map0F38 {
+		a.code = append(a.code, 0x38)
 	}
 }
 
@@ -131,7 +134,7 @@ func (a *Assembler) vexPrefix(r *row, in *Inst, size int32) {
 	if r.hasV {
 		last = byte(^in.V&0xF) << 3
 	}
-	if r.sizedL && size == 32 {
+	if r.long || r.sizedL && size == 32 {
 		last |= 4
 	}
 	switch r.prefix {

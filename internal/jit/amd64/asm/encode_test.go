@@ -22,6 +22,8 @@ func (r *row) sampleKinds() []abi.Kind {
 		return []abi.Kind{abi.U8, abi.U16, abi.I32, abi.I64}
 	case r.sizedL:
 		return []abi.Kind{abi.V128, abi.V256}
+	case r.long:
+		return []abi.Kind{abi.V256}
 	case r.sizedW:
 		return []abi.Kind{abi.I32, abi.I64}
 	}
@@ -31,6 +33,10 @@ func (r *row) sampleKinds() []abi.Kind {
 func (r *row) sampleImmediates(kind abi.Kind) []int64 {
 	if r.imm == nil {
 		return []int64{0}
+	}
+	// objdump spells the low predicates of a comparison as part of the mnemonic.
+	if r.vex {
+		return []int64{0x20, 0xB0}
 	}
 	return map[int32][]int64{
 		1: {3, 31}, 2: {1, 128, 0x7FF0}, 4: {0, 127, 128, 0x12345678}, 8: {1, 0x123456789ABCDEF},
@@ -59,7 +65,7 @@ func sampleOperands(op Op) (operands []Operand) {
 // samples varies every field of every row but the jumps.
 func samples(yield func(Inst) bool) {
 	n := 0
-	for op := range OpCount {
+	for op := range Count() {
 		r := &rows[op]
 		if op == Jump || op == JumpIf {
 			continue

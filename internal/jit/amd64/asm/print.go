@@ -64,10 +64,7 @@ func (in *Inst) Operands(labelName func(Label) string) []string {
 }
 
 func (in *Inst) operand(o *operandKind, labelName func(Label) string) string {
-	bytes := int32(o.bytes)
-	if bytes == 0 {
-		bytes = in.Kind.Size()
-	}
+	bytes := o.size(in.Kind)
 	switch o.field {
 	case FieldImplicit:
 		return RegName(o.class, o.fixed, bytes)
@@ -75,6 +72,8 @@ func (in *Inst) operand(o *operandKind, labelName func(Label) string) string {
 		return RegName(o.class, in.Reg, bytes)
 	case FieldV:
 		return RegName(o.class, in.V, bytes)
+	case FieldInImm:
+		return RegName(o.class, Reg(in.Imm>>4&0xF), bytes)
 	case FieldImm:
 		return immediate(in.Imm + addressOf(in.Symbol))
 	case FieldTarget:
@@ -87,7 +86,7 @@ func (in *Inst) operand(o *operandKind, labelName func(Label) string) string {
 		return "gword ptr " + address(labelName)
 	case o.bytes == 0 && in.Kind == abi.ByRef:
 		return "bword ptr " + address(labelName)
-	case o.is&addressOnly != 0 || table[in.Op].effects&(isa.Call|isa.Branch) != 0:
+	case o.is&addressOnly != 0 || rows[in.Op].effects&(isa.Call|isa.Branch) != 0:
 		return address(labelName)
 	default:
 		return sizeNames[bytes] + " ptr " + address(labelName)

@@ -1,9 +1,12 @@
 package asm
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/isa"
 )
 
@@ -16,18 +19,20 @@ const (
 	FieldReg                   // ModRM.reg, or the opcode's low bits; Inst.Reg
 	FieldV                     // VEX.vvvv; Inst.V
 	FieldRM                    // ModRM.rm; Inst.RM
+	FieldInImm                 // the upper half of an immediate byte
 	FieldImm                   // Inst.Imm
 	FieldTarget                // Inst.Target
 )
 
 // An operandKind is a name in a line's syntax.
 type operandKind struct {
-	name  string
-	field Field
-	class isa.Class
-	bytes uint8 // 0 if it follows Inst.Kind
-	is    operandTraits
-	fixed Reg // for FieldImplicit
+	name     string
+	field    Field
+	class    isa.Class
+	bytes    uint8 // 0 if it follows Inst.Kind
+	halvings uint8 // of the size of Inst.Kind
+	is       operandTraits
+	fixed    Reg // for FieldImplicit
 }
 
 type operandTraits uint8
@@ -63,6 +68,21 @@ var operandKinds = [...]operandKind{
 	{name: "x/m", field: FieldRM, class: isa.Vector, is: regOrMem},
 	{name: "x/m32", field: FieldRM, class: isa.Vector, bytes: 4, is: regOrMem},
 	{name: "x/m64", field: FieldRM, class: isa.Vector, bytes: 8, is: regOrMem},
+	{name: "x128", field: FieldReg, class: isa.Vector, bytes: 16},
+	{name: "xi", field: FieldInImm, class: isa.Vector},
+	{name: "x/m8", field: FieldRM, class: isa.Vector, bytes: 1, is: regOrMem},
+	{name: "x/m16", field: FieldRM, class: isa.Vector, bytes: 2, is: regOrMem},
+	{name: "x/m128", field: FieldRM, class: isa.Vector, bytes: 16, is: regOrMem},
+	{name: "x/half", field: FieldRM, class: isa.Vector, halvings: 1, is: regOrMem},
+	{name: "x/quarter", field: FieldRM, class: isa.Vector, halvings: 2, is: regOrMem},
+	{name: "x/eighth", field: FieldRM, class: isa.Vector, halvings: 3, is: regOrMem},
+	{name: "xr", field: FieldRM, class: isa.Vector, is: mayBeRegister},
+	{name: "xr32", field: FieldRM, class: isa.Vector, bytes: 4, is: mayBeRegister},
+	{name: "xr64", field: FieldRM, class: isa.Vector, bytes: 8, is: mayBeRegister},
+	{name: "xr128", field: FieldRM, class: isa.Vector, bytes: 16, is: mayBeRegister},
+	{name: "rr32", field: FieldRM, bytes: 4, is: mayBeRegister},
+	{name: "rr64", field: FieldRM, bytes: 8, is: mayBeRegister},
+	{name: "r32", field: FieldReg, bytes: 4},
 	{name: "m32", field: FieldRM, bytes: 4, is: mayBeMemory},
 	{name: "m64", field: FieldRM, bytes: 8, is: mayBeMemory},
 	{name: "addr", field: FieldRM, is: mayBeMemory | addressOnly},
@@ -74,43 +94,67 @@ var operandKinds = [...]operandKind{
 	{name: "cl", bytes: 1, fixed: RCX},
 	{name: "<rax>", is: hidden, fixed: RAX},
 	{name: "<rdx>", is: hidden, fixed: RDX},
+	{name: "<rbx>", is: hidden, fixed: RBX},
+	{name: "<rcx>", is: hidden, fixed: RCX},
 	{name: "<rsp>", is: hidden, fixed: RSP},
 	{name: "<rbp>", is: hidden, fixed: RBP},
 }
 
 // A row is a line of the table, ready for use.
 type row struct {
-	mnemonic string
-	operands []operandKind
+	*line
+	name, mnemonic, inputs string
+	operands               []operandKind
 
 	prefix, opcodeMap, opcode, shortOpcode byte
 	digit                                  Reg // ModRM.reg, or NoReg if an operand is there
 
-	vex, lock, wide        bool
-	sizedW, sizedL, sized8 bool // what follows the operand size
-	conditional            bool
-	regInOpcode, hasV      bool
-	rm, imm                *operandKind
+	vex, lock, word, wide, long bool
+	sizedW, sizedL, sized8      bool // what follows the operand size
+	conditional                 bool
+	regInOpcode, hasV           bool
+	rm, imm                     *operandKind
 }
 
 var rows = parseTable()
 
-func parseTable() *[OpCount]row {
-	rows := new([OpCount]row)
-	operands := make([]operandKind, 0, 3*len(rows))
-	for op := range rows {
-		r := &rows[op]
-		var list string
-		r.mnemonic, list, _ = strings.Cut(table[op].syntax, " ")
-		r.mnemonic, r.conditional = strings.CutSuffix(r.mnemonic, "cc")
+func parseTable() []row {
+	count := len(table)
+	for i := range families {
+		count += strings.Count(families[i].members, "=")
+	}
+	rows := make([]row, 0, count)
+	operands := make([]operandKind, 0, 3*(len(table)+len(families)))
+	parse := func(l *line, list string) row {
 		start := len(operands)
 		for name := range strings.FieldsSeq(list) {
 			operands = append(operands, parseOperand(name))
 		}
+		r := row{line: l}
 		r.setOperands(operands[start:])
-		r.parseEncoding(table[op].encoding)
+		r.parseEncoding(l.encoding)
+		return r
+	}
+	for i := range table {
+		name, list, _ := strings.Cut(table[i].syntax, " ")
+		rows = append(rows, parse(&table[i], list).named(name))
+	}
+	for i := range families {
+		r := parse(&families[i].line, families[i].syntax)
+		for member := range strings.FieldsSeq(families[i].members) {
+			name, opcode, _ := strings.Cut(member, "=")
+			r.parseByte(opcode)
+			rows = append(rows, r.named(name))
+		}
 	}
 	return rows
+}
+
+func (r row) named(name string) row {
+	r.name = name
+	r.mnemonic, _, _ = strings.Cut(name, ".")
+	r.mnemonic, r.conditional = strings.CutSuffix(r.mnemonic, "cc")
+	return r
 }
 
 func parseOperand(name string) operandKind {
@@ -133,12 +177,15 @@ func parseOperand(name string) operandKind {
 
 func (r *row) setOperands(operands []operandKind) {
 	r.operands = operands
+	r.inputs = r.letters(read)
 	for i := range operands {
 		switch o := &operands[i]; o.field {
 		case FieldRM:
 			r.rm = o
 		case FieldImm:
 			r.imm = o
+		case FieldInImm:
+			r.imm = &operandKind{bytes: 1}
 		case FieldV:
 			r.hasV = true
 		case FieldReg:
@@ -159,6 +206,10 @@ func (r *row) parseEncoding(encoding string) {
 			r.sizedW = true
 		case "W1":
 			r.wide = true
+		case "L1":
+			r.long = true
+		case "WORD":
+			r.word = true
 		case "L":
 			r.sizedL = true
 		case "byte":
@@ -197,17 +248,80 @@ func (r *row) parseByte(word string) {
 	}
 }
 
-func (op Op) String() string { return table[op].syntax }
+func (op Op) String() string { return rows[op].name }
+
+// Count bounds every Op.
+func Count() Op { return Op(len(rows)) }
+
+var byName = sync.OnceValue(func() map[string]Op {
+	ops := make(map[string]Op, len(rows))
+	for op := Count(); op > 0; op-- {
+		ops[rows[op-1].name] = op - 1
+	}
+	return ops
+})
+
+// Find returns the first form that has a name.
+func Find(name string) (Op, bool) {
+	op, ok := byName()[name]
+	return op, ok
+}
+
+// Encode returns the Int of an ir.Machine that is the given result of op.
+func (op Op) Encode(result int) int64 { return int64(op) | int64(result)<<16 }
+
+// Decode is the inverse of Encode.
+func Decode(n int64) (op Op, result int) { return Op(n), int(n >> 16) }
+
+// Inputs has a letter for each input of op: x for a vector register, r for an
+// integer register and i for an immediate.
+func (op Op) Inputs() string { return rows[op].inputs }
+
+// Results is like Inputs. It is empty if op only sets flags.
+func (op Op) Results() string { return rows[op].letters(written) }
+
+func (r *row) letters(access operandTraits) string {
+	letters := make([]byte, 0, 8)
+	for _, o := range r.operands {
+		switch {
+		case o.is&access == 0:
+		case o.field == FieldImm:
+			letters = append(letters, 'i')
+		default:
+			letters = append(letters, "rx"[o.class])
+		}
+	}
+	return string(letters)
+}
+
+// SizedByVector reports whether Inst.Kind is that of op's longest vector, and
+// not that of its integer operands.
+func (op Op) SizedByVector() bool { return rows[op].sizedL || rows[op].long }
+
+// BytesRead returns how much of its r/m operand op reads.
+func (op Op) BytesRead(kind abi.Kind) int32 { return rows[op].rm.size(kind) }
+
+func (o *operandKind) size(kind abi.Kind) int32 {
+	if o.bytes != 0 {
+		return int32(o.bytes)
+	}
+	return kind.Size() >> o.halvings
+}
 
 // Encoding returns the encoding of op as the table states it.
-func (op Op) Encoding() string { return table[op].encoding }
+func (op Op) Encoding() string {
+	if op < OpCount {
+		return rows[op].encoding
+	}
+	return fmt.Sprintf("%s %02X", rows[op].encoding, rows[op].opcode)
+}
 
 // HasForm reports whether op's r/m operand can be memory, or else a register.
 // A row with no such operand has only a register form.
 func (op Op) HasForm(memory bool) bool {
 	rm := rows[op].rm
 	if memory {
-		return rm != nil
+		return rm != nil && rm.is&mayBeMemory != 0
 	}
 	return rm == nil || rm.is&mayBeRegister != 0
 }
@@ -260,14 +374,14 @@ func (o *operandKind) describe(list []isa.Operand, memory bool) []isa.Operand {
 		list = append(list, result)
 	case o.is&written != 0:
 		d.Constraint = isa.DefReg
-	case o.field == FieldRM:
+	case o.is&mayBeMemory != 0:
 		d.Constraint = isa.UseRegOrMem
 	}
 	return append(list, d)
 }
 
 func (op Op) effects(memory bool) isa.Effects {
-	effects := table[op].effects
+	effects := rows[op].effects
 	if memory {
 		effects = effects&^(isa.Commutative|isa.Copy) | rows[op].rm.memoryEffects()
 	}
@@ -286,7 +400,7 @@ func (o *operandKind) memoryEffects() (effects isa.Effects) {
 
 // Cost returns what op takes with its r/m operand in memory, or in a register.
 func (op Op) Cost(memory bool) isa.Cost {
-	cost := table[op].cost
+	cost := rows[op].cost
 	if !memory {
 		return cost
 	}

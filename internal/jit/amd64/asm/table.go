@@ -3,7 +3,7 @@ package asm
 import "github.com/ilk/ilk/internal/jit/isa"
 
 // Op is an instruction form: a line of the table.
-type Op uint8
+type Op uint16
 
 // The forms. A suffix tells those of one mnemonic apart: Imm takes an
 // immediate, and To has its r/m operand first.
@@ -124,18 +124,20 @@ const (
 	Vcvtss2sd
 	Vcvtsd2ss
 
+	// OpCount bounds the forms that have constants.
 	OpCount
 )
 
 // A line describes a form in the manner of Intel's manual.
 //
 // The syntax lists the operands, as operandKinds names them. "=" marks one that
-// is written and "+" one that is read too; "cc" in a mnemonic is the condition.
+// is written and "+" one that is read too; "cc" in a mnemonic is the condition,
+// and what follows a dot there only tells forms apart for Find.
 //
 // The encoding is prefixes, the opcode map, the opcode, and then "/r" or the
 // digit that goes in ModRM.reg. Without VEX, the operand size is encoded as
 // usual unless "fixed" is given; with it, "W" or "L" is the bit that follows
-// the size. "byte" says that the opcode less one works on bytes, and "short:"
+// the size, and "W1" or "L1" one that is always set. "byte" says that the opcode less one works on bytes, and "short:"
 // gives the opcode for an immediate that fits in one.
 type line struct {
 	syntax, encoding string
@@ -253,9 +255,9 @@ var table = [OpCount]line{
 	Vmovsd:      {"vmovsd =x m64", "VEX F2 0F 10 /r", 0, free},
 	VmovsdTo:    {"vmovsd =m64 x", "VEX F2 0F 11 /r", 0, free},
 	Vmovd:       {"vmovd =x r/m32", "VEX 66 0F 6E /r", 0, multiply},
-	VmovdTo:     {"vmovd =r/m32 x", "VEX 66 0F 7E /r", 0, multiply},
+	VmovdTo:     {"vmovd.to =r/m32 x", "VEX 66 0F 7E /r", 0, multiply},
 	Vmovq:       {"vmovq =x r/m64", "VEX W1 66 0F 6E /r", 0, multiply},
-	VmovqTo:     {"vmovq =r/m64 x", "VEX W1 66 0F 7E /r", 0, multiply},
+	VmovqTo:     {"vmovq.to =r/m64 x", "VEX W1 66 0F 7E /r", 0, multiply},
 	Vandps:      {"vandps =x xv x/m", "VEX L 0F 54 /r", symmetric, simple},
 	Vxorps:      {"vxorps =x xv x/m", "VEX L 0F 57 /r", symmetric, simple},
 	Vaddss:      {"vaddss =x xv x/m32", "VEX F3 0F 58 /r", symmetric, floating},
