@@ -54,6 +54,7 @@ func runCommand() *cobra.Command {
 	flags.SetInterspersed(false)
 	flags.Var((*modeFlag)(&opts.JIT.Mode), "jit", "the tiers to use: tiered, baseline or opt")
 	flags.BoolVar(&opts.Heap.Stress, "gc-stress", false, "collect at every allocation")
+	flags.BoolVar(&opts.JIT.DeoptStress, "deopt-stress", false, "optimize early, and make guesses that fail")
 	var watch watchFlags
 	flags.StringVar(&watch.pattern, "listing", "", "list the methods that match `PATTERN` as they are compiled")
 	flags.StringVar(&watch.listingFile, "listing-file", "", "write listings to `FILE`, not to standard error")

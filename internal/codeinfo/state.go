@@ -7,9 +7,10 @@ import "github.com/ilk/ilk/internal/abi"
 type FrameState struct {
 	Scope, ILOffset int32
 	Caller          int32 // one more than the index of the inlining frame's state, or 0
-	// Pieces come in the order of their variables: arguments, locals, the
-	// result buffer's address if there is one, then the evaluation stack.
+	// Pieces come in the order of their variables.
 	Pieces []Piece
+	// Resume is what the importer needs to go on from the state.
+	Resume any
 }
 
 // Piece locates a variable or a part of one.

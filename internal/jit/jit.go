@@ -33,6 +33,8 @@ type Options struct {
 	Tier Tier
 	// Entry, if set, asks for code that takes over a running frame.
 	Entry *importer.Entry
+	// Speculation says how far optimized code may trust the profiles.
+	Speculation importer.Speculation
 	// Verify checks the IR after each step, and the register allocation.
 	Verify bool
 	Lister Lister
@@ -95,7 +97,7 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 	f.Reset()
 	var err error
 	c.phases.time("import", func() {
-		err = c.importer.Import(f, rt, m, importer.Options{Optimize: optimize, Entry: opts.Entry})
+		err = c.importer.Import(f, rt, m, importer.Options{Optimize: optimize, Entry: opts.Entry, Speculation: opts.Speculation})
 	})
 	if err != nil {
 		return nil, err
@@ -134,6 +136,8 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 
 func tierName(opts Options) string {
 	switch {
+	case opts.Entry != nil && opts.Tier == Baseline:
+		return "baseline-deopt"
 	case opts.Entry != nil:
 		return "opt-OSR"
 	case opts.Tier == Optimized:

@@ -47,6 +47,8 @@ func helperFor(h importer.Helper) helper {
 
 		importer.EnterMonitor: {name: "EnterMonitor", kinds: "vo", fast: callMonitor("Enter")},
 		importer.ExitMonitor:  {name: "ExitMonitor", kinds: "vo", fast: callMonitor("Exit")},
+
+		importer.CountValue: {name: "CountValue", kinds: "vnn", fast: countValue},
 	}[h]
 }
 

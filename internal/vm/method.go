@@ -28,7 +28,8 @@ type method struct {
 	mu      sync.Mutex
 	current native.Addr   // zero until the first call
 	copies  []native.Addr // vtable and dispatch slots that follow the cell
-	queued  bool          // for the optimizer
+
+	heat
 }
 
 // implementation is a method's IL, or else its Go or assembly code.
@@ -156,7 +157,7 @@ func (rt *Runtime) prepareMethod(m *method) (err error) {
 		if err != nil {
 			return err
 		}
-		m.install(code.start)
+		m.installFirst(code)
 	}
 	return nil
 }

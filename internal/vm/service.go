@@ -35,9 +35,9 @@ func (t *Thread) serve(a *activation) {
 	case abi.ServiceInitType:
 		t.Initialize(t.Loader.TypeOf(operands[0]))
 	case abi.ServiceHot:
-		t.counterRanOut(ctx, operands[0])
+		t.counterRanOut(a, operands[0])
 	case abi.ServiceTrap:
-		t.continueFromState(ctx)
+		t.deoptimize(a)
 	case abi.ServiceFault:
 		t.fault(a, operands[0])
 	case abi.ServiceThrow:

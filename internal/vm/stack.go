@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -17,8 +18,9 @@ type compiled struct {
 	*codeinfo.Code
 	start, end native.Addr
 	method     *method
-	// continuations holds, by IL offset, the code that takes over this code's frames.
-	continuations memo[int32, *compiled]
+	// continuations holds, by safepoint, the code that takes over this code's frames.
+	continuations memo[int32, *continuation]
+	refuted       atomic.Bool // one of its traps has been reached
 }
 
 // codeMap finds code by address.

@@ -6,10 +6,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -29,21 +30,43 @@ type JITConfig struct {
 	Mode Mode
 	// Verify checks the compiler's work after each step.
 	Verify bool
+	// DeoptStress optimizes methods early and makes guesses that are bound to fail.
+	DeoptStress bool
 	// Lister, if set, gets the listings that it wants.
 	Lister jit.Lister
 	// Stats, if set, counts compilations and deoptimizations.
 	Stats *jit.Stats
 }
 
-const (
-	// hotCalls and hotTurns are how many calls, or turns of its loops, send a
-	// method to the optimizer, which works in the background.
-	hotCalls = 400
-	hotTurns = 5000
+// thresholds say when a method moves up.
+type thresholds struct {
+	// warmCalls give a method that has no loop a profile. One with a loop has it from the start.
+	warmCalls int32
+	// hotCalls more, or hotTurns of its loops, send it to the optimizer, which works in the background.
+	hotCalls, hotTurns int32
 	// A frame is replaced only if its method goes on looping for this many more
 	// rounds of hotTurns, since the thread must wait for that compilation.
-	patientRounds = 8
-)
+	patientRounds int32
+}
+
+func (rt *Runtime) thresholds() thresholds {
+	if rt.config.JIT.DeoptStress {
+		return thresholds{warmCalls: 1, hotCalls: 3, hotTurns: 10, patientRounds: 1}
+	}
+	return thresholds{warmCalls: 30, hotCalls: 400, hotTurns: 5000, patientRounds: 8}
+}
+
+// maxDeoptimizations is how often a method's code may be given up before it is compiled without traps.
+const maxDeoptimizations = 4
+
+// heat is a method's progress through the tiers.
+type heat struct {
+	profile         atomic.Pointer[profile.Profile]
+	baseline        atomic.Pointer[compiled] // the latest
+	calls           atomic.Pointer[counter]  // of that code
+	queued          atomic.Bool              // for the optimizer
+	deoptimizations atomic.Int32
+}
 
 type tiering struct {
 	counters memo[native.Addr, *counter]
@@ -51,7 +74,10 @@ type tiering struct {
 
 type counter struct {
 	method *method
+	at     native.Addr
 	loops  bool
+	// warm is set for calls of code that already keeps all the counts it will.
+	warm   atomic.Bool
 	rounds atomic.Int32
 }
 
@@ -78,7 +104,9 @@ func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options 
 
 // compile compiles m and places its code.
 func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*compiled, error) {
-	code, err := jit.Compile(rt, m.Method, rt.jitOptions(tier, entry))
+	opts := rt.jitOptions(tier, entry)
+	opts.Speculation = rt.speculation(m)
+	code, err := jit.Compile(rt, m.Method, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -88,79 +116,139 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 	return c, nil
 }
 
+func (rt *Runtime) speculation(m *method) importer.Speculation {
+	switch {
+	case m.baseline.Load() == nil || m.deoptimizations.Load() >= maxDeoptimizations:
+		return importer.Cautious
+	case rt.config.JIT.DeoptStress:
+		return importer.Reckless
+	}
+	return importer.Bold
+}
+
+// installFirst installs the code that m starts with.
+func (m *method) installFirst(code *compiled) {
+	if m.calls.Load() != nil {
+		m.baseline.Store(code)
+	}
+	m.install(code.start)
+}
+
+// Profile returns m's counts, or nil if it has none. With start, it makes them.
+func (rt *Runtime) Profile(m *types.Method, start bool) *profile.Profile {
+	// The runtime's own methods serve all callers, so their counts would mislead.
+	if rt.config.JIT.Mode != Tiered || m.Hidden {
+		return nil
+	}
+	state := rt.method(m)
+	if start && state.profile.Load() == nil {
+		state.profile.CompareAndSwap(nil, profile.New(m, rt.data))
+	}
+	return state.profile.Load()
+}
+
+// MethodOfEntry returns the method or stub whose function pointer is entry, or nil.
+func (rt *Runtime) MethodOfEntry(entry native.Addr) *types.Method {
+	m, _ := rt.delegates.byEntry.find(entry)
+	return m
+}
+
+// countValue writes the helper that enters a value in a histogram.
+func countValue(_ *Runtime, b *ilgen.Builder) {
+	for range profile.Tracked {
+		b.Emit(`ldarg.1; ldind.i; ldarg.0; beq count
+			ldarg.1; ldind.i; brfalse claim
+			ldarg.1; ldc.i4 $; add; starg 1`, profile.SeenBytes)
+	}
+	b.Emit(`ldarg.1; ldc.i4 $; add; starg 1; br count
+		claim: ldarg.1; ldarg.0; stind.i
+		count: ldarg.1; ldc.i4 $; add; dup; ldind.i4; ldc.i4.1; add; stind.i4; ret`,
+		profile.OthersOffset-profile.Tracked*profile.SeenBytes-profile.CountOffset, profile.CountOffset)
+}
+
 // Counter returns a new countdown for m's baseline code, or nil if there is no other tier.
 func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
 	if rt.config.JIT.Mode != Tiered {
 		return nil
 	}
-	at := rt.data.Alloc(4, 4)
-	if *native.At[int32](at) = hotCalls; loops {
-		*native.At[int32](at) = hotTurns
+	c := &counter{method: rt.method(m), at: rt.data.Alloc(4, 4), loops: loops}
+	switch limits := rt.thresholds(); {
+	case loops:
+		c.set(limits.hotTurns)
+	case c.method.profile.Load() != nil:
+		c.warm.Store(true)
+		c.set(limits.hotCalls)
+	default:
+		c.set(limits.warmCalls)
 	}
-	rt.tiers.counters.get(at, func() *counter { return &counter{method: rt.method(m), loops: loops} })
-	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: at, Of: m}
+	if !loops {
+		c.method.calls.Store(c)
+	}
+	rt.tiers.counters.get(c.at, func() *counter { return c })
+	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: c.at, Of: m}
 }
 
-func (t *Thread) counterRanOut(ctx *native.Context, at native.Addr) {
+func (c *counter) set(count int32) { *native.At[int32](c.at) = count }
+
+func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	c, _ := t.tiers.counters.find(at)
-	t.optimizeLater(c.method)
-	if !c.loops {
-		*native.At[int32](at) = math.MaxInt32
+	switch limits := t.thresholds(); {
+	case c.loops:
+		t.optimizeLater(c.method)
+		if c.set(limits.hotTurns); c.rounds.Add(1) > limits.patientRounds && !t.replaceFrame(a, jit.Optimized) {
+			c.set(math.MaxInt32)
+		}
+	case !c.warm.Swap(true):
+		c.set(limits.hotCalls)
+		t.Blocking(func() { t.addProbes(c.method) })
+	default:
+		c.set(math.MaxInt32)
+		t.optimizeLater(c.method)
+	}
+}
+
+// addProbes replaces m's baseline code by code that fills in a profile.
+func (rt *Runtime) addProbes(m *method) {
+	m.compiling.Lock()
+	defer m.compiling.Unlock()
+	if m.queued.Load() || !importer.WorthProbing(rt.Body(m.Method)) || rt.Profile(m.Method, true) == nil {
 		return
 	}
-	*native.At[int32](at) = hotTurns
-	if c.rounds.Add(1) > patientRounds && !t.continueFromState(ctx) {
-		*native.At[int32](at) = math.MaxInt32
+	if code := rt.recompile(m, jit.Baseline, nil); code != nil {
+		m.installFirst(code)
 	}
 }
 
-func (rt *Runtime) optimizeLater(m *method) {
-	m.mu.Lock()
-	queued := m.queued
-	m.queued = true
-	m.mu.Unlock()
-	if queued {
+func (t *Thread) optimizeLater(m *method) {
+	if m.queued.Swap(true) {
+		return
+	}
+	rt := t.Runtime
+	optimize := func() {
+		if code := rt.recompile(m, jit.Optimized, nil); code != nil {
+			m.install(code.start)
+		}
+	}
+	if rt.config.JIT.DeoptStress {
+		// Even a short program should get to run the code.
+		t.Blocking(optimize)
 		return
 	}
 	go func() {
 		compilers() <- struct{}{}
 		defer func() { <-compilers() }()
-		if !rt.hold() {
-			return
-		}
-		defer rt.drop()
-		if code := rt.optimize(m, nil); code != nil {
-			m.install(code.start)
+		if rt.hold() {
+			defer rt.drop()
+			optimize()
 		}
 	}()
 }
 
-// optimize returns nil if the optimizer fails, for the baseline code still serves.
-func (rt *Runtime) optimize(m *method, entry *importer.Entry) *compiled {
-	code, err := rt.compile(m, jit.Optimized, entry)
+// recompile returns nil if the compiler fails, for the code that there is still serves.
+func (rt *Runtime) recompile(m *method, tier jit.Tier, entry *importer.Entry) *compiled {
+	code, err := rt.compile(m, tier, entry)
 	if err != nil && rt.config.JIT.Verify {
 		rt.Terminate(err)
 	}
 	return code
-}
-
-// continueFromState hands the innermost frame, stopped at a safepoint that has a
-// frame state, to optimized code that enters the method at that state's IL offset.
-func (t *Thread) continueFromState(ctx *native.Context) bool {
-	from := t.codeMap.find(ctx.PC)
-	safepoint := from.SafepointAt(int32(ctx.PC - from.start))
-	if safepoint == nil || safepoint.State == 0 {
-		return false
-	}
-	state := &from.States[safepoint.State-1]
-	var to *compiled
-	t.Blocking(func() {
-		to = from.continuations.get(state.ILOffset, func() *compiled {
-			return t.optimize(from.method, &importer.Entry{ILOffset: state.ILOffset, State: state, FrameBytes: from.FrameBytes})
-		})
-	})
-	if to != nil {
-		ctx.PC, ctx.Int[abi.StackReg] = to.start, ctx.Int[abi.FrameReg].Add(-int(from.FrameBytes))
-	}
-	return to != nil
 }

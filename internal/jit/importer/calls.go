@@ -86,7 +86,7 @@ func (im *Importer) callMethod(m *types.Method, virtual bool) {
 	if virtual && isOverridable(m) {
 		target := im.declaredTarget(m, args[0])
 		if target == nil {
-			im.call(im.virtualCallee(m), sig, nil)
+			im.callVirtual(m)
 			return
 		}
 		m = target
@@ -162,11 +162,13 @@ func (im *Importer) call(callee ir.Callee, sig *types.Signature, code *ir.Value)
 	if callee.Call.Buffer != nil {
 		buffer := im.temporary(sig.Result, "result of a call").base
 		args[locations-1] = buffer
-		im.emitCall(callee, args)
 		im.push(operand{v: buffer, typ: sig.Result})
-		return
 	}
-	if results := im.emitCall(callee, args); sig.Result != im.loader.Known.Void {
+	call, results := im.emitCall(callee, args)
+	if im.speculating && im.resumable() && im.next < len(im.code) {
+		im.fact(call).caller = im.pause(im.next)
+	}
+	if callee.Call.Buffer == nil && sig.Result != im.loader.Known.Void {
 		o := im.assemble(results, sig.Result)
 		im.declare(o.v, sig.Result)
 		im.push(o)
@@ -200,26 +202,27 @@ func (im *Importer) newCall(op ir.Op, callee ir.Callee, args []*ir.Value) *ir.Va
 	return v
 }
 
-// emitCall adds a call and returns its results.
-func (im *Importer) emitCall(callee ir.Callee, args []*ir.Value) []*ir.Value {
+// emitCall adds a call and its results.
+func (im *Importer) emitCall(callee ir.Callee, args []*ir.Value) (v *ir.Value, results []*ir.Value) {
 	im.ownStack()
-	v := im.block.Append(im.newCall(ir.Call, callee, args))
+	v = im.block.Append(im.newCall(ir.Call, callee, args))
 	if im.opts.Optimize {
 		im.fact(v).inLoop = im.current != nil && im.current.inLoop || im.site != nil && im.site.inLoop
+		im.fact(v).weight = im.block.Weight
 	}
-	results := im.valueLists.take(len(callee.Call.Results))
+	results = im.valueLists.take(len(callee.Call.Results))
 	for i, at := range callee.Call.Results {
 		results[i] = im.block.Append(im.newValue(ir.Result, at.Kind.Widened(), v))
 		results[i].Int = int64(i)
 	}
-	return results
+	return v, results
 }
 
 // callHelper returns the helper's result, or nil if it has none.
 func (im *Importer) callHelper(h Helper, args ...*ir.Value) *ir.Value {
 	m := im.rt.Helper(h)
 	callee := ir.Callee{Method: m, Call: m.Sig().Call(), Cell: im.rt.Cell(m)}
-	if results := im.emitCall(callee, im.valueLists.clone(args)); len(results) != 0 {
+	if _, results := im.emitCall(callee, im.valueLists.clone(args)); len(results) != 0 {
 		return results[0]
 	}
 	return nil
@@ -254,7 +257,8 @@ func (im *Importer) jumpToMethod(m *types.Method) {
 	for i := range im.numArgs {
 		im.push(im.readVariable(i))
 	}
-	im.prefix.tail = true
+	defer func(was bool) { im.speculating = was }(im.speculating)
+	im.prefix.tail, im.speculating = true, false
 	if im.callDirect(m); im.block != nil {
 		im.ret()
 	}

@@ -173,16 +173,20 @@ func (im *Importer) tableOfNonNull(object *ir.Value) *ir.Value {
 	return im.loadScalar(address{base: object, flags: ir.Invariant | ir.NonNull, nonNull: true}, abi.I64)
 }
 
-// skipIfInstance goes to the end of k with the object if a quick test finds it
+// hasQuickTest reports whether one comparison tells if an object is a t.
+func hasQuickTest(t *types.Type) bool {
+	return t.IsExact() || t.IsValueType() || t.Kind == types.Class && !t.HasVariance() && t.Depth() < abi.AncestorDepth
+}
+
+// skipIfInstance goes to the end of k with the object if a comparison finds it
 // to be a t. It reports whether the test is conclusive when it fails, too.
 func (im *Importer) skipIfInstance(k fork, object *ir.Value, t *types.Type) (conclusive bool) {
 	if t.IsInterface() {
 		return false
 	}
 	table := im.tableOfNonNull(object)
-	conclusive = t.IsExact() || t.IsValueType()
-	if !conclusive && t.Kind == types.Class && !t.HasVariance() && t.Depth() < abi.AncestorDepth {
-		table, conclusive = im.loadConstant(table, abi.TableAncestors+8*int32(t.Depth()), abi.I64, 0), true
+	if conclusive = hasQuickTest(t); conclusive && !t.IsExact() && !t.IsValueType() {
+		table = im.loadConstant(table, abi.TableAncestors+8*int32(t.Depth()), abi.I64, 0)
 	}
 	im.skipIf(k, ir.Equal, table, im.handle(t), object)
 	return conclusive
@@ -196,7 +200,8 @@ func (im *Importer) isInstance(object *ir.Value, t *types.Type) *ir.Value {
 		return object
 	case known:
 		return im.null()
-	case !im.opts.Optimize || t.IsInterface():
+	case !im.opts.Optimize || t.IsInterface() && im.counts() == nil:
+		im.countClass(object, t)
 		return im.callHelper(IsInstance, object, im.handle(t))
 	}
 	k := im.fork(abi.Ref)
@@ -204,6 +209,7 @@ func (im *Importer) isInstance(object *ir.Value, t *types.Type) *ir.Value {
 	if im.skipIfInstance(k, im.skipIfNull(k, object), t) {
 		return im.join(k, im.null())
 	}
+	im.skipIfGuessed(k, object, t, false)
 	return im.join(k, im.callHelper(IsInstance, object, im.handle(t)))
 }
 
@@ -214,8 +220,9 @@ func (im *Importer) castClass(object *ir.Value, t *types.Type) *ir.Value {
 	case passes:
 		return object
 	case !im.opts.Optimize:
+		im.countClass(object, t)
 		return im.callHelper(CastClass, object, im.handle(t))
-	case t.IsInterface():
+	case t.IsInterface() && im.counts() == nil:
 		im.callHelper(CastClass, object, im.handle(t))
 		return object
 	}
@@ -223,6 +230,7 @@ func (im *Importer) castClass(object *ir.Value, t *types.Type) *ir.Value {
 	if im.skipIfInstance(k, im.skipIfNull(k, object), t) {
 		im.throwBy(ThrowCast, object, im.handle(t))
 	} else {
+		im.skipIfGuessed(k, object, t, true)
 		im.callHelper(CastClass, object, im.handle(t))
 	}
 	im.join(k, nil)

@@ -12,7 +12,10 @@ type fact struct {
 	class *types.Type // of an object
 	exact bool
 
-	inLoop bool // of a call
+	// The rest is about calls.
+	inLoop bool
+	weight float32
+	caller *activation // the state to go on from after the call, or nil
 	// declined is one more than the number of telling arguments that a call had
 	// when it was last turned down for inlining.
 	declined uint8

@@ -212,7 +212,7 @@ func (im *Importer) region(c *clause) *ir.Region {
 func (im *Importer) landingPad(c *clause, offset int) *ir.Block {
 	index := int(im.marks[offset].block)
 	pad := im.f.NewBlock(im.regionAround(c, offset))
-	pad.Cold = true
+	pad.Cold, pad.Weight = true, 0
 	im.pos.ILOffset, im.layout.position = int32(offset), im.blocks[index].position
 	im.enter(pad)
 	im.stack = im.stacks.take(1)[:0]
@@ -320,6 +320,7 @@ func (im *Importer) continueLeaves() (found bool) {
 
 func (im *Importer) continueLeave(c *clause, exit *ir.Block, target int) {
 	step := im.f.NewBlock(exit.Region)
+	step.Weight = exit.Weight
 	exit.Link(step)
 	im.stack = im.stack[:0]
 	im.pos.ILOffset, im.layout.position = int32(c.handler.end-1), 2*int32(c.handler.end)

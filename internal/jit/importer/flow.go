@@ -22,6 +22,7 @@ type ilBlock struct {
 
 	block    *ir.Block // nil until the block is reached
 	imported bool
+	weight   float32 // what has arrived so far
 	// firstEdge and lastEdge are one more than indexes in unit.edges. They hold
 	// the stacks that arrive before the block is imported.
 	firstEdge, lastEdge int32
@@ -120,17 +121,26 @@ func (im *Importer) target(offset int, leaving bool) int {
 }
 
 // link adds an edge that carries the stack from a finished block to an IL block.
-func (im *Importer) link(from *ir.Block, index int) {
+func (im *Importer) link(from *ir.Block, index int) { im.linkWeighted(from, index, from.Weight, false) }
+
+// linkWeighted is link for an edge of a known weight. A block is cold if only unseen edges lead to it.
+func (im *Importer) linkWeighted(from *ir.Block, index int, weight float32, unseen bool) {
 	to := &im.blocks[index]
 	if to.block == nil {
 		region := im.regionOf(to)
 		to.block = im.f.NewBlock(region)
-		to.block.Cold = im.runsForExceptions(to)
+		to.block.Cold = true
 		im.pending = min(im.pending, index)
 	}
+	if !unseen && !im.runsForExceptions(to) && !endsInThrow(to.block) {
+		to.block.Cold = false
+	}
+	to.weight += weight
 	from.Link(to.block)
 	im.carryStack(from, to)
 }
+
+func endsInThrow(b *ir.Block) bool { return len(b.Values) != 0 && b.Last().Op == ir.Unreachable }
 
 func (im *Importer) jump(offset int) {
 	index := im.target(offset, false)
@@ -150,9 +160,10 @@ func (im *Importer) branch(cond ir.Cond, a, b *ir.Value, offset int) {
 		im.jump(im.next)
 	default:
 		taken, other := im.target(offset, false), im.target(im.next, false)
-		from := im.endWith(v)
-		im.link(from, taken)
-		im.link(from, other)
+		if im.probing() {
+			im.countEdge(im.profile.Edges(im.next, 2), im.compare(v.Cond, v.Args[0], v.Args[1]))
+		}
+		im.linkBranch(im.endWith(v), taken, other)
 	}
 }
 
@@ -176,11 +187,15 @@ func (im *Importer) switchOn(in cil.Inst) {
 	case v.Type != abi.I32:
 		v = im.choose(ir.Below, v, im.int64(in.Arg), im.unary(ir.Truncate, abi.I32, v), im.int32(in.Arg))
 	}
-	from := im.end(ir.Switch, v)
+	targets := make([]int, 0, cases+1)
 	for i := range cases {
-		im.link(from, im.target(in.SwitchTarget(im.code, i), false))
+		targets = append(targets, im.target(in.SwitchTarget(im.code, i), false))
 	}
-	im.link(from, im.target(im.next, false))
+	targets = append(targets, im.target(im.next, false))
+	if im.probing() {
+		im.countEdge(im.profile.Edges(im.next, len(targets)), im.choose(ir.Below, v, im.int32(in.Arg), v, im.int32(in.Arg)))
+	}
+	im.linkSwitch(im.end(ir.Switch, v), v, targets)
 }
 
 // A fork is control flow within one instruction: paths leave it one after
@@ -192,7 +207,7 @@ type fork struct {
 
 func (im *Importer) newBlock() *ir.Block {
 	b := im.f.NewBlock(im.block.Region)
-	b.Cold = im.block.Cold
+	b.Cold, b.Weight = im.block.Cold, im.block.Weight
 	return b
 }
 

@@ -10,10 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/testenv"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -81,33 +83,49 @@ func (c *compiler) run(rt importer.Runtime, m *types.Method, opts importer.Optio
 	return nil
 }
 
-// entries lists the places at which the baseline code last imported can be left.
+// entries lists the ways to take over from the code last imported, as if all its slots were in the frame.
 func (c *compiler) entries() (entries []*importer.Entry) {
 	for _, b := range c.f.Blocks {
 		for _, v := range b.Values {
 			if v.Op != ir.State {
 				continue
 			}
-			entry := &importer.Entry{ILOffset: int32(v.Int), State: &codeinfo.FrameState{}}
+			state, frameBytes := &codeinfo.FrameState{ILOffset: int32(v.Int), Resume: v.Frame().Resume}, int32(0)
 			for i, piece := range v.Frame().Pieces {
-				entry.FrameBytes += (v.Args[i].Slot().Shape.Size + 15) &^ 15
-				entry.State.Pieces = append(entry.State.Pieces, codeinfo.Piece{Variable: piece.Variable, Value: -int64(entry.FrameBytes)})
+				if piece.Part.Kind == abi.Void {
+					frameBytes += native.AlignUp(v.Args[i].Slot().Shape.Size, 16)
+				}
+				state.Pieces = append(state.Pieces, codeinfo.Piece{Variable: piece.Variable, Part: piece.Part, Value: -int64(frameBytes)})
 			}
-			entry.FrameBytes += 16
-			entries = append(entries, entry)
+			entries = append(entries, importer.NewEntry(state, frameBytes))
 		}
 	}
 	return entries
 }
 
-// runAll imports m for each tier, and for each way of entering it.
+// runAll imports m for each tier, and goes on from its loops and from a few of its traps.
 func (c *compiler) runAll(rt importer.Runtime, m *types.Method) error {
+	rt.Profile(m, true)
 	if err := c.run(rt, m, importer.Options{}); err != nil {
 		return fmt.Errorf("baseline: %w", err)
 	}
 	for _, entry := range append(c.entries(), nil) {
 		if err := c.run(rt, m, importer.Options{Optimize: true, Entry: entry}); err != nil {
 			return fmt.Errorf("optimized, entering at %v: %w", entry, err)
+		}
+	}
+	if err := c.run(rt, m, importer.Options{Optimize: true, Speculation: importer.Reckless}); err != nil {
+		return fmt.Errorf("speculating: %w", err)
+	}
+	traps := c.entries()
+	for _, trap := range traps[:min(len(traps), 2)] {
+		if err := c.run(rt, m, importer.Options{Entry: trap}); err != nil {
+			return fmt.Errorf("after a trap: %w", err)
+		}
+		for _, entry := range c.entries() {
+			if err := c.run(rt, m, importer.Options{Optimize: true, Entry: entry}); err != nil {
+				return fmt.Errorf("in a loop after a trap: %w", err)
+			}
 		}
 	}
 	return nil

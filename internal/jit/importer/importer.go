@@ -12,6 +12,7 @@ import (
 	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -21,13 +22,8 @@ type Options struct {
 	Optimize bool
 	// Entry, if set, asks for code that takes over a running frame.
 	Entry *Entry
-}
-
-// Entry is a place in baseline code from which other code goes on.
-type Entry struct {
-	ILOffset   int32
-	State      *codeinfo.FrameState
-	FrameBytes int32
+	// Speculation applies to optimized code for methods that have a profile.
+	Speculation Speculation
 }
 
 // An Importer imports one method at a time. Its zero value is ready for use.
@@ -40,9 +36,17 @@ type Importer struct {
 	symbols map[*types.Type]*codeinfo.Symbol
 	facts   []fact // by value ID; kept only when optimizing
 
-	valueLists arena[*ir.Value]
-	stacks     arena[operand]
-	callees    arena[ir.Callee]
+	valueLists    arena[*ir.Value]
+	stacks        arena[operand]
+	callees       arena[ir.Callee]
+	activations   arena[activation]
+	variableLists arena[variable]
+	liveness      map[*types.Body][]variableSet
+	// informed is set if the method being compiled has a profile, so that weights mean something.
+	informed bool
+	// speculating is set while traps can be made. That ends when the optimizer
+	// takes over, for a frame state finds the variables in their slots.
+	speculating bool
 	// widened holds the kinds that joins turned out to need, for the next attempt.
 	widened []widening
 	inliner
@@ -67,6 +71,11 @@ type unit struct {
 	outer   *ir.Region
 	monitor *ir.Slot
 	loops   loopCounting
+	profile *profile.Profile // or nil
+	// perCount is the weight that one count in the profile stands for.
+	perCount   float32
+	pausedVars []variable
+	belowCall  []operand
 
 	blocks  []ilBlock
 	edges   []edge
@@ -97,6 +106,7 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 	defer types.Catch(&err)
 	if rt != im.rt {
 		im.symbols = make(map[*types.Type]*codeinfo.Symbol)
+		im.liveness = nil
 	}
 	im.f, im.rt, im.loader, im.opts = f, rt, m.Owner.Loader(), opts
 	im.widened = im.widened[:0]
@@ -104,37 +114,44 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 		im.valueLists.reset()
 		im.stacks.reset()
 		im.callees.reset()
+		im.activations.reset()
+		im.variableLists.reset()
 		im.facts = im.facts[:0]
 		hints := len(im.widened)
 		im.importRoot(m)
 		if len(im.widened) == hints {
-			return nil
+			break
 		}
 		f.Reset()
 	}
+	if im.speculating {
+		im.InlineCalls(f)
+		im.speculating = false
+	}
+	return nil
 }
 
 func (im *Importer) importRoot(m *types.Method) {
 	f := im.f
-	im.begin(m, nil)
-	f.Call, f.Optimized = im.sig.Call(), im.opts.Optimize
+	f.Call, f.Optimized = m.Sig().Call(), im.opts.Optimize
 	f.Scopes = append(f.Scopes[:0], codeinfo.Scope{Method: m, Parent: -1})
-	im.enter(f.NewBlock(nil))
+	im.informed = im.opts.Optimize && im.rt.Profile(m, false) != nil
+	im.speculating = im.opts.Optimize && im.opts.Speculation != Cautious
 	if entry := im.opts.Entry; entry != nil {
-		im.readBody()
-		im.takeOver(entry)
-	} else {
-		params := im.valueLists.take(len(f.Call.Args))
-		for i, at := range f.Call.Args {
-			params[i] = im.param(i, at.Kind.Widened())
-		}
-		if im.receive(params); im.expandWhole() {
-			return
-		}
-		im.readBody()
-		im.prologue()
+		im.resume(entry)
+		return
 	}
-	im.importBlocks()
+	im.begin(m, nil)
+	im.enter(f.NewBlock(nil))
+	params := im.valueLists.take(len(f.Call.Args))
+	for i, at := range f.Call.Args {
+		params[i] = im.param(i, at.Kind.Widened())
+	}
+	if im.receive(params); !im.expandWhole() {
+		im.readBody(0)
+		im.prologue()
+		im.importBlocks()
+	}
 }
 
 // begin starts a unit, in the storage of the last.
@@ -150,14 +167,24 @@ func (im *Importer) begin(m *types.Method, site *site) {
 	im.requireFixedArity(im.sig)
 }
 
-func (im *Importer) readBody() {
+// readBody prepares to import the unit from an IL offset on.
+func (im *Importer) readBody(start int) {
 	if im.body = im.rt.Body(im.method); im.body == nil {
 		im.fail("the method has no IL")
 	}
 	im.code = im.body.Code
 	im.surveyCode()
+	if start != 0 {
+		im.marks[start].leads = true
+		im.marks[start].preds++
+	}
 	im.readClauses()
 	im.makeBlocks()
+	im.profile, im.perCount = im.rt.Profile(im.method, im.hasLoop && !im.opts.Optimize), 1
+	if im.site != nil {
+		im.perCount = im.site.weight
+	}
+	im.perCount /= float32(max(im.profile.Site(profile.Entry).Total(), 1))
 }
 
 // importBlock runs the instructions of b.
@@ -166,6 +193,9 @@ func (im *Importer) importBlock(b *ilBlock) {
 	im.pos.ILOffset = int32(b.start)
 	im.layout.position = b.position
 	im.enter(b.block)
+	if im.opts.Optimize {
+		im.weigh(b)
+	}
 	im.mergeEdges(b)
 	if b.loopHead {
 		im.loopHead()

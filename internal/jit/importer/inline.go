@@ -19,6 +19,8 @@ type inliner struct {
 // A site is a call whose callee is being imported in its place.
 type site struct {
 	call    *ir.Value
+	caller  *activation // nil if the callee cannot trap
+	weight  float32
 	inLoop  bool
 	telling int // how many arguments tell the callee something
 	// refusal, once set, says why the call stays a call.
@@ -45,8 +47,11 @@ func (im *Importer) InlineCalls(f *ir.Func) bool {
 		for i, arg := range call.Args {
 			call.Args[i] = arg.Resolved()
 		}
-		if dispatch := call.Callee().Dispatch; dispatch == ir.Virtual || dispatch == ir.Selector {
+		switch call.Callee().Dispatch {
+		case ir.Virtual, ir.Selector:
 			changed = im.devirtualize(call) || changed
+		case ir.Indirect:
+			changed = im.makeDirect(call) || changed
 		}
 		if call.Op == ir.Call && call.Callee().Dispatch == ir.Direct {
 			changed = im.inline(call) || changed
@@ -99,6 +104,22 @@ func (im *Importer) devirtualize(call *ir.Value) bool {
 	return true
 }
 
+// makeDirect turns a call through a method's entry point into a call of the method.
+func (im *Importer) makeDirect(call *ir.Value) bool {
+	last := len(call.Args) - 1
+	target, callee := symbolOf[*types.Method](call.Args[last], codeinfo.SymbolEntry), call.Callee()
+	var layout *abi.Call
+	if target == nil || attempt(func() { layout = target.Sig().Call() }) != nil || !sameLayout(layout, callee.Call) {
+		return false
+	}
+	*callee, call.Args = ir.Callee{Method: target, Call: layout, Cell: im.rt.Cell(target)}, call.Args[:last]
+	return true
+}
+
+func sameLayout(a, b *abi.Call) bool {
+	return a.Buffer == b.Buffer && slices.Equal(a.Args, b.Args) && slices.Equal(a.Results, b.Results)
+}
+
 func (im *Importer) settledTarget(m *types.Method, class *types.Type, exact bool) *types.Method {
 	if class.IsInterface() || !class.CanCastTo(m.Owner) {
 		return nil
@@ -128,7 +149,8 @@ func (im *Importer) inline(call *ir.Value) bool {
 	undo := func() { f.Blocks, f.Slots, f.Scopes = f.Blocks[:blocks], f.Slots[:slots], f.Scopes[:scopes] }
 	im.widened = im.widened[:0]
 	for {
-		*s = site{call: call, inLoop: im.fact(call).inLoop, telling: telling, returns: s.returns[:0]}
+		known := im.fact(call)
+		*s = site{call: call, caller: known.caller, weight: known.weight, inLoop: known.inLoop, telling: telling, returns: s.returns[:0]}
 		hints := len(im.widened)
 		if err := attempt(func() { im.importCallee(m, s) }); err != nil {
 			s.refusal = "cannot be imported"
@@ -159,11 +181,12 @@ func (im *Importer) importCallee(m *types.Method, s *site) {
 		return
 	}
 	im.enter(f.NewBlock(im.outer))
+	im.block.Weight = s.weight
 	if im.receive(im.valueLists.clone(call.Args)); !im.expandWhole() {
 		if s.refusal = im.refuseBody(im.rt.Body(m)); s.refusal != "" {
 			return
 		}
-		if im.readBody(); im.hasLocalloc || im.hasTail || im.hasJmp {
+		if im.readBody(0); im.hasLocalloc {
 			s.refusal = "needs a frame of its own"
 			return
 		}
@@ -191,7 +214,6 @@ func (im *Importer) splice(s *site, first int) {
 	entry := f.Blocks[first]
 	for _, b := range f.Blocks[first:] {
 		b.Cold = b.Cold || before.Cold
-		b.Weight = before.Weight
 	}
 	after := f.NewBlock(before.Region)
 	after.Cold, after.Weight = before.Cold, before.Weight

@@ -17,6 +17,7 @@ type edge struct {
 // A widening records that a late edge brought a wider kind than a join had
 // settled on. The body is then imported again.
 type widening struct {
+	scope        int32
 	start, depth int
 	kind         abi.Kind
 }
@@ -27,7 +28,7 @@ func (im *Importer) carryStack(from *ir.Block, to *ilBlock) {
 		im.requireDepth(to, len(to.entry), len(im.stack))
 		for depth, want := range to.entry {
 			if kind := im.mergedKind(want, im.stack[depth]); kind != want.kind {
-				im.widened = append(im.widened, widening{to.start, depth, kind})
+				im.widened = append(im.widened, widening{im.pos.Scope, to.start, depth, kind})
 			}
 		}
 		im.feedEntry(to, from, im.stack, len(to.block.Preds)-1)
@@ -87,7 +88,7 @@ func (im *Importer) mergeOperand(b *ilBlock, depth int, complete bool) operand {
 		merged.kind = im.mergedKind(merged, im.edges[e-1].stack[depth])
 	}
 	for _, w := range im.widened {
-		if !complete && w.start == b.start && w.depth == depth {
+		if !complete && w.scope == im.pos.Scope && w.start == b.start && w.depth == depth {
 			merged.kind = im.mergedKind(merged, operand{kind: w.kind})
 		}
 	}

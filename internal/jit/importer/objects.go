@@ -44,33 +44,33 @@ func (im *Importer) newObject(ctor *types.Method) {
 	case t.IsValueType():
 		home := im.temporary(t, "new value")
 		im.clear(home, t.Shape())
-		im.construct(ctor, operand{v: home.base, kind: abi.ByRef})
-		if im.block != nil {
-			o := im.load(home, t)
-			o.borrowed = false
-			im.push(o)
-		}
+		im.construct(ctor, operand{v: home.base, typ: t, inSlot: true}, operand{v: home.base, kind: abi.ByRef})
 	case t.IsAbstract():
 		im.throwNew("InvalidOperationException", "Instances of abstract classes cannot be created.")
 	default:
 		im.top(len(ctor.Sig().Params))
-		object := im.allocate(t)
-		im.construct(ctor, scalar(object))
-		im.pushValue(object)
+		object := scalar(im.allocate(t))
+		im.construct(ctor, object, object)
 	}
 }
 
-// construct calls a constructor whose other arguments are on the stack.
-func (im *Importer) construct(ctor *types.Method, this operand) {
+// construct calls a constructor whose other arguments are on the stack. The
+// result goes below them, so that the stack is complete as soon as the call returns.
+func (im *Importer) construct(ctor *types.Method, result, this operand) {
 	n := len(im.top(len(ctor.Sig().Params)))
-	im.stack = slices.Insert(im.stack, len(im.stack)-n, this)
-	im.callMethod(ctor, false)
+	im.stack = slices.Insert(im.stack, len(im.stack)-n, result, this)
+	if im.callMethod(ctor, false); im.block != nil {
+		im.push(im.settle(im.pop()))
+	}
 }
 
 // throwNew throws an exception of a class in System, with its own message if none is given.
 func (im *Importer) throwNew(name, message string) {
 	t := im.loader.CoreType("System", name)
 	im.stack, im.prefix = im.stack[:0], prefixes{}
+	// No IL follows the constructor's call, so nothing could go on from a trap in it.
+	defer func(was bool) { im.speculating = was }(im.speculating)
+	im.speculating = false
 	object := im.allocate(t)
 	im.pushValue(object)
 	if message == "" {
@@ -86,17 +86,6 @@ func (im *Importer) throwNew(name, message string) {
 func (im *Importer) constructDelegate(ctor *types.Method) bool {
 	target := symbolOf[*types.Method](im.top(3)[2].v, codeinfo.SymbolEntry)
 	im.callDirect(im.rt.DelegateConstructor(ctor.Owner, target))
-	return true
-}
-
-// invokeDelegate expands a delegate's Invoke.
-func (im *Importer) invokeDelegate(m *types.Method) bool {
-	sig := m.Sig()
-	this := &im.top(numParams(sig))[0]
-	fields := address{base: im.convert(*this, abi.Ref)}
-	*this = scalar(im.loadScalar(fields.plus(abi.DelegateTarget), abi.Ref))
-	fields.nonNull = true
-	im.call(ir.Callee{Dispatch: ir.Indirect}, sig, im.loadScalar(fields.plus(abi.DelegateCode), abi.I64))
 	return true
 }
 

@@ -20,6 +20,10 @@ const (
 	callCost   = 3
 	loopMerit  = 2
 	maxTelling = 3
+	// With a profile, a site's weight is how often it runs for each call of the method.
+	commonWeight = 0.3
+	commonMerit  = 2
+	rareWeight   = 0.01
 
 	// Budgets count the values made so far. Past the first, only tiny callees
 	// and those that ask for it are inlined; past the second, none.
@@ -39,12 +43,20 @@ func (im *Importer) tellingArguments(call *ir.Value) int {
 	return min(n, maxTelling)
 }
 
-func (s *site) merit() int {
+func (im *Importer) merit() int {
+	s := im.site
 	merit := (s.telling + 1) / 2
-	if s.inLoop {
+	if im.informed && s.weight >= commonWeight {
+		merit += commonMerit
+	}
+	if s.inLoop && (!im.informed || s.weight >= 1) {
 		merit += loopMerit
 	}
 	return merit
+}
+
+func (im *Importer) rarelyCalled() bool {
+	return im.site.call.Block.Cold || im.informed && im.site.weight < rareWeight && !im.method.AggressiveInlining()
 }
 
 // refuseMethod says why the unit's method is not to be inlined, whatever its body.
@@ -83,12 +95,12 @@ func (im *Importer) refuseBody(body *types.Body) string {
 		return "has no IL"
 	case len(body.Clauses) != 0:
 		return "has exception handlers"
-	case im.site.call.Block.Cold && len(body.Code) > tinyBytes:
+	case im.rarelyCalled() && len(body.Code) > tinyBytes:
 		return "rarely called"
 	case im.alwaysInlined(body):
 	case im.f.NumValues() > plainBudget:
 		return "over budget"
-	case len(body.Code) > plainBytes*(1+im.site.merit()):
+	case len(body.Code) > plainBytes*(1+im.merit()):
 		return "too large"
 	}
 	return ""
@@ -110,7 +122,7 @@ func (im *Importer) refuseResult() string {
 			}
 		}
 	}
-	if cost > plainCost*(1+im.site.merit()) {
+	if cost > plainCost*(1+im.merit()) {
 		return "too costly"
 	}
 	return ""

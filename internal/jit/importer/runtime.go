@@ -3,6 +3,7 @@ package importer
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -47,6 +48,11 @@ type Runtime interface {
 	// Counter returns a new countdown for m's baseline code, of calls or else of
 	// turns of its loops. It returns nil if hot code is not to be recompiled.
 	Counter(m *types.Method, loops bool) *codeinfo.Symbol
+	// Profile returns the counts of m, or nil if none are kept. Baseline code
+	// adds to them. With start, it asks for them to be kept from now on.
+	Profile(m *types.Method, start bool) *profile.Profile
+	// MethodOfEntry is the inverse of Entry. It returns nil for any other address.
+	MethodOfEntry(entry native.Addr) *types.Method
 	// FrozenClass returns the type of the object at o if o never moves, else nil.
 	FrozenClass(o native.Addr) *types.Type
 }
@@ -80,6 +86,8 @@ const (
 	// These bracket a synchronized method.
 	EnterMonitor // (object)
 	ExitMonitor  // (object)
+
+	CountValue // (native int value, native int histogram): enters a value in a profile.Histogram
 
 	HelperCount
 )

@@ -10,6 +10,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/testenv"
@@ -19,8 +20,10 @@ import (
 // fakeRuntime hands out symbols for code that will never run.
 type fakeRuntime struct {
 	*types.Loader
-	symbols map[symbolKey]*codeinfo.Symbol
-	helpers [importer.HelperCount]*types.Method
+	symbols  map[symbolKey]*codeinfo.Symbol
+	arena    *native.Arena
+	profiles map[*types.Method]*profile.Profile
+	helpers  [importer.HelperCount]*types.Method
 }
 
 type symbolKey struct {
@@ -42,7 +45,7 @@ func newRuntime(t testing.TB, core *metadata.Image, find func(string) (*metadata
 	}
 	t.Cleanup(arena.Close)
 	loader := must(types.NewLoader(types.Config{Arena: arena, Core: core, Find: find}))
-	return &fakeRuntime{Loader: loader, symbols: map[symbolKey]*codeinfo.Symbol{}}
+	return &fakeRuntime{Loader: loader, arena: arena, profiles: map[*types.Method]*profile.Profile{}, symbols: map[symbolKey]*codeinfo.Symbol{}}
 }
 
 func frameworkRuntime(t testing.TB) *fakeRuntime {
@@ -103,6 +106,22 @@ func (rt *fakeRuntime) Counter(m *types.Method, _ bool) *codeinfo.Symbol {
 	return rt.symbol(codeinfo.SymbolCounter, m)
 }
 
+func (rt *fakeRuntime) Profile(m *types.Method, start bool) *profile.Profile {
+	if start && rt.profiles[m] == nil {
+		rt.profiles[m] = profile.New(m, rt.arena)
+	}
+	return rt.profiles[m]
+}
+
+func (rt *fakeRuntime) MethodOfEntry(entry native.Addr) *types.Method {
+	for key, symbol := range rt.symbols {
+		if symbol.Addr == entry {
+			return key.of.(*types.Method)
+		}
+	}
+	return nil
+}
+
 func (rt *fakeRuntime) DelegateConstructor(delegate *types.Type, _ *types.Method) *types.Method {
 	k := &rt.Known
 	return rt.NewMethod(delegate, "<Construct>", rt.NewSignature(delegate, k.Void, k.Object, k.IntPtr), nil)
@@ -137,6 +156,7 @@ func (rt *fakeRuntime) Helper(h importer.Helper) *types.Method {
 		importer.RemFloat64:     {"RemFloat64", []*types.Type{k.Double, k.Double, k.Double}},
 		importer.EnterMonitor:   {"EnterMonitor", []*types.Type{void, object}},
 		importer.ExitMonitor:    {"ExitMonitor", []*types.Type{void, object}},
+		importer.CountValue:     {"CountValue", []*types.Type{void, word, word}},
 	}[h]
 	rt.helpers[h] = rt.NewMethod(object, spec.name, rt.NewSignature(nil, spec.types[0], spec.types[1:]...), nil)
 	return rt.helpers[h]

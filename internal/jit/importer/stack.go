@@ -19,6 +19,8 @@ type operand struct {
 	// borrowed marks a struct that still lies where it was loaded from. It is
 	// copied only if something may be written while it is on the stack.
 	borrowed bool
+	// inSlot marks any value that waits in the slot at v for a call to return.
+	inSlot bool
 }
 
 func scalar(v *ir.Value) operand { return operand{v: v, kind: v.Type} }

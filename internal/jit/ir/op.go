@@ -116,7 +116,7 @@ const (
 
 	// Exactly one of these ends each block.
 	Jump
-	Branch      // to Succs[0] if a Cond b, else to Succs[1]
+	Branch      // to Succs[0] if a Cond b, else to Succs[1]; Int: the odds of that in Certain, or 0 if unknown
 	Switch      // to Succs[a] if the unsigned I32 a is below len(Succs)-1, else to the last
 	Return      // one argument per location of Func.Call.Results
 	TailCall    // like Call; the callee returns to this method's caller
@@ -125,6 +125,9 @@ const (
 
 	OpCount
 )
+
+// Certain is what the odds of a Branch are counted in.
+const Certain = 1000
 
 // Rounding is the direction of a Round.
 type Rounding int64

@@ -120,6 +120,8 @@ type Callee struct {
 // inlined method, the caller's State. The method is that of the value's Pos.
 type Frame struct {
 	Pieces []Piece
+	// Resume is what the importer needs to go on from the state.
+	Resume any
 }
 
 // Piece names a variable, or a part of one, as codeinfo.Piece does. If

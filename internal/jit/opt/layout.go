@@ -95,19 +95,32 @@ func (o *Optimizer) passWeightOn(b *ir.Block) {
 			staying++
 		}
 	}
-	for _, succ := range b.Succs {
+	odds := oddsOf(b)
+	for i, succ := range b.Succs {
 		switch {
 		case succ.Cold || g.Index(succ) <= g.Index(b):
 		case leaves(succ):
 			succ.Weight += b.Weight / loopTurns
+		case odds != 0 && staying == 2 && i == 0:
+			succ.Weight += b.Weight * odds
+		case odds != 0 && staying == 2:
+			succ.Weight += b.Weight * (1 - odds)
 		default:
 			succ.Weight += b.Weight / staying
 		}
 	}
 }
 
+// oddsOf returns the share of b's runs that a profile saw go to its first successor, or 0.
+func oddsOf(b *ir.Block) float32 {
+	if last := b.Last(); last.Op == ir.Branch {
+		return float32(last.Int) / ir.Certain
+	}
+	return 0
+}
+
 // order sorts the hot blocks topologically. It finishes a loop before it goes on,
-// and otherwise prefers the successor that came first in the source.
+// and otherwise prefers the likelier successor, or the one that came first in the source.
 func (o *Optimizer) order() {
 	g, loops := o.dominators(), o.loopNest()
 	type state struct {
@@ -137,6 +150,9 @@ func (o *Optimizer) order() {
 		sequence, states[b.ID].placed = append(sequence, b), true
 		succs = append(succs[:0], b.Succs...)
 		slices.SortFunc(succs, func(x, y *ir.Block) int { return states[y.ID].source - states[x.ID].source })
+		if odds := oddsOf(b); odds != 0 && (odds > 0.5) == (succs[0] == b.Succs[0]) {
+			slices.Reverse(succs)
+		}
 		for _, succ := range succs {
 			if succ.Cold || g.Index(succ) <= g.Index(b) {
 				continue

@@ -1,0 +1,165 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// A variableSet has a bit for each of the first variables. It holds all later ones.
+type variableSet uint64
+
+const allVariables = ^variableSet(0)
+
+func only(variable int) variableSet { return 1 << variable }
+
+func (s variableSet) has(variable int) bool { return variable >= 64 || s&only(variable) != 0 }
+
+// maxCachedBodies bounds how many results of liveness an Importer keeps.
+const maxCachedBodies = 2048
+
+// liveAt returns the variables whose values may still matter at an IL offset.
+func (im *Importer) liveAt(offset int) variableSet {
+	if !im.opts.Optimize || im.hasJmp {
+		return allVariables
+	}
+	live := im.liveness[im.body]
+	if live == nil {
+		if im.liveness == nil || len(im.liveness) == maxCachedBodies {
+			im.liveness = map[*types.Body][]variableSet{}
+		}
+		live = im.findLiveness()
+		im.liveness[im.body] = live
+	}
+	return live[offset]
+}
+
+func (im *Importer) findLiveness() []variableSet {
+	var code []cil.Inst
+	always := allVariables << len(im.uses) // the result buffer's address
+	for offset := 0; offset < len(im.code); offset = code[len(code)-1].Next {
+		code = append(code, im.decode(offset))
+	}
+	for _, variable := range im.keptAddresses(false) {
+		always |= only(variable)
+	}
+	for i, local := range im.body.Locals {
+		if local.Pinned {
+			always |= only(im.numArgs + i)
+		}
+	}
+	live := make([]variableSet, len(im.code)+1)
+	for changed := true; changed; {
+		changed = false
+		for _, in := range slices.Backward(code) {
+			if set := im.liveBefore(in, live); set != live[in.Offset] {
+				live[in.Offset], changed = set, true
+			}
+		}
+	}
+	// A handler can be entered from anywhere in its try.
+	for _, c := range im.body.Clauses {
+		if always |= live[c.HandlerStart]; c.Kind == cil.ClauseFilter {
+			always |= live[c.FilterStart]
+		}
+	}
+	for i := range live {
+		live[i] |= always
+	}
+	return live
+}
+
+func (im *Importer) liveBefore(in cil.Inst, live []variableSet) (set variableSet) {
+	if in.Op.Flow().FallsThrough() {
+		set = live[in.Next]
+	}
+	switch in.Op {
+	case cil.Ldarg, cil.Ldarga, cil.Ldloc, cil.Ldloca:
+		set |= only(im.variableNamed(in))
+	case cil.Starg, cil.Stloc:
+		set &^= only(im.variableNamed(in))
+	case cil.Switch:
+		for i := range int(in.Arg) {
+			set |= live[in.SwitchTarget(im.code, i)]
+		}
+	default:
+		if in.Op.Operand().IsBranch() {
+			set |= live[in.Target()]
+		}
+	}
+	return set
+}
+
+// variableNamed is variableAt without the check that the variable exists.
+func (im *Importer) variableNamed(in cil.Inst) int {
+	if in.Op >= cil.Ldloc {
+		return im.numArgs + int(in.Arg)
+	}
+	return int(in.Arg)
+}
+
+// keptAddresses lists the variables whose address may outlive the instruction
+// that it is taken for or, if all is set, those whose address is taken at all.
+func (im *Importer) keptAddresses(all bool) (variables []int) {
+	for offset := 0; offset < len(im.code); {
+		in := im.decode(offset)
+		if i := im.variableNamed(in); (in.Op == cil.Ldloca || in.Op == cil.Ldarga) && i < len(im.uses) && (all || im.mayKeepAddress(in.Next)) {
+			variables = append(variables, i)
+		}
+		offset = in.Next
+	}
+	return variables
+}
+
+// mayKeepAddress reports whether the address on top of the stack at offset may
+// outlive the instruction that consumes it.
+func (im *Importer) mayKeepAddress(offset int) (kept bool) {
+	// The instruction may be one that never runs, with a token that does not load.
+	var failure error
+	defer func() { kept = kept || failure != nil }()
+	defer types.Catch(&failure)
+
+	for above := 0; offset < len(im.code) && !im.marks[offset].leads; {
+		in := im.decode(offset)
+		pops, pushes := int(in.Op.Info().Pops), int(in.Op.Info().Pushes)
+		var callee *types.Method
+		if in.Op == cil.Call || in.Op == cil.Callvirt {
+			callee = im.methodAt(in)
+			if pops, pushes = numParams(callee.Sig()), 1; callee.Sig().Result == im.loader.Known.Void {
+				pushes = 0
+			}
+		}
+		switch {
+		case pops == cil.Varies:
+			return true
+		case pops <= above:
+			above, offset = above-pops+pushes, in.Next
+		case pops > above+1:
+			return true
+		case callee != nil:
+			return !callee.Sig().HasThis || im.mayKeepThis(callee)
+		default:
+			return in.Op != cil.Ldfld && in.Op != cil.Stfld && in.Op != cil.Initobj
+		}
+	}
+	return true
+}
+
+// mayKeepThis reports whether the signature of a struct's method leaves it a
+// way to hand the struct's address back.
+func (im *Importer) mayKeepThis(m *types.Method) bool {
+	if owner := m.Owner; owner.Module == im.loader.Core && (owner.Name == "Span`1" || owner.Name == "ReadOnlySpan`1") {
+		return false
+	}
+	holdsAddress := func(t *types.Type) bool {
+		return t.Kind == types.ByRef || t.Kind == types.Pointer || t.IsByRefLike() ||
+			t == im.loader.Known.IntPtr || t == im.loader.Known.UIntPtr
+	}
+	for _, t := range m.Sig().Params {
+		if holdsAddress(t) {
+			return true
+		}
+	}
+	return holdsAddress(m.Sig().Result)
+}

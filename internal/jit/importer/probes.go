@@ -1,0 +1,94 @@
+package importer
+
+import (
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/profile"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// WorthProbing reports whether a profile could tell anything about body.
+func WorthProbing(body *types.Body) bool {
+	for offset := 0; offset < len(body.Code); {
+		in, err := cil.Decode(body.Code, offset)
+		if err != nil {
+			return false
+		}
+		if in.Op.Flow() == cil.FlowCondBranch || in.Op == cil.Callvirt || in.Op == cil.Isinst || in.Op == cil.Castclass {
+			return true
+		}
+		offset = in.Next
+	}
+	return false
+}
+
+// probing reports whether the code being made fills in the unit's profile.
+func (im *Importer) probing() bool { return im.profile != nil && !im.opts.Optimize }
+
+func (im *Importer) countCalls() {
+	if im.opts.Optimize {
+		return
+	}
+	if im.probing() {
+		im.countEdge(im.profile.Edges(profile.Entry, 1), im.int32(0))
+	}
+	if counter := im.rt.Counter(im.method, false); counter != nil {
+		im.countdown(counter)
+	}
+}
+
+func (im *Importer) countdown(counter *codeinfo.Symbol, state ...*ir.Value) {
+	v := im.newValue(ir.Countdown, abi.Void, state...)
+	v.Aux = counter
+	im.block.Append(v)
+}
+
+// countEdge adds one to the count of the edge whose number is the I32 given.
+func (im *Importer) countEdge(s *profile.Site, edge *ir.Value) {
+	count := im.element(im.f.SymbolAddr(&s.Symbol), im.widen(edge, true), 0, profile.CountBytes)
+	im.storeScalar(count, abi.I32, im.binary(ir.Add, im.loadScalar(count, abi.I32), im.int32(1)))
+}
+
+// countValue enters a word, which is not zero, in the current instruction's histogram.
+func (im *Importer) countValue(v *ir.Value) {
+	im.callHelper(CountValue, v, im.f.SymbolAddr(&im.profile.Values(im.next).Symbol))
+}
+
+// countClass notes the class of what is cast to t, if that cast has no quick test.
+func (im *Importer) countClass(object *ir.Value, t *types.Type) {
+	if im.probing() && !hasQuickTest(t) {
+		k := im.fork(abi.Void)
+		im.countValue(im.tableOfNonNull(im.skipIfNull(k, object)))
+		im.join(k, nil)
+	}
+}
+
+// loopCounting is what the loops of one baseline method share.
+type loopCounting struct {
+	asked   bool
+	counter *codeinfo.Symbol
+	state   *ir.Value // of the first loop
+}
+
+// loopHead starts a block that is the target of a backward branch.
+func (im *Importer) loopHead() {
+	im.effect(ir.Poll)
+	if im.opts.Optimize || len(im.stack) != 0 || !im.resumable() {
+		return
+	}
+	loops := &im.loops
+	if !loops.asked {
+		loops.asked, loops.counter = true, im.rt.Counter(im.f.Scopes[0].Method.(*types.Method), true)
+	}
+	if loops.counter == nil {
+		return
+	}
+	if loops.state == nil {
+		loops.state = im.capture(im.current.start)
+	}
+	state := im.newValue(ir.State, abi.Void)
+	state.Aux, state.Int, state.Args = loops.state.Aux, int64(im.current.start), loops.state.Args
+	im.countdown(loops.counter, im.block.Append(state))
+}

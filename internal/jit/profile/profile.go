@@ -1,0 +1,134 @@
+// Package profile holds what baseline code counts while a method is warm: how
+// often each edge of a branch is taken, and which classes or delegate targets an
+// instruction meets.
+//
+// Guest threads update the counts without locks, and the compiler reads them
+// while they change. They guide guesses, and nothing relies on them being right.
+package profile
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/native"
+)
+
+// A Profile is the sites of one method.
+type Profile struct {
+	method codeinfo.Method
+	arena  *native.Arena
+
+	mu    sync.Mutex
+	sites map[int]*Site
+}
+
+// New makes an empty profile, whose counts will lie in arena.
+func New(method codeinfo.Method, arena *native.Arena) *Profile {
+	return &Profile{method: method, arena: arena, sites: map[int]*Site{}}
+}
+
+// Entry is the key of the site that counts calls. Any other is the IL offset at
+// which the instruction ends.
+const Entry = 0
+
+// A Site is the counts of one instruction. A nil Site has seen nothing.
+type Site struct {
+	// Symbol is the address of a uint32 per edge, or else of a Histogram.
+	Symbol  codeinfo.Symbol
+	edges   int
+	refuted atomic.Bool
+}
+
+// Site returns a site that some code has asked for, or nil. p may be nil.
+func (p *Profile) Site(key int) *Site {
+	if p == nil {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.sites[key]
+}
+
+// Edges returns the site of an instruction that has n ways to go on.
+func (p *Profile) Edges(key, n int) *Site { return p.add(key, n, CountBytes*n) }
+
+// Values returns the site of an instruction that keeps a Histogram.
+func (p *Profile) Values(key int) *Site { return p.add(key, 0, int(unsafe.Sizeof(Histogram{}))) }
+
+func (p *Profile) add(key, edges, size int) *Site {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.sites[key]
+	if s == nil {
+		s = &Site{Symbol: codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.arena.Alloc(size, 8), Of: p.method}, edges: edges}
+		p.sites[key] = s
+	}
+	return s
+}
+
+// A Histogram counts the first few words that a site meets, and the rest together.
+type Histogram struct {
+	Seen   [Tracked]Seen
+	Others uint32
+}
+
+// Seen is a word and how often it came. An unused one has the value zero.
+type Seen struct {
+	Value native.Addr
+	Count uint32
+}
+
+// The layout that generated code goes by.
+const (
+	CountBytes   = 4
+	Tracked      = 4
+	SeenBytes    = int(unsafe.Sizeof(Seen{}))
+	CountOffset  = int(unsafe.Offsetof(Seen{}.Count))
+	OthersOffset = int(unsafe.Offsetof(Histogram{}.Others))
+)
+
+// Count returns how often an edge was taken.
+func (s *Site) Count(edge int) int {
+	if s == nil || edge >= s.edges {
+		return 0
+	}
+	return int(*native.At[uint32](s.Symbol.Addr.Add(CountBytes * edge)))
+}
+
+// Total returns how often the instruction ran.
+func (s *Site) Total() (total int) {
+	if s == nil || s.edges == 0 {
+		_, total = s.Values()
+		return total
+	}
+	for edge := range s.edges {
+		total += s.Count(edge)
+	}
+	return total
+}
+
+// Values lists the words that were counted, commonest first, and how many came in all.
+func (s *Site) Values() (seen []Seen, total int) {
+	if s == nil || s.edges != 0 {
+		return nil, 0
+	}
+	h := *native.At[Histogram](s.Symbol.Addr)
+	total = int(h.Others)
+	for _, entry := range h.Seen {
+		if entry.Value != 0 && entry.Count != 0 {
+			seen, total = append(seen, entry), total+int(entry.Count)
+		}
+	}
+	slices.SortStableFunc(seen, func(a, b Seen) int { return cmp.Compare(b.Count, a.Count) })
+	return seen, total
+}
+
+// Refute records that code which bet on the site's counts has lost.
+func (s *Site) Refute() { s.refuted.Store(true) }
+
+// Refuted reports whether Refute has been called.
+func (s *Site) Refuted() bool { return s.refuted.Load() }
