@@ -10,6 +10,7 @@ import (
 	"github.com/ilk/ilk/internal/corelib/crypto"
 	"github.com/ilk/ilk/internal/corelib/emit"
 	"github.com/ilk/ilk/internal/corelib/floats"
+	"github.com/ilk/ilk/internal/corelib/interop"
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/corelib/reflection"
 	"github.com/ilk/ilk/internal/corelib/threading"
@@ -34,8 +35,8 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 	b := new(vm.Bindings)
 	for _, bind := range [...]func(*vm.Bindings){
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
-		bindMarshal, bindSignals,
-		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, emit.Bind, crypto.Bind, compress.Bind,
+		bindSignals,
+		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, crypto.Bind, compress.Bind,
 	} {
 		bind(b)
 	}

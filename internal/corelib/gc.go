@@ -57,7 +57,10 @@ func bindGC(b *vm.Bindings) {
 	b.Constant("::GCInterface_WaitForFullGCApproach", notApplicable)
 	b.Constant("::GCInterface_WaitForFullGCComplete", notApplicable)
 
-	b.Ignore("::GCInterface_EnumerateConfigurationValues") // ilk reads none of .NET's
+	// ilk reads none of .NET's settings, and its limit never changes.
+	b.Ignore("::GCInterface_EnumerateConfigurationValues")
+	b.Constant("::GCInterface_RefreshMemoryLimit", 0)
+	b.Func(gc+"GetSegmentSize", func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().MaxBytes) })
 	bindGCSettings(b)
 	b.Func("System.Runtime.GCFrameRegistration::RegisterForGCReporting", func(c *vm.Call) {
 		c.ValueRoots = append(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots())

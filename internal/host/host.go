@@ -102,6 +102,7 @@ func (h *Host) openCore(config *vm.Config) (err error) {
 	}
 	h.catalog.addFolder(h.framework, ".dll")
 	config.Core, config.Bindings, config.Unhandled = h.core, corelib.Bindings(), corelib.Unhandled
+	config.FirstChance, config.Import = corelib.FirstChance, withHostPolicy(config.Import)
 	return nil
 }
 

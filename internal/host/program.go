@@ -99,7 +99,10 @@ func (p *Program) Run(args []string, system corelib.System) error {
 	if err != nil {
 		return err
 	}
+	frameworkDeps := p.framework.join(coreFramework + ".deps.json").location()
 	properties := map[string]string{
+		"APP_CONTEXT_DEPS_FILES":      p.file.withSuffix(".deps.json").location() + ";" + frameworkDeps,
+		"FX_DEPS_FILE":                frameworkDeps,
 		"TRUSTED_PLATFORM_ASSEMBLIES": p.catalog.String(),
 		"APP_CONTEXT_BASE_DIRECTORY":  strings.TrimSuffix(p.file.dir().location(), "/") + "/",
 	}

@@ -30,6 +30,7 @@ type Image struct {
 	Sections       []Section
 	Metadata       []byte // the metadata root and its streams
 
+	debugDirectory                     []byte // its entry in the PE header
 	resources                          []byte
 	strings, userStrings, blobs, guids []byte
 	tables                             [NumTables]table
@@ -52,6 +53,7 @@ const (
 	coffDLL           = 0x2000
 	sectionHeaderSize = 40
 	sectionWritable   = 0x80000000
+	debugDirectory    = 6
 	cliDirectory      = 14
 	cliHeaderSize     = 72
 )
@@ -110,7 +112,7 @@ func (img *Image) parsePE() []byte {
 	if rva == 0 {
 		img.Failf("a native PE file, with no .NET metadata")
 	}
-	img.Subsystem = u16(optional[68:])
+	img.Subsystem, img.debugDirectory = u16(optional[68:]), optional[directories+8*debugDirectory:]
 	return img.slice(img.DataAt(rva), 0, cliHeaderSize, "the CLI header")
 }
 
@@ -209,4 +211,19 @@ func (img *Image) DataAt(rva uint32) []byte {
 func (img *Image) ResourceData(offset uint32) []byte {
 	size := u32(img.slice(img.resources, uint64(offset), 4, "a resource"))
 	return img.slice(img.resources, uint64(offset)+4, uint64(size), "a resource")
+}
+
+// HasEmbeddedPDB reports whether the file carries its own debugging symbols.
+func (img *Image) HasEmbeddedPDB() bool {
+	const entrySize, typeOffset, embeddedPortablePDB = 28, 12, 17
+	rva, size := u32(img.debugDirectory), u32(img.debugDirectory[4:])
+	if rva == 0 {
+		return false
+	}
+	for entries := img.slice(img.DataAt(rva), 0, uint64(size), "the debug directory"); len(entries) >= entrySize; entries = entries[entrySize:] {
+		if u32(entries[typeOffset:]) == embeddedPortablePDB {
+			return true
+		}
+	}
+	return false
 }

@@ -147,6 +147,9 @@ func unbound(c *Call) {
 	switch {
 	case m.IsPInvoke():
 		library, entryPoint := importOf(m)
+		if library != "QCall" && !strings.HasPrefix(library, "libSystem.") {
+			c.ThrowLibraryNotFound(library)
+		}
 		c.Throw("System.EntryPointNotFoundException", "ilk does not implement '%s' of native library '%s'.", entryPoint, library)
 	case m.IsAbstract():
 		c.Throw("System.BadImageFormatException", "Bad IL format: the abstract method '%s' was called.", m)
@@ -155,4 +158,9 @@ func unbound(c *Call) {
 	default:
 		c.Throw("System.MissingMethodException", "ilk does not implement '%s', which has no IL.", m)
 	}
+}
+
+// ThrowLibraryNotFound refuses a native library as .NET does a missing one, for which programs often have a fallback.
+func (t *Thread) ThrowLibraryNotFound(library string) {
+	t.Throw("System.DllNotFoundException", "Unable to load shared library '%s': ilk does not load native libraries.", library)
 }

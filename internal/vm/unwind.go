@@ -39,7 +39,7 @@ func (t *Thread) raise(a *activation, thrown abi.Object, how tracing) {
 		t.beginTrace(thrown)
 	}
 	t.ContinueTrace = false
-	to := t.findHandler(a, &thrown, how == rethrownTrace)
+	to := t.findHandler(a, &thrown, how)
 	t.recordTrace(&thrown)
 	if to == outOfActivation && a.outermost {
 		t.unhandled(thrown)
@@ -48,8 +48,8 @@ func (t *Thread) raise(a *activation, thrown abi.Object, how tracing) {
 }
 
 // findHandler is the first pass, which runs filters but changes no frame.
-// If traced, the innermost frame is in the stack trace already.
-func (t *Thread) findHandler(a *activation, thrown *abi.Object, traced bool) destination {
+func (t *Thread) findHandler(a *activation, thrown *abi.Object, how tracing) destination {
+	traced, announced := how == rethrownTrace, how == continuedTrace
 	for f := range t.frames(a) {
 		if f.pointer == a.filterFrame {
 			break
@@ -57,7 +57,10 @@ func (t *Thread) findHandler(a *activation, thrown *abi.Object, traced bool) des
 		if !traced {
 			t.trace = append(t.trace, f.address)
 		}
-		traced = false
+		if !announced {
+			t.announce(thrown)
+		}
+		traced, announced = false, true
 		for i := f.clause; i != codeinfo.NoClause; i = f.code.Clauses[i].Outer {
 			if t.handles(f, &f.code.Clauses[i], thrown) {
 				return t.destinationOf(f, i)
@@ -65,6 +68,21 @@ func (t *Thread) findHandler(a *activation, thrown *abi.Object, traced bool) des
 		}
 	}
 	return outOfActivation
+}
+
+// announce offers an exception to Config.FirstChance, unless that is what threw it.
+func (t *Thread) announce(thrown *abi.Object) {
+	if t.config.FirstChance == nil || t.announcing {
+		return
+	}
+	t.announcing = true
+	defer func() { t.announcing = false }()
+	_ = t.Try(func() {
+		t.config.FirstChance(t, func() abi.Object {
+			t.recordTrace(thrown)
+			return t.wrap(*thrown)
+		})
+	})
 }
 
 func (t *Thread) handles(f frame, clause *codeinfo.Clause, thrown *abi.Object) bool {

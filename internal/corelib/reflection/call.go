@@ -75,6 +75,7 @@ type state struct {
 	names    map[string]native.Addr
 	contexts []*loadContext
 	owners   map[*types.Module]*loadContext // absent for the default context
+	symbols  map[*types.Module][]byte
 	dynamic  map[*types.Method]*dynamicMethod
 	entry    *types.Module
 	allocate *types.Method

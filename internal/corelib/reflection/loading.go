@@ -40,7 +40,7 @@ func bindLoading(b binder) {
 
 		"InternalLoad":     loadByName,
 		"LoadFromPath":     loadFromPath,
-		"LoadFromStream":   func(c call) { c.setAssembly(5, c.addImage(c.customContext(c.Addr(0)), "", c.Addr(1).Bytes(c.Int(2)))) },
+		"LoadFromStream":   loadFromStream,
 		"GetAssemblyCount": func(c call) { c.ReturnInt(len(c.Loader.Modules())) },
 		"GetLoadedAssemblies": func(c call) {
 			modules := c.Loader.Modules()
@@ -170,6 +170,22 @@ func loadFromPath(c call) {
 	}
 	data := c.Invoke(c.CoreMethod("System.IO.File", "ReadAllBytes", 1), c.NewString(path))
 	c.setAssembly(3, c.addImage(c.customContext(c.Addr(0)), path, bytesIn(data)))
+}
+
+func loadFromStream(c call) {
+	m := c.addImage(c.customContext(c.Addr(0)), "", c.Addr(1).Bytes(c.Int(2)))
+	if size := c.Int(4); size > 0 {
+		symbols := c.Data(size, 8).Bytes(size)
+		copy(symbols, c.Addr(3).Bytes(size))
+		c.locked(func(s *state) { put(&s.symbols, m, symbols) })
+	}
+	c.setAssembly(5, m)
+}
+
+// GivenSymbols returns the PDB that was loaded from memory along with m, or nil.
+func GivenSymbols(c *vm.Call, m *types.Module) (symbols []byte) {
+	call{c}.locked(func(s *state) { symbols = s.symbols[m] })
+	return symbols
 }
 
 // addImage loads a copy of an assembly into a context, unless that has one of the same name.

@@ -186,7 +186,15 @@ func (im *Importer) initialize(t *types.Type) {
 	if t == im.method.Owner && (im.method == t.Initializer() || im.initializesOnEntry()) {
 		return
 	}
+	im.initializeModule(t.Module)
 	im.runInitializer(t)
+}
+
+// initializeModule comes before any use of a module's code or statics.
+func (im *Importer) initializeModule(m *types.Module) {
+	if m != im.loader.Core {
+		im.runInitializer(m.GlobalType())
+	}
 }
 
 func (im *Importer) runInitializer(t *types.Type) {

@@ -112,6 +112,7 @@ func (im *Importer) prologue() {
 		im.effect(ir.Poll)
 		im.countCalls()
 	}
+	im.initializeModule(im.method.Owner.Module)
 	if im.initializesOnEntry() {
 		im.runInitializer(im.method.Owner)
 	}

@@ -1,0 +1,80 @@
+package host
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+
+	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// An importer supplies functions of native libraries, or returns nil.
+type importer = func(library, entryPoint string, m *types.Method) vm.Func
+
+// withHostPolicy adds what AssemblyDependencyResolver asks of the dotnet command. Others may be nil.
+func withHostPolicy(others importer) importer {
+	return func(library, entryPoint string, m *types.Method) vm.Func {
+		switch {
+		case library == "libhostpolicy" && entryPoint == "corehost_set_error_writer":
+			return func(*vm.Call) {} // resolveComponent throws instead
+		case library == "libhostpolicy" && entryPoint == "corehost_resolve_component_dependencies":
+			return resolveComponent
+		case others != nil:
+			return others(library, entryPoint, m)
+		}
+		return nil
+	}
+}
+
+// resolveComponent passes a callback the assemblies of a plug-in, and its folders for native libraries and resources.
+func resolveComponent(c *vm.Call) {
+	system, name := posix.SystemOf(c.Runtime), c.Addr(0).CString()
+	if !path.IsAbs(name) {
+		name = path.Join(system.Dir, name)
+	}
+	component := File{grantedFiles{system.Files}, path.Clean(name)[1:]}
+	var assemblies catalog
+	var err error
+	c.Blocking(func() { assemblies, err = componentAssemblies(component) })
+	if err != nil {
+		c.Throw("System.InvalidOperationException", "Dependency resolution failed for component %s: %v", name, err)
+	}
+	text := func(s string) native.Addr {
+		at := c.Data(len(s)+1, 1)
+		copy(at.Bytes(len(s)), s)
+		return at
+	}
+	folder, pointer := text(component.dir().location()+"/"), c.Loader.Known.IntPtr
+	c.InvokeAt(c.Addr(1), c.Loader.NewSignature(nil, nil, pointer, pointer, pointer).Call(), text(assemblies.String()), folder, folder)
+}
+
+// componentAssemblies lists what the deps.json names or, without one, the whole folder.
+func componentAssemblies(component File) (catalog, error) {
+	if !component.exists() {
+		return nil, fmt.Errorf("there is no file %s", component.location())
+	}
+	var deps dependencies
+	if err := readManifest(component, ".deps.json", &deps); err != nil {
+		return nil, err
+	}
+	assemblies := catalog{}
+	assemblies.addDependencies(component.dir(), &deps, func(File) string { return "" })
+	if deps.Targets == nil {
+		assemblies.addFolder(component.dir(), ".dll", ".exe")
+	}
+	return assemblies, nil
+}
+
+// grantedFiles is the part of the file system that the guest may see.
+type grantedFiles struct{ files posix.FileSystem }
+
+func (g grantedFiles) Open(name string) (fs.File, error) {
+	if g.files == nil {
+		return nil, fs.ErrPermission
+	}
+	return g.files.OpenFile(path.Join("/", name), os.O_RDONLY, 0)
+}

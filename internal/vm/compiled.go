@@ -1,0 +1,34 @@
+package vm
+
+import (
+	"sync"
+	"time"
+
+	"github.com/ilk/ilk/internal/types"
+)
+
+// Compiled adds up the compilations that first calls have waited for.
+type Compiled struct {
+	Methods, ILBytes int64
+	Time             time.Duration
+}
+
+type compileCounter struct {
+	mu    sync.Mutex
+	total Compiled
+}
+
+func (c *compileCounter) add(body *types.Body, began time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.total.Methods++
+	c.total.ILBytes += int64(len(body.Code))
+	c.total.Time += time.Since(began)
+}
+
+// Compiled returns the totals so far.
+func (rt *Runtime) Compiled() Compiled {
+	rt.firstCompiles.mu.Lock()
+	defer rt.firstCompiles.mu.Unlock()
+	return rt.firstCompiles.total
+}
