@@ -11,7 +11,7 @@ import (
 	"github.com/ilk/ilk/internal/testenv"
 )
 
-var allWorkloads = flag.Bool("all-workloads", false, "also run the workloads that have no row in the table")
+var long = flag.Bool("long", false, "also run the benchmarks in every --jit mode, with verification")
 
 func TestCSharp(t *testing.T) {
 	t.Parallel()
@@ -22,33 +22,28 @@ func TestCSharp(t *testing.T) {
 	})
 }
 
-// workloads says how to run each program under workloads/. The benchmarks are too long for more than one run.
-var workloads = map[string][]config{
-	"1-hello":            slices.Concat(onReal, onRealStressed),
-	"1-language":         onReal,
-	"1-formatting":       onReal,
-	"1-collections-linq": onReal,
-	"2-json":             onReal,
-	"2-reflection":       onReal,
-	"2-regex-xml":        onReal,
-	"3-crypto-compress":  onReal,
-	"3-emit":             onReal,
-	"nbody":              byDefault,
-	"mandelbrot":         byDefault,
-	"fannkuch":           byDefault,
-	"binary-trees":       byDefault,
+// stressed names the apps that allocate little enough to run with --gc-stress too.
+var stressed = []string{"1-hello", "1-language", "1-formatting", "1-collections-linq", "2-reflection", "2-async"}
+
+func TestApps(t *testing.T) {
+	t.Parallel()
+	forEach(t, "../workloads/apps/*.[cf]s", func(t *testing.T, source, outFile string) {
+		configs := onReal
+		if slices.Contains(stressed, strings.TrimSuffix(filepath.Base(outFile), ".out")) {
+			configs = slices.Concat(onReal, onRealStressed)
+		}
+		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), configs)
+	})
 }
 
-func TestWorkloads(t *testing.T) {
+// The benchmarks run as users run them, since verifying the heap would make some ten times slower.
+func TestBenchmarks(t *testing.T) {
 	t.Parallel()
-	forEach(t, "../workloads/*/*.[cf]s", func(t *testing.T, source, outFile string) {
-		configs, listed := workloads[strings.TrimSuffix(filepath.Base(outFile), ".out")]
-		if !listed && !*allWorkloads {
-			t.Skip("not in the table; pass -all-workloads to run it")
-		}
-		if !listed {
-			configs = byDefault
-		}
+	configs := []config{{jit: "tiered", unverified: true}, {jit: "opt", unverified: true}}
+	if *long {
+		configs = append(configs, onReal...)
+	}
+	forEach(t, "../workloads/bench/*.[cf]s", func(t *testing.T, source, outFile string) {
 		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), configs)
 	})
 }

@@ -70,14 +70,21 @@ func ilk(t *testing.T, args ...string) *exec.Cmd {
 
 // A config is one way for ilk to run a program. They must all agree.
 type config struct {
-	builtin bool
-	jit     string
-	stress  bool
+	builtin    bool
+	jit        string
+	stress     bool
+	unverified bool
 }
 
+// deopt stands in a config for tiering under --deopt-stress.
+const deopt = "deopt"
+
 // configs returns each --jit mode on one class library.
-func configs(builtin, stress bool) []config {
-	return []config{{builtin, "baseline", stress}, {builtin, "opt", stress}, {builtin, "tiered", stress}}
+func configs(builtin, stress bool) (all []config) {
+	for _, jit := range []string{"baseline", "opt", "tiered", deopt} {
+		all = append(all, config{builtin: builtin, jit: jit, stress: stress})
+	}
+	return all
 }
 
 var (
@@ -85,7 +92,6 @@ var (
 	onBuiltinStressed = configs(true, true)
 	onReal            = configs(false, false)
 	onRealStressed    = configs(false, true)
-	byDefault         = []config{{jit: "tiered"}}
 )
 
 func (c config) String() string {
@@ -95,6 +101,9 @@ func (c config) String() string {
 	}
 	if c.stress {
 		name += "-stress"
+	}
+	if c.unverified {
+		name += "-unverified"
 	}
 	return name
 }
@@ -108,11 +117,19 @@ func (c config) command(t *testing.T, program string) *exec.Cmd {
 	if !c.builtin {
 		framework = testenv.Framework(t)
 	}
-	args := []string{"run", "--framework", framework, "--jit", c.jit}
+	mode := "--jit=" + c.jit
+	if c.jit == deopt {
+		mode = "--deopt-stress"
+	}
+	args := []string{"run", "--framework", framework, mode}
 	if c.stress {
 		args = append(args, "--gc-stress")
 	}
-	return ilk(t, append(args, program)...)
+	cmd := ilk(t, append(args, program)...)
+	if c.unverified {
+		cmd.Env = append(cmd.Env, "ILK_VERIFY=")
+	}
+	return cmd
 }
 
 // expectOnIlk runs a program in each config, in parallel subtests.
