@@ -4,6 +4,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -38,6 +39,8 @@ func bindProgram(b *vm.Bindings) {
 		c.Abort(exit(c.Thread))
 	})
 	b.Import("Environment_FailFast", failFast)
+	// There is no ICU, whatever the program's settings or the environment ask for.
+	b.Text("System.Globalization.GlobalizationMode+Settings::get_Invariant", "ldc.i4.1; ret")
 	b.Import("Environment_GetProcessorCount", func(c *vm.Call) { c.ReturnInt(runtime.GOMAXPROCS(0)) })
 }
 
@@ -90,12 +93,14 @@ func failFast(c *vm.Call) {
 	report := "Process terminated."
 	for _, text := range [...]native.Addr{c.Addr(3), c.Addr(1)} {
 		if text != 0 {
-			report += "\n" + text.WideString()
+			report += "\n" + strings.TrimSuffix(text.WideString(), "\n")
 		}
 	}
-	report += vm.FormatFrames(c.CallStack())
-	if exception := c.Addr(2).Load(); exception != 0 {
-		report += "\n" + toString(c.Thread, exception)
+	if c.Addr(3) == 0 { // a failed assertion names itself there, and has a trace in its message
+		report += vm.FormatFrames(c.CallStack())
+		if exception := c.Addr(2).Load(); exception != 0 {
+			report += "\n" + toString(c.Thread, exception)
+		}
 	}
 	c.Abort(&vm.FatalError{Kind: vm.ErrFailFast, Report: report})
 }

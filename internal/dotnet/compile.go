@@ -11,12 +11,27 @@ import (
 
 // Compile compiles a .cs or .fs file for .NET 10, with optimizations, and returns the
 // assembly's path. The assembly lies in a cache shared between processes: do not change it.
-func (s *SDK) Compile(source string) (string, error) {
+// The libraries are files that the SDK ships, such as "Newtonsoft.Json.dll".
+func (s *SDK) Compile(source string, libraries ...string) (string, error) {
+	r, err := s.netRecipe(source, libraries)
+	if err != nil {
+		return "", err
+	}
+	return s.compile(r, source)
+}
+
+// CompilerArgs returns the compiler's assembly and the arguments with which Compile would write out.
+func (s *SDK) CompilerArgs(source, out string) ([]string, error) {
+	r, err := s.netRecipe(source, nil)
+	return append([]string{r.compiler}, r.args(source, out)...), err
+}
+
+func (s *SDK) netRecipe(source string, libraries []string) (recipe, error) {
 	refs := matches(lastMatch(s.Root, "packs", "Microsoft.NETCore.App.Ref", "10.*"), "ref", "net10.0", "*.dll")
 	if len(refs) == 0 {
-		return "", fmt.Errorf("the SDK in %s has no reference assemblies", s.Root)
+		return recipe{}, fmt.Errorf("the SDK in %s has no reference assemblies", s.Root)
 	}
-	return s.compile(source, refs, "netcore")
+	return s.recipeFor(source, refs, libraries, "netcore")
 }
 
 // CompileForMono is Compile against the class library of the mono on PATH.
@@ -32,7 +47,11 @@ func (s *SDK) CompileForMono(source string) (string, error) {
 	for _, name := range []string{"mscorlib", "System", "System.Core", "System.Numerics", "Facades/netstandard"} {
 		refs = append(refs, filepath.Join(filepath.Dir(mono), "..", "lib", "mono", "4.5", name+".dll"))
 	}
-	return s.compile(source, refs, "mscorlib")
+	r, err := s.recipeFor(source, refs, nil, "mscorlib")
+	if err != nil {
+		return "", err
+	}
+	return s.compile(r, source)
 }
 
 // A recipe is everything but the source that decides what a compilation yields.
@@ -42,7 +61,7 @@ type recipe struct {
 	libraries []string // copied beside the assembly
 }
 
-func (s *SDK) recipeFor(source string, refs []string, fsharpProfile string) (recipe, error) {
+func (s *SDK) recipeFor(source string, refs, libraries []string, fsharpProfile string) (recipe, error) {
 	var r recipe
 	switch filepath.Ext(source) {
 	case ".cs":
@@ -55,17 +74,24 @@ func (s *SDK) recipeFor(source string, refs []string, fsharpProfile string) (rec
 	default:
 		return r, fmt.Errorf("%s is neither C# nor F#", source)
 	}
+	for _, library := range libraries {
+		r.libraries = append(r.libraries, filepath.Join(s.dir, library))
+	}
 	for _, ref := range append(refs, r.libraries...) {
 		r.flags = append(r.flags, "-r:"+ref)
 	}
 	return r, nil
 }
 
-func (s *SDK) compile(source string, refs []string, fsharpProfile string) (string, error) {
-	r, err := s.recipeFor(source, refs, fsharpProfile)
-	if err != nil {
-		return "", err
+func (r recipe) args(source, out string) []string {
+	outFlag := "-out:"
+	if filepath.Ext(source) == ".fs" {
+		outFlag = "--out:"
 	}
+	return append(r.flags, outFlag+out, source)
+}
+
+func (s *SDK) compile(r recipe, source string) (string, error) {
 	text, err := os.ReadFile(source)
 	if err != nil {
 		return "", err
@@ -98,11 +124,7 @@ func (s *SDK) compile(source string, refs []string, fsharpProfile string) (strin
 }
 
 func (s *SDK) build(r recipe, source, assembly string) error {
-	outFlag := "-out:"
-	if filepath.Ext(source) == ".fs" {
-		outFlag = "--out:"
-	}
-	if out, err := s.Command(r.compiler, append(r.flags, outFlag+assembly, source)...).CombinedOutput(); err != nil {
+	if out, err := s.Command(r.compiler, r.args(source, assembly)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("compiling %s: %w\n%s", source, err, out)
 	}
 	for _, library := range r.libraries {

@@ -21,9 +21,10 @@ func SDK(t testing.TB) *dotnet.SDK {
 }
 
 // Compile compiles a .cs or .fs file and returns the path of its cached assembly.
-func Compile(t testing.TB, source string) string {
+// The libraries are files that the SDK ships.
+func Compile(t testing.TB, source string, libraries ...string) string {
 	t.Helper()
-	assembly, err := SDK(t).Compile(source)
+	assembly, err := SDK(t).Compile(source, libraries...)
 	if err != nil {
 		t.Fatal(err)
 	}

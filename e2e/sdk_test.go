@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/ilk/ilk/internal/testenv"
+)
+
+// The SDK ships popular libraries, so they can be tried without NuGet.
+func TestSDKLibraries(t *testing.T) {
+	t.Parallel()
+	libraries := map[string][]string{
+		"newtonsoft.cs":   {"Newtonsoft.Json.dll"},
+		"command-line.cs": {"System.CommandLine.dll"},
+		"versioning.cs":   {"NuGet.Versioning.dll"},
+	}
+	forEach(t, "testdata/sdk/*.[cf]s", func(t *testing.T, source, outFile string) {
+		assembly := testenv.Compile(t, source, libraries[filepath.Base(source)]...)
+		want := oracle(t, outFile, func(*testing.T) string { return assembly })
+		expectOnIlk(t, assembly, want, []config{{jit: "tiered"}, {jit: "opt", unverified: true}})
+	})
+}
+
+// The compilers are deterministic, so on ilk they must write the bytes that they write on .NET.
+func TestCompilers(t *testing.T) {
+	t.Parallel()
+	pattern := "../workloads/apps/1-language.cs"
+	if *long {
+		pattern = "../workloads/*/*.[cf]s"
+	}
+	forEach(t, pattern, func(t *testing.T, source, _ string) {
+		want := testenv.Compile(t, source)
+		got := filepath.Join(t.TempDir(), filepath.Base(want))
+		args, err := testenv.SDK(t).CompilerArgs(source, got)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd := config{jit: "tiered", unverified: true}.command(t, args[0])
+		cmd.Args = append(cmd.Args, args[1:]...)
+		output(t, cmd)
+		if readFile(t, got) != readFile(t, want) {
+			t.Errorf("the assembly differs from %s", want)
+		}
+	})
+}
+
+// What dotnet build writes must behave as on .NET, down to the source lines of an unhandled exception.
+func TestBuiltProject(t *testing.T) {
+	t.Parallel()
+	sdk, dir := testenv.SDK(t), t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/project")); err != nil {
+		t.Fatal(err)
+	}
+	build := sdk.Command("build", filepath.Join(dir, "app"), "--disable-build-servers", "-maxcpucount:1")
+	build.Env = append(build.Env, "DOTNET_CLI_HOME="+dir, "DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("dotnet build: %v\n%s", err, out)
+	}
+	app := filepath.Join(dir, "app", "bin", "Debug", "net10.0", "app.dll")
+	for _, scenario := range []string{"Surroundings", "Resources", "Plugins", "Events", "FailAsync", "FailOnThread", "FailAssertion", "FailHandled"} {
+		t.Run(scenario, func(t *testing.T) {
+			t.Parallel()
+			cmd := config{jit: "tiered"}.command(t, app)
+			cmd.Args = append(cmd.Args, scenario)
+			if changes := diff.Diff(".NET", transcript(t, sdk.Command(app, scenario)), "ilk", transcript(t, cmd)); changes != nil {
+				t.Errorf("%s", changes)
+			}
+		})
+	}
+}
+
+// transcript runs a command and describes its output and how it ended, as a shell would see it.
+func transcript(t *testing.T, cmd *exec.Cmd) []byte {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	const aborted = 134 // .NET raises SIGABRT where ilk exits with its code
+	code := cmd.ProcessState.ExitCode()
+	if code < 0 {
+		code = aborted
+	}
+	return fmt.Appendf(nil, "%s-- standard error --\n%s-- exit code %d --\n", &stdout, &stderr, code)
+}
