@@ -24,6 +24,9 @@ func (g *generator) constant(t *typ) string {
 		return fmt.Sprintf("ldc.r8 float64(0x%016x)", math.Float64bits(f))
 	}
 	n := pick(g, []int64{g.Int64N(4), g.Int64N(12) - 2, pick(g, edgeIntegers), pick(g, edgeIntegers), int64(g.Uint64()) >> g.IntN(64), 1 << g.IntN(64)})
+	if g.chance(50) {
+		n = pick(g, g.favourites) + pick(g, []int64{0, 0, 0, 1, -1})
+	}
 	if t == i4 {
 		n = int64(int32(n))
 	}
@@ -76,7 +79,7 @@ func (m *method) arithmetic(t *typ, depth int) *node {
 }
 
 func (m *method) conversion(t *typ, depth int) *node {
-	from := pick(m, []*typ{i4, i4, i8, i8, r4, r8})
+	from := pick(m, []*typ{i4, i8, pick(m, m.numbers), pick(m, m.numbers), pick(m, numbers)}).widened()
 	operand, finish := m.expr(from, depth-1), "conv."+t.load
 	switch {
 	case t.kind == float && from.kind == integer && m.chance(30):

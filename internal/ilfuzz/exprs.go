@@ -62,6 +62,9 @@ func (m *method) load(t *typ, depth int) *node {
 	if t == i4 && len(m.counters) > 0 && m.chance(30) {
 		return seq(pick(m, m.counters))
 	}
+	if found := m.variablesOf(t); found != nil && m.chance(35) {
+		return seq(pick(m, found).load())
+	}
 	if t == i4 && m.chance(25) {
 		t = pick(m, integers[:4])
 	}
@@ -104,6 +107,16 @@ func (m *method) fresh(t *typ, depth int) *node {
 			return seq(t.least())
 		}
 		return seq(m.expr(held, depth-1), "box", held)
+	}
+	switch form := m.IntN(40); {
+	case form < 8:
+		return seq("call int64 Input_() conv." + t.load)
+	case form == 8:
+		return seq("ldsfld int32 class Lazy_<", m.anyType(), ">::v conv."+t.load)
+	case form == 9 && depth >= 0:
+		return seq(m.expr(m.arrayOf(i4), depth-1), "ldlen conv.i4 conv."+t.load)
+	case form == 10 && depth >= 0:
+		return seq(`ldstr "abcd"`, m.expr(i4, depth-1), "ldc.i4.3 and callvirt instance char string::get_Chars(int32) conv."+t.load)
 	}
 	return seq(m.constant(t))
 }
@@ -193,7 +206,7 @@ func (m *method) branch(label string, depth int) *node {
 	case form < 10:
 		n = seq(m.exprs([]*typ{m.base, m.base}, depth), m.oneOf("beq", "bne.un"), label)
 	default:
-		t := pick(m, numbers)
+		t := pick(m, m.numbers)
 		n = seq(m.expr(t, depth), m.expr(t, depth-1), m.comparison(), label)
 	}
 	n.sort = fmt.Sprint("branch to ", label)

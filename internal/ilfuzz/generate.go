@@ -2,6 +2,7 @@ package ilfuzz
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 )
 
@@ -21,6 +22,10 @@ type generator struct {
 	risk int
 	// Each program favours other statements, so that rare mixtures turn up.
 	statementWeights []int
+	// A program with few types and constants has many aliases and equal values.
+	numbers       []*typ
+	numberPercent int
+	favourites    []int64
 }
 
 // Generate returns the program for a seed. It prints a checksum for each of its test methods.
@@ -34,12 +39,15 @@ func Generate(seed uint64) *Program {
 	for _, text := range prelude {
 		g.declare(declaredName.FindString(text), nil, text)
 	}
+	g.numbers = pick(g, [][]*typ{numbers, numbers, {i4}, {i4, i8}, {i4, pick(g, numbers)}})
+	g.numberPercent = pick(g, []int{25, 50, 50, 85})
+	g.declareInputs()
 	g.declareTypes()
-	for range 4 + g.IntN(6) {
+	for range g.IntN(8) {
 		g.declareCallee()
 	}
 	calls := seq()
-	for range 4 {
+	for range 6 {
 		calls.add(g.declareTest())
 	}
 	g.declare("Main_", nil, ".method static void Main_(string[] args) { .entrypoint\n",
@@ -49,16 +57,28 @@ func Generate(seed uint64) *Program {
 
 const (
 	// A test is called for this many turns. Meanwhile State_::phase goes from 0 to 7, and rare paths open.
-	manyTurns, fewTurns = 1200, 8
+	manyTurns, fewTurns = 1000, 24
 	// longLoop is how many times each turn is multiplied in a test that loops instead, to have its frame replaced.
-	longLoop = 50
+	longLoop = 60
 )
+
+// declareInputs declares Input_, which returns one of the favourite constants, or a neighbour, by chance.
+func (g *generator) declareInputs() {
+	g.favourites = []int64{0, 4, g.Int64N(8), pick(g, edgeIntegers), pick(g, edgeIntegers), pick(g, []int64{math.MaxInt32, math.MinInt32})}
+	body := seq("ldsfld int32 State_::seed ldc.i4 1664525 mul ldc.i4 1013904223 add dup stsfld int32 State_::seed ldc.i4 16 shr.un stloc.0",
+		"ldloc.0 ldc.i4.3 rem ldc.i4.1 sub conv.i8\n")
+	for i, n := range g.favourites {
+		other := g.label()
+		body.add(step("ldloc.0 ldc.i4 13 shr ldc.i4", i, "bne.un", other, "ldc.i8", n, "add", other+":"))
+	}
+	g.declare("Input_", nil, ".method static int64 Input_() noinlining { .locals init (int32)", body, "ret }")
+}
 
 // declareTest declares a test method, and returns the code that runs it.
 func (g *generator) declareTest() *node {
 	name, turns := g.name("Test"), "ldsfld int32 State_::turns"
 	m := g.newMethod(signature{i8, []*typ{i4}}, nil, 3000)
-	if m.wantsLongLoop = g.chance(15); m.wantsLongLoop {
+	if m.wantsLongLoop = g.chance(10); m.wantsLongLoop {
 		turns = "ldc.i4.2"
 	}
 	g.declare(name, nil, ".method static int64", name, "(int32) noinlining", m.body(2+g.IntN(8), 3))
@@ -66,10 +86,15 @@ func (g *generator) declareTest() *node {
 }
 
 var prelude = []string{
-	`.class public State_ { .field public static int64 sum .field public static int32 turns .field public static int32 phase }`,
+	`.class public State_ { .field public static int64 sum .field public static int32 seed
+  .field public static int32 turns .field public static int32 phase }`,
 	`.class public Static_<T> { .field public static !T v }`,
 	`.class public Cell_<T> { .field public !T v
   ` + constructor + `() { ldarg.0 call instance void object::.ctor() ret } }`,
+	// The initializer runs at the first read, exactly.
+	`.class public Lazy_<T> { .field public static initonly int32 v
+  .method static specialname rtspecialname void .cctor() {
+  ldsfld int64 State_::sum dup call void Mix_(int64) conv.i4 stsfld int32 class Lazy_<!T>::v ret } }`,
 	`.class public Oops_ extends [mscorlib]System.Exception {
   ` + constructor + `() { ldarg.0 call instance void [mscorlib]System.Exception::.ctor() ret } }`,
 	`.method static !!T Zero_<T>() { .locals init (!!T v) ldloc v ret }`,

@@ -27,9 +27,10 @@ type Mode struct {
 var (
 	baseline = Mode{Name: "baseline", flags: []string{"--jit", "baseline"}}
 	modes    = []Mode{
-		{Name: "opt", flags: []string{"--jit", "opt"}},
-		{Name: "tiered"},
-		{Name: "deopt-stress", flags: []string{"--deopt-stress"}},
+		{Name: "opt", flags: []string{"--jit", "opt"}, brief: true},
+		{Name: "tiered", flags: []string{"--jit-wait"}},
+		{Name: "deopt-stress", flags: []string{"--deopt-stress"}, brief: true},
+		{Name: "gc-deopt", flags: []string{"--deopt-stress", "--gc-stress"}, brief: true},
 		{Name: "gc-baseline", flags: []string{"--jit", "baseline", "--gc-stress"}, brief: true},
 		{Name: "gc-opt", flags: []string{"--jit", "opt", "--gc-stress"}, brief: true},
 		{Name: "dotnet"},
@@ -37,7 +38,7 @@ var (
 )
 
 // DefaultModes lists the modes that need only ilk. The other one is dotnet.
-const DefaultModes = "opt,tiered,gc-baseline,gc-opt"
+const DefaultModes = "opt,tiered,deopt-stress,gc-baseline,gc-opt,gc-deopt"
 
 // ParseModes reads a list like DefaultModes.
 func ParseModes(list string) (chosen []Mode, err error) {

@@ -83,10 +83,13 @@ func (m *method) body(statements, depth int) *node {
 	code, end := seq(), m.label()
 	for range m.IntN(2*statements + 1) {
 		v := m.local(m.variableType())
-		if set := seq(m.expr(v.typ, 1), v.store(), "\n"); v.typ.kind == byref {
-			code.add(set)
-		} else if v.typ.isReference() || m.chance(70) {
-			code.add(optional(set.parts[:2]...))
+		switch {
+		case v.typ.kind == byref:
+			code.add(m.expr(v.typ, 1), v.store(), "\n")
+		case v.typ.isNumber() && m.chance(40):
+			code.add(optional("call int64 Input_() conv."+v.typ.load, v.store()))
+		case v.typ.isReference() || m.chance(70):
+			code.add(optional(m.expr(v.typ, 1), v.store()))
 		}
 		m.variables = append(m.variables, v)
 	}

@@ -28,6 +28,7 @@ func statementForms() []statementForm {
 		{2, true, (*method).wildLoop},
 		{2, true, (*method).tangle},
 		{7, true, (*method).try},
+		{3, true, (*method).rangeProbe},
 	}
 }
 

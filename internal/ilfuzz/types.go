@@ -2,6 +2,7 @@ package ilfuzz
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -91,8 +92,8 @@ func (g *generator) byrefTo(t *typ) *typ { return g.derived(byref, t, "&") }
 
 // anyType returns a type that a field can have.
 func (g *generator) anyType() *typ {
-	if g.chance(50) {
-		return pick(g, numbers)
+	if g.chance(g.numberPercent) {
+		return pick(g, g.numbers)
 	}
 	return pick(g, g.composites)
 }
@@ -111,7 +112,7 @@ const baseClass = "Base_"
 func (g *generator) declareTypes() {
 	g.face = g.declareClass("Face_", ".class interface public abstract Face_")
 	g.base = g.newClass(baseClass, "[mscorlib]System.Object")
-	g.composites = []*typ{g.base, g.base, obj, g.arrayOf(i4), g.arrayOf(pick(g, numbers))}
+	g.composites = []*typ{g.base, g.base, obj, g.arrayOf(i4), g.arrayOf(pick(g, g.numbers))}
 	g.declareUnion()
 	for range 3 {
 		g.declareStruct()
@@ -131,6 +132,8 @@ func (g *generator) declareTypes() {
 		cell.fields = []field{{elem, "!0 " + cell.name + "::v"}}
 		g.composites = append(g.composites, cell)
 	}
+	favourites := []*typ{pick(g, g.composites), pick(g, g.composites)}
+	g.composites = append(g.composites, slices.Repeat(favourites, 10*g.IntN(3))...)
 }
 
 func (g *generator) newClass(name, parent string) *typ {

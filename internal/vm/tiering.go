@@ -32,6 +32,8 @@ type JITConfig struct {
 	Verify bool
 	// DeoptStress optimizes methods early and makes guesses that are bound to fail.
 	DeoptStress bool
+	// Foreground makes a thread wait for the optimizer, so that every run changes tiers at the same points.
+	Foreground bool
 	// Lister, if set, gets the listings that it wants.
 	Lister jit.Lister
 	// Stats, if set, counts compilations and deoptimizations.
@@ -229,7 +231,7 @@ func (t *Thread) optimizeLater(m *method) {
 			m.install(code.start)
 		}
 	}
-	if rt.config.JIT.DeoptStress {
+	if rt.config.JIT.Foreground || rt.config.JIT.DeoptStress {
 		// Even a short program should get to run the code.
 		t.Blocking(optimize)
 		return
