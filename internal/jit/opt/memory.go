@@ -20,8 +20,6 @@ type content struct {
 // memoryState is what is known at one point.
 type memoryState struct {
 	contents []content
-	// young is the object that was made at the latest safepoint, if one was.
-	young *ir.Value
 }
 
 // forwarder is the storage of forwardMemory.
@@ -32,7 +30,7 @@ type forwarder struct {
 }
 
 // forwardMemory replaces a load by what was last stored or loaded there, and
-// removes the barriers that the collector has no need of.
+// removes the barriers for stores of what is not in the heap.
 func (o *Optimizer) forwardMemory() (changed bool) {
 	g, m := o.dominators(), &o.forwarder
 	m.atEnd, m.arena = zeroed(m.atEnd, o.f.NumBlocks()), m.arena[:0]
@@ -50,33 +48,28 @@ func (o *Optimizer) forwardMemory() (changed bool) {
 			}
 		})
 		m.arena = append(m.arena, m.contents...)
-		m.atEnd[b.ID] = memoryState{m.arena[len(m.arena)-len(m.contents):], m.young}
+		m.atEnd[b.ID] = memoryState{m.arena[len(m.arena)-len(m.contents):]}
 	}
 	return changed
 }
 
 // enter keeps what holds on all the edges into b.
 func (m *forwarder) enter(g *ir.Graph, loops *ir.Loops, b *ir.Block) {
-	m.contents, m.young = m.contents[:0], nil
+	m.contents = m.contents[:0]
 	first, loopsBack := true, false
 	for _, pred := range b.Preds {
 		switch theirs := m.atEnd[pred.ID]; {
 		case g.Dominates(b, pred):
 			loopsBack = true
 		case first:
-			m.contents, m.young, first = append(m.contents, theirs.contents...), theirs.young, false
+			m.contents, first = append(m.contents, theirs.contents...), false
 		default:
 			m.contents = slices.DeleteFunc(m.contents, func(c content) bool { return !slices.Contains(theirs.contents, c) })
-			if theirs.young != m.young {
-				m.young = nil
-			}
 		}
 	}
-	if loopsBack {
-		if m.young = nil; len(m.contents) > 0 {
-			writes := writesOf(loops.Of(b))
-			m.contents = slices.DeleteFunc(m.contents, func(c content) bool { return writes.mayChange(c.place) })
-		}
+	if loopsBack && len(m.contents) > 0 {
+		writes := writesOf(loops.Of(b))
+		m.contents = slices.DeleteFunc(m.contents, func(c content) bool { return writes.mayChange(c.place) })
 	}
 }
 
@@ -121,26 +114,12 @@ func (m *memoryState) apply(v *ir.Value) {
 			m.remember(content{p, v.Args[1], true})
 		}
 	}
-	if v.Op.Is(ir.Safepoint) {
-		if m.young = nil; isBornYoung(v) {
-			m.young = v
-		}
-	}
 }
 
-func isBornYoung(v *ir.Value) bool {
-	if v.Op != ir.NewArray {
-		return v.Op == ir.New && v.Int < abi.LargeObjectBytes
-	}
-	length := v.Args[0]
-	return length.Op == ir.Const && uint64(length.Int) < abi.LargeObjectBytes &&
-		abi.MinObjectBytes+abi.ObjectAlign+length.Int*v.Int < abi.LargeObjectBytes
-}
-
-// isNeedless reports whether a barrier is for a young object, or for a store of what is not in the heap.
+// isNeedless reports whether a barrier is for a store of what is not in the heap.
 func (m *memoryState) isNeedless(barrier *ir.Value) bool {
 	p := placeOf(barrier)
 	p.kind = abi.Ref
 	known := m.lookup(p)
-	return p.root == m.young || known != nil && known.stored && known.value.Op.Is(ir.Floats)
+	return known != nil && known.stored && known.value.Op.Is(ir.Floats)
 }

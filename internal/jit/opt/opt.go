@@ -46,6 +46,7 @@ var (
 	thread     = &pass{"thread", (*Optimizer).threadJumps, false}
 	number     = &pass{"number", (*Optimizer).numberValues, true}
 	memory     = &pass{"memory", (*Optimizer).forwardMemory, true}
+	barriers   = &pass{"barriers", (*Optimizer).removeYoungBarriers, true}
 	prove      = &pass{"prove", (*Optimizer).prove, true}
 	invert     = &pass{"invert", (*Optimizer).invertLoops, true}
 	hoist      = &pass{"hoist", (*Optimizer).hoist, true}
@@ -78,7 +79,7 @@ var pipeline = []stage{
 	{1, []*pass{number, memory, fold, hoist, fold, peel, fold}, true},
 	{2, []*pass{number, memory, fold}, true},
 	{1, []*pass{prove, fold, polls}, true},
-	{1, []*pass{delay, memory, strength, fold, number, stores, deadCode, fold}, false},
+	{1, []*pass{delay, memory, barriers, strength, fold, number, stores, deadCode, fold}, false},
 	{2, []*pass{selects, fold}, false},
 	{1, []*pass{deadCode, nullChecks, layout}, false},
 }
