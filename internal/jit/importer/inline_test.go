@@ -81,6 +81,7 @@ func TestInlining(t *testing.T) {
 		{"constant prunes", "{ ldarg.0; brfalse.s L; ldarg.0;" + costly + "ret; L: ldc.i4.0; ret }", "ldc.i4.0; call int32 F(int32); ret", ""},
 		{"costly", "{ ldarg.0;" + costly + "ret }", callF, "call F (too costly)"},
 		{"costly in a loop", "{ ldarg.0;" + costly + "ret }", "L: ldarg.0; call int32 F(int32); brtrue.s L; ldc.i4.0; ret", "branch"},
+		{"modest", "{ ldarg.0;" + strings.Repeat("ldarg.0; mul;", 12) + "ret }", callF, "call F (too costly)"},
 		{"large", "{ ldarg.0;" + costly + costly + "ret }", callF, "call F (too large)"},
 		{"asked for", "aggressiveinlining { ldarg.0;" + costly + costly + "ret }", callF, ""},
 		{"forbidden", "noinlining { ldarg.0; ret }", callF, "call F (marked NoInlining)"},

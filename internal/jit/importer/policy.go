@@ -24,6 +24,10 @@ const (
 	commonWeight = 0.3
 	commonMerit  = 2
 	rareWeight   = 0.01
+	// Without one, only a site in a loop, and not deep in other callees, is taken
+	// to be hot. Elsewhere a callee may cost little more than the call.
+	maxGuessedDepth = 2
+	guessedCost     = 8
 
 	// Budgets count the values made so far. Past the first, only tiny callees
 	// and those that ask for it are inlined; past the second, none.
@@ -53,6 +57,18 @@ func (im *Importer) merit() int {
 		merit += loopMerit
 	}
 	return merit
+}
+
+// limits returns the most IL that is worth a try at the site, and the most that it may come to.
+func (im *Importer) limits() (bytes, cost int) {
+	s, depth := im.site, 0
+	for scope := s.call.Pos.Scope; scope > 0; scope = im.f.Scopes[scope].Parent {
+		depth++
+	}
+	if !im.informed && (!s.inLoop || depth >= maxGuessedDepth) {
+		return plainBytes, guessedCost + s.telling
+	}
+	return plainBytes * (1 + im.merit()), plainCost * (1 + im.merit())
 }
 
 func (im *Importer) rarelyCalled() bool {
@@ -90,7 +106,7 @@ func (im *Importer) alwaysInlined(body *types.Body) bool {
 }
 
 func (im *Importer) refuseBody(body *types.Body) string {
-	switch {
+	switch limit, _ := im.limits(); {
 	case body == nil:
 		return "has no IL"
 	case len(body.Clauses) != 0:
@@ -100,7 +116,7 @@ func (im *Importer) refuseBody(body *types.Body) string {
 	case im.alwaysInlined(body):
 	case im.f.NumValues() > plainBudget:
 		return "over budget"
-	case len(body.Code) > plainBytes*(1+im.merit()):
+	case len(body.Code) > limit:
 		return "too large"
 	}
 	return ""
@@ -122,7 +138,7 @@ func (im *Importer) refuseResult() string {
 			}
 		}
 	}
-	if cost > plainCost*(1+im.merit()) {
+	if _, limit := im.limits(); cost > limit {
 		return "too costly"
 	}
 	return ""

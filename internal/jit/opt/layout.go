@@ -10,7 +10,7 @@ const (
 	// loopTurns is how often a loop is taken to run.
 	loopTurns = 8
 	// minShare is the least that a block that is not cold weighs, against its loop's header.
-	minShare = 1.0 / 8
+	minShare = 1.0 / 64
 	// coldShare is what a cold block weighs, likewise.
 	coldShare = 1.0 / 128
 	maxWeight = 1 << 30

@@ -31,9 +31,12 @@ func (o *Optimizer) invertLoops() bool {
 	return o.duplicate(plans)
 }
 
-// exits reports whether b has a way out of the loop that is not a rare one.
+// exits reports whether b has a way out of the loop other than by a throw. A trap may be
+// the ordinary way out of a loop that had not ended when it was compiled.
 func exits(loops *ir.Loops, loop *ir.Loop, b *ir.Block) bool {
-	return slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool { return isHot(succ) && !loops.Contains(loop, succ) })
+	return slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool {
+		return !loops.Contains(loop, succ) && (isHot(succ) || succ.Last().Op == ir.Trap)
+	})
 }
 
 // A loopView answers questions about one loop.

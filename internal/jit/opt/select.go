@@ -11,6 +11,8 @@ const (
 	maxSelects = 2
 	// maxArmValues is the most that an arm may compute for nothing.
 	maxArmValues = 2
+	// A branch that goes one way less often than this is cheaper than waiting for its condition.
+	predictableOdds = 0.05
 )
 
 // convertBranches replaces a branch that only chooses between integers by Selects.
@@ -43,6 +45,9 @@ func armOf(b *ir.Block, edge int) (end, join *ir.Block) {
 func isCostly(v *ir.Value) bool { return !maySpeculate(v) || !ir.IsInteger(v.Type) || v.Op == ir.Mul }
 
 func (o *Optimizer) convertBranch(b *ir.Block) bool {
+	if odds := oddsOf(b); odds != 0 && min(odds, 1-odds) < predictableOdds {
+		return false
+	}
 	yes, join := armOf(b, 0)
 	no, otherJoin := armOf(b, 1)
 	if join == nil || join != otherJoin || yes == no {
