@@ -27,6 +27,14 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
+// exitStatus lets a command choose its exit code. Its error, which may be nil, is printed.
+type exitStatus struct {
+	code int
+	err  error
+}
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", e.code) }
+
 func action(do func(args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		if err := do(args); err != nil {
@@ -43,7 +51,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand())
+	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand(), diffCommand(), isaCommand())
 	if command, err := root.ExecuteC(); err != nil {
 		os.Exit(report(command, err))
 	}
@@ -51,6 +59,12 @@ func main() {
 
 // report prints err and returns the exit code for it.
 func report(command *cobra.Command, err error) int {
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		if status.err != nil {
+			fmt.Fprintln(os.Stderr, "ilk:", status.err)
+		}
+		return status.code
+	}
 	if exit, ok := errors.AsType[*vm.ExitError](err); ok {
 		return exit.Code
 	}

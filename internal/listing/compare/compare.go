@@ -107,12 +107,15 @@ func Files(base, new []*read.File, opts Options) *Result {
 			r.Methods = append(r.Methods, &Method{Name: g.name, Tier: g.tier, Pairs: g.pairs()})
 		}
 	}
-	Parallel(len(r.Methods), func(i int) { r.judge(r.Methods[i]) })
+	var pairs []*Pair
 	for _, m := range r.Methods {
-		for _, p := range m.Pairs {
-			r.Base.add(p.Base)
-			r.New.add(p.New)
+		for i := range m.Pairs {
+			pairs = append(pairs, &m.Pairs[i])
 		}
+	}
+	Parallel(len(pairs), func(i int) { pairs[i].Same = r.isSame(*pairs[i]) })
+	for _, m := range r.Methods {
+		r.tally(m)
 	}
 	return r
 }
@@ -156,16 +159,20 @@ func (r *Result) listings(files, others []*read.File, opts Options) (list []*rea
 	return list
 }
 
-func (r *Result) judge(m *Method) {
+func (r *Result) isSame(p Pair) bool {
+	return p.Base != nil && p.New != nil && p.Base.Metrics == p.New.Metrics &&
+		(p.Base.Text == p.New.Text || r.Diff(p).ChangedLines() == 0)
+}
+
+func (r *Result) tally(m *Method) {
 	m.Status = Same
 	hasBase, hasNew := false, false
-	for i := range m.Pairs {
-		p := &m.Pairs[i]
+	for _, p := range m.Pairs {
+		r.Base.add(p.Base)
+		r.New.add(p.New)
 		m.Base.add(p.Base)
 		m.New.add(p.New)
 		hasBase, hasNew = hasBase || p.Base != nil, hasNew || p.New != nil
-		p.Same = p.Base != nil && p.New != nil && p.Base.Metrics == p.New.Metrics &&
-			(p.Base.Text == p.New.Text || r.Diff(*p).ChangedLines() == 0)
 		if !p.Same {
 			m.Status = Changed
 		}

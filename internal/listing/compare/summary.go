@@ -67,6 +67,9 @@ func (d *Diff) Summary() []string {
 	}
 	was, is := factsOf(a), factsOf(b)
 	said := describeCalls(was.calls, is.calls)
+	if said == nil {
+		said = d.describeLoneEdit()
+	}
 	say := func(from, to int, format string) {
 		if from != to && from >= 0 && to >= 0 {
 			said = append(said, fmt.Sprintf(format, from, to))
@@ -202,8 +205,27 @@ func (d *Diff) describeSize(was, is facts) string {
 	if a, b := &d.Base.Metrics, &d.New.Metrics; a.Has(read.InstrCount) && b.Has(read.InstrCount) {
 		was.instructions, is.instructions = int(a.Value[read.InstrCount]), int(b.Value[read.InstrCount])
 	}
-	return fmt.Sprintf("The code %s from %d to %d bytes (%s), and goes from %d to %s.",
-		verb, from, to, Percent(float64(from), float64(to)), was.instructions, Plural(is.instructions, "instruction"))
+	said := fmt.Sprintf("The code %s from %d to %d bytes (%s)", verb, from, to, Percent(float64(from), float64(to)))
+	if was.instructions == is.instructions {
+		return said + "."
+	}
+	return fmt.Sprintf("%s, and goes from %d to %s.", said, was.instructions, Plural(is.instructions, "instruction"))
+}
+
+// describeLoneEdit quotes the changed instruction or data row, if there is just one.
+func (d *Diff) describeLoneEdit() (said []string) {
+	quote := func(l *read.Line) string { return `"` + strings.Join(strings.Fields(l.Code()), " ") + `"` }
+	isCode := func(b *read.Body, line int) bool { return line >= 0 && b.Lines[line].Kind >= read.InstructionLine }
+	for _, row := range d.Rows {
+		switch {
+		case !row.Op.IsChange() || !isCode(d.Base, row.Base) && !isCode(d.New, row.New):
+		case row.Op != Replace || said != nil:
+			return nil
+		default:
+			said = []string{quote(&d.Base.Lines[row.Base]) + " becomes " + quote(&d.New.Lines[row.New]) + "."}
+		}
+	}
+	return said
 }
 
 // describeScore splits a change of PerfScore in two: what remains when the new
@@ -229,8 +251,13 @@ func (d *Diff) describeScore() string {
 	if math.Abs(reweighting) < 0.005 {
 		return said + ", with the same block weights."
 	}
-	return fmt.Sprintf("%s, but %+.2f of that %+.2f is only reweighting: with the base's block weights it would be %.2f.",
-		said, reweighting, to-from, to-reweighting)
+	verdict := "reweighting hides part of the change"
+	if share := reweighting / (to - from); share > 0.995 {
+		verdict = "all of that is only reweighting"
+	} else if share > 0 {
+		verdict = fmt.Sprintf("%.0f%% of that is only reweighting", 100*share)
+	}
+	return fmt.Sprintf("%s, but %s: with the base's block weights it would be %.2f.", said, verdict, to-reweighting)
 }
 
 // Plural writes a count with its noun.

@@ -5,7 +5,7 @@ import "strings"
 const (
 	headerMark = "; Assembly listing for method "
 	footerMark = "; Total bytes of code "
-	debugMark  = "; Variable debug info: "
+	debugMark  = "Variable debug info: "
 )
 
 // indexRyuJIT finds the listings that have RyuJIT's layout, as ilk's do.
@@ -73,9 +73,13 @@ func (l *Listing) close(footer, limit int, lines *lineCounter) {
 
 	figures, title, named := strings.Cut(last, " for method ")
 	m.take(CodeSize, figures, footerMark)
-	checked := strings.Contains(figures, ",")
-	if checked {
+	if strings.Contains(figures, ",") {
 		l.takeFigures(figures)
+		if at := find(text, debugMark, l.Offset); at < limit { // it may follow the footer
+			line, _ := lineAt(text, at)
+			m.take(DebugClauseCount, line, debugMark)
+			m.take(DebugVarCount, line, ", ")
+		}
 	}
 	switch title = strings.TrimSpace(title); {
 	case !m.Has(CodeSize), end == len(f.Text) && !strings.HasSuffix(text, "\n") && !named && strings.Contains(l.Text, "bbWeight="):
@@ -101,11 +105,6 @@ func (l *Listing) takeFigures(figures string) {
 	}
 	if m.Has(AllocSize) {
 		m.set(ExtraAllocBytes, m.Value[AllocSize]-m.Value[CodeSize])
-	}
-	if at := find(l.Text, debugMark[len("; Variable "):], 0); at < len(l.Text) {
-		line, _ := lineAt(l.Text, at)
-		m.take(DebugClauseCount, line, "info: ")
-		m.take(DebugVarCount, line, ", ")
 	}
 }
 
