@@ -13,7 +13,6 @@ func bindDiagnostics(b *vm.Bindings) {
 	b.Constant("::DebugDebugger_IsLoggingHelper", 0)
 	b.Constant("::DebugDebugger_Launch", 0)
 	b.Ignore("::DebugDebugger_Break", "::DebugDebugger_Log", "::DebugDebugger_CustomNotification")
-	b.Ignore("::SystemNative_SysLog") // where Debug.Write goes for want of a debugger
 
 	// Events reach the program's own listeners without these. There is never a
 	// session, so a provider's handle only has to differ from null.

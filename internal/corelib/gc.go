@@ -52,6 +52,7 @@ func bindGC(b *vm.Bindings) {
 	const notEnoughMemory, notInProgress, notApplicable = 1, 1, 4
 	b.Constant("::GCInterface_StartNoGCRegion", notEnoughMemory)
 	b.Constant("::GCInterface_EndNoGCRegion", notInProgress)
+	b.Constant("::GCInterface_EnableNoGCRegionCallback", notInProgress)
 	b.Constant(gc+"_RegisterForFullGCNotification", 0)
 	b.Constant(gc+"_CancelFullGCNotification", 0)
 	b.Constant("::GCInterface_WaitForFullGCApproach", notApplicable)

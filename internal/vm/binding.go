@@ -147,8 +147,9 @@ func unbound(c *Call) {
 	switch {
 	case m.IsPInvoke():
 		library, entryPoint := importOf(m)
+		// Programs often have a fallback for a library that is missing.
 		if library != "QCall" && !strings.HasPrefix(library, "libSystem.") {
-			c.ThrowLibraryNotFound(library)
+			c.Throw("System.DllNotFoundException", "Unable to load shared library '%s' for '%s': ilk does not load native libraries.", library, entryPoint)
 		}
 		c.Throw("System.EntryPointNotFoundException", "ilk does not implement '%s' of native library '%s'.", entryPoint, library)
 	case m.IsAbstract():
@@ -158,9 +159,4 @@ func unbound(c *Call) {
 	default:
 		c.Throw("System.MissingMethodException", "ilk does not implement '%s', which has no IL.", m)
 	}
-}
-
-// ThrowLibraryNotFound refuses a native library as .NET does a missing one, for which programs often have a fallback.
-func (t *Thread) ThrowLibraryNotFound(library string) {
-	t.Throw("System.DllNotFoundException", "Unable to load shared library '%s': ilk does not load native libraries.", library)
 }

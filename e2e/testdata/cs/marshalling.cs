@@ -1,5 +1,6 @@
 // Structures are copied to and from the layout that C would give them.
 using System;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 static unsafe class Program
@@ -37,6 +38,13 @@ static unsafe class Program
 
     struct Holder { public byte Tag; public Base Inner; public fixed byte Raw[3]; }
 
+    [InlineArray(3)]
+    struct Switches { bool first; }
+
+    struct Entry { public DateTime When; public Switches On; public Unary Callback; }
+
+    delegate int Unary(int x);
+
     struct Untyped { public int[] Numbers; }
 
     // RoundTrip prints a value's bytes, and what is read back from them.
@@ -67,6 +75,13 @@ static unsafe class Program
         RoundTrip(new Texts { Narrow = "naïve", Wide = "wïde" }, t => (t.Narrow, t.Wide, t.None == null), showBytes: false);
         RoundTrip(new Derived { On = true, Id = new Guid(1, 2, 3, new byte[8]), Price = 1.5m, Day = DayOfWeek.Friday }, d => (d.On, d.Id, d.Price, d.Day));
         RoundTrip(new Holder { Tag = 9, Inner = new Base { On = true } }, h => (h.Tag, h.Inner.On));
+        var entry = new Entry { When = new DateTime(2000, 1, 2, 12, 0, 0) };
+        entry.On[2] = true;
+        RoundTrip(entry, e => (e.When, e.On[1], e.On[2], e.Callback == null));
+        Unary negate = entry.Callback = x => -x;
+        RoundTrip(entry, e => e.Callback(4), showBytes: false);
+        GC.KeepAlive(negate);
+        Console.WriteLine($"{Marshal.SizeOf<bool>()} {Marshal.SizeOf<char>()} {Marshal.SizeOf(typeof(int*))} {Marshal.SizeOf(typeof(void))}");
         RoundTrip(new Untyped(), u => u);
         Console.WriteLine($"{Marshal.OffsetOf<Header>("Items")} {Marshal.OffsetOf<Flags>("Number")} {Marshal.OffsetOf<Derived>("Day")}");
     }

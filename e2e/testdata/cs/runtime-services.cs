@@ -70,6 +70,7 @@ static unsafe class Program
             return GCSettings.LatencyMode;
         });
         Show("no region to end", () => { GC.EndNoGCRegion(); return 0; });
+        Show("no region to watch", () => { GC.RegisterNoGCRegionCallback(100, () => { }); return 0; });
         Show("memory limit", () => { GC.RefreshMemoryLimit(); return "refreshed"; });
         Show("fail point", () => { using (new MemoryFailPoint(1)) return "room"; });
         Show("generations", () => GC.GetGCMemoryInfo().GenerationInfo.Length);
@@ -105,6 +106,12 @@ static unsafe class Program
         Show("in an array", () => Join(Field("Array").GetElementType().GetFunctionPointerReturnType().GetRequiredCustomModifiers()));
         Show("in a type argument", () => Join(Field("Nested").GetGenericArguments()[0].GetElementType().GetFunctionPointerParameterTypes()[0].GetRequiredCustomModifiers()));
         Show("assembly name", () => new AssemblyName("A.B, Version=1.2, Culture=neutral, PublicKeyToken=b77a5c561934e089").FullName);
+        Show("load event", () =>
+        {
+            var loaded = new List<string>();
+            AppDomain.CurrentDomain.AssemblyLoad += (_, e) => loaded.Add(e.LoadedAssembly.GetName().Name);
+            return Assembly.Load("System.Formats.Tar") == Assembly.Load("System.Formats.Tar") ? loaded.FindAll(name => name.EndsWith("Tar")).Count : 0;
+        });
         Show("key token", () => Convert.ToHexString(typeof(object).Assembly.GetName().GetPublicKeyToken()));
         Show("name of a file", () => AssemblyName.GetAssemblyName(typeof(object).Assembly.Location).Name);
         Show("current method", () => MethodBase.GetCurrentMethod().DeclaringType.DeclaringType);
@@ -145,6 +152,7 @@ static unsafe class Program
         Show("optional library of an assembly", () => NativeLibrary.TryLoad("no-such-library", typeof(Program).Assembly, null, out _));
         Show("needed library", () => { try { return NativeLibrary.Load("no-such-library"); } catch (DllNotFoundException) { return "not found"; } });
         Show("imported function", () => { try { return Missing(); } catch (DllNotFoundException) { return "not found"; } });
+        Show("prelink", () => { Marshal.PrelinkAll(typeof(Startup)); return "linked"; });
         Show("last error", () => { Marshal.SetLastPInvokeError(2); return Marshal.GetLastPInvokeErrorMessage(); });
         Show("BSTR", () => Marshal.PtrToStringBSTR(Marshal.StringToBSTR("wide")));
         Show("platform", () => (RuntimeInformation.ProcessArchitecture, RuntimeInformation.FrameworkDescription[..7], Environment.Version.Major));

@@ -97,22 +97,22 @@ func textPointer(write, read, free string) form {
 		return t.Invoke(t.CoreMethod(marshalClass, name, 1), arg)
 	}
 	return referent{
-		write: func(t *vm.Thread, o abi.Object, raw native.Addr) { *pointerAt(raw) = call(t, write, o) },
+		write: func(t *vm.Thread, o abi.Object, raw native.Addr) { *wordAt(raw) = call(t, write, o) },
 		read: func(t *vm.Thread, raw native.Addr) abi.Object {
-			if *pointerAt(raw) == 0 {
+			if *wordAt(raw) == 0 {
 				return 0
 			}
-			return call(t, read, *pointerAt(raw))
+			return call(t, read, *wordAt(raw))
 		},
 		free: func(t *vm.Thread, raw native.Addr) {
-			call(t, free, *pointerAt(raw))
-			*pointerAt(raw) = 0
+			call(t, free, *wordAt(raw))
+			*wordAt(raw) = 0
 		},
 	}.form(8, 8)
 }
 
-// pointerAt allows for a packed structure, in which a pointer need not be aligned.
-func pointerAt(raw native.Addr) *native.Addr { return native.At[native.Addr](raw) }
+// wordAt allows for a packed structure, in which a word need not be aligned.
+func wordAt(raw native.Addr) *native.Addr { return native.At[native.Addr](raw) }
 
 func inlineText(count int) form {
 	return referent{
@@ -141,32 +141,48 @@ func inlineWideText(count int) form {
 	}.form(2*count, 2)
 }
 
-func inlineArray(class *types.Type, element form, count int) form {
-	stride := int(class.Elem.Shape().Size)
-	each := func(t *vm.Thread, op operation, array abi.Object, raw native.Addr) abi.Object {
-		t.Keep(&array)
+// repeated is the form of count values that are stride bytes apart.
+func repeated(element form, stride, count int) form {
+	return form{count * element.size, element.align, element.blittable, func(t *vm.Thread, op operation, managed, raw native.Addr) {
+		t.KeepByRef(&managed)
 		for i := range count {
-			element.convert(t, op, abi.Elements(array).Add(i*stride), raw.Add(i*element.size))
+			element.convert(t, op, managed.Add(i*stride), raw.Add(i*element.size))
 		}
-		return array
-	}
+	}}
+}
+
+func inlineArray(class *types.Type, element form, count int) form {
+	elements := repeated(element, int(class.Elem.Shape().Size), count)
 	return referent{
 		write: func(t *vm.Thread, array abi.Object, raw native.Addr) {
 			if abi.Length(array) < count {
 				t.Throw("System.ArgumentException",
 					"Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout.")
 			}
-			each(t, toNative, array, raw)
+			elements.convert(t, toNative, abi.Elements(array), raw)
 		},
 		read: func(t *vm.Thread, raw native.Addr) abi.Object {
-			return each(t, toManaged, t.NewArray(class, count, 0), raw)
+			array := t.NewArray(class, count, 0)
+			t.Keep(&array)
+			elements.convert(t, toManaged, abi.Elements(array), raw)
+			return array
 		},
-		free: func(t *vm.Thread, raw native.Addr) {
-			for i := range count {
-				element.convert(t, release, 0, raw.Add(i*element.size))
-			}
-		},
-	}.form(count*element.size, element.align)
+		free: func(t *vm.Thread, raw native.Addr) { elements.convert(t, release, 0, raw) },
+	}.form(elements.size, elements.align)
+}
+
+// date is an OLE Automation date, which is a double.
+func date(class *types.Type) form {
+	return form{size: 8, align: 8, convert: func(t *vm.Thread, op operation, managed, raw native.Addr) {
+		switch op {
+		case toNative:
+			*wordAt(raw) = t.Invoke(class.Method("ToOADate", 0), managed)
+		case toManaged:
+			t.KeepByRef(&managed)
+			value := t.Invoke(class.Method("FromOADate", 1), *wordAt(raw))
+			*wordAt(managed) = value
+		}
+	}}
 }
 
 func inlineObject(class *types.Type, fields form) form {
@@ -186,7 +202,7 @@ func inlineObject(class *types.Type, fields form) form {
 
 func functionPointer(class *types.Type) form {
 	return referent{
-		write: func(t *vm.Thread, o abi.Object, raw native.Addr) { *pointerAt(raw) = pointerFor(t, o) },
-		read:  func(t *vm.Thread, raw native.Addr) abi.Object { return delegateFor(t, *pointerAt(raw), class) },
+		write: func(t *vm.Thread, o abi.Object, raw native.Addr) { *wordAt(raw) = pointerFor(t, o) },
+		read:  func(t *vm.Thread, raw native.Addr) abi.Object { return delegateFor(t, *wordAt(raw), class) },
 	}.form(8, 8)
 }

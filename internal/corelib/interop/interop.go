@@ -22,7 +22,13 @@ type state struct {
 
 // Bind adds the bindings of Marshal and NativeLibrary.
 func Bind(b *vm.Bindings) {
-	b.Import("MarshalNative_SizeOfHelper", func(c *vm.Call) { c.ReturnInt(measured(c, typeArg(c, 0)).size) })
+	b.Import("MarshalNative_SizeOfHelper", func(c *vm.Call) {
+		if t := typeArg(c, 0); t.Kind == types.Pointer || t.Kind == types.FuncPtr {
+			c.ReturnInt(int(t.Shape().Size))
+		} else {
+			c.ReturnInt(measured(c, t).size)
+		}
+	})
 	b.Import("MarshalNative_OffsetOf", func(c *vm.Call) {
 		field := c.Loader.FieldByID(c.Int(0))
 		for _, m := range measured(c, field.Owner).members {
@@ -45,10 +51,12 @@ func Bind(b *vm.Bindings) {
 	})
 	b.Constant(marshalClass+"::GetExceptionPointers", 0) // only Windows has any
 
+	b.Ignore("::MarshalNative_Prelink") // an import is bound, or fails, when it is called
+
 	load := func(throwOnError int) vm.Func {
 		return func(c *vm.Call) {
 			if c.Bool(throwOnError) {
-				c.ThrowLibraryNotFound(c.Addr(0).WideString())
+				c.Throw("System.DllNotFoundException", "Unable to load shared library '%s': ilk does not load native libraries.", c.Addr(0).WideString())
 			}
 		}
 	}

@@ -79,6 +79,10 @@ func (l layouter) layOut(class *types.Type) *structure {
 			continue
 		}
 		m := member{form: l.field(f), field: f, managedOffset: int(f.Offset() - start)}
+		if class.HasAttribute("System.Runtime.CompilerServices", "InlineArrayAttribute") {
+			stride := int(f.Type().Shape().Size)
+			m.form = repeated(m.form, stride, int(class.Shape().Size)/stride)
+		}
 		if declared.PackingSize != 0 {
 			m.align = min(m.align, int(declared.PackingSize))
 		}
@@ -91,8 +95,8 @@ func (l layouter) layOut(class *types.Type) *structure {
 		s.blittable = s.blittable && m.blittable && m.offset == m.managedOffset
 	}
 	s.size, s.convert = max(native.AlignUp(s.size, s.align), inherited+int(declared.ClassSize), 1), s.convertMembers
-	if s.blittable && class.IsValueType() {
-		s.form = copied(int(class.Shape().Size), s.align) // which allows for inline arrays
+	if s.blittable && class.IsValueType() && class != l.Loader.Known.Void {
+		s.form = copied(int(class.Shape().Size), s.align)
 	}
 	return s
 }
@@ -156,6 +160,8 @@ func (l layouter) formOf(class *types.Type, as marshalAs, wide bool) form {
 		return boolean(4)
 	case class == known.Char && (narrow || as.kind == asDefault && !wide):
 		return narrowChar()
+	case class.IsCore("System", "DateTime"):
+		return date(class)
 	case class == known.String:
 		return text(as, wide)
 	case class.Kind == types.Vector && as.kind == asByValArray:

@@ -217,7 +217,7 @@ func (c call) addImage(context *loadContext, path string, data []byte) *types.Mo
 	}
 	if m.Image == img {
 		c.bindReferences(context, m)
-		c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly)
+		c.announce(m)
 		c.Initialize(m.GlobalType())
 	} else if loaded, _ := m.Image.Assembly(); m.Image.Module().Mvid != img.Module().Mvid && (context != nil || loaded.Version != assembly.Version) {
 		c.throwForFile("System.IO.FileLoadException", "Assembly with same name is already loaded", m.FullName())
@@ -240,5 +240,10 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 	c := call{caller}
 	context := c.customContext(c.FieldOf(contextObject, "_nativeAssemblyLoadContext").Load())
 	c.locked(func(s *state) { put(&s.owners, m, context) })
+	c.announce(m)
+}
+
+// announce raises AppDomain.AssemblyLoad.
+func (c call) announce(m *types.Module) {
 	c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly)
 }

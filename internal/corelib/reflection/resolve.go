@@ -54,11 +54,15 @@ func (c call) inDefault(_ *loadContext, r request) (m *types.Module) {
 	if r.culture != "" {
 		return c.loadedIn(c.defaultContext(), r)
 	}
+	before := c.Loader.Modules()
 	err := try(func() { m = c.Loader.Load(r.name) })
 	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Kind == types.FileNotFound {
 		return nil
 	} else if err != nil {
 		panic(err)
+	}
+	if !slices.Contains(before, m) {
+		c.announce(m)
 	}
 	if found, _ := m.Image.Assembly(); slices.Compare([]uint16{found.Version.Major, found.Version.Minor}, r.atLeast[:]) < 0 {
 		return nil
