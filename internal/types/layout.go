@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	wordBytes = 8
+	wordBytes  = 8
+	intrinsics = "System.Runtime.Intrinsics"
 	// MaxInstanceBytes is the largest size of a struct or of an object's fields.
 	MaxInstanceBytes = 1<<27 - 8
 )
@@ -108,6 +109,9 @@ func (t *Type) layoutOf(level int) *layout {
 			t.repeat(l, members)
 		}
 		l.Parts = l.split(members)
+		if kind := t.vectorKind(); kind != abi.Void {
+			l.Size, l.Parts, l.regular = kind.Size(), kind.Shape().Parts, true
+		}
 	}
 	return publish(&t.layout, l)
 }
@@ -175,7 +179,6 @@ func (t *Type) place(l *layout, members []member, inherited *layout) (size, alig
 
 // hardwareAlignment returns the alignment that the ABI gives a wide integer or vector, or 0.
 func (t *Type) hardwareAlignment() int {
-	const intrinsics = "System.Runtime.Intrinsics"
 	switch {
 	case t.IsCore("System", "Int128"), t.IsCore("System", "UInt128"), t.IsCore(intrinsics, "Vector128`1"):
 		return 16
@@ -185,6 +188,19 @@ func (t *Type) hardwareAlignment() int {
 		return 64
 	}
 	return 0
+}
+
+// vectorKind returns the register that holds the whole of t, if t is one of the
+// class library's vectors. Vector<T> is as long as the longest, whatever its fields say.
+func (t *Type) vectorKind() abi.Kind {
+	const numerics = "System.Numerics"
+	switch {
+	case t.IsCore(intrinsics, "Vector128`1"), t.IsCore(numerics, "Vector4"), t.IsCore(numerics, "Quaternion"), t.IsCore(numerics, "Plane"):
+		return abi.V128
+	case t.IsCore(intrinsics, "Vector256`1"), t.IsCore(numerics, "Vector`1"):
+		return abi.V256
+	}
+	return abi.Void
 }
 
 // placeAuto orders fields as CoreCLR does: small scalars to fill the gap after

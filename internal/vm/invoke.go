@@ -25,12 +25,13 @@ type activation struct {
 
 func (t *Thread) top() *activation { return t.activations[len(t.activations)-1] }
 
-// Results holds a result's Parts; a plain result is the first.
+// Results holds a result's Parts; a plain result is the first. A vector is given
+// by its address, which is good until the thread next runs guest code.
 type Results [abi.MaxParts]native.Addr
 
 // Invoke calls m, with no virtual dispatch, and returns the first part of its
 // result. There is an argument per abi.Location: a struct's Parts, or else its
-// address, and a float's bits.
+// address, a vector's address, and a float's bits.
 func (t *Thread) Invoke(m *types.Method, args ...native.Addr) native.Addr {
 	return t.InvokeAt(t.method(m).cell.Addr.Load(), m.Sig().Call(), args...)[0]
 }
@@ -111,11 +112,17 @@ func loadPart(base native.Addr, part abi.Part) native.Addr {
 		return native.Addr(*native.At[uint16](at))
 	case abi.I32, abi.F32:
 		return native.Addr(*native.At[uint32](at))
+	case abi.V128, abi.V256:
+		return at
 	}
 	return at.Load()
 }
 
 func storePart(base native.Addr, part abi.Part, word native.Addr) {
+	if size := int(part.Kind.Size()); part.Kind.IsVector() {
+		copy(base.Add(int(part.Offset)).Bytes(size), word.Bytes(size))
+		return
+	}
 	for i, to := 0, base.Add(int(part.Offset)).Bytes(int(part.Kind.Size())); i < len(to); i++ {
 		to[i] = byte(word >> (8 * i))
 	}
@@ -132,6 +139,8 @@ func (t *Thread) prepare(code native.Addr, layout *abi.Call, args []native.Addr,
 	for i := range layout.Args {
 		if l := &layout.Args[i]; l.Memory != nil {
 			copy(native.AddrOf(locate(ctx, l)).Bytes(int(l.Memory.Size)), args[i].Bytes(int(l.Memory.Size)))
+		} else if l.Kind.IsVector() {
+			storePart(native.AddrOf(locate(ctx, l)), abi.Part{Kind: l.Kind}, args[i])
 		} else {
 			*locate(ctx, l) = narrow(l.Kind, args[i])
 		}
@@ -176,7 +185,11 @@ func (t *Thread) complete(a *activation, layout *abi.Call) (results Results) {
 		panic(a.escaped)
 	}
 	for i := range layout.Results {
-		results[i] = narrow(layout.Results[i].Kind, *locate(a.registers, &layout.Results[i]))
+		if l := &layout.Results[i]; l.Kind.IsVector() {
+			results[i] = native.AddrOf(locate(a.registers, l))
+		} else {
+			results[i] = narrow(l.Kind, *locate(a.registers, l))
+		}
 	}
 	return results
 }

@@ -156,6 +156,8 @@ func (im *Importer) readScalar(at native.Addr, kind abi.Kind) *ir.Value {
 		bits = *native.At[int64](at)
 	case abi.Ref:
 		return im.frozenObject(at.Load())
+	case abi.V128, abi.V256:
+		return vector{im, kind, lane{kind: abi.I64}}.constant(func(i int) int64 { return *native.At[int64](at.Add(8 * i)) })
 	default:
 		return nil
 	}

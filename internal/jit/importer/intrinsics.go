@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -32,7 +31,7 @@ var coreIntrinsics struct {
 
 func buildCoreIntrinsics() {
 	math, floats, spans := mathIntrinsics(), floatIntrinsics(), spanIntrinsics()
-	vectors := intrinsicSet{"get_IsHardwareAccelerated": constant(false)}
+	vectors, software := vectorIntrinsics(), intrinsicSet{"get_IsHardwareAccelerated": constant(false)}
 	coreIntrinsics.byType = map[typeName]intrinsicSet{
 		{"System", "Object"}:            {"GetType": (*Importer).getType},
 		{"System", "Type"}:              typeIntrinsics(),
@@ -58,11 +57,14 @@ func buildCoreIntrinsics() {
 		{compilerServices, "RuntimeHelpers"}:                helperIntrinsics(),
 		{"System.Runtime.InteropServices", "MemoryMarshal"}: {"GetArrayDataReference": (*Importer).arrayData},
 
-		{"System.Numerics", "Vector"}: vectors,
-		{hardware, "Vector64"}:        vectors,
-		{hardware, "Vector128"}:       vectors,
-		{hardware, "Vector256"}:       vectors,
-		{hardware, "Vector512"}:       vectors,
+		{"System.Numerics", "Vector"}:   vectors,
+		{"System.Numerics", "Vector`1"}: vectors,
+		{hardware, "Vector128"}:         vectors,
+		{hardware, "Vector128`1"}:       vectors,
+		{hardware, "Vector256"}:         vectors,
+		{hardware, "Vector256`1"}:       vectors,
+		{hardware, "Vector64"}:          software,
+		{hardware, "Vector512"}:         software,
 	}
 }
 
@@ -121,22 +123,5 @@ func effect(op ir.Op) intrinsic { return always(func(im *Importer) { im.effect(o
 
 func (im *Importer) threadBlock(*types.Method) bool {
 	im.pushValue(im.emit(im.newValue(ir.Thread, abi.I64)))
-	return true
-}
-
-// isInstructionSet reports whether t stands for processor instructions, as Sse2 and Sse2.X64 do.
-func isInstructionSet(t *types.Type) bool {
-	for t.Namespace == "" && t.Enclosing() != nil {
-		t = t.Enclosing()
-	}
-	return strings.HasPrefix(t.Namespace, hardware+".")
-}
-
-func (im *Importer) hardwareInstruction(m *types.Method) bool {
-	if m.Name == "get_IsSupported" {
-		im.pushBool(false)
-	} else {
-		im.throwNew("PlatformNotSupportedException", "")
-	}
 	return true
 }

@@ -67,7 +67,7 @@ func (l lane) bySign(signed, unsigned string) string {
 
 // vectorKindOf returns the kind of the one register that holds a t, or Void.
 func vectorKindOf(t *types.Type) abi.Kind {
-	if t.Kind != types.Struct || t.Scalar() != abi.Void {
+	if t.Kind != types.Struct || t.Shape() == nil {
 		return abi.Void
 	}
 	if parts := t.Shape().Parts; len(parts) == 1 && parts[0].Kind.IsVector() {

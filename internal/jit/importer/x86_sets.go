@@ -15,7 +15,7 @@ import (
 )
 
 // isInstructionSet reports whether t stands for processor instructions, as Sse2 and Sse2.X64 do.
-func isInstructionSetNew(t *types.Type) bool {
+func isInstructionSet(t *types.Type) bool {
 	for t.Namespace == "" && t.Enclosing() != nil {
 		t = t.Enclosing()
 	}
@@ -29,7 +29,7 @@ func isSupportedSet(t *types.Type) bool {
 	return t.Namespace == hardware+".X86" && slices.Contains(supportedSets, t.Name)
 }
 
-func (im *Importer) hardwareInstructionNew(m *types.Method) bool {
+func (im *Importer) hardwareInstruction(m *types.Method) bool {
 	switch supported := isSupportedSet(m.Owner); {
 	case m.Name == "get_IsSupported":
 		im.pushBool(supported)
