@@ -46,7 +46,7 @@ func (t *Thread) deoptimize(a *activation) {
 		m.queued.Store(false)
 	}
 	if !t.replaceFrame(a, jit.Baseline) {
-		t.Fatal(ErrCrashed, "Fatal error.\nThe code for " + m.String() + " could not be deoptimized.")
+		t.Fatal(ErrCrashed, "Fatal error.\nThe code for "+m.String()+" could not be deoptimized.")
 	}
 }
 

@@ -55,7 +55,7 @@ func (rt *Runtime) thresholds() thresholds {
 	if rt.config.JIT.DeoptStress {
 		return thresholds{warmCalls: 1, hotCalls: 3, hotTurns: 10, patientRounds: 1}
 	}
-	return thresholds{warmCalls: 30, hotCalls: 400, hotTurns: 5000, patientRounds: 8}
+	return thresholds{warmCalls: 30, hotCalls: 1000, hotTurns: 5000, patientRounds: 8}
 }
 
 // maxDeoptimizations is how often a method's code may be given up before it is compiled without traps.
@@ -79,8 +79,9 @@ type counter struct {
 	at     native.Addr
 	loops  bool
 	// warm is set for calls of code that already keeps all the counts it will.
-	warm   atomic.Bool
-	rounds atomic.Int32
+	warm atomic.Bool
+	// rounds counts how often a loop counter has run out while the method's calls counter stood at callsLeft.
+	rounds, callsLeft atomic.Int32
 }
 
 // compilers bounds the background compilations of all runtimes together. Guest
@@ -192,12 +193,20 @@ func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
 
 func (c *counter) set(count int32) { *native.At[int32](c.at) = count }
 
+// roundsInOneCall counts another round. Short loops that are called often need no frame replaced.
+func (c *counter) roundsInOneCall() int32 {
+	if left := *native.At[int32](c.method.calls.Load().at); c.callsLeft.Swap(left) != left {
+		c.rounds.Store(0)
+	}
+	return c.rounds.Add(1)
+}
+
 func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	c, _ := t.tiers.counters.find(at)
 	switch limits := t.thresholds(); {
 	case c.loops:
 		t.optimizeLater(c.method)
-		if c.set(limits.hotTurns); c.rounds.Add(1) > limits.patientRounds && !t.replaceFrame(a, jit.Optimized) {
+		if c.set(limits.hotTurns); c.roundsInOneCall() > limits.patientRounds && !t.replaceFrame(a, jit.Optimized) {
 			c.set(math.MaxInt32)
 		}
 	case !c.warm.Swap(true):

@@ -56,6 +56,12 @@ static class Program
         return large;
     }
 
+    static int Guarded(int n, bool rare, bool fail, ref int cleanups)
+    {
+        try { return Pick(n, rare) + Fail(n, fail); }
+        finally { cleanups += n; }
+    }
+
     static long Spin(ref Tally tally, bool rare)
     {
         for (int i = 0, turns = rare ? 200000 : 2; i < turns; i++) tally.Sum += i;
@@ -85,6 +91,19 @@ static class Program
             catch (InvalidOperationException e) when (stage == 2) { return e.Message + stage; }
             finally { if (rare) log.Add("finally " + stage); }
             return "fine" + stage;
+        });
+        Run("finally", (n, rare) =>
+        {
+            int cleanups = 0, sum = n * 3 + Guarded(n, rare, false, ref cleanups);
+            try { sum += Guarded(n + 1, false, rare, ref cleanups); }
+            catch (InvalidOperationException) { sum = -sum; }
+            return (sum, cleanups);
+        });
+        Run("large struct", (n, rare) =>
+        {
+            var large = new Large { A = n, C = -n, Name = new string('y', 2) };
+            large.E = Pick(n, rare);
+            return large.Name + (large.A + large.B + large.C * 3 + large.E);
         });
         Run("trace", (n, rare) => Outer(rare));
         Run("switch", (n, rare) => (rare ? n - 4 : n % 3) switch { 0 => "a", 1 => "b", 2 => "c", 3 => "d", 4 => "e", _ => "other" });

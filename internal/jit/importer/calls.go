@@ -207,8 +207,7 @@ func (im *Importer) emitCall(callee ir.Callee, args []*ir.Value) (v *ir.Value, r
 	im.ownStack()
 	v = im.block.Append(im.newCall(ir.Call, callee, args))
 	if im.opts.Optimize {
-		im.fact(v).inLoop = im.current != nil && im.current.inLoop || im.site != nil && im.site.inLoop
-		im.fact(v).weight = im.block.Weight
+		im.noteCall(v)
 	}
 	results = im.valueLists.take(len(callee.Call.Results))
 	for i, at := range callee.Call.Results {

@@ -3,6 +3,7 @@ package importer
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -158,6 +159,28 @@ func (im *Importer) decideCast(object *ir.Value, t *types.Type) (passes, known b
 		return class.CanCastTo(t), true
 	}
 	return false, false
+}
+
+// expandCast makes the unit, if it is a cast helper, out of its answer. The
+// optimizer may have found the object's class since the call was imported.
+func (im *Importer) expandCast() bool {
+	m := im.method
+	if !m.Hidden || m != im.rt.Helper(IsInstance) && m != im.rt.Helper(CastClass) {
+		return false
+	}
+	object, t := im.stack[0].v, symbolOf[*types.Type](im.stack[1].v, codeinfo.SymbolType)
+	if t == nil {
+		return false
+	}
+	passes, known := im.decideCast(object, t)
+	if !passes {
+		if object = im.null(); !known || m != im.rt.Helper(IsInstance) {
+			return false
+		}
+	}
+	im.stack = append(im.stack[:0], scalar(object))
+	im.ret()
+	return true
 }
 
 // skipIfNull goes to the end of k, with null, if the object is null.

@@ -12,10 +12,7 @@ type fact struct {
 	class *types.Type // of an object
 	exact bool
 
-	// The rest is about calls.
-	inLoop bool
-	weight float32
-	caller *activation // the state to go on from after the call, or nil
+	place // of a call
 	// declined is one more than the number of telling arguments that a call had
 	// when it was last turned down for inlining.
 	declined uint8
@@ -26,6 +23,18 @@ func (im *Importer) fact(v *ir.Value) *fact {
 		im.facts = append(im.facts, make([]fact, missing)...)
 	}
 	return &im.facts[v.ID]
+}
+
+// noteCall records what inlining will want to know of the place of a call.
+func (im *Importer) noteCall(v *ir.Value) {
+	known := im.fact(v)
+	known.weight = im.block.Weight
+	if b := im.current; b != nil {
+		known.inLoop, known.inFilter = b.inLoop, b.inFilter
+	}
+	if s := im.site; s != nil {
+		known.inLoop, known.inFilter = known.inLoop || s.inLoop, known.inFilter || s.inFilter
+	}
 }
 
 // declare notes that v, if it is an object, is null or a t. Either may be nil.

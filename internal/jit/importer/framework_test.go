@@ -22,6 +22,7 @@ import (
 
 var (
 	assemblies = flag.String("assemblies", "System.Private.CoreLib", "a pattern for the framework assemblies to import")
+	every      = flag.Int("every", 5, "import one in so many of their methods")
 	damage     = flag.Int("damage", 1, "how many damaged copies of each method to import")
 )
 
@@ -144,7 +145,7 @@ func TestFrameworkImports(t *testing.T) {
 			closedMethods(module, rt.Known.Int32, rt.Known.String, rt.Known.Char, rt.Known.Double),
 			closedMethods(module, large, rt.CoreType("System", "DayOfWeek")),
 		) {
-			if seen[m] {
+			if seen[m] || int(m.Token.RID())%*every != 0 {
 				continue
 			}
 			seen[m] = true

@@ -16,12 +16,19 @@ type inliner struct {
 	scratch  []*ir.Block
 }
 
+// A place is the surroundings of a call.
+type place struct {
+	caller *activation // what goes on after the call; nil if the callee cannot trap
+	weight float32
+	inLoop bool
+	// inFilter rules out handlers, for the runtime does not look for any in a filter's frame.
+	inFilter bool
+}
+
 // A site is a call whose callee is being imported in its place.
 type site struct {
-	call    *ir.Value
-	caller  *activation // nil if the callee cannot trap
-	weight  float32
-	inLoop  bool
+	call *ir.Value
+	place
 	telling int // how many arguments tell the callee something
 	// refusal, once set, says why the call stays a call.
 	refusal string
@@ -145,12 +152,13 @@ func (im *Importer) inline(call *ir.Value) bool {
 		return false
 	}
 	s := &im.tried
-	blocks, slots, scopes := len(f.Blocks), len(f.Slots), len(f.Scopes)
-	undo := func() { f.Blocks, f.Slots, f.Scopes = f.Blocks[:blocks], f.Slots[:slots], f.Scopes[:scopes] }
+	blocks, slots, scopes, regions := len(f.Blocks), len(f.Slots), len(f.Scopes), len(f.Regions)
+	undo := func() {
+		f.Blocks, f.Slots, f.Scopes, f.Regions = f.Blocks[:blocks], f.Slots[:slots], f.Scopes[:scopes], f.Regions[:regions]
+	}
 	im.widened = im.widened[:0]
 	for {
-		known := im.fact(call)
-		*s = site{call: call, caller: known.caller, weight: known.weight, inLoop: known.inLoop, telling: telling, returns: s.returns[:0]}
+		*s = site{call: call, place: im.fact(call).place, telling: telling, returns: s.returns[:0]}
 		hints := len(im.widened)
 		if err := attempt(func() { im.importCallee(m, s) }); err != nil {
 			s.refusal = "cannot be imported"
@@ -182,7 +190,7 @@ func (im *Importer) importCallee(m *types.Method, s *site) {
 	}
 	im.enter(f.NewBlock(im.outer))
 	im.block.Weight = s.weight
-	if im.receive(im.valueLists.clone(call.Args)); !im.expandWhole() {
+	if im.receive(im.valueLists.clone(call.Args)); !im.expandWhole() && !im.expandCast() {
 		if s.refusal = im.refuseBody(im.rt.Body(m)); s.refusal != "" {
 			return
 		}

@@ -25,6 +25,8 @@ func outline(f *ir.Func) string {
 					word += " (" + note + ")"
 				}
 				words = append(words, word)
+			case ir.Trap:
+				words = append(words, "trap ("+v.Args[0].Frame().Resume.(*importer.Point).Reason+")")
 			case ir.New, ir.Branch, ir.Check, ir.Move, ir.Barrier, ir.InitType, ir.NullCheck:
 				words = append(words, v.Op.String())
 			}
@@ -87,7 +89,12 @@ func TestInlining(t *testing.T) {
 		{"forbidden", "noinlining { ldarg.0; ret }", callF, "call F (marked NoInlining)"},
 		{"synchronized", "synchronized { ldarg.0; ret }", callF, "call F (synchronized)"},
 		{"recursive", "{" + callF + "}", callF, "call F (recursive)"},
-		{"handlers", "{ .try { leave.s L } fault { endfinally } L: ldarg.0; ret }", callF, "call F (has exception handlers)"},
+		{"catch", "{ .try { leave.s L } catch object { leave.s L } L: ldarg.0; ret }", callF, "call F (has exception handlers)"},
+		{"finally", "{ .try { leave.s L } finally { endfinally } L: ldarg.0; ret }", callF, "call ResumeUnwind (never returns)"},
+		{"finally in a filter", "{ .try { leave.s L } finally { endfinally } L: ldarg.0; ret }",
+			".try { leave.s L } filter { pop; ldarg.0; call int32 F(int32); endfilter } { leave.s L } L: ldc.i4.0; ret",
+			"call F (has exception handlers), call EndFilter (never returns)"},
+		{"tail call", "{ ldarg.0; tail. call int32 Id(int32); ret }", callF, ""},
 		{"localloc", "{ ldarg.0; localloc; ldind.i4; ret }", callF, "call F (needs a frame of its own)"},
 		{"invalid", "{ pop; ret }", callF, "call F (cannot be imported)"},
 		{"only throws", "{ ldnull; throw }", "ldarg.0; call int32 F(int32); call int32 F(int32); ret", "call F (never returns)"},

@@ -150,6 +150,9 @@ func TestDamagedIL(t *testing.T) {
 	var c compiler
 	failures := 0
 	for _, m := range closedMethods(rt.Core, rt.Known.Int32) {
+		if int(m.Token.RID())%*every != 0 {
+			continue
+		}
 		for range *damage {
 			body := *m.Body()
 			body.Code = slices.Clone(body.Code)

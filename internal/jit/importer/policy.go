@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/metadata"
@@ -102,14 +104,14 @@ func (im *Importer) refuseMethod() string {
 }
 
 func (im *Importer) alwaysInlined(body *types.Body) bool {
-	return len(body.Code) <= tinyBytes || im.method.AggressiveInlining()
+	return len(body.Code) <= tinyBytes && len(body.Clauses) == 0 || im.method.AggressiveInlining()
 }
 
 func (im *Importer) refuseBody(body *types.Body) string {
 	switch limit, _ := im.limits(); {
 	case body == nil:
 		return "has no IL"
-	case len(body.Clauses) != 0:
+	case len(body.Clauses) != 0 && (im.site.inFilter || slices.ContainsFunc(body.Clauses, func(c cil.Clause) bool { return rejoins(body, c) })):
 		return "has exception handlers"
 	case im.rarelyCalled() && len(body.Code) > tinyBytes:
 		return "rarely called"
@@ -120,6 +122,15 @@ func (im *Importer) refuseBody(body *types.Body) string {
 		return "too large"
 	}
 	return ""
+}
+
+// rejoins reports whether a handler leads back to the normal path, where the
+// caller's values would not have survived: a catch does, and so does a finally
+// that gets no copy because it holds another clause.
+func rejoins(body *types.Body, c cil.Clause) bool {
+	handler := span{c.HandlerStart, c.HandlerEnd}
+	return c.Kind == cil.ClauseCatch || c.Kind == cil.ClauseFilter ||
+		slices.ContainsFunc(body.Clauses, func(d cil.Clause) bool { return handler.has(d.TryStart) })
 }
 
 // refuseResult judges the blocks that importing the callee has made.

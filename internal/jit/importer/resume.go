@@ -79,7 +79,7 @@ func (im *Importer) resumeFrame(r *resumption, depth int) {
 	}
 	var s *site
 	if r.caller != nil {
-		s = &site{caller: r.caller, weight: 1}
+		s = &site{place: place{caller: r.caller, weight: 1}}
 		f.Scopes = append(f.Scopes, codeinfo.Scope{Method: frame.method, Parent: int32(len(f.Scopes) - 1), ILOffset: int32(r.caller.at)})
 	}
 	im.begin(frame.method, s)

@@ -159,5 +159,6 @@ func (rt *fakeRuntime) Helper(h importer.Helper) *types.Method {
 		importer.CountValue:     {"CountValue", []*types.Type{void, word, word}},
 	}[h]
 	rt.helpers[h] = rt.NewMethod(object, spec.name, rt.NewSignature(nil, spec.types[0], spec.types[1:]...), nil)
+	rt.helpers[h].Hidden = true
 	return rt.helpers[h]
 }

@@ -55,7 +55,8 @@ func (im *Importer) makeVariables() {
 	im.vars = im.vars[:0]
 	for i := range im.numArgs {
 		v := variable{typ: paramType(im.sig, i)}
-		if im.site == nil || im.uses[i].stored || im.shapeOf(v.typ).InMemory() {
+		// A handler can reach an argument only in a slot.
+		if im.site == nil || im.uses[i].stored || len(im.clauses) != 0 || im.shapeOf(v.typ).InMemory() {
 			role := ir.Argument
 			if i == 0 && im.sig.HasThis {
 				role = ir.This

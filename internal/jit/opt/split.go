@@ -115,7 +115,7 @@ func (o *Optimizer) emitRemainder(v *ir.Value, start, end int32) {
 	o.add(rest)
 }
 
-// splitState names variables by their parts. One that has none stays in memory.
+// splitState names variables by their parts. A large one stays in memory.
 func (o *Optimizer) splitState(s *survey, v *ir.Value) (changed bool) {
 	old := v.Frame().Pieces
 	frame := *v.Frame()
@@ -123,16 +123,45 @@ func (o *Optimizer) splitState(s *survey, v *ir.Value) (changed bool) {
 	var args []*ir.Value
 	for i, piece := range old {
 		a := v.Args[i]
-		if piece.Part.Kind != abi.Void || s.slots[a.Slot().ID].escapes || a.Slot().Shape.InMemory() {
+		if piece.Part.Kind != abi.Void || s.slots[a.Slot().ID].escapes || a.Slot().Shape.Size > maxStateBytes {
 			frame.Pieces, args = append(frame.Pieces, piece), append(args, a)
 			continue
 		}
 		changed = true
-		for _, at := range a.Slot().Shape.Parts {
+		for _, at := range s.cover(a.Slot()) {
 			frame.Pieces = append(frame.Pieces, ir.Piece{Variable: piece.Variable, Part: at})
 			args = append(args, o.add(newLoad(o.f, a, at)))
 		}
 	}
 	v.Aux, v.Args = &frame, append(args, v.Args[len(old):]...)
 	return changed
+}
+
+// maxStateBytes is the size of the largest variable that a State names by its parts.
+const maxStateBytes = 96
+
+// cover returns pieces that hold all of a slot: its parts, and words for the bytes between them.
+func (s *survey) cover(slot *ir.Slot) []abi.Part {
+	shape := slot.Shape
+	if !shape.InMemory() {
+		return shape.Parts
+	}
+	known := slices.Clone(shape.Traced)
+	for _, p := range s.partsOf(slot.ID) {
+		if !p.Kind.IsTraced() {
+			known = append(known, p.Part)
+		}
+	}
+	slices.SortFunc(known, func(a, b abi.Part) int { return int(a.Offset - b.Offset) })
+	var pieces []abi.Part
+	var done int32
+	for _, next := range append(known, abi.Part{Offset: shape.Size}) {
+		for size := abi.I64.Size(); done < next.Offset; size /= 2 {
+			for ; done+size <= next.Offset; done += size {
+				pieces = append(pieces, abi.Part{Offset: done, Kind: integerOfSize(size)})
+			}
+		}
+		pieces, done = append(pieces, next), done+next.Kind.Size()
+	}
+	return pieces[:len(pieces)-1]
 }
