@@ -22,7 +22,7 @@ func (e *Exception) Error() string { return "a guest exception" }
 
 // Try runs f and returns the exception that it throws, if any.
 func (t *Thread) Try(f func()) *Exception {
-	switch thrown := catch(f).(type) {
+	switch thrown := catch(f).(type) { //nolint:errorlint // a panic value is never wrapped
 	case nil:
 		return nil
 	case *Exception:

@@ -118,7 +118,7 @@ func newMultiArray(c *Call) {
 	switch {
 	case array.Kind == types.Vector:
 		c.Return(c.newJagged(array, args))
-	case len(args) == int(array.Rank):
+	case len(args) == array.Rank:
 		c.Return(c.NewMultiArray(array, args, nil))
 	default:
 		var lowerBounds, lengths []int32

@@ -40,10 +40,10 @@ type implementation struct {
 }
 
 func (rt *Runtime) method(m *types.Method) *method {
-	return rt.methods.get(int(m.ID), func(state *method) {
+	return rt.methods.get(m.ID, func(state *method) {
 		state.Method = m
 		state.cell = codeinfo.Symbol{Kind: codeinfo.SymbolCell, Addr: rt.data.Alloc(8, 8), Of: m}
-		state.cell.Addr.Store(rt.requestThunk(abi.ServiceCompile.With(int(m.ID))))
+		state.cell.Addr.Store(rt.requestThunk(abi.ServiceCompile.With(m.ID)))
 	})
 }
 
