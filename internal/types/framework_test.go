@@ -104,7 +104,7 @@ func TestAgreesWithCoreCLR(t *testing.T) {
 	l := frameworkLoader(t)
 	program := testenv.Compile(t, filepath.Join("testdata", "describe.cs"))
 	l.Add(must(readImage(program)))
-	t.Setenv("DOTNET_EnableHWIntrinsic", "0") // or Vector<T> takes the size of the machine's vectors
+	t.Setenv("DOTNET_MaxVectorTBitWidth", "256") // the size of Vector<T> in ilk
 	output := must(exec.Command(filepath.Join(testenv.DotnetRoot(t), "dotnet"), program, "describe", "System.Private.CoreLib",
 		"System.Linq", "System.Collections.Immutable", "System.Runtime.Numerics", "System.Private.Xml").Output())
 	facts, wrong := 0, map[string]int{}

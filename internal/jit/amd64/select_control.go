@@ -152,9 +152,10 @@ func (s *selector) choose(v *ir.Value) {
 
 func (s *selector) emitChoice(v *ir.Value, kind abi.Kind, result, yes, no mir.VReg) {
 	c := s.compare(v)
-	if c == always {
+	switch c {
+	case always:
 		no = yes
-	} else if c == never {
+	case never:
 		yes = no
 	}
 	// The input that is overwritten had better be a constant or be used up here.

@@ -182,7 +182,8 @@ func (s *selector) divide(v *ir.Value) {
 		return
 	}
 	dividend := s.reg(v.Args[0])
-	op, upper := asm.Idiv, mir.None
+	var upper mir.VReg
+	op := asm.Idiv
 	if v.Op == ir.DivU || v.Op == ir.RemU {
 		op, upper = asm.Div, s.number(v.Type, 0)
 	} else {

@@ -174,10 +174,10 @@ func (x vector) loadPointers(op asm.Op, m *types.Method, args []*ir.Value) []*ir
 }
 
 func (x vector) resultOf(op asm.Op, result *types.Type, args []*ir.Value) *ir.Value {
-	switch kind := result.Scalar(); {
-	case kind == abi.Void:
+	switch kind := result.Scalar(); kind {
+	case abi.Void:
 		return x.machine(x.kind, op, 0, args...)
-	case kind == abi.F32:
+	case abi.F32:
 		return x.unary(ir.Bitcast, kind, x.machine(abi.I32, op, 0, args...))
 	default:
 		return x.machine(kind.Widened(), op, 0, args...)
