@@ -122,9 +122,15 @@ func (m *method) call(c *callee, depth int, prefix string) *node {
 		return seq(m.choice(m.delegate(c, depth), m.delegate(c, depth), 1), arguments(), "callvirt instance", c.of(c.name+"::Invoke"))
 	}
 	target, t := c.of("Face_::"+c.name), pick(m, m.structs)
-	switch form := m.IntN(5); {
+	switch form := m.IntN(7); {
 	case form == 0 && prefix == "":
 		return seq(m.expr(m.byrefTo(t), depth-1), arguments(), "call instance", c.of(t.decl.name+"::"+c.name))
+	case form == 5 && prefix == "":
+		temporary := m.local(t)
+		return seq(m.expr(t, depth), temporary.store(), temporary.address(), arguments(), "call instance", c.of(t.decl.name+"::"+c.name))
+	case form == 6 && prefix == "":
+		temporary := m.local(m.base)
+		return seq(m.expr(m.base, depth-1), temporary.store(), temporary.address(), arguments(), "constrained.", m.base, "callvirt instance", target)
 	case form == 1 && prefix == "":
 		return seq(m.expr(m.byrefTo(t), depth-1), arguments(), "constrained.", t, "callvirt instance", target)
 	case form == 2:

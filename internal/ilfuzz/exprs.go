@@ -100,6 +100,9 @@ func (m *method) fresh(t *typ, depth int) *node {
 		}
 		return n
 	case array:
+		if m.chance(10) {
+			return seq("ldsfld !0[] class Frozen_<", t.elem, ">::v")
+		}
 		return m.newArray(t.elem, depth)
 	case object:
 		held := pick(m, []*typ{i4, i4, m.base, pick(m, m.structs), m.anyType()})
@@ -144,7 +147,7 @@ func (m *method) newArray(elem *typ, depth int) *node {
 
 // compound returns one of the forms that every type has.
 func (m *method) compound(t *typ, depth int) *node {
-	switch m.IntN(10) {
+	switch m.IntN(12) {
 	case 0, 1:
 		return m.choice(m.expr(t, depth-1), m.expr(t, depth-1), depth)
 	case 2:
@@ -162,11 +165,30 @@ func (m *method) compound(t *typ, depth int) *node {
 		}
 	case 6:
 		return m.cast(t, depth)
+	case 7:
+		return m.detour(t, depth)
 	}
 	if c := m.affordableCallee(func(c *callee) bool { return c.result.widened() == t }); c != nil {
 		return m.call(c, depth, "")
 	}
 	return m.load(t, depth)
+}
+
+// detour sends a t through recursion, tail calls or a Nullable.
+func (m *method) detour(t *typ, depth int) *node {
+	m.spend(20)
+	operand := m.expr(t, depth-1)
+	switch form := m.IntN(4); {
+	case form == 0:
+		return seq(operand, m.expr(i4, 0), "ldc.i4.3 and call !!0 Nested_<", t, ">(!!0, int32)")
+	case form == 1 || t.isReference():
+		return seq(operand, m.expr(t, depth-1), m.expr(i4, 0), "ldc.i4.3 and call !!0 Alternate_<", t, ">(!!0, !!0, int32)")
+	}
+	nullable := &typ{kind: structure, name: "valuetype [mscorlib]System.Nullable`1<" + t.name + ">"}
+	v := m.local(nullable)
+	some := seq(operand, "newobj instance void", nullable, "::.ctor(!0)")
+	return seq(m.choice(some, seq(nullable.least()), 1), step("box", nullable, "unbox.any", nullable), v.store(),
+		v.address(), "call instance !0", nullable, "::GetValueOrDefault()")
 }
 
 // cast takes a t out of an object.

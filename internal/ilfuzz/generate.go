@@ -95,6 +95,15 @@ var prelude = []string{
 	`.class public Lazy_<T> { .field public static initonly int32 v
   .method static specialname rtspecialname void .cctor() {
   ldsfld int64 State_::sum dup call void Mix_(int64) conv.i4 stsfld int32 class Lazy_<!T>::v ret } }`,
+	`.class public Frozen_<T> { .field public static initonly !T[] v
+  .method static specialname rtspecialname void .cctor() { ldc.i4.5 newarr !T stsfld !0[] class Frozen_<!T>::v ret } }`,
+	`.class public Grid_<T> { .field public static !T[0...,0...] v
+  .method static specialname rtspecialname void .cctor() {
+  ldc.i4.2 ldc.i4.4 newobj instance void !T[0...,0...]::.ctor(int32, int32) stsfld !0[0...,0...] class Grid_<!T>::v ret } }`,
+	`.method static !!T Nested_<T>(!!T v, int32 depth) { ldarg depth brtrue deeper ldarg v ret
+  deeper: ldarg v ldarg depth ldc.i4.1 sub call !!0 Nested_<!!T>(!!0, int32) ret }`,
+	`.method static !!T Alternate_<T>(!!T a, !!T b, int32 turns) { ldarg turns brtrue again ldarg a ret
+  again: ldarg b ldarg a ldarg turns ldc.i4.1 sub tail. call !!0 Alternate_<!!T>(!!0, !!0, int32) ret }`,
 	`.class public Oops_ extends [mscorlib]System.Exception {
   ` + constructor + `() { ldarg.0 call instance void [mscorlib]System.Exception::.ctor() ret } }`,
 	`.method static !!T Zero_<T>() { .locals init (!!T v) ldloc v ret }`,

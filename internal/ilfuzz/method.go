@@ -93,6 +93,9 @@ func (m *method) body(statements, depth int) *node {
 		}
 		m.variables = append(m.variables, v)
 	}
+	if statements > 1 && m.chance(8) {
+		m.addUnusualVariables(code)
+	}
 	m.exits = []exit{{end, 0}}
 	code.add(m.block(statements, depth))
 	if m.wantsLongLoop {
@@ -100,12 +103,26 @@ func (m *method) body(statements, depth int) *node {
 	}
 	m.exits = nil
 	code.add(end + ":")
+	observed := pick(m, []int{10, 40, 80})
 	for _, v := range m.variables {
-		if statements > 1 && m.chance(60) {
+		if statements > 1 && m.chance(observed) {
 			code.add(optional(v.load(), m.mix(v.typ)))
 		}
 	}
 	return seq("{ .maxstack 200", m.locals, "\n", code, m.finalValue(), "ret }")
+}
+
+// addUnusualVariables adds a pinned byref, or one into stack memory.
+func (m *method) addUnusualVariables(code *node) {
+	t := pick(m, m.numbers)
+	v := m.local(m.byrefTo(t))
+	if m.chance(50) {
+		code.add(m.oneOf("ldc.i4 16", "ldsfld int32 State_::phase ldc.i4 16 add"), "localloc", v.store(), "\n")
+	} else {
+		pin := "pin" + v.operand
+		code.add(".locals init (", v.typ, "pinned", pin, ")", m.expr(v.typ, 1), "stloc", pin, "ldloc", pin, "conv.u", v.store(), "\n")
+	}
+	m.variables = append(m.variables, v, v)
 }
 
 func (m *method) finalValue() *node {

@@ -37,6 +37,8 @@ func (m *method) tryPlace(t *typ, depth int) (place, bool) {
 	case depth < 0:
 	case form < 15:
 		return m.fieldPlace(t, depth)
+	case form == 15 && m.chance(15):
+		return m.gridPlace(t, depth), true
 	case form < 18:
 		return m.elementPlace(t, depth)
 	case form == 18 && depth > 0:
@@ -79,6 +81,19 @@ func (m *method) fieldPlace(t *typ, depth int) (place, bool) {
 		owner = m.byrefTo(owner)
 	}
 	return place{m.expr(owner, depth-1), "ldfld " + ref, "stfld " + ref, "ldflda " + ref, true}, true
+}
+
+func (m *method) gridPlace(t *typ, depth int) place {
+	grid, mask := t.name+"[0...,0...]", 3
+	if m.risky() {
+		mask = 7
+	}
+	return place{
+		seq("ldsfld !0[0...,0...] class Grid_<", t, ">::v ldc.i4", m.IntN(2), m.expr(i4, depth-1), "ldc.i4", mask, "and"),
+		"call instance " + t.name + " " + grid + "::Get(int32, int32)",
+		"call instance void " + grid + "::Set(int32, int32, " + t.name + ")",
+		"call instance " + t.name + "& " + grid + "::Address(int32, int32)", true,
+	}
 }
 
 func (m *method) elementPlace(t *typ, depth int) (place, bool) {

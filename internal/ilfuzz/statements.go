@@ -20,6 +20,7 @@ func statementForms() []statementForm {
 		{4, false, (*method).blockCopy},
 		{6, false, (*method).callStatement},
 		{3, false, (*method).jump},
+		{3, false, (*method).objectGraph},
 		{2, false, (*method).throw},
 		{8, true, (*method).conditional},
 		{2, true, (*method).switchStatement},
@@ -119,6 +120,10 @@ func (m *method) blockCopy(int) *node {
 		return seq(to, "initobj", t)
 	case form == 1 && t.kind == integer:
 		return seq(to, m.expr(i4, 0), "ldc.i4", 1+m.IntN(t.size), "unaligned. 1 initblk")
+	case form == 3 && t.kind == integer:
+		// Blocks must not overlap, so this goes by way of a local of its own.
+		between, size := m.local(t), 1+m.IntN(t.size)
+		return seq(between.address(), from, "ldc.i4", size, "unaligned. 1 cpblk", to, between.address(), "ldc.i4", size, "unaligned. 1 cpblk")
 	case t.isReference() && !m.risky():
 		return nil
 	case form == 2:

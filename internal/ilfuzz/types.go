@@ -119,6 +119,7 @@ func (g *generator) declareTypes() {
 	}
 	g.composites = append(g.composites, g.arrayOf(g.base), g.arrayOf(pick(g, g.structs)))
 	g.addField(g.base, i4, "")
+	g.addField(g.base, g.base, "")
 	for range 4 {
 		g.addField(g.base, g.anyType(), "")
 	}
