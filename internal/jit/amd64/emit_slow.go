@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -120,7 +121,11 @@ func (e *emitter) countdown(in instruction) {
 }
 
 func (e *emitter) trap(in instruction) {
-	e.request(in, abi.ServiceTrap, stateOf(e.values[in.Aux]))
+	state := stateOf(e.values[in.Aux])
+	e.request(in, abi.ServiceTrap, state)
+	if reason, ok := state.Frame().Resume.(fmt.Stringer); ok {
+		annotate(e, e.annotations.reasons, reason)
+	}
 	e.bare(asm.Int3)
 }
 

@@ -21,6 +21,7 @@ type annotations struct {
 	weights  map[asm.Mark]float32 // where a block starts
 	callees  map[asm.Mark]*ir.Callee
 	requests map[asm.Mark]abi.Request
+	reasons  map[asm.Mark]fmt.Stringer // for traps
 	body     asm.Mark
 }
 
@@ -28,7 +29,10 @@ func newAnnotations(wanted bool) annotations {
 	if !wanted {
 		return annotations{}
 	}
-	return annotations{weights: map[asm.Mark]float32{}, callees: map[asm.Mark]*ir.Callee{}, requests: map[asm.Mark]abi.Request{}}
+	return annotations{
+		weights: map[asm.Mark]float32{}, callees: map[asm.Mark]*ir.Callee{},
+		requests: map[asm.Mark]abi.Request{}, reasons: map[asm.Mark]fmt.Stringer{},
+	}
 }
 
 func annotate[T any](e *emitter, notes map[asm.Mark]T, note T) {
@@ -159,6 +163,8 @@ func (l *lister) instruction(t *asm.Traced) listing.Instruction {
 		nameCallee(&out, callee)
 	} else if request, ok := l.annotations.requests[t.Start]; ok {
 		out.Comment = purposeOf(request)
+	} else if reason := l.annotations.reasons[t.Start]; reason != nil {
+		out.Comment = reason.String()
 	} else {
 		out.Comment = commentOn(&t.Inst)
 	}

@@ -114,7 +114,7 @@ func (im *Importer) elementHandle(array *ir.Value) *ir.Value {
 
 // checkElementType guards a writable address of an element, since arrays are covariant.
 func (im *Importer) checkElementType(array *ir.Value, t *types.Type) {
-	if t.Scalar() == abi.Ref && !im.prefix.readonly && !(t.IsExact() && im.elementClass(array) == t) {
+	if t.Scalar() == abi.Ref && !im.prefix.readonly && (!t.IsExact() || im.elementClass(array) != t) {
 		im.check(ir.Equal, im.elementHandle(array), im.handle(t), abi.FailArrayType)
 	}
 }

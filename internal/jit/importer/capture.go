@@ -23,6 +23,8 @@ type Point struct {
 	frames []pausedFrame // innermost first
 }
 
+func (p *Point) String() string { return p.Reason }
+
 // Refute keeps later compilations from making the guess that failed at p.
 func (p *Point) Refute() { p.bet.Refute() }
 

@@ -88,7 +88,7 @@ func (im *Importer) checkNesting(i, j int) {
 			if !s.overlaps(t) || p == q && (i == j || p == 0 && s == t) {
 				continue
 			}
-			if i == j || !(d.encloses(t, c) || c.encloses(s, d)) {
+			if i == j || !d.encloses(t, c) && !c.encloses(s, d) {
 				im.pos.ILOffset = int32(max(s.start, t.start))
 				im.fail("exception clauses %d and %d are not properly nested", i, j)
 			}
@@ -149,7 +149,7 @@ func (im *Importer) checkTransfer(from, to int, leaving bool) {
 		c := &im.clauses[i]
 		entersTry := !c.try.has(from) && c.try.has(to)
 		switch {
-		case entersTry && to != c.try.start && !(leaving && im.inCatchOf(c.try, from)):
+		case entersTry && to != c.try.start && (!leaving || !im.inCatchOf(c.try, from)):
 			im.fail("control enters the middle of a try block, at IL_%04x", to)
 		case entersTry && len(im.stack) != 0:
 			im.fail("the stack is not empty on entry to the try block at IL_%04x", to)
