@@ -11,7 +11,7 @@ import (
 	"github.com/ilk/ilk/internal/testenv"
 )
 
-var long = flag.Bool("long", false, "also run the benchmarks in every --jit mode, with verification")
+var long = flag.Bool("long", false, "also run the benchmarks in every --jit mode, with verification, and the compilers on every workload")
 
 func TestCSharp(t *testing.T) {
 	t.Parallel()
