@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ilk/ilk/internal/corelib"
+	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/vm"
@@ -53,24 +55,28 @@ func runCommand() *cobra.Command {
 	opts, flags := hostOptions(command), command.Flags()
 	flags.SetInterspersed(false)
 	flags.Var((*modeFlag)(&opts.JIT.Mode), "jit", "the tiers to use: tiered, baseline or opt")
+	flags.BoolVar(&opts.JIT.Foreground, "jit-wait", false, "wait for the optimizer, so that every run changes tiers at the same points")
 	flags.BoolVar(&opts.Heap.Stress, "gc-stress", false, "collect at every allocation")
 	flags.BoolVar(&opts.JIT.DeoptStress, "deopt-stress", false, "optimize early, and make guesses that fail")
 	var watch watchFlags
+	flags.DurationVar(&watch.timeout, "timeout", 0, "end the program after `DURATION`, such as 30s, with exit code 124")
+	flags.Var((*sizeFlag)(&opts.Limits.Memory), "max-memory", "end the program if it needs more than this, such as 512M")
 	flags.StringVar(&watch.pattern, "listing", "", "list the methods that match `PATTERN` as they are compiled")
 	flags.StringVar(&watch.listingFile, "listing-file", "", "write listings to `FILE`, not to standard error")
 	flags.BoolVar(&watch.stats, "jit-stats", false, "report compilations, deoptimizations and collections at the end")
 	flags.StringVar(&watch.profileFile, "cpu-profile", "", "write a profile for 'go tool pprof' to `FILE`")
-	command.RunE = action(func(args []string) error { return run(args, opts, watch) })
+	command.RunE = action(func(args []string) error { return run(host.File{Path: args[0]}, args[1:], opts, watch) })
 	return command
 }
 
-// watchFlags say what to report of a run.
+// watchFlags say what to report of a run, and how long to let it go on.
 type watchFlags struct {
 	pattern, listingFile, profileFile string
 	stats                             bool
+	timeout                           time.Duration
 }
 
-func run(args []string, opts *host.Options, watch watchFlags) error {
+func run(file host.File, args []string, opts *host.Options, watch watchFlags) error {
 	tuneCollector()
 	l := newLister(watch.pattern, os.Stderr)
 	if watch.listingFile != "" {
@@ -85,7 +91,7 @@ func run(args []string, opts *host.Options, watch watchFlags) error {
 		opts.JIT.Stats = jit.NewStats()
 	}
 	// The program is never closed: the process ends next, which frees everything sooner.
-	program, err := host.Open(host.File{Path: args[0]}, *opts)
+	program, err := host.Open(file, *opts)
 	if err != nil {
 		return err
 	}
@@ -93,7 +99,13 @@ func run(args []string, opts *host.Options, watch watchFlags) error {
 	if err != nil {
 		return err
 	}
-	outcome := program.Run(args[1:], corelib.OSSystem(os.Stdin, os.Stdout, os.Stderr))
+	system := corelib.OSSystem(os.Stdin, os.Stdout, os.Stderr)
+	system.Inherited = posix.InheritedFiles()
+	if watch.timeout != 0 {
+		time.AfterFunc(watch.timeout, func() { program.Runtime.TimeOut(fmt.Errorf("%w after %v", errTimeout, watch.timeout)) })
+	}
+	outcome := program.Run(args, system)
+	posix.RestoreTerminal(program.Runtime)
 
 	listed, err := l.finish()
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited && watch.pattern != "" && listed == 0 {

@@ -45,6 +45,7 @@ func bindSignals(b *vm.Bindings) {
 		c.ReturnBool(true)
 	})
 	b.Import("SystemNative_DisablePosixSignalHandling", func(c *vm.Call) { of(c).release(c.Int(0)) })
+	bindTerminalSignals(b)
 	b.Import("SystemNative_RegisterForSigChld", func(c *vm.Call) { reportChildren(c.Thread, c.Addr(0)) })
 	b.Import("SystemNative_HandleNonCanceledPosixSignal", func(c *vm.Call) { takeDefaultAction(c.Thread, c.Int(0)) })
 }
@@ -99,18 +100,29 @@ func (s *signals) release(number int) {
 // reportChildren calls handler whenever children of the guest's have exited.
 // SIGCHLD plays no part, since it would speak of the host's children too.
 func reportChildren(t *vm.Thread, handler native.Addr) {
+	const reapAll, configureConsole = 0, 1
+	callOnEach(t, posix.ChildExits(t.Runtime), handler, reapAll, configureConsole)
+}
+
+// callOnEach starts a thread that calls handler for each event, until the runtime ends.
+func callOnEach[T any](t *vm.Thread, events <-chan T, handler native.Addr, args ...native.Addr) {
 	threading.StartBackground(t, func(t *vm.Thread) {
-		for exits := posix.ChildExits(t.Runtime); ; {
+		for {
 			t.Blocking(func() {
 				select {
-				case <-exits:
+				case <-events:
 				case <-t.Done():
 				}
 			})
-			const reapAll, configureConsole = 0, 1
-			t.Invoke(t.MethodAt(handler), reapAll, configureConsole)
+			t.Invoke(t.MethodAt(handler), args...)
 		}
 	})
+}
+
+func (s *signals) catches(number int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.caught[number] != nil
 }
 
 // takeDefaultAction ends the program with the code that a shell reports for a killed one.

@@ -2,7 +2,10 @@ package posix
 
 import (
 	"encoding/binary"
+	"errors"
 	"math/bits"
+	"os"
+	"path"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -111,26 +114,45 @@ func checkAddress(address native.Addr, size, wanted int) unix.Errno {
 	return 0
 }
 
-// withAddress calls f with a sockaddr as the system must be given it: the path of
-// a Unix domain socket is a file's, and so starts from the guest's directory.
-func (p *process) withAddress(address native.Addr, size int, f func(address native.Addr, size int) error) error {
+// withAddress calls f with a sockaddr as the system must be given it. The path of a
+// Unix domain socket is a file's, which is to be created or not, in the guest's FileSystem.
+func (p *process) withAddress(address native.Addr, size int, create bool, f func(address native.Addr, size int) error) error {
 	if address == 0 || size <= familyBytes || *native.At[uint16](address) != unix.AF_UNIX {
 		return f(address, size)
 	}
-	name, _, _ := strings.Cut(string(address.Bytes(size)[familyBytes:]), "\x00")
-	if name != "" && p.System.Files == nil {
-		return unix.EACCES
-	}
-	p.mu.Lock()
-	dir := p.System.Dir
-	p.mu.Unlock()
-	if own, _ := workingDirectory(); name == "" || name[0] == '/' || dir == own {
+	given, _, _ := strings.Cut(string(address.Bytes(size)[familyBytes:]), "\x00")
+	if given == "" { // an abstract name
 		return f(address, size)
 	}
-	if name = dir + "/" + name; len(name) > unixPathBytes {
+	name := p.absoluteName(given)
+	switch files := p.System.Files.(type) {
+	case nil:
+		return unix.EACCES
+	case osFiles:
+		if own, _ := workingDirectory(); name == given || name == own+"/"+given {
+			return f(address, size)
+		}
+	default:
+		var anchor *os.File
+		var base string
+		var err error
+		if create {
+			anchor, base, err = placeFor(files, name)
+		} else {
+			anchor, err = files.OpenFile(name, unix.O_PATH, 0)
+		}
+		if errors.Is(err, unix.EEXIST) {
+			return unix.EADDRINUSE
+		} else if err != nil {
+			return err
+		}
+		defer anchor.Close()
+		name = path.Join(pathOf(anchor), base)
+	}
+	if len(name) > unixPathBytes {
 		return unix.ENAMETOOLONG
 	}
-	absolute := p.memory.copyOut(append([]byte{unix.AF_UNIX, 0}, name...))
-	defer p.memory.deallocate(absolute)
-	return f(absolute, familyBytes+len(name))
+	translated := p.memory.copyOut(append([]byte{unix.AF_UNIX, 0}, name...))
+	defer p.memory.deallocate(translated)
+	return f(translated, familyBytes+len(name))
 }

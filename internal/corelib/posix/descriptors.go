@@ -25,6 +25,7 @@ type description struct {
 
 	stalls      bool // a transfer may wait on another party for ever
 	socket      bool
+	readOnly    bool // its mode and times cannot be changed either
 	nonBlocking atomic.Bool
 	inheritable atomic.Bool
 
@@ -142,6 +143,9 @@ func (l library) onFile(name string, f func(c *vm.Call, file *os.File) (int, err
 	l.onDescriptor(name, func(c *vm.Call, d *description) (int, error) {
 		if d.file == nil {
 			return 0, syscall.ESPIPE
+		}
+		if d.readOnly && (name == "FChMod" || name == "FUTimens") {
+			return 0, syscall.EROFS
 		}
 		return f(c, d.file)
 	})

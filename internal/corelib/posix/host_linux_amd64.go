@@ -84,7 +84,7 @@ func setFileTimes(f *os.File, times [2]timespec) error {
 // bindHost adds the areas that are Linux's throughout.
 func bindHost(l library) {
 	for _, bind := range [...]func(library){
-		bindWaits, bindPipes, bindAddresses, bindSockets, bindMessages, bindOptions, bindScheduling, bindNodes, bindNetworkChanges,
+		bindWaits, bindPipes, bindAddresses, bindSockets, bindMessages, bindOptions, bindScheduling, bindNodes, bindNetworkInformation,
 	} {
 		bind(l)
 	}
@@ -148,7 +148,7 @@ func readKeys(f *os.File, minChars, deciseconds uint8, breakIsInput bool) func()
 	keys := *saved
 	keys.Iflag &^= unix.IXON | unix.IXOFF | unix.ICRNL | unix.INLCR | unix.IGNCR
 	keys.Lflag &^= unix.ECHO | unix.ICANON | unix.IEXTEN
-	if breakIsInput {
+	if keys.Lflag |= unix.ISIG; breakIsInput {
 		keys.Lflag &^= unix.ISIG
 	}
 	keys.Cc[unix.VMIN], keys.Cc[unix.VTIME] = minChars, deciseconds

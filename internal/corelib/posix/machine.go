@@ -46,6 +46,9 @@ func bindMachine(l library) {
 		return 0, err
 	})
 
+	// Debug and Trace write here when no debugger listens. The system's log is not among what a guest is granted.
+	l.Ignore("::" + prefix + "SysLog")
+
 	l.plain("GetPid", func(c *vm.Call) { c.ReturnInt(os.Getpid()) })
 	l.plain("GetProcessPath", func(c *vm.Call) {
 		if path, err := os.Executable(); err == nil {

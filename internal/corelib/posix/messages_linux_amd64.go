@@ -112,7 +112,7 @@ func sendMessage(c *vm.Call, fd int) error {
 		return err
 	}
 	*count = 0
-	return processOf(c).withAddress(m.address, int(m.addressSize), func(address native.Addr, size int) (err error) {
+	return processOf(c).withAddress(m.address, int(m.addressSize), false, func(address native.Addr, size int) (err error) {
 		m.address, m.addressSize = address, int32(size)
 		*count, err = m.transfer(unix.SYS_SENDMSG, fd, flags|unix.MSG_NOSIGNAL)
 		return err

@@ -26,7 +26,8 @@ type Network interface {
 // osNetwork is the process's own Network.
 type osNetwork struct{ *net.Resolver }
 
-func newOSNetwork() Network { return osNetwork{net.DefaultResolver} }
+// OSNetwork grants all that this process can reach.
+func OSNetwork() Network { return osNetwork{net.DefaultResolver} }
 
 // Members of AddressFamily. All but the last have Linux's numbers.
 const familyUnspecified, familyUnix, familyIPv4, familyIPv6 = 0, 1, 2, 23

@@ -1,6 +1,7 @@
 package posix
 
 import (
+	"errors"
 	"os"
 	"path"
 	"strconv"
@@ -61,21 +62,29 @@ func addWatch(c *vm.Call, watcher *os.File) (int, error) {
 		return 0, err
 	}
 	defer f.Close()
-	return unix.InotifyAddWatch(descriptorOf(watcher), "/proc/self/fd/"+strconv.Itoa(descriptorOf(f)), mask&^unix.IN_DONT_FOLLOW)
+	return unix.InotifyAddWatch(descriptorOf(watcher), pathOf(f), mask&^unix.IN_DONT_FOLLOW)
 }
 
-// makeNode first has the FileSystem create a plain file, to learn that the guest may.
-func makeNode(files FileSystem, name string, mode uint32, device uint64) error {
+// pathOf returns a name by which the system finds an open file.
+func pathOf(f *os.File) string { return "/proc/self/fd/" + strconv.Itoa(descriptorOf(f)) }
+
+// placeFor opens the directory in which a special file is to be made. It first
+// has the FileSystem create a plain one, to learn that the guest may.
+func placeFor(files FileSystem, name string) (dir *os.File, base string, err error) {
 	trial, err := files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0)
-	if err != nil {
-		return err
+	if err == nil {
+		err = errors.Join(trial.Close(), files.Unlink(name))
 	}
-	defer trial.Close()
-	if err := files.Unlink(name); err != nil {
-		return err
+	if err != nil {
+		return nil, "", err
 	}
 	parent, base := path.Split(name)
-	dir, err := files.OpenFile(parent, unix.O_PATH|unix.O_DIRECTORY, 0)
+	dir, err = files.OpenFile(parent, unix.O_PATH|unix.O_DIRECTORY, 0)
+	return dir, base, err
+}
+
+func makeNode(files FileSystem, name string, mode uint32, device uint64) error {
+	dir, base, err := placeFor(files, name)
 	if err != nil {
 		return err
 	}

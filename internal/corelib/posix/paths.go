@@ -47,8 +47,9 @@ func fileMode(mode int) fs.FileMode {
 }
 
 // absolute leaves ".." to the file system, since it may follow a link.
-func (p *process) absolute(name native.Addr) string {
-	text := name.CString()
+func (p *process) absolute(name native.Addr) string { return p.absoluteName(name.CString()) }
+
+func (p *process) absoluteName(text string) string {
 	if text == "" || path.IsAbs(text) {
 		return text
 	}
@@ -141,7 +142,9 @@ func open(c *vm.Call, files FileSystem, name string, flags int, mode fs.FileMode
 	if err != nil {
 		return 0, err
 	}
-	return processOf(c).add(openedFile(f)), nil
+	d := openedFile(f)
+	d.readOnly = isReadOnly(files, name)
+	return processOf(c).add(d), nil
 }
 
 // makeTemporary fills in the XXXXXX that precedes a template's suffix until create finds the name free.

@@ -109,7 +109,7 @@ func bindSockets(l library) {
 
 // callWithAddress makes a system call with the sockaddr at an argument, whose size is the next.
 func callWithAddress(c *vm.Call, number uintptr, fd, arg int) error {
-	return processOf(c).withAddress(c.Addr(arg), c.Int(arg+1), func(address native.Addr, size int) error {
+	return processOf(c).withAddress(c.Addr(arg), c.Int(arg+1), number == unix.SYS_BIND, func(address native.Addr, size int) error {
 		_, err := socketCall(number, fd, address, native.Addr(size))
 		return err
 	})
@@ -194,8 +194,8 @@ func describeSocket(c *vm.Call, fd int) error {
 	return nil
 }
 
-// bindNetworkChanges adds what NetworkChange listens with.
-func bindNetworkChanges(l library) {
+// bindNetworkInformation adds the parts of that namespace that package net has nothing for.
+func bindNetworkInformation(l library) {
 	l.status("CreateNetworkChangeListenerSocket", func(c *vm.Call, p *process) error {
 		*native.At[int](c.Addr(0)) = -1
 		socket, err := p.newSocket(unix.AF_NETLINK, unix.SOCK_RAW, unix.NETLINK_ROUTE)
@@ -208,6 +208,11 @@ func bindNetworkChanges(l library) {
 		}
 		*native.At[int](c.Addr(0)) = p.add(openedPipe(socket, false))
 		return nil
+	})
+	l.plain("GetDomainName", func(c *vm.Call) {
+		var names unix.Utsname
+		_ = unix.Uname(&names) // fails only for a bad address
+		putString(c.Addr(0), c.Int(1), unix.ByteSliceToString(names.Domainname[:]))
 	})
 	l.plain("ReadEvents", reportNetworkChanges)
 }

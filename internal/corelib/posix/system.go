@@ -56,9 +56,12 @@ func OSSystem(stdin io.Reader, stdout, stderr io.Writer) System {
 	dir, _ := workingDirectory() // if it is gone, asking for it fails in the guest
 	return System{
 		Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: os.Environ(), Dir: dir,
-		Files: osFiles{}, Network: newOSNetwork(), Processes: osProcesses{}, Signals: true,
+		Files: osFiles{}, Network: OSNetwork(), Processes: OSProcesses(), Signals: true,
 	}
 }
+
+// OSProcesses grants starting any program.
+func OSProcesses() Processes { return osProcesses{} }
 
 // process is what a process would hold for the guest.
 type process struct {

@@ -30,6 +30,12 @@ type passwd struct {
 func bindUsers(l library) {
 	l.plain("GetEUid", func(c *vm.Call) { c.ReturnInt(os.Geteuid()) })
 	l.plain("GetEGid", func(c *vm.Call) { c.ReturnInt(os.Getegid()) })
+	l.call("SetEUid", func(c *vm.Call, _ *process) (int, error) {
+		if c.Int(0) != int(int32(os.Geteuid())) {
+			return 0, syscall.EPERM // the user is the host's too
+		}
+		return 0, nil
+	})
 	l.call("GetGroups", ownGroups)
 	l.call("GetGroupList", groupsOfUser)
 	l.call("GetPwUidR", func(c *vm.Call, p *process) (int, error) { return p.findUser(c, idColumn, formatID(c.Int(0))), nil })

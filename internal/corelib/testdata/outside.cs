@@ -1,4 +1,5 @@
 // Reports whether it can reach the network and other processes, or else blocks in every way that they allow.
+#define TRACE
 using System;
 using System.Diagnostics;
 using System.IO.Pipes;
@@ -29,8 +30,23 @@ static Socket Connect(Socket listener)
     return socket;
 }
 
+if (Environment.GetEnvironmentVariable("SOCKETS") is string paths)
+{
+    foreach (string path in paths.Split(':'))
+        Try(() =>
+        {
+            using Socket server = new(AddressFamily.Unix, SocketType.Stream, 0), client = new(AddressFamily.Unix, SocketType.Stream, 0);
+            server.Bind(new UnixDomainSocketEndPoint(path));
+            server.Listen();
+            client.Connect(new UnixDomainSocketEndPoint(path));
+            return System.IO.File.Exists(path);
+        });
+    return;
+}
+
 if (Environment.GetEnvironmentVariable("BLOCK") == null)
 {
+    Trace.WriteLine("to nobody");
     Try(() => Listen().IsBound);
     Try(() => Dns.GetHostEntry("known.test") is var entry ? $"{entry.HostName} {entry.AddressList[0]}" : null);
     Try(() => Dns.GetHostEntry("unknown.test"));

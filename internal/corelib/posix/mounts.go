@@ -1,0 +1,136 @@
+package posix
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Mounts is a FileSystem made of directories that nothing can lead out of, not even a link.
+type Mounts []mount
+
+type mount struct {
+	path     string
+	root     *os.Root
+	readOnly bool
+}
+
+// Add shows root at an absolute path.
+func (ms *Mounts) Add(at string, root *os.Root, readOnly bool) error {
+	if !path.IsAbs(at) || root == nil {
+		return fmt.Errorf("the directory %q needs an absolute path and a root", at)
+	}
+	*ms = append(*ms, mount{strings.TrimSuffix(path.Clean(at), "/") + "/", root, readOnly})
+	slices.SortStableFunc(*ms, func(a, b mount) int { return len(b.path) - len(a.path) })
+	return nil
+}
+
+// find returns the innermost mount that holds name, and the name within it.
+func (ms Mounts) find(name string, write bool) (*os.Root, string, error) {
+	for _, m := range ms {
+		if rest, ok := strings.CutPrefix(strings.TrimSuffix(path.Clean(name), "/")+"/", m.path); ok {
+			if write && m.readOnly {
+				return nil, "", syscall.EROFS
+			}
+			return m.root, path.Clean(rest), nil
+		}
+	}
+	return nil, "", syscall.EACCES
+}
+
+func query[T any](ms Mounts, name string, write bool, f func(*os.Root, string) (T, error)) (result T, err error) {
+	root, name, err := ms.find(name, write)
+	if err != nil {
+		return result, err
+	}
+	// A path that escapes its root has no error number of its own.
+	if result, err = f(root, name); err != nil && !errors.As(err, new(syscall.Errno)) {
+		err = syscall.EACCES
+	}
+	return result, err
+}
+
+func (ms Mounts) change(name string, f func(*os.Root, string) error) error {
+	_, err := query(ms, name, true, func(root *os.Root, name string) (struct{}, error) { return struct{}{}, f(root, name) })
+	return err
+}
+
+func (ms Mounts) changeBoth(from, to string, f func(root *os.Root, from, to string) error) error {
+	return ms.change(from, func(root *os.Root, from string) error {
+		return ms.change(to, func(other *os.Root, to string) error {
+			if other != root {
+				return syscall.EXDEV
+			}
+			return f(root, from, to)
+		})
+	})
+}
+
+func (ms Mounts) remove(name string, dir bool) error {
+	return ms.change(name, func(root *os.Root, name string) error {
+		switch info, err := root.Lstat(name); {
+		case err != nil:
+			return err
+		case dir && !info.IsDir():
+			return syscall.ENOTDIR
+		case !dir && info.IsDir():
+			return syscall.EISDIR
+		}
+		return root.Remove(name)
+	})
+}
+
+// OpenFile implements FileSystem, as do the methods that follow.
+func (ms Mounts) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	write := flag&(os.O_WRONLY|os.O_RDWR|os.O_CREATE|os.O_TRUNC) != 0
+	return query(ms, name, write, func(root *os.Root, name string) (*os.File, error) { return root.OpenFile(name, flag, perm.Perm()) })
+}
+
+func (ms Mounts) Stat(name string) (fs.FileInfo, error) {
+	return query(ms, name, false, (*os.Root).Stat)
+}
+func (ms Mounts) Lstat(name string) (fs.FileInfo, error) {
+	return query(ms, name, false, (*os.Root).Lstat)
+}
+func (ms Mounts) Readlink(name string) (string, error) {
+	return query(ms, name, false, (*os.Root).Readlink)
+}
+func (ms Mounts) Rmdir(name string) error        { return ms.remove(name, true) }
+func (ms Mounts) Unlink(name string) error       { return ms.remove(name, false) }
+func (ms Mounts) Rename(from, to string) error   { return ms.changeBoth(from, to, (*os.Root).Rename) }
+func (ms Mounts) Link(target, name string) error { return ms.changeBoth(target, name, (*os.Root).Link) }
+
+func (ms Mounts) Access(name string, mode uint32) error {
+	const writable = 2
+	_, err := query(ms, name, mode&writable != 0, (*os.Root).Stat)
+	return err
+}
+
+func (ms Mounts) Mkdir(name string, perm fs.FileMode) error {
+	return ms.change(name, func(root *os.Root, name string) error { return root.Mkdir(name, perm.Perm()) })
+}
+
+func (ms Mounts) Symlink(target, name string) error {
+	return ms.change(name, func(root *os.Root, name string) error { return root.Symlink(target, name) })
+}
+
+func (ms Mounts) Chmod(name string, mode fs.FileMode) error {
+	return ms.change(name, func(root *os.Root, name string) error { return root.Chmod(name, mode.Perm()) })
+}
+
+func (ms Mounts) Chtimes(name string, accessed, modified time.Time) error {
+	return ms.change(name, func(root *os.Root, name string) error { return root.Chtimes(name, accessed, modified) })
+}
+
+// isReadOnly reports whether files keeps name from being changed, even through a descriptor.
+func isReadOnly(files FileSystem, name string) bool {
+	ms, _ := files.(Mounts)
+	_, _, err := ms.find(name, true)
+	return errors.Is(err, syscall.EROFS)
+}
