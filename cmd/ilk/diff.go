@@ -18,6 +18,7 @@ import (
 	"github.com/ilk/ilk/internal/listing/compare"
 	"github.com/ilk/ilk/internal/listing/read"
 	"github.com/ilk/ilk/internal/listing/render"
+	"github.com/ilk/ilk/internal/listing/view"
 )
 
 // The exit codes of diff, besides 0.
@@ -35,6 +36,7 @@ type output struct {
 var outputs = [...]output{
 	{"md", "the report as Markdown", render.Markdown},
 	{"tsv", "every metric of each method", render.TSV},
+	{"html", "the report as a self-contained page", view.HTML},
 }
 
 type diffFlags struct {
@@ -218,7 +220,7 @@ func (f *diffFlags) write(result *compare.Result, inputs []*read.File) error {
 			if err := outputs[i].write(&text, result, f.render); err != nil {
 				return err
 			}
-			if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {
+			if err := replaceFile(path, text.Bytes()); err != nil {
 				return err
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -16,8 +17,11 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitTimeout = 124 // as for the timeout command
 	exitAborted = 134 // what a shell reports when .NET aborts
 )
+
+var errTimeout = errors.New("timed out")
 
 // verify turns on the checks of the compiler's and the collector's own work.
 var verify = os.Getenv("ILK_VERIFY") != ""
@@ -45,13 +49,17 @@ func action(do func(args []string) error) func(*cobra.Command, []string) error {
 }
 
 func main() {
+	runIfPacked()
+	build, _ := debug.ReadBuildInfo()
 	root := &cobra.Command{
+		Version:       build.Main.Version,
+		Example:       "  ilk run app.dll\n  ilk jit --method 'Program:Sum' app.dll\n  ilk diff base.dasm new.dasm",
 		Use:           "ilk",
 		Short:         "ilk is a .NET runtime in pure Go",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand(), diffCommand(), isaCommand())
+	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), diffCommand(), viewCommand(), isaCommand())
 	if command, err := root.ExecuteC(); err != nil {
 		os.Exit(report(command, err))
 	}
@@ -78,6 +86,9 @@ func report(command *cobra.Command, err error) int {
 	}
 	fmt.Fprintln(os.Stderr, "ilk:", err)
 	printGoStack(err)
+	if errors.Is(err, errTimeout) {
+		return exitTimeout
+	}
 	return exitFailure
 }
 

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ilk/ilk/internal/listing/read"
+	"github.com/ilk/ilk/internal/listing/view"
+)
+
+func viewCommand() *cobra.Command {
+	var port uint16
+	command := &cobra.Command{
+		Use:   "view [flags] [FILE | BASE NEW]",
+		Short: "Show a listing, or the changes between two, in a browser",
+		Long: "Serve a page on loopback that shows listings and compares them as you type.\n" +
+			"It prints the page's address, and runs until it is interrupted. Each argument may be\n" +
+			"a folder, and one may be - for standard input.",
+		Example: "  ilk view\n  ilk view base.dasm new.dasm\n  ilk jit app.dll | ilk view -",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 2 {
+				return fmt.Errorf("view takes at most two files or folders, not %d", len(args))
+			}
+			return checkOneStdin(args)
+		},
+		RunE: action(func(args []string) error {
+			sides, err := readViewed(args)
+			if err != nil {
+				return err
+			}
+			listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+			if err != nil {
+				return err
+			}
+			fmt.Printf("http://%s/\n", listener.Addr())
+			fmt.Fprintln(os.Stderr, "Open that address in a browser. Ctrl-C stops the server.")
+			server := http.Server{Handler: view.Handler(sides[0], sides[1]), ReadHeaderTimeout: time.Minute}
+			return server.Serve(listener)
+		}),
+	}
+	command.Flags().Uint16Var(&port, "port", 0, "listen on port `N` (default: any free one)")
+	return command
+}
+
+func checkOneStdin(args []string) error {
+	if len(args) == 2 && args[0] == "-" && args[1] == "-" {
+		return errors.New("only one of BASE and NEW can be standard input")
+	}
+	return nil
+}
+
+// readViewed reads no, one or two files or folders.
+func readViewed(paths []string) (sides [2][]*read.File, err error) {
+	filter := folderFilter{recursive: true}
+	switch len(paths) {
+	case 0:
+		return sides, nil
+	case 2:
+		return readSides([2]string(paths), filter)
+	}
+	sources := []source{{path: paths[0]}}
+	if info, err := os.Stat(paths[0]); err == nil && info.IsDir() {
+		if sources, err = filter.sources(paths[0]); err != nil {
+			return sides, err
+		}
+		if len(sources) == 0 {
+			return sides, fmt.Errorf("%s has no file to show", paths[0])
+		}
+	}
+	for _, s := range sources {
+		f, err := s.read()
+		if err != nil {
+			return sides, err
+		}
+		sides[0] = append(sides[0], f)
+	}
+	return sides, nil
+}

@@ -1,0 +1,92 @@
+package view
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ilk/ilk/internal/listing/compare"
+	"github.com/ilk/ilk/internal/listing/render"
+)
+
+//go:embed assets/*.js assets/*.css assets/*.html
+var assets embed.FS
+
+// unchangedAllowance is how many bytes of unchanged listings a saved page holds.
+const unchangedAllowance = 4 << 20
+
+// HTML writes a comparison as a page that needs no other file and no server.
+func HTML(w io.Writer, r *compare.Result, opts render.Options) error {
+	return newComparison(r, opts).writePage(w)
+}
+
+func (c *comparison) writePage(w io.Writer) error {
+	return writePage(w, "'none'", func(put func(string, any)) {
+		put("report", c.report)
+		left := unchangedAllowance
+		for i, m := range c.Methods {
+			if m.Status == compare.Same {
+				for _, p := range m.Pairs {
+					left -= len(p.New.Text)
+				}
+				if left < 0 {
+					continue
+				}
+			}
+			put(fmt.Sprint("method-", i), c.details(i))
+		}
+	})
+}
+
+// writePage writes the assets around some named pieces of JSON. The page may run
+// only its own script, and may connect only to the given source.
+func writePage(w io.Writer, connect string, data func(put func(id string, value any))) (err error) {
+	style := joinAssets("style.css")
+	script := joinAssets("dom.js", "table.js", "graph.js", "code.js", "method.js", "report.js", "editor.js", "main.js")
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; connect-src %s; style-src %s; script-src %s">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>ilk</title>
+<style>%s</style>
+%s`, connect, digest(style), digest(script), style, joinAssets("body.html"))
+	encoder := json.NewEncoder(out) // it escapes "<", so no text can end the element
+	data(func(id string, value any) {
+		if err == nil {
+			fmt.Fprintf(out, `<script type="application/json" id="data-%s">`, id)
+			err = encoder.Encode(value)
+			fmt.Fprintln(out, "</script>")
+		}
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "<script>%s</script>\n</html>\n", script)
+	return out.Flush()
+}
+
+func joinAssets(names ...string) string {
+	var all strings.Builder
+	for _, name := range names {
+		text, err := assets.ReadFile("assets/" + name)
+		if err != nil {
+			panic(err)
+		}
+		all.Write(text)
+	}
+	// A browser drops a checkout's carriage returns before it takes the digest.
+	return strings.ReplaceAll(all.String(), "\r", "")
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
