@@ -43,8 +43,8 @@ type ipAddress struct {
 
 // hostEntry mirrors Interop.Sys.HostEntry.
 type hostEntry struct {
-	name, aliases, addresses native.Addr
-	count                    int32
+	name, _, addresses native.Addr
+	count              int32
 }
 
 func bindNames(l library) {
