@@ -60,6 +60,9 @@ func (x *aligner) align(g gap) {
 }
 
 func (x *aligner) middle(g gap) {
+	if !x.share(g) {
+		return
+	}
 	if g.size() <= searchDepth {
 		x.matches = x.search(x.matches, g)
 		return
@@ -78,6 +81,15 @@ func (x *aligner) middle(g gap) {
 	if len(found) > 0 {
 		gaps(g, found, x.align, x.add)
 	}
+}
+
+// share reports whether the sides may have an item in common. Most gaps have none.
+func (x *aligner) share(g gap) bool {
+	var seen [16]uint64
+	for _, h := range x.a[g.from.a:g.to.a] {
+		seen[h>>6%16] |= 1 << (h % 64)
+	}
+	return slices.ContainsFunc(x.b[g.from.b:g.to.b], func(h uint64) bool { return seen[h>>6%16]>>(h%64)&1 != 0 })
 }
 
 func (g gap) size() int { return int(g.to.a - g.from.a + g.to.b - g.from.b) }

@@ -160,8 +160,14 @@ func (r *Result) listings(files, others []*read.File, opts Options) (list []*rea
 }
 
 func (r *Result) isSame(p Pair) bool {
-	return p.Base != nil && p.New != nil && p.Base.Metrics == p.New.Metrics &&
-		(p.Base.Text == p.New.Text || r.Diff(p).ChangedLines() == 0)
+	if p.Base == nil || p.New == nil || p.Base.Metrics != p.New.Metrics {
+		return false
+	} else if p.Base.Text == p.New.Text {
+		return true
+	}
+	d := r.Diff(p)
+	defer d.Release()
+	return d.ChangedLines() == 0
 }
 
 func (r *Result) tally(m *Method) {

@@ -1,6 +1,10 @@
 package compare
 
-import "github.com/ilk/ilk/internal/listing/read"
+import (
+	"sync"
+
+	"github.com/ilk/ilk/internal/listing/read"
+)
 
 // Op says how the two lines of a row differ.
 type Op uint8
@@ -36,14 +40,19 @@ type Diff struct {
 
 // Diff aligns the lines of a pair. It may be called from several goroutines.
 func (r *Result) Diff(p Pair) *Diff {
-	body := func(l, other *read.Listing) *read.Body {
+	d, ok := spare.Get().(*Diff)
+	if !ok {
+		d = &Diff{Base: new(read.Body), New: new(read.Body)}
+		d.base.Body, d.new.Body = d.Base, d.New
+	}
+	load := func(b *read.Body, l, other *read.Listing) {
 		if l == nil {
 			l = &read.Listing{File: new(read.File), Format: other.Format}
 		}
-		return l.Body()
+		b.Read(l)
 	}
-	d := &Diff{Base: body(p.Base, p.New), New: body(p.New, p.Base)}
-	d.base.Body, d.new.Body = d.Base, d.New
+	load(d.Base, p.Base, p.New)
+	load(d.New, p.New, p.Base)
 	d.verbatim = r.raw || d.Base.Format == read.Text || p.Base == nil || p.New == nil
 	if d.verbatim {
 		d.base.readVerbatim()
@@ -59,10 +68,16 @@ func (r *Result) Diff(p Pair) *Diff {
 	return d
 }
 
+var spare sync.Pool
+
+// Release lets a later Diff use d's memory, which speeds up a long series. d and
+// its bodies must not be used again.
+func (d *Diff) Release() { spare.Put(d) }
+
 // layOut makes the rows from the matches, and fits in the lines that do not count.
 func (d *Diff) layOut(matches []match) {
 	a, b := &d.base, &d.new
-	d.Rows = make([]Row, 0, max(len(a.Lines), len(b.Lines))*9/8)
+	d.Rows = d.Rows[:0]
 	var next Row
 	// catchUp adds the lines that do not count, up to the given ones. -1 holds a side back.
 	catchUp := func(to Row) {

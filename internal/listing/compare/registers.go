@@ -20,7 +20,6 @@ type run struct {
 type webs struct {
 	*side
 	*convention
-	runs []run
 	// home has the name of what the caller left in each register that must be restored.
 	home    [read.RegCount]int32
 	pending []place // entries whose predecessors are yet to be asked
@@ -90,7 +89,7 @@ func (w *webs) walk() {
 	type edge struct{ from, block int32 }
 	var edges []edge
 	first, open := make([]int32, len(w.Blocks)), false
-	w.runs = make([]run, 0, 2*len(w.Blocks))
+	w.runs = w.runs[:0]
 	begin := func() {
 		if w.runs = append(w.runs, run{}); open {
 			w.runs[len(w.runs)-1].preds = []int32{int32(len(w.runs) - 2)}

@@ -2,6 +2,7 @@ package compare_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,5 +78,30 @@ func TestReleasePair(t *testing.T) {
 	}
 	if found != 3 {
 		t.Errorf("Tax changed and kept its size in %d tiers, want 3", found)
+	}
+}
+
+func TestRenamedC2(t *testing.T) {
+	base := sample(t, "c2-opto-jruby.txt")
+	renamed := strings.NewReplacer(" B1", " B91", " B9", " B99", "0x081f", "0x0933", "0x90f1", "0x8a00", "Freq: 9", "Freq: 8").Replace(base)
+	if r := compareTexts(base, renamed, compare.Options{}); r.Differs() {
+		t.Errorf("changes: %q", changes(r))
+	}
+}
+
+func TestEditBesideOtherChanges(t *testing.T) {
+	base, new := sample(t, "ryujit-base.dasm"), sample(t, "ryujit-diff.dasm")
+	known := changes(compareTexts(base, new, compare.Options{}))
+	lines, labels := strings.Split(new, "\n"), slices.Compact(slices.Sorted(slices.Values(codeLabel.FindAllString(new, -1))))
+	for at, before := range lines {
+		if list := edits(before, labels); len(list) > 0 {
+			// The first is a new target, if there is one, and the last swaps operands.
+			for _, lines[at] = range []string{list[0], list[len(list)-1]} {
+				if slices.Equal(changes(compareTexts(base, strings.Join(lines, "\n"), compare.Options{})), known) {
+					t.Errorf("line %d: %q in place of %q is not reported", at+1, lines[at], before)
+				}
+			}
+			lines[at] = before
+		}
 	}
 }

@@ -51,6 +51,11 @@ type side struct {
 	words  []word
 	starts []int32 // in words, by line, and one more
 	names  []name
+
+	// These are here only so that their memory is used again.
+	spelled map[string]int32
+	runs    []run
+	slots   []mention
 }
 
 func (s *side) wordsOf(line int32) []word { return s.words[s.starts[line]:s.starts[line+1]] }
@@ -64,10 +69,11 @@ func (s *side) readVerbatim() {
 }
 
 func (s *side) readCode() {
-	s.words, s.starts = make([]word, 0, 5*len(s.Lines)), make([]int32, 0, len(s.Lines)+1)
-	s.lines, s.names = make([]int32, 0, len(s.Lines)), make([]name, 0, len(s.Lines))
-	var tokens []read.Token
-	spelled, locals := map[string]int32{}, s.Locals
+	s.words, s.starts, s.lines, s.names = s.words[:0], s.starts[:0], s.lines[:0], s.names[:0]
+	if clear(s.spelled); s.spelled == nil {
+		s.spelled = map[string]int32{}
+	}
+	tokens, spelled, locals := make([]read.Token, 0, 16), s.spelled, s.Locals
 	for i := range s.Lines {
 		l := &s.Lines[i]
 		s.starts = append(s.starts, int32(len(s.words)))
@@ -104,9 +110,9 @@ func (s *side) readCode() {
 		s.nameRegisters(c)
 		s.nameSlots()
 	}
-	s.shapes = make([]uint64, len(s.lines))
-	for k, line := range s.lines {
-		s.shapes[k] = s.shapeOf(line)
+	s.shapes = s.shapes[:0]
+	for _, line := range s.lines {
+		s.shapes = append(s.shapes, s.shapeOf(line))
 	}
 }
 

@@ -31,7 +31,8 @@ type mention struct {
 // nameSlots finds the variables. Their bounds come from the variable table if
 // there is one, and otherwise from accesses that overlap.
 func (s *side) nameSlots() {
-	mentions := s.mentions()
+	s.slots = s.appendMentions(s.slots[:0])
+	mentions := s.slots
 	slices.SortFunc(mentions, func(a, b mention) int { return cmp.Or(cmp.Compare(a.Reg, b.Reg), cmp.Compare(a.Offset, b.Offset)) })
 	var owner *word // the start of a struct whose address is taken and whose size is unknown
 	for len(mentions) > 0 {
@@ -60,7 +61,7 @@ func (s *side) nameSlots() {
 	}
 }
 
-func (s *side) mentions() (list []mention) {
+func (s *side) appendMentions(list []mention) []mention {
 	locals := s.Locals
 	for _, line := range s.lines {
 		l, words := &s.Lines[line], s.wordsOf(line)

@@ -19,7 +19,7 @@ type facts struct {
 
 func factsOf(b *read.Body) facts {
 	f := facts{calls: map[string]int{}, traps: map[string]int{}}
-	var tokens []read.Token
+	tokens := make([]read.Token, 0, 16)
 	for i := range b.Lines {
 		l := &b.Lines[i]
 		if l.Kind != read.InstructionLine {
@@ -29,7 +29,7 @@ func factsOf(b *read.Body) facts {
 		if callee := b.Callee(i); callee != "" && !strings.HasPrefix(callee, "uncommon_trap") {
 			f.calls[callee]++
 		}
-		if l.Flow == read.Next && l.Block > 0 {
+		if l.Flow == read.Next && l.Block > 0 && strings.Contains(l.Text, "],") {
 			if tokens = b.Tokens(tokens[:0], i); isSpill(l, tokens) {
 				f.spills++
 			}

@@ -99,8 +99,16 @@ type Body struct {
 // Body reads the listing. The result is not kept, so that a large file needs
 // little more memory than its text.
 func (l *Listing) Body() *Body {
-	b := &Body{Listing: l, FrameBytes: -1, Inlinees: -1}
-	b.Lines = make([]Line, 0, strings.Count(l.Text, "\n")+1)
+	b := new(Body)
+	b.Read(l)
+	return b
+}
+
+// Read makes b the body of l, in the memory that b has.
+func (b *Body) Read(l *Listing) {
+	clear(b.blockOf)
+	*b = Body{Listing: l, FrameBytes: -1, Inlinees: -1, Lines: b.Lines[:0], Blocks: b.Blocks[:0], Locals: b.Locals[:0], blockOf: b.blockOf}
+	b.Lines = slices.Grow(b.Lines, strings.Count(l.Text, "\n")+1)
 	for text := range strings.Lines(l.Text) {
 		text = strings.TrimSuffix(text, "\n")
 		b.Lines = append(b.Lines, Line{Text: text, End: int32(len(text)), Kind: PlainLine, Block: -1, Target: -1})
@@ -111,7 +119,6 @@ func (l *Listing) Body() *Body {
 	case C2:
 		b.readC2()
 	}
-	return b
 }
 
 // BlockNamed returns the index of the block with a label, or -1.

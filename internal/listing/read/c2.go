@@ -93,7 +93,7 @@ func (b *Body) readC2() {
 			l.Kind, b.FrameBytes = CommentLine, int(size)
 		case offset < 0, code == "", strings.Contains(rest, "Freq:"):
 			l.Kind = Noise
-		case code[0] == '#':
+		case code[0] == '#', strings.HasPrefix(code, "AllocatedObj("), strings.HasPrefix(code, "OopMap"):
 			l.Kind = CommentLine
 		default:
 			l.readInstructionC2()

@@ -81,7 +81,12 @@ func (l *Listing) close(footer, limit int, lines *lineCounter) {
 			m.take(DebugVarCount, line, ", ")
 		}
 	}
+	const entryMark = "_IG01:"
+	second := find(text[:footer], entryMark, min(find(text[:footer], entryMark, l.Offset)+1, footer))
 	switch title = strings.TrimSpace(title); {
+	case second < footer:
+		l.Broken = true
+		f.warn(lines.at(second), "a second first block in the listing of %s, from line %d: two listings are interleaved", l.Title(), l.Line)
 	case !m.Has(CodeSize), end == len(f.Text) && !strings.HasSuffix(text, "\n") && !named && strings.Contains(l.Text, "bbWeight="):
 		l.Broken, l.Metrics = true, Metrics{}
 		f.warn(lines.at(footer), "the listing of %s, from line %d, is cut off", l.Title(), l.Line)

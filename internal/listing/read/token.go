@@ -61,8 +61,13 @@ func (b *Body) Callee(line int) string {
 	if l.Flow != Call && l.Flow != Tail && l.Flow != Jump {
 		return ""
 	}
-	var room [12]Token
-	for _, t := range b.Tokens(room[:0], line) {
+	// Most calls are "call [Name]", which needs no tokens.
+	if operand := strings.TrimLeft(l.Code()[len(l.Mnemonic()):], " "); b.Format != C2 && strings.HasPrefix(operand, "[") {
+		if end := identifierEnd(operand, 1); end < len(operand) && (operand[end] == '.' || operand[end] == ':') {
+			return operand[1:symbolEnd(operand, 1)]
+		}
+	}
+	for _, t := range b.Tokens(make([]Token, 0, 6), line) {
 		if t.Kind == Symbol {
 			return l.Text[t.Start:t.End]
 		}

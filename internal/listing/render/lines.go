@@ -11,6 +11,7 @@ import (
 
 func (p *page) section(s section) {
 	d := p.Diff(s.Pair)
+	defer d.Release()
 	p.heading(s.title)
 	if s.summarize {
 		p.sentences(d.Summary())
