@@ -20,6 +20,16 @@ func (s *SDK) Compile(source string, libraries ...string) (string, error) {
 	return s.compile(r, source)
 }
 
+// CompileLibrary is Compile for C# that has no Main.
+func (s *SDK) CompileLibrary(source string) (string, error) {
+	r, err := s.netRecipe(source, nil)
+	if err != nil {
+		return "", err
+	}
+	r.flags = append(r.flags, "-target:library")
+	return s.compile(r, source)
+}
+
 // CompilerArgs returns the compiler's assembly and the arguments with which Compile would write out.
 func (s *SDK) CompilerArgs(source, out string) ([]string, error) {
 	r, err := s.netRecipe(source, nil)
@@ -70,6 +80,7 @@ func (s *SDK) recipeFor(source string, refs, libraries []string, fsharpProfile s
 	case ".fs":
 		r.compiler = filepath.Join(s.dir, "FSharp", "fsc.dll")
 		r.flags = []string{"--nologo", "--optimize+", "--tailcalls+", "--deterministic+", "--noframework", "--nocopyfsharpcore", "--targetprofile:" + fsharpProfile}
+		r.flags = append(r.flags, "--compressmetadata-") // compressed bytes would depend on the runtime's zlib
 		r.libraries = []string{filepath.Join(s.dir, "FSharp", "FSharp.Core.dll")}
 	default:
 		return r, fmt.Errorf("%s is neither C# nor F#", source)

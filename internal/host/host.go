@@ -121,6 +121,7 @@ func (h *Host) find(name string) (*metadata.Image, error) {
 
 // Load adds an assembly, and lets references find those that come with it.
 func (h *Host) Load(file File) (*Program, error) {
+	file = h.locate(file)
 	img, err := h.images.open(file)
 	if err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ func Open(file File, opts Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := h.Load(h.locate(file))
+	p, err := h.Load(file)
 	if err != nil {
 		h.Runtime.Close()
 		return nil, err

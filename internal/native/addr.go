@@ -4,6 +4,7 @@
 package native
 
 import (
+	"reflect"
 	"unicode/utf16"
 	"unsafe"
 )
@@ -30,6 +31,15 @@ func AddrOfBytes(b []byte) Addr { return AddrOf(unsafe.SliceData(b)) }
 
 // AddrOfString returns the address of s, which must be part of a mapping.
 func AddrOfString(s string) Addr { return AddrOf(unsafe.StringData(s)) }
+
+// BytesOf views a Go variable, which must hold no pointers, as bytes.
+func BytesOf[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
+
+// ValueAt is At for a type that is known only by reflection.
+func ValueAt(t reflect.Type, a Addr) reflect.Value { return reflect.NewAt(t, pointer(a)).Elem() }
+
+// SliceAt is Slice for such a type.
+func SliceAt(t reflect.Type, a Addr, n int) reflect.Value { return reflect.SliceAt(t, pointer(a), n) }
 
 // Add returns the address n bytes on.
 func (a Addr) Add(n int) Addr { return a + Addr(n) }

@@ -12,9 +12,9 @@ const (
 	chunkBytes = 256 << 10
 
 	// Both spaces ask for addresses below 2 GiB, which fit in an instruction's
-	// 32-bit fields. Nothing depends on getting them.
-	codeHint, codeBytes = 0x5000_0000, 0x3000_0000
-	dataHint, dataBytes = 0x2000_0000, 0x3000_0000
+	// 32-bit fields, and above where the kernel may start the C heap. Nothing depends on getting them.
+	codeHint, codeBytes = 0x7000_0000, 0x3000_0000
+	dataHint, dataBytes = 0x4400_0000, 0x2C00_0000
 )
 
 // ErrArenaFull is the panic value of an Arena whose process-wide space is used up.

@@ -30,3 +30,13 @@ func Compile(t testing.TB, source string, libraries ...string) string {
 	}
 	return assembly
 }
+
+// CompileLibrary is Compile for C# that has no Main.
+func CompileLibrary(t testing.TB, source string) string {
+	t.Helper()
+	assembly, err := SDK(t).CompileLibrary(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return assembly
+}

@@ -63,6 +63,33 @@ func (c *Call) Float64(arg int) float64 { return math.Float64frombits(uint64(c.A
 // Float32 returns a float argument.
 func (c *Call) Float32(arg int) float32 { return math.Float32frombits(uint32(c.Addr(arg))) }
 
+// Boxed returns an argument of a value type as the box instruction would.
+func (c *Call) Boxed(arg int, valueType *types.Type) abi.Object {
+	box, shape := c.New(valueType), valueType.Shape()
+	if shape.InMemory() {
+		c.CopyValue(box+abi.FieldsOffset, c.Addr(arg), shape)
+	}
+	for i, part := range shape.Parts {
+		storePart(box+abi.FieldsOffset, part, c.Part(arg, i))
+	}
+	if valueType.NullableOf() != nil {
+		return c.Box(valueType, box+abi.FieldsOffset)
+	}
+	return box
+}
+
+// ReturnBoxed sets a reference result to o, and any other to the value in the box o.
+func (c *Call) ReturnBoxed(o abi.Object) {
+	switch result := c.Method.Sig().Result; {
+	case result.IsReference():
+		c.Return(o)
+	case result.Shape().InMemory():
+		c.CopyValue(c.ResultBuffer(), o+abi.FieldsOffset, result.Shape())
+	default:
+		appendParts(c.results[:0], result.Shape(), o+abi.FieldsOffset)
+	}
+}
+
 // Return sets the result to a word, or to the Parts of a struct. A result that
 // is not set is zero.
 func (c *Call) Return(parts ...native.Addr) { copy(c.results[:], parts) }

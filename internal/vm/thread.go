@@ -30,8 +30,8 @@ type Thread struct {
 	Block *native.Thread
 	// Managed is the thread's System.Threading.Thread, if it has one. It is a root.
 	Managed abi.Object
-	// Local is for the class library's bindings.
-	Local any
+	// Local is for the class library's bindings, and Host for whatever embeds the runtime.
+	Local, Host any
 	// ContinueTrace makes the next throw add to its exception's stack trace, as
 	// ExceptionDispatchInfo needs.
 	ContinueTrace bool

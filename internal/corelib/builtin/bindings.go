@@ -48,6 +48,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 		"System.Builtin::Format":       func(c *vm.Call) { c.Return(c.NewString(formatComposite(c))) },
 		"System.Builtin::Concat":       concat,
 		"System.Builtin::Describe":     func(c *vm.Call) { c.Return(c.NewString(c.Describe(c.Object(0)))) },
+		"System.Builtin::StackTrace":   stackTrace,
 		"System.Builtin::Write":        write,
 
 		"System.RuntimeTypeHandle::TypeObject": func(c *vm.Call) { c.Return(c.TypeObject(c.Loader.TypeOf(c.Addr(0))).Addr) },
@@ -100,6 +101,12 @@ func write(c *vm.Call) {
 	})
 	if err != nil {
 		c.Throw("System.IO.IOException", "%s", err)
+	}
+}
+
+func stackTrace(c *vm.Call) {
+	if frames := c.StackTraceOf(c.Object(0)); len(frames) > 0 {
+		c.Return(c.NewString(strings.TrimPrefix(vm.FormatFrames(frames), "\n")))
 	}
 }
 

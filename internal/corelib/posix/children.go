@@ -130,7 +130,8 @@ func (p *process) command(c *vm.Call) *exec.Cmd {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if command.Dir == "" {
+	// A child sees the real file system, in which a mount's path means nothing.
+	if _, unmapped := p.System.Files.(osFiles); unmapped && command.Dir == "" {
 		command.Dir = p.System.Dir
 	}
 	for i, d := range p.descriptors[3:] {

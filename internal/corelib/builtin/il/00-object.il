@@ -35,6 +35,7 @@
   .method assembly static string Format(string format, object[] args) internalcall {}
   .method assembly static string Concat(object[] items) internalcall {}
   .method assembly static string Describe(object exception) internalcall {}
+  .method assembly static string StackTrace(object exception) internalcall {}
   .method assembly static void Write(bool toError, string text) internalcall {}
 
   .method assembly static object[] Pack(object a, object b, object c, object d) {

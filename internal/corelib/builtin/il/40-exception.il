@@ -21,6 +21,7 @@
     call string string::Format(string, object)
   done: ret
   }
+  .method public newslot virtual instance string get_StackTrace() { ldarg.0 call string System.Builtin::StackTrace(object) ret }
   .method public virtual instance string ToString() { ldarg.0 call string System.Builtin::Describe(object) ret }
 }
 

@@ -1,0 +1,148 @@
+package ilk
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// A converter copies values between Go and the guest. Guest values are always
+// in objects meanwhile, where the collector sees them: on the way in a cell,
+// which for a value type is a box of exactly that type, Nullable too.
+type converter struct {
+	*vm.Thread
+	rt    *Runtime
+	depth int
+}
+
+// maxDepth bounds the nesting of a value, which a cycle makes endless.
+const maxDepth = 200
+
+var errTooDeep = fmt.Errorf("the value is nested more than %d deep, or holds a cycle", maxDepth)
+
+var objectType = reflect.TypeFor[*Object]()
+
+// goTypes gives the Go type that stands for each primitive.
+var goTypes = map[metadata.ElementType]reflect.Type{
+	metadata.ElemBoolean: reflect.TypeFor[bool](), metadata.ElemChar: reflect.TypeFor[uint16](),
+	metadata.ElemI1: reflect.TypeFor[int8](), metadata.ElemU1: reflect.TypeFor[uint8](),
+	metadata.ElemI2: reflect.TypeFor[int16](), metadata.ElemU2: reflect.TypeFor[uint16](),
+	metadata.ElemI4: reflect.TypeFor[int32](), metadata.ElemU4: reflect.TypeFor[uint32](),
+	metadata.ElemI8: reflect.TypeFor[int64](), metadata.ElemU8: reflect.TypeFor[uint64](),
+	metadata.ElemI: reflect.TypeFor[int](), metadata.ElemU: reflect.TypeFor[uintptr](), metadata.ElemPtr: reflect.TypeFor[uintptr](),
+	metadata.ElemR4: reflect.TypeFor[float32](), metadata.ElemR8: reflect.TypeFor[float64](),
+}
+
+// scalarOf returns the Go type for a primitive, enum or pointer, or nil.
+func scalarOf(guest *types.Type) reflect.Type { return goTypes[guest.Underlying().Element()] }
+
+// naturalType returns the guest type that a Go value has where any object will do, or nil.
+func naturalType(l *types.Loader, value reflect.Value) *types.Type {
+	k := &l.Known
+	switch value.Kind() {
+	case reflect.Int:
+		if n := value.Int(); n == int64(int32(n)) {
+			return k.Int32 // as for a literal in C#
+		}
+	case reflect.Slice, reflect.Array:
+		switch elem := value.Type().Elem(); {
+		case elem.Kind() == reflect.Interface || elem == objectType:
+			return k.Object.Vector()
+		case elem.Kind() == reflect.Int:
+			return k.Int64.Vector()
+		case elem.Kind() != reflect.Slice && naturalType(l, reflect.Zero(elem)) != nil:
+			return naturalType(l, reflect.Zero(elem)).Vector()
+		}
+	}
+	return map[reflect.Kind]*types.Type{
+		reflect.Bool: k.Boolean, reflect.Int8: k.SByte, reflect.Uint8: k.Byte, reflect.Int16: k.Int16, reflect.Uint16: k.UInt16,
+		reflect.Int32: k.Int32, reflect.Uint32: k.UInt32, reflect.Int64: k.Int64, reflect.Uint64: k.UInt64,
+		reflect.Int: k.Int64, reflect.Uint: k.UInt64, reflect.Uintptr: k.UIntPtr,
+		reflect.Float32: k.Single, reflect.Float64: k.Double, reflect.String: k.String,
+	}[value.Kind()]
+}
+
+// setScalar assigns a number or bool, and reports whether to can hold it. Only floats are rounded.
+func setScalar(to, from reflect.Value) bool {
+	var fits bool
+	switch {
+	case to.Kind() == reflect.Bool:
+		fits = from.Kind() == reflect.Bool
+	case to.CanFloat():
+		fits = from.CanInt() || from.CanUint() || from.CanFloat()
+	case to.CanInt():
+		fits = from.CanInt() && !to.OverflowInt(from.Int()) || from.CanUint() && from.Uint() <= math.MaxInt64 && !to.OverflowInt(int64(from.Uint()))
+	case to.CanUint():
+		fits = from.CanUint() && !to.OverflowUint(from.Uint()) || from.CanInt() && from.Int() >= 0 && !to.OverflowUint(uint64(from.Int()))
+	}
+	if fits {
+		to.Set(from.Convert(to.Type()))
+	}
+	return fits
+}
+
+// listElement returns T for a List<T>, or nil.
+func listElement(guest *types.Type) *types.Type {
+	if guest.IsCore("System.Collections.Generic", "List`1") {
+		return guest.Args[0]
+	}
+	return nil
+}
+
+// fieldFor finds the guest's field for a Go one. Letter case, a leading
+// underscore and the decoration of a property's backing field do not count.
+func fieldFor(guest *types.Type, name string) (*types.Field, error) {
+	for class := guest; class != nil; class = class.Base() {
+		for _, f := range class.Fields() {
+			plain, _, _ := strings.Cut(strings.TrimLeft(f.Name, "<_"), ">")
+			if !f.IsStatic() && strings.EqualFold(strings.TrimSuffix(plain, "@"), name) {
+				return f, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("%s has no field or auto-property %s", guest, name)
+}
+
+// fieldAddress works for a class's object and for a struct's box.
+func fieldAddress(o abi.Object, f *types.Field) native.Addr {
+	if f.Owner.IsValueType() {
+		o += abi.FieldsOffset
+	}
+	return o.Add(int(f.Offset()))
+}
+
+func elementAddress(array abi.Object, i int) native.Addr {
+	return abi.Elements(array).Add(i * abi.TableOf(array).ComponentSize())
+}
+
+// eachField calls f for the exported fields of a Go struct and their counterparts.
+func eachField(value reflect.Value, guest *types.Type, f func(reflect.Value, *types.Field) error) error {
+	for field, fieldValue := range value.Fields() {
+		if !field.IsExported() {
+			continue
+		}
+		counterpart, err := fieldFor(guest, field.Name)
+		if err != nil {
+			return err
+		}
+		if err := f(fieldValue, counterpart); err != nil {
+			return nested("field "+field.Name, err)
+		}
+	}
+	return nil
+}
+
+func nested(place string, err error) error {
+	if errors.Is(err, errTooDeep) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", place, err)
+}

@@ -1,0 +1,131 @@
+package ilk_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ilk/ilk"
+)
+
+func TestFaultsEndOnlyTheirRuntime(t *testing.T) {
+	_, bystander := open(t, ilk.Config{})
+	timed, limited := ilk.Config{Timeout: 100 * time.Millisecond}, ilk.Config{MaxMemory: 64 << 20, MaxThreads: 20}
+	for method, test := range map[string]struct {
+		config ilk.Config
+		want   error
+	}{
+		"Spin":          {timed, context.DeadlineExceeded},
+		"SpinInFinally": {timed, context.DeadlineExceeded},
+		"Deadlock":      {ilk.Config{Timeout: 3 * time.Second}, ilk.ErrDeadlock},
+		"Recurse":       {limited, ilk.ErrStackOverflow},
+		"Allocate":      {limited, ilk.ErrMemoryLimit},
+		"Malloc":        {limited, ilk.ErrMemoryLimit},
+		"Threads":       {limited, ilk.ErrThreadLimit},
+		"FailFast":      {limited, ilk.ErrFailFast},
+		"Unhandled":     {limited, ilk.ErrCrashed},
+		"Wild":          {limited, ilk.ErrCrashed},
+	} {
+		rt, a := open(t, test.config)
+		for _, err := range []error{a.Call(t.Context(), "Guest.Faults."+method, nil), rt.Err(), a.Call(t.Context(), "Guest.Values.Add", nil, 1, 1)} {
+			if !errors.Is(err, test.want) || errors.Is(err, ilk.ErrDeadlock) != (method == "Deadlock") {
+				t.Errorf("%s: got %v, want %v", method, err, test.want)
+			}
+		}
+		expect(t, bystander, 2, "Values.Add", 1, 1)
+	}
+}
+
+func TestExitAndStacksAndNesting(t *testing.T) {
+	_, a := open(t, ilk.Config{})
+	if exit, ok := errors.AsType[*ilk.ExitError](a.Call(t.Context(), "Guest.Faults.Exit", nil)); !ok || exit.Code != 3 {
+		t.Errorf("got %v, want exit code 3", exit)
+	}
+	_, a = open(t, ilk.Config{MaxMemory: 32 << 20, MaxStack: 1 << 30})
+	if err := a.Call(t.Context(), "Guest.Faults.Recurse", nil); !errors.Is(err, ilk.ErrMemoryLimit) {
+		t.Errorf("a deep stack gave %v, want the memory limit", err)
+	}
+	rt, a := open(t, ilk.Config{})
+	registerDown(t, rt, a)
+	if err := a.Call(t.Context(), "Guest.Calls.Nest", nil, 1<<30); !errors.Is(err, ilk.ErrStackOverflow) {
+		t.Errorf("endless nesting gave %v, want a stack overflow", err)
+	}
+}
+
+func TestCancellingAndClosingStopACall(t *testing.T) {
+	rt, a := open(t, ilk.Config{})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := a.Call(ctx, "Guest.Faults.Spin", nil); !errors.Is(err, context.Canceled) || rt.Err() != nil {
+		t.Errorf("a call that never began gave %v, and ended the runtime with %v", err, rt.Err())
+	}
+
+	ctx, cancel = context.WithCancel(t.Context())
+	time.AfterFunc(50*time.Millisecond, func() {
+		runtime.GC() // must not wait for the guest
+		cancel()
+	})
+	if err := a.Call(ctx, "Guest.Faults.Spin", nil); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want a cancellation", err)
+	}
+
+	rt, a = open(t, ilk.Config{})
+	time.AfterFunc(50*time.Millisecond, rt.Close)
+	if err := a.Call(t.Context(), "Guest.Faults.Spin", nil); !errors.Is(err, ilk.ErrClosed) {
+		t.Errorf("got %v, want ErrClosed", err)
+	}
+}
+
+type footprint struct{ residentPages, mappings, goroutines int }
+
+func measure() footprint {
+	time.Sleep(200 * time.Millisecond) // the last runtime's threads are still ending
+	runtime.GC()
+	return footprint{
+		must(strconv.Atoi(strings.Fields(string(must(os.ReadFile("/proc/self/statm"))))[1])),
+		bytes.Count(must(os.ReadFile("/proc/self/maps")), []byte("\n")),
+		runtime.NumGoroutine(),
+	}
+}
+
+func TestClosedRuntimesLeaveNothing(t *testing.T) {
+	path := guestPath(t)
+	use := func(runtimes int) footprint {
+		for i := range runtimes {
+			rt := must(ilk.New(ilk.Config{}))
+			a := must(rt.Load(path))
+			if expect(t, a, "a+b", "Values.Add", "a", "b"); i%50 == 0 {
+				expect(t, a, "x!", "Values.Later", "x")
+			}
+			rt.Close()
+		}
+		return measure()
+	}
+	before := use(100)
+	after := use(1000)
+	t.Logf("%+v, then %+v", before, after)
+	if after.residentPages > before.residentPages+4000 || after.mappings > before.mappings+30 || after.goroutines > before.goroutines+2 {
+		t.Errorf("1,000 runtimes took the process from %+v to %+v", before, after)
+	}
+}
+
+// BenchmarkDeadline reports how long a spinning guest outlives its deadline.
+func BenchmarkDeadline(b *testing.B) {
+	var worst time.Duration
+	for b.Loop() {
+		rt, a := open(b, ilk.Config{})
+		deadline := time.Now().Add(20 * time.Millisecond)
+		ctx, cancel := context.WithDeadline(b.Context(), deadline)
+		_ = a.Call(ctx, "Guest.Faults.Spin", nil)
+		worst = max(worst, time.Since(deadline))
+		cancel()
+		rt.Close()
+	}
+	b.ReportMetric(worst.Seconds()*1000, "ms-late-at-worst")
+}

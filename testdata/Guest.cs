@@ -1,0 +1,92 @@
+// The guest of the embedding tests.
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using System.Net.Sockets;
+using System.Runtime.InteropServices;
+using System.Threading;
+using System.Threading.Tasks;
+
+namespace Guest;
+
+public struct Point { public int X, Y; }
+public record Order(string Name, double[] Prices, Point At, int? Priority, List<string> Tags);
+public class Node { public Node Next; }
+
+public class Counter(long count)
+{
+    public long Count => count;
+    public virtual void Add(long n) => Interlocked.Add(ref count, n);
+}
+
+public static class Values
+{
+    public static int Add(int a, int b) => a + b;
+    public static double Add(double a, double b) => a + b + 0.5;
+    public static string Add(string a, string b) => a + "+" + b;
+    public static double Mix(sbyte a, bool b, float c, ulong d) => a + (b ? 10 : 20) + c + d;
+    public static byte[] Reverse(byte[] data) => data.Reverse().ToArray();
+    public static int Sum(IEnumerable<int> numbers) => numbers.Sum();
+    public static string[] Split(string text) => text.Split(' ');
+    public static Point Flip(Point p) => new() { X = p.Y, Y = p.X };
+    public static Order Double(Order o) => o with { Prices = [.. o.Prices.Select(p => 2 * p)], Priority = o.Priority + 1, Tags = [.. o.Tags, "doubled"] };
+    public static object Echo(object o) => o;
+    public static long CountOf(Counter c) => c.Count;
+    public static Node Cycle() { var n = new Node(); n.Next = n; return n; }
+    public static async Task<string> Later(string s) { await Task.Delay(1); return s + "!"; }
+    public static async ValueTask<int> Fail() { await Task.Yield(); throw new FormatException("late"); }
+    public static void Throw() => throw new InvalidOperationException("outer", new FormatException("inner"));
+    static int Main(string[] args) { Console.WriteLine(Console.ReadLine() + string.Join(",", args)); return 7; }
+}
+
+public static class Calls
+{
+    [DllImport("host")] static extern int Twice(int n);
+    [DllImport("host")] static extern string Shout(string s, byte[] buffer, out Point p);
+    [DllImport("host")] static extern void Fail(int how);
+    [DllImport("host")] static extern int Down(int n);
+    static readonly object gate = new();
+
+    public static long Loop(int n) { long sum = 0; for (int i = 0; i < n; i++) sum += Twice(i); return sum; }
+    public static string Rich() { var b = new byte[2]; return $"{Shout("hi", b, out var p)} {b[1]} {p.Y}"; }
+    public static string Catch(int how) { try { Fail(how); return "none"; } catch (Exception e) { return $"{e.GetType().Name}: {e.Message}"; } }
+    public static int Nest(int n) { lock (gate) return n == 0 ? 0 : Down(n - 1) + 1; }
+    public static int OnPool(int n) => Task.Run(() => Nest(n)).Result;
+    public static string Map(Func<int, string> f) => string.Concat(Enumerable.Range(1, 3).Select(f));
+    public static int Churn(int n, Func<string, int> f) => Enumerable.Range(0, n).Select(i => new string('x', 100 * i)).ToList().Sum(f);
+}
+
+public static class Outside
+{
+    public static string Read(string path) => File.ReadAllText(path);
+    public static void Write(string path) => File.WriteAllText(path, "written");
+    public static void Touch(string path) { using var h = File.OpenHandle(path); File.SetUnixFileMode(h, UnixFileMode.UserRead); }
+    public static string[] List(string path) => [.. Directory.GetFiles(path).Order()];
+    public static string Variable(string name) => Environment.GetEnvironmentVariable(name);
+    public static void Socket() => new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp).Dispose();
+    public static void Start() => System.Diagnostics.Process.Start("/bin/true").WaitForExit();
+}
+
+public static class Faults
+{
+    public static void Spin() { for (;;) { } }
+    public static void SpinInFinally() { try { try { throw new Exception(); } finally { for (;;) { } } } catch { } }
+    public static int Recurse() => Recurse() + 1;
+    public static void Allocate() { var all = new List<object>(); for (;;) try { all.Add(new byte[1000]); } catch (OutOfMemoryException) { } }
+    public static void Malloc() { for (;;) try { Marshal.AllocHGlobal(1 << 20); } catch (OutOfMemoryException) { } }
+    public static void Threads() { for (;;) new Thread(() => Thread.Sleep(-1)).Start(); }
+    public static void FailFast() => Environment.FailFast("no more");
+    public static void Exit() => Environment.Exit(3);
+    public static void Unhandled() { new Thread(() => throw new Exception("lost")).Start(); Thread.Sleep(-1); }
+    public static unsafe int Wild() => *(int*)0x7000_0000_0000;
+
+    public static void Deadlock()
+    {
+        object a = new(), b = new();
+        var both = new Barrier(2);
+        void Take(object first, object second) { lock (first) { both.SignalAndWait(); lock (second) { } } }
+        new Thread(() => Take(a, b)).Start();
+        Take(b, a);
+    }
+}
