@@ -42,7 +42,7 @@ func asmCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(*out, image, 0o666)
+		return replaceFile(*out, image)
 	})
 	return command
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"os"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -68,5 +67,5 @@ func writeProfile(path string, rt *vm.Runtime, samples []native.Sample, total ti
 	if err := p.Compact().Write(&data); err != nil {
 		return err
 	}
-	return os.WriteFile(path, data.Bytes(), 0o666)
+	return replaceFile(path, data.Bytes())
 }
