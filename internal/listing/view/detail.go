@@ -7,6 +7,9 @@ import (
 	"github.com/ilk/ilk/internal/listing/read"
 )
 
+// shortestFold is the fewest rows between two changes that are worth hiding.
+const shortestFold = 3
+
 // detail is one pair of listings, ready to draw.
 type detail struct {
 	Same    bool     `json:"same"`
@@ -73,7 +76,11 @@ func (c *comparison) detail(m *compare.Method, p compare.Pair) detail {
 		}
 	}
 	for _, h := range d.Hunks(c.context) {
-		out.Hunks = append(out.Hunks, [2]int{h.Start, h.End})
+		if n := len(out.Hunks) - 1; n >= 0 && h.Start-out.Hunks[n][1] < shortestFold {
+			out.Hunks[n][1] = h.End
+		} else {
+			out.Hunks = append(out.Hunks, [2]int{h.Start, h.End})
+		}
 	}
 	if !c.report.Single {
 		out.Summary = d.Summary()
@@ -106,6 +113,10 @@ func newBody(b *read.Body, names *symbols, words map[int][]compare.Span) *body {
 		l := &b.Lines[i]
 		cut := cutter{text: l.Text, changed: words[i], pieces: []piece{}}
 		if b.Format != read.Text {
+			if t, ok := variableOf(l); ok {
+				cut.upTo(int(t.Start), "comment", 0)
+				cut.upTo(int(t.End), classes[t.Kind], names.of(i, t))
+			}
 			cut.upTo(int(l.Start), "comment", 0)
 			tokens = b.Tokens(tokens[:0], i)
 			for _, t := range tokens {

@@ -38,23 +38,38 @@ type frameLocal struct {
 func newSymbols(b *read.Body, methodOf func(string) int) *symbols {
 	s := &symbols{Body: b, list: []symbol{{Line: -1, Method: -1}}, index: map[symbolKey]int{}, methodOf: methodOf}
 	for _, local := range b.Locals {
-		variable := 0
+		number, ok := variableOf(&b.Lines[local.Line])
+		if !ok {
+			continue
+		}
+		variable := s.of(local.Line, number)
+		s.list[variable].Line = local.Line
 		for _, t := range b.Tokens(nil, local.Line) {
-			if t.Kind == read.Variable && variable == 0 {
-				variable = s.of(local.Line, t)
-				s.list[variable].Line = local.Line
-			} else if variable != 0 && (t.Kind == read.Slot || t.Kind == read.Register) {
-				if t.Kind == read.Slot {
-					s.frame = append(s.frame, frameLocal{variable, t, max(local.Bytes, 1)})
-				} else {
-					home := s.of(local.Line, t)
-					s.list[variable].Homes = []int{home}
-				}
+			if t.Kind == read.Slot {
+				s.frame = append(s.frame, frameLocal{variable, t, max(local.Bytes, 1)})
+				break
+			}
+			if t.Kind == read.Register {
+				home := s.of(local.Line, t)
+				s.list[variable].Homes = []int{home}
 				break
 			}
 		}
 	}
 	return s
+}
+
+// variableOf finds the number, such as V07, that opens a row of the variable table.
+func variableOf(l *read.Line) (read.Token, bool) {
+	if l.Kind == read.LocalLine {
+		for _, t := range read.Words(l.Text, 0) {
+			if l.Text[t.Start] == 'V' {
+				t.Kind = read.Variable
+				return t, true
+			}
+		}
+	}
+	return read.Token{}, false
 }
 
 // of returns the symbol that a token names, or 0.

@@ -19,7 +19,7 @@ function edgePath(from, to, lane, clear) {
     const lean = Math.sign(x2 - x1) * 14;
     return `M${x1 + lean} ${y1}L${x2 - lean} ${y2}`;
   }
-  const side = to.row > from.row && to.column >= 0 && from.column >= 0 || to.column < 0 && from.column > to.column ? 1 : -1;
+  const side = to.row > from.row ? 1 : -1; // down on the right of the target, and up on its left
   const gutter = x2 + side * (grid.width / 2 + 4 + lane * 4);
   const out = x1 + Math.sign(gutter - x1) * 8;
   return `M${out} ${y1}v${4 + lane}H${gutter}V${y2 - 9}H${x2 + side * 8}V${y2}`;

@@ -1,4 +1,6 @@
 
+/** @typedef {{pair: number, side: number, id: number, row: number}} Place */
+
 /** One method: its summary, its lines and its graph. */
 class MethodView {
   /** @type {Detail[]} */ details = [];
@@ -21,6 +23,7 @@ class MethodView {
       this.code?.draw();
     });
     onToggle("show-graph", () => this.showGraph(this.graphSide));
+    onToggle("wrap", () => byId("panes").classList.toggle("wrap"));
     onToggle("fit", () => byId("graph").classList.toggle("fit"));
     for (const side of [0, 1]) byId(`graph-${side}`).onclick = () => this.showGraph(side);
     byId("pair").onchange = () => this.showPair(Number(inputById("pair").value));
@@ -128,5 +131,3 @@ class MethodView {
     this.code.goTo(row);
   }
 }
-
-/** @typedef {{pair: number, side: number, id: number, row: number}} Place */

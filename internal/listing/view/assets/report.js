@@ -6,6 +6,8 @@ class ReportView {
   /** The calls that were followed. @type {{method: number, place: Place}[]} */ trail = [];
   /** Counts requests for methods, so that only the latest is shown. */
   requests = 0;
+  /** Whether the reader picked the method that is shown. */
+  chosen = false;
 
   table = new MethodTable((method) => this.open(method, []).catch(showError));
   method = new MethodView((callee, place) => this.follow(callee, place).catch(showError));
@@ -14,7 +16,10 @@ class ReportView {
     byId("back").onclick = () => this.back().catch(showError);
   }
 
-  /** Shows a report, and stays with the same method if it is still there. @param {Overview} report @param {ReportView["load"]} load */
+  /**
+   * Shows a report, and stays with the reader's method if it is still there.
+   * @param {Overview} report @param {ReportView["load"]} load
+   */
   async show(report, load) {
     const before = this.methods[this.table.selected];
     this.methods = report.methods ?? [];
@@ -32,11 +37,9 @@ class ReportView {
       return;
     }
     const same = this.methods.findIndex((m) => m.name === before?.name && m.tier === before.tier);
-    await this.open(same >= 0 && this.chosen ? same : this.table.order()[0], [], this.chosen && same >= 0);
+    const stay = this.chosen && same >= 0;
+    await this.open(stay ? same : this.table.order()[0], [], stay);
   }
-
-  /** Whether the reader picked the method that is shown. */
-  chosen = false;
 
   /** @param {Overview} report */
   showCounts(report) {
