@@ -58,8 +58,9 @@ func Generate(seed uint64) *Program {
 const (
 	// A test is called for this many turns. Meanwhile State_::phase goes from 0 to 7, and rare paths open.
 	manyTurns, fewTurns = 1000, 24
-	// longLoop is how many times each turn is multiplied in a test that loops instead, to have its frame replaced.
-	longLoop = 60
+	// A test that loops instead, to have its frame replaced, takes the square of the turns over longDivisor.
+	longDivisor = 15
+	longTurns   = manyTurns * manyTurns / longDivisor
 )
 
 // declareInputs declares Input_, which returns one of the favourite constants, or a neighbour, by chance.

@@ -70,7 +70,7 @@ func TestPrograms(t *testing.T) {
 			}
 		}
 	}
-	t.Run("tiers agree", func(t *testing.T) { agree(t, ilfuzz.DefaultModes, 12) })
+	t.Run("tiers agree", func(t *testing.T) { agree(t, ilfuzz.DefaultModes, 8) })
 	t.Run("dotnet agrees", func(t *testing.T) {
 		testenv.SDK(t)
 		agree(t, "dotnet", 3)

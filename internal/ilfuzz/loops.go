@@ -131,11 +131,11 @@ func (m *method) tangle(depth int) *node {
 
 // longLoop runs for long enough to have its frame replaced, and goes through the phases itself.
 func (m *method) longLoop(depth int) *node {
-	i, limit := m.local(i4), seq("ldsfld int32 State_::turns ldc.i4", longLoop, "mul")
+	i, limit := m.local(i4), seq("ldsfld int32 State_::turns dup mul ldc.i4", longDivisor, "div")
 	setPhase := seq(i.load(), "ldc.i4.8 mul", limit, "div stsfld int32 State_::phase")
-	m.cost, m.budget = 0, 150*longLoop*manyTurns
+	m.cost, m.budget = 0, 150*longTurns
 	generate := func() *node {
-		return m.emitLoop(loop{i, seq("ldc.i4.0"), seq(i.load(), limit, "blt"), seq(advance(i, 1), setPhase), longLoop * manyTurns, nil}, depth)
+		return m.emitLoop(loop{i, seq("ldc.i4.0"), seq(i.load(), limit, "blt"), seq(advance(i, 1), setPhase), longTurns, nil}, depth)
 	}
 	if m.chance(60) {
 		return generate()

@@ -147,7 +147,7 @@ func (m *method) affords(cost int) bool { return m.cost+cost*m.turns <= m.budget
 
 // risky decides whether an operation may throw.
 func (m *method) risky() bool {
-	if m.turns >= longLoop*manyTurns {
+	if m.turns >= longTurns {
 		return m.IntN(400) < m.risk
 	}
 	return m.chance(m.risk) || m.guarded && m.chance(8)

@@ -4,7 +4,7 @@ package ilfuzz
 // have made needless. Random statements seldom come this close to the edge of what can be proved.
 func (m *method) rangeProbe(int) *node {
 	a := m.someArray()
-	if m.noTry || m.turns >= longLoop*manyTurns || !m.affords(50) {
+	if m.noTry || m.turns >= longTurns || !m.affords(50) {
 		return nil
 	}
 	m.spend(50)

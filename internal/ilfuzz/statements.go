@@ -162,7 +162,7 @@ func (m *method) sometimes(code *node) *node {
 
 func (m *method) throw(int) *node {
 	switch {
-	case m.turns >= longLoop*manyTurns || !m.guarded && !m.chance(10*m.risk):
+	case m.turns >= longTurns || !m.guarded && !m.chance(10*m.risk):
 		return nil
 	case m.inCatch && m.chance(50):
 		return m.sometimes(seq("rethrow"))
@@ -202,9 +202,14 @@ func (m *method) try(depth int) *node {
 	}
 	sealed := func(s *scope) { s.exits, s.inCatch = nil, false }
 	catches := m.chance(65)
-	n := seq(".try {\n", region(func(s *scope) { s.guarded, s.inCatch = s.guarded || catches, false }), "leave", end, "}")
+	// .NET 10's compiler crashes on some nested fault clauses whose try cannot throw.
+	ending, start := m.oneOf("finally", "finally", "fault"), ""
+	if !catches && ending == "fault" {
+		start = "call int64 Input_() pop"
+	}
+	n := seq(".try {", start, "\n", region(func(s *scope) { s.guarded, s.inCatch = s.guarded || catches, false }), "leave", end, "}")
 	if !catches {
-		return seq(n, m.oneOf("finally", "finally", "fault"), "{\n", region(sealed), "endfinally }", end+":")
+		return seq(n, ending, "{\n", region(sealed), "endfinally }", end+":")
 	}
 	all := []string{"object", "[mscorlib]System.Exception"}
 	some := []string{"Oops_", "[mscorlib]System.ArithmeticException", "[mscorlib]System.NullReferenceException", "[mscorlib]System.IndexOutOfRangeException"}
