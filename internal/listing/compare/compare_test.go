@@ -99,6 +99,7 @@ func TestWhatIsAChange(t *testing.T) {
 		{"an argument on the stack", "mov qword ptr [rsp], rdi", "mov qword ptr [rsp+0x08], rdi", 2},
 		{"an address", "mov rax, 0x7F1234560018", "mov rax, 0x7A99AB000420", 0},
 		{"two addresses become one", "mov rax, 0x7F1234560018|mov rax, 0x7F1234560020", "mov rax, 0x7A99AB000420|mov rax, 0x7A99AB000420", 2},
+		{"a stack guard", "mov qword ptr [rbp-0x08], 0x6AA0FE|cmp qword ptr [rbp-0x08], 0x6AA0FE|je G_M000_IG01|call CORINFO_HELP_FAIL_FAST", "mov qword ptr [rbp-0x08], 0x6AAE9E|cmp qword ptr [rbp-0x08], 0x6AAE9E|je G_M000_IG01|call CORINFO_HELP_FAIL_FAST", 0},
 		{"a large constant", "mov rax, 0x5AF3107A4000", "mov rax, 0x5AF3107A4008", 2},
 		{"a mask", "mov rax, 0x7FFFFFFFFFFF", "mov rax, 0x7EFFFFFFFFFF", 2},
 		{"what an address names", "mov rax, 0x7F1234560018 ; 'a b'", "mov rax, 0x7F1234560018 ; 'a  b'", 2},

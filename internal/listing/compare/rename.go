@@ -108,16 +108,22 @@ func (s *side) markEdited(lines []int32) {
 
 // agree reports whether two lines of one shape have corresponding names.
 func (d *Diff) agree(m match) bool {
-	return slices.EqualFunc(d.base.wordsOf(d.base.lines[m.a]), d.new.wordsOf(d.new.lines[m.b]), d.correspond)
+	a, b := d.base.wordsOf(d.base.lines[m.a]), d.new.wordsOf(d.new.lines[m.b])
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range a {
+		if v, w := a[i].name, b[i].name; v >= 0 && (w < 0 || !d.correspond(v, w)) {
+			return false
+		}
+	}
+	return true
 }
 
-func (d *Diff) correspond(v, w word) bool {
-	if v.name < 0 || w.name < 0 {
-		return v.name == w.name
-	}
+func (d *Diff) correspond(v, w int32) bool {
 	// An edit, which is shown, may split or join webs. Their other lines have not changed.
-	x, y := &d.base.names[v.name], &d.new.names[w.name]
-	return x.partner == w.name || x.spelling == y.spelling && (x.edited || y.edited)
+	x, y := &d.base.names[v], &d.new.names[w]
+	return x.partner == w || x.spelling == y.spelling && (x.edited || y.edited)
 }
 
 // identity returns a number that a name shares only with its partner or, if it

@@ -87,11 +87,15 @@ func (s *side) readCode() {
 		}
 		s.lines = append(s.lines, int32(i))
 		tokens = s.Tokens(tokens[:0], i)
-		for _, t := range tokens {
-			w, text := word{Token: t, name: literal}, l.Text[t.Start:t.End]
-			switch {
-			case t.Kind == read.Keyword && text == "SHORT":
+		for k := range tokens {
+			t := &tokens[k]
+			text := l.Text[t.Start:t.End]
+			if t.Kind == read.Keyword && text == "SHORT" {
 				continue // it follows from the distance
+			}
+			s.words = append(s.words, word{name: literal})
+			w := &s.words[len(s.words)-1]
+			switch w.Token = *t; {
 			case t.Kind == read.Variable, t.Kind == read.Register && l.Kind == read.LocalLine:
 				w.name = wildcard
 			case t.Kind == read.Label, t.Kind == read.Address:
@@ -102,7 +106,6 @@ func (s *side) readCode() {
 				}
 				w.name = id
 			}
-			s.words = append(s.words, w)
 		}
 	}
 	s.starts = append(s.starts, int32(len(s.words)))

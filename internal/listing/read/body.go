@@ -94,6 +94,7 @@ type Body struct {
 	Cases []int
 
 	blockOf map[string]int
+	cookie  string // the number that guards the frame against overruns
 }
 
 // Body reads the listing. The result is not kept, so that a large file needs
@@ -192,9 +193,8 @@ func (l *Line) cutAt(marker string) {
 	}
 }
 
-func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
+func isBlank(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r') }
 func isDigit(c byte) bool { return c-'0' < 10 }
-func isHex(c byte) bool   { return isDigit(c) || c|0x20-'a' < 6 }
 
 func isWord(c byte) bool { return c|0x20-'a' < 26 || isDigit(c) || c == '_' || c >= 0x80 }
 

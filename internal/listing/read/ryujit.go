@@ -131,20 +131,34 @@ func (b *Body) readRyuJIT() {
 			if b.readComment(i); !inData {
 				b.extendBlock(i)
 			}
-		case isCodeLabel(code[:find(code, ":", 0)]):
+		case code[0] == 'G' && isCodeLabel(code[:find(code, ":", 0)]):
 			// What follows is the offset, or liveness that the code implies.
 			l.Kind, inData = LabelLine, false
 			l.cutAt(":")
 			b.openBlock(l.Code(), i)
 			b.readStatistics(b.extendBlock(i), code[len(l.Code()):])
-		case inData || isDataLabel(code[:wordEnd(code, 0)]):
+		case inData || code[0] == 'R' && isDataLabel(code[:wordEnd(code, 0)]):
 			l.Kind, inData = DataLine, true
 		default:
-			l.readInstruction()
+			if l.readInstruction(); l.Flow == Call && strings.HasSuffix(l.Code(), "CORINFO_HELP_FAIL_FAST") {
+				b.findCookie(i)
+			}
 			b.extendBlock(i)
 		}
 	}
 	b.linkRyuJIT()
+}
+
+// findCookie looks at the test that a failure follows: a comparison with the
+// cookie, perhaps by way of a register, and a jump.
+func (b *Body) findCookie(failure int) {
+	for i := failure - 2; i >= max(failure-3, 0); i-- {
+		code := b.Lines[i].Code()
+		if last := code[strings.LastIndexByte(code, ' ')+1:]; strings.HasPrefix(last, "0x") {
+			b.cookie = last
+			return
+		}
+	}
 }
 
 func (b *Body) readStatistics(block *Block, text string) {
@@ -216,7 +230,7 @@ func (b *Body) readLocal(i int, text string) {
 func (l *Line) readInstruction() {
 	l.Kind = InstructionLine
 	// Code bytes are in upper case, and mnemonics are not.
-	for {
+	for isUpperHex(l.Text[l.Start]) {
 		word := l.Mnemonic()
 		if len(word)%2 != 0 || len(word) == len(l.Code()) || !all(word, isUpperHex) {
 			break
@@ -224,7 +238,9 @@ func (l *Line) readInstruction() {
 		l.Start += int32(len(word))
 		l.trim()
 	}
-	l.cutAt(";;")
+	if strings.IndexByte(l.Code(), ';') >= 0 {
+		l.cutAt(";;")
+	}
 	switch name := l.Mnemonic(); name {
 	case "align":
 		l.Kind = Noise

@@ -63,7 +63,7 @@ func (b *Body) Callee(line int) string {
 	}
 	// Most calls are "call [Name]", which needs no tokens.
 	if operand := strings.TrimLeft(l.Code()[len(l.Mnemonic()):], " "); b.Format != C2 && strings.HasPrefix(operand, "[") {
-		if end := identifierEnd(operand, 1); end < len(operand) && (operand[end] == '.' || operand[end] == ':') {
+		if end := identifierEnd(operand, 1); end > 1 && end < len(operand) && (operand[end] == '.' || operand[end] == ':') {
 			return operand[1:symbolEnd(operand, 1)]
 		}
 	}
@@ -83,7 +83,10 @@ type scanner struct {
 	list []Token
 }
 
-func (s *scanner) emit(kind TokenKind, end int) { s.push(Token{Kind: kind, End: int32(end)}) }
+func (s *scanner) emit(kind TokenKind, end int) {
+	s.list = append(s.list, Token{Start: int32(s.at), End: int32(end), Kind: kind})
+	s.at = end
+}
 
 func (s *scanner) push(t Token) {
 	t.Start, s.at = int32(s.at), int(t.End)
@@ -143,17 +146,20 @@ func (s *scanner) startsComment(c byte) bool {
 
 func (s *scanner) operand() {
 	end := identifierEnd(s.text, s.at)
+	word := s.text[s.at:end]
+	if s.Format != C2 && isKeyword(word) && (end == len(s.text) || isBlank(s.text[end])) {
+		s.emit(Keyword, end)
+		return
+	}
 	if t, ok := s.name(s.at, end, true); ok {
 		s.push(t)
 		return
 	}
-	switch word := s.text[s.at:end]; {
+	switch {
 	case isDigit(s.text[s.at]):
 		s.emit(Number, end)
 	case s.Format == C2:
 		s.emit(Word, end)
-	case isKeyword(word) && (end == len(s.text) || isBlank(s.text[end])):
-		s.emit(Keyword, end)
 	default:
 		s.emit(Symbol, symbolEnd(s.text, s.at))
 	}
@@ -171,6 +177,9 @@ func isKeyword(word string) bool {
 func symbolEnd(text string, start int) int {
 	depth := 0
 	for at := start; at < len(text); at++ {
+		if text[at]-'a' < 26 {
+			continue
+		}
 		switch text[at] {
 		case '[', '(', '{':
 			depth++
@@ -202,7 +211,7 @@ func (s *scanner) name(start, end int, machine bool) (Token, bool) {
 		return t, false
 	case strings.HasPrefix(word, "0x"):
 		t.Kind = Address
-		return t, s.isAddress(start, end)
+		return t, word == s.cookie || s.isAddress(start, end)
 	case end < len(s.text) && (s.text[end] == ':' || s.text[end] == '/' || s.text[end] == '.' && s.Format != C2):
 		return t, false // the start of a longer name
 	}
