@@ -2,10 +2,13 @@ package view
 
 import (
 	"bufio"
+	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -29,6 +32,7 @@ func (c *comparison) writePage(w io.Writer) error {
 	return writePage(w, "'none'", func(put func(string, any)) {
 		put("report", c.report)
 		left := unchangedAllowance
+		zipper, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // only a bad level fails
 		for i, m := range c.Methods {
 			if m.Status == compare.Same {
 				for _, p := range m.Pairs {
@@ -38,9 +42,25 @@ func (c *comparison) writePage(w io.Writer) error {
 					continue
 				}
 			}
-			put(fmt.Sprint("method-", i), c.details(i))
+			put(fmt.Sprint("method-", i), packed{zipper, c.details(i)})
 		}
 	})
+}
+
+// packed is a value that is written as a string: its JSON, in gzip and then base64.
+// Unpacked, a method is five times as long as its listings.
+type packed struct {
+	zipper *gzip.Writer
+	value  any
+}
+
+func (p packed) MarshalJSON() ([]byte, error) {
+	var zipped bytes.Buffer
+	p.zipper.Reset(&zipped)
+	if err := errors.Join(json.NewEncoder(p.zipper).Encode(p.value), p.zipper.Close()); err != nil {
+		return nil, err
+	}
+	return json.Marshal(zipped.Bytes())
 }
 
 // writePage writes the assets around some named pieces of JSON. The page may run

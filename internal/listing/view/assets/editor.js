@@ -71,7 +71,7 @@ class Editor {
   label(side) {
     const [{ path }, text] = [this.sources[side], inputById(`text-${side}`)];
     byId(`path-${side}`).textContent = path;
-    text.placeholder = path ? `${path} is not shown here. Typing replaces it.` : "Paste a listing or any text, or drop a file.";
+    text.placeholder = path ? `${path} is not shown here. Typing replaces it.` : "Paste text, or drop a file.";
   }
 
   changed(pause = 0) {
