@@ -242,7 +242,7 @@ func (l *Line) readInstruction() {
 		l.cutAt(";;")
 	}
 	switch name := l.Mnemonic(); name {
-	case "align":
+	case "align", "":
 		l.Kind = Noise
 	case "call", "bl", "blr":
 		l.Flow = Call
