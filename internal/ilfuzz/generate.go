@@ -20,6 +20,8 @@ type generator struct {
 
 	// risk is the percentage of operations that are left free to throw.
 	risk int
+	// catchPercent is how many try blocks catch. The others can be inlined.
+	catchPercent int
 	// Each program favours other statements, so that rare mixtures turn up.
 	statementWeights []int
 	// A program with few types and constants has many aliases and equal values.
@@ -32,6 +34,7 @@ type generator struct {
 func Generate(seed uint64) *Program {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), derivedTypes: map[string]*typ{}, digests: map[string]string{}}
 	g.risk = pick(g, []int{0, 1, 2, 5})
+	g.catchPercent = pick(g, []int{10, 40, 80})
 	for _, form := range statementForms() {
 		g.statementWeights = append(g.statementWeights, form.weight*pick(g, []int{0, 1, 1, 1, 3}))
 	}

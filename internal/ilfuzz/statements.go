@@ -201,7 +201,7 @@ func (m *method) try(depth int) *node {
 		return m.within(func(s *scope) { s.regions++; change(s) }, func() *node { return m.inner(depth) })
 	}
 	sealed := func(s *scope) { s.exits, s.inCatch = nil, false }
-	catches := m.chance(65)
+	catches := m.chance(m.catchPercent)
 	// .NET 10's compiler crashes on some nested fault clauses whose try cannot throw.
 	ending, start := m.oneOf("finally", "finally", "fault"), ""
 	if !catches && ending == "fault" {
