@@ -35,6 +35,8 @@ type Options struct {
 	Entry *importer.Entry
 	// Speculation says how far optimized code may trust the profiles.
 	Speculation importer.Speculation
+	// Assumptions, if set, lets optimized code rely on the classes loaded so far, and gathers what it relies on.
+	Assumptions *types.Assumptions
 	// Verify checks the IR after each step, and the register allocation.
 	Verify bool
 	Lister Lister
@@ -97,7 +99,9 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 	f.Reset()
 	var err error
 	c.phases.time("import", func() {
-		err = c.importer.Import(f, rt, m, importer.Options{Optimize: optimize, Entry: opts.Entry, Speculation: opts.Speculation})
+		err = c.importer.Import(f, rt, m, importer.Options{
+			Optimize: optimize, Entry: opts.Entry, Speculation: opts.Speculation, Assumptions: opts.Assumptions,
+		})
 	})
 	if err != nil {
 		return nil, err

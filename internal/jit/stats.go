@@ -18,7 +18,7 @@ type Totals struct {
 	Tiers map[string]TierTotals
 	// Phases has the time of the optimizing tier's passes, importer and back end.
 	Phases map[string]time.Duration
-	// Deoptimizations counts the traps taken, by reason.
+	// Deoptimizations counts the times that optimized code was given up, by reason.
 	Deoptimizations map[string]int
 }
 
@@ -40,7 +40,7 @@ func (s *Stats) Totals() Totals {
 	return Totals{maps.Clone(s.totals.Tiers), maps.Clone(s.totals.Phases), maps.Clone(s.totals.Deoptimizations)}
 }
 
-// CountDeoptimization records that a trap was taken.
+// CountDeoptimization records that optimized code was given up.
 func (s *Stats) CountDeoptimization(reason string) {
 	if s != nil {
 		s.mu.Lock()

@@ -49,6 +49,7 @@ type Loader struct {
 	primitives [metadata.ElemObject + 1]*Type
 	// anyMethodVar stands for every method type parameter while signatures are compared.
 	anyMethodVar *Type
+	hierarchy    hierarchyLock
 
 	mu              sync.Mutex // held only around tables, never while loading
 	modules         []*Module

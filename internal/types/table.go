@@ -17,15 +17,13 @@ func (t *Type) Handle() native.Addr {
 	if handle := t.handle.Load(); handle != 0 {
 		return native.Addr(handle)
 	}
-	var handle native.Addr
 	if t.Def != nil || t.IsArray() {
-		handle = t.newTable()
+		t.publishTable(uintptr(t.newTable()))
 	} else {
-		handle = t.Loader().config.Arena.Alloc(abi.TypeDescBytes, wordBytes)
+		handle := t.Loader().config.Arena.Alloc(abi.TypeDescBytes, wordBytes)
 		*native.At[abi.TypeDesc](handle) = abi.TypeDesc{ElementType: uint32(t.element), ID: uint32(t.ID)}
-		handle += abi.TypeDescTag
+		t.handle.CompareAndSwap(0, uintptr(handle+abi.TypeDescTag))
 	}
-	t.handle.CompareAndSwap(0, uintptr(handle))
 	return native.Addr(t.handle.Load())
 }
 

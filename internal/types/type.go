@@ -52,6 +52,7 @@ type Type struct {
 	depth              atomic.Int32 // Depth()+1, once base is set
 	base               atomic.Pointer[Type]
 	handle             atomic.Uintptr
+	family             family
 	checked, validated atomic.Bool
 	vector, byRef      atomic.Pointer[Type]
 	layout             atomic.Pointer[layout]

@@ -172,6 +172,21 @@ func (m *method) code() native.Addr {
 func (m *method) install(code native.Addr) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.redirect(code)
+}
+
+// replace installs code only in place of old, and reports whether it did.
+func (m *method) replace(old, code native.Addr) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.current != old {
+		return false
+	}
+	m.redirect(code)
+	return true
+}
+
+func (m *method) redirect(code native.Addr) {
 	m.current = code
 	m.cell.Addr.Store(code)
 	for _, slot := range m.copies {

@@ -42,8 +42,7 @@ func (t *Thread) deoptimize(a *activation) {
 		}
 		m.deoptimizations.Add(1)
 		m.install(m.baseline.Load().start)
-		m.calls.Load().set(t.thresholds().hotCalls)
-		m.queued.Store(false)
+		t.countAgain(m)
 	}
 	if !t.replaceFrame(a, jit.Baseline) {
 		t.Fatal(ErrCrashed, "Fatal error.\nThe code for "+m.String()+" could not be deoptimized.")

@@ -18,6 +18,8 @@ type compiled struct {
 	*codeinfo.Code
 	start, end native.Addr
 	method     *method
+	// assumptions must hold for as long as calls can enter the code.
+	assumptions *types.Assumptions
 	// continuations holds, by safepoint, the code that takes over this code's frames.
 	continuations memo[int32, *continuation]
 	refuted       atomic.Bool // one of its traps has been reached

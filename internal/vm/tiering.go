@@ -109,11 +109,15 @@ func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options 
 func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*compiled, error) {
 	opts := rt.jitOptions(tier, entry)
 	opts.Speculation = rt.speculation(m)
+	// Code that is not cautious has baseline code to go back to.
+	if tier == jit.Optimized && entry == nil && opts.Speculation != importer.Cautious {
+		opts.Assumptions = new(types.Assumptions)
+	}
 	code, err := jit.Compile(rt, m.Method, opts)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m}
+	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m, assumptions: opts.Assumptions}
 	c.end, code.Bytes, code.Relocations = c.start.Add(len(code.Bytes)), nil, nil
 	rt.codeMap.add(c)
 	return c, nil
@@ -235,14 +239,9 @@ func (t *Thread) optimizeLater(m *method) {
 		return
 	}
 	rt := t.Runtime
-	optimize := func() {
-		if code := rt.recompile(m, jit.Optimized, nil); code != nil {
-			m.install(code.start)
-		}
-	}
 	if rt.config.JIT.Foreground || rt.config.JIT.DeoptStress {
 		// Even a short program should get to run the code.
-		t.Blocking(optimize)
+		t.Blocking(func() { rt.optimize(m) })
 		return
 	}
 	go func() {
@@ -250,9 +249,38 @@ func (t *Thread) optimizeLater(m *method) {
 		defer func() { <-compilers() }()
 		if rt.hold() {
 			defer rt.drop()
-			optimize()
+			rt.optimize(m)
 		}
 	}()
+}
+
+// optimize installs optimized code for m. It starts again if a class that was
+// loaded meanwhile has broken an assumption, which cannot then be made again.
+func (rt *Runtime) optimize(m *method) {
+	for {
+		code := rt.recompile(m, jit.Optimized, nil)
+		if code == nil || code.assumptions.Commit(func() { m.install(code.start) }, func() { rt.invalidate(code) }) {
+			return
+		}
+	}
+}
+
+// reasonOverride is what the statistics call an invalidation.
+const reasonOverride = "overriding class loaded"
+
+// invalidate keeps calls out of code whose assumptions a new class breaks. The
+// frames that are in it go on, for they assumed only of objects older than they are.
+func (rt *Runtime) invalidate(code *compiled) {
+	if m := code.method; m.replace(code.start, m.baseline.Load().start) {
+		rt.config.JIT.Stats.CountDeoptimization(reasonOverride)
+		rt.countAgain(m)
+	}
+}
+
+// countAgain lets m, which is back in baseline code, become hot once more.
+func (rt *Runtime) countAgain(m *method) {
+	m.calls.Load().set(rt.thresholds().hotCalls)
+	m.queued.Store(false)
 }
 
 // recompile returns nil if the compiler fails, for the code that there is still serves.

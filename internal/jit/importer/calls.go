@@ -86,6 +86,9 @@ func (im *Importer) callMethod(m *types.Method, virtual bool) {
 	if virtual && isOverridable(m) {
 		target := im.declaredTarget(m, args[0])
 		if target == nil {
+			target = im.assumedTarget(m, args[0].v)
+		}
+		if target == nil {
 			im.callVirtual(m)
 			return
 		}

@@ -11,6 +11,8 @@ import (
 type fact struct {
 	class *types.Type // of an object
 	exact bool
+	// preexists marks a value that was an argument when the frame was made.
+	preexists bool
 
 	place // of a call
 	// declined is one more than the number of telling arguments that a call had

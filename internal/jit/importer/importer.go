@@ -24,6 +24,8 @@ type Options struct {
 	Entry *Entry
 	// Speculation applies to optimized code for methods that have a profile.
 	Speculation Speculation
+	// Assumptions, if set, lets optimized code rely on the classes loaded so far, and gathers what it relies on.
+	Assumptions *types.Assumptions
 }
 
 // An Importer imports one method at a time. Its zero value is ready for use.
@@ -146,6 +148,7 @@ func (im *Importer) importRoot(m *types.Method) {
 	params := im.valueLists.take(len(f.Call.Args))
 	for i, at := range f.Call.Args {
 		params[i] = im.param(i, at.Kind.Widened())
+		im.notePreexisting(params[i])
 	}
 	if im.receive(params); !im.expandWhole() {
 		im.readBody(0)

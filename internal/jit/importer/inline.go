@@ -86,13 +86,16 @@ func attempt(do func()) (err error) {
 	return nil
 }
 
-// devirtualize makes a call direct if the class of its receiver settles the target.
+// devirtualize makes a call direct if the class of its receiver, or the hierarchy, settles the target.
 func (im *Importer) devirtualize(call *ir.Value) bool {
 	callee, this := call.Callee(), call.Args[0]
 	m, _ := callee.Method.(*types.Method)
 	class, exact := im.classOf(this)
 	var target *types.Method
-	if m == nil || class == nil || attempt(func() { target = im.settledTarget(m, class, exact) }) != nil || target == nil {
+	if m != nil && (class == nil || attempt(func() { target = im.settledTarget(m, class, exact) }) != nil || target == nil) {
+		target = im.assumedTarget(m, this)
+	}
+	if target == nil {
 		callee.Note = "virtual"
 		return false
 	}

@@ -14,6 +14,8 @@ type variable struct {
 	slot *ir.Slot
 	// value stands for an inlined call's argument that needs no slot.
 	value operand
+	// preexists marks a slot that only ever holds an object older than the frame.
+	preexists bool
 }
 
 func numParams(sig *types.Signature) int {
@@ -101,6 +103,7 @@ func (im *Importer) prologue() {
 	im.makeVariables()
 	for i, o := range im.popMany(im.numArgs) {
 		im.bind(&im.vars[i], o)
+		im.vars[i].preexists = o.kind == abi.Ref && !im.uses[i].stored && im.preexists(o.v)
 	}
 	if buffer.v != nil {
 		im.bind(&im.vars[len(im.vars)-1], buffer)
@@ -190,7 +193,11 @@ func (im *Importer) readVariable(i int) operand {
 	if v.slot == nil {
 		return v.value
 	}
-	return im.load(im.variableAddress(i), v.typ)
+	o := im.load(im.variableAddress(i), v.typ)
+	if v.preexists {
+		im.notePreexisting(o.v)
+	}
+	return o
 }
 
 func (im *Importer) resultBuffer() *ir.Value { return im.readVariable(len(im.vars) - 1).v }
