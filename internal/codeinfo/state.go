@@ -3,10 +3,9 @@ package codeinfo
 import "github.com/ilk/ilk/internal/abi"
 
 // FrameState says how to go on from a safepoint in other code: where each
-// variable of a method is, at an IL offset.
+// variable is, at an IL offset. One state covers all the inlined frames.
 type FrameState struct {
 	Scope, ILOffset int32
-	Caller          int32 // one more than the index of the inlining frame's state, or 0
 	// Pieces come in the order of their variables.
 	Pieces []Piece
 	// Resume is what the importer needs to go on from the state.

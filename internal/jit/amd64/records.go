@@ -58,13 +58,10 @@ func (e *emitter) safepoint(in instruction, state *ir.Value) {
 	r.safepoints, r.safepointMarks = append(r.safepoints, point), append(r.safepointMarks, e.asm.Mark())
 }
 
-// frameState records a state and its callers', and returns one more than its index.
+// frameState records a state and returns one more than its index.
 func (e *emitter) frameState(state *ir.Value, operands []mir.Operand) int32 {
 	r, pieces := &e.records, state.Frame().Pieces
 	out := codeinfo.FrameState{Scope: state.Pos.Scope, ILOffset: int32(state.Int), Resume: state.Frame().Resume}
-	if caller := callerOf(state); caller != nil {
-		out.Caller = e.frameState(caller, operands[len(pieces):])
-	}
 	start := len(r.pieces)
 	for i, p := range pieces {
 		where, value := e.locate(operands[i].Loc)

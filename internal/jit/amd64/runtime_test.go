@@ -146,19 +146,17 @@ entry:
   n = param i32 #0
   x = param f64 #1
   store.i64 &kept, 77L
-  outer = state {0, 1 i32@0} &kept, n #3 @0:3
-  inner = state {0 f64@0, 1 i64@0, 2 i64@0} x, 5L, &kept, outer #9 @1:9
-  trap inner`)
+  s = state {0 f64@0, 1 i64@0, 2 i64@0, 3, 4 i32@0} x, 5L, &kept, &kept, n #9 @1:9
+  trap s`)
 	x := m.start(f, 11, 22)
 	m.expectRequest(x, abi.ServiceTrap.With(0))
-	inner := f.States[f.SafepointAt(x.pc()).State-1]
-	outer := f.States[inner.Caller-1]
-	if inner.Scope != 1 || inner.ILOffset != 9 || outer.Scope != 0 || outer.ILOffset != 3 || outer.Caller != 0 ||
-		inner.Pieces[2].Where != codeinfo.FrameAddress || outer.Pieces[0].Where != codeinfo.InFrame {
+	state := f.States[f.SafepointAt(x.pc()).State-1]
+	if state.Scope != 1 || state.ILOffset != 9 ||
+		state.Pieces[2].Where != codeinfo.FrameAddress || state.Pieces[3].Where != codeinfo.InFrame {
 		t.Fatalf("states %+v", f.States)
 	}
 	want := []uint64{22, 5, 77, 77, 11}
-	for i, p := range append(inner.Pieces, outer.Pieces...) {
+	for i, p := range state.Pieces {
 		if got := x.read(p); got != want[i] {
 			t.Errorf("%+v has %d, want %d", p, got, want[i])
 		}

@@ -149,12 +149,11 @@ var pseudoFor = [ir.OpCount]isa.Opcode{
 // plain selects an operation that needs no register.
 func (s *selector) plain(v *ir.Value) { s.pseudo(pseudoFor[v.Op], abi.Void).Aux = s.remember(v) }
 
-// withState gives an instruction an operand for each piece of its frame state,
-// the innermost frame's first.
+// withState gives an instruction an operand for each piece of its frame state.
 func (s *selector) withState(v *ir.Value) {
 	s.plain(v)
-	for state := stateOf(v); state != nil; state = callerOf(state) {
-		for _, piece := range state.Args[:len(state.Frame().Pieces)] {
+	if state := stateOf(v); state != nil {
+		for _, piece := range state.Args {
 			s.mir.AddOperand(mir.With(s.reg(piece), isa.UseInState))
 		}
 	}
@@ -165,11 +164,4 @@ func stateOf(v *ir.Value) *ir.Value {
 		return nil
 	}
 	return v.Args[0]
-}
-
-func callerOf(state *ir.Value) *ir.Value {
-	if n := len(state.Frame().Pieces); len(state.Args) > n {
-		return state.Args[n]
-	}
-	return nil
 }

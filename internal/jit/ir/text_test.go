@@ -33,8 +33,8 @@ b2:
   branch.une v10, 0.1f -> b1, b6
 b6: cold
   v16 = state {0, 1 i32@4} &s0, v3 #9
-  v17 = state {} v16 #2
-  countdown counter("C") v17
+  v17 = state {} #2
+  countdown counter("C") v16
   trap v17
 b3:
   v20 = param ref #0

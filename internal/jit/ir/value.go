@@ -116,8 +116,8 @@ type Callee struct {
 	Note string
 }
 
-// Frame says what the arguments of a State are: one per piece and then, in an
-// inlined method, the caller's State. The method is that of the value's Pos.
+// Frame says what the arguments of a State are: one per piece. The variables of
+// all inlined frames are in one list; the innermost method is that of the value's Pos.
 type Frame struct {
 	Pieces []Piece
 	// Resume is what the importer needs to go on from the state.

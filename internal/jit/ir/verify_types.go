@@ -192,8 +192,8 @@ func checkLocations(values []*Value, locations []abi.Location) error {
 
 func checkState(v *Value) error {
 	pieces := v.Frame().Pieces
-	if extra := len(v.Args) - len(pieces); extra != 0 && (extra != 1 || v.Args[len(pieces)].Op != State) {
-		return errors.New("wants an argument for each piece, and then at most a state")
+	if len(v.Args) != len(pieces) {
+		return errors.New("wants an argument for each piece")
 	}
 	for i, piece := range pieces {
 		if a := v.Args[i]; piece.Part.Kind == abi.Void && a.Op != SlotAddr || piece.Part.Kind != abi.Void && !alike(a.Type, piece.Part.Kind) {

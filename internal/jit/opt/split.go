@@ -133,7 +133,7 @@ func (o *Optimizer) splitState(s *survey, v *ir.Value) (changed bool) {
 			args = append(args, o.add(newLoad(o.f, a, at)))
 		}
 	}
-	v.Aux, v.Args = &frame, append(args, v.Args[len(old):]...)
+	v.Aux, v.Args = &frame, args
 	return changed
 }
 
