@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -100,15 +101,19 @@ func (a *Assembly) New(ctx context.Context, typeName string, args ...any) (*Obje
 		if err != nil {
 			return err
 		}
-		if class.IsAbstract() || class.IsByRefLike() || class.IsDelegate() || class == t.Loader.Known.String {
+		if !isRecord(class) {
 			return fmt.Errorf("cannot make an object of the type %s", class)
 		}
-		made := t.New(class)
-		t.Keep(&made)
+		var constructor *types.Method
+		var cells []abi.Object
 		if len(args) > 0 || !class.IsValueType() || class.DefaultConstructor() != nil {
-			if err := a.rt.callBest(t, class, ".ctor", made, nil, args); err != nil {
+			if constructor, cells, err = (converter{rt: a.rt, Thread: t}).resolve(class, ".ctor", false, args); err != nil {
 				return err
 			}
+		}
+		made := t.New(class) // only now, or its finalizer would run although the arguments were refused
+		if t.Keep(&made); constructor != nil {
+			apply(t, constructor, made, cells...)
 		}
 		o = a.rt.newObject(t, made)
 		return nil

@@ -62,12 +62,13 @@ func naturalType(l *types.Loader, value reflect.Value) *types.Type {
 			return naturalType(l, reflect.Zero(elem)).Vector()
 		}
 	}
-	return map[reflect.Kind]*types.Type{
+	byKind := [...]*types.Type{
 		reflect.Bool: k.Boolean, reflect.Int8: k.SByte, reflect.Uint8: k.Byte, reflect.Int16: k.Int16, reflect.Uint16: k.UInt16,
 		reflect.Int32: k.Int32, reflect.Uint32: k.UInt32, reflect.Int64: k.Int64, reflect.Uint64: k.UInt64,
 		reflect.Int: k.Int64, reflect.Uint: k.UInt64, reflect.Uintptr: k.UIntPtr,
-		reflect.Float32: k.Single, reflect.Float64: k.Double, reflect.String: k.String,
-	}[value.Kind()]
+		reflect.Float32: k.Single, reflect.Float64: k.Double, reflect.String: k.String, reflect.UnsafePointer: nil,
+	}
+	return byKind[value.Kind()]
 }
 
 // setScalar assigns a number or bool, and reports whether to can hold it. Only floats are rounded.
@@ -89,6 +90,17 @@ func setScalar(to, from reflect.Value) bool {
 	return fits
 }
 
+func isSequence(value reflect.Value) bool {
+	return value.Kind() == reflect.Slice || value.Kind() == reflect.Array
+}
+
+// isRecord reports whether an object of a type can be made by setting its fields.
+func isRecord(guest *types.Type) bool {
+	k := &guest.Loader().Known
+	return (guest.Kind == types.Class || guest.Kind == types.Struct) && !guest.IsAbstract() && !guest.IsDelegate() &&
+		!guest.IsByRefLike() && guest != k.String && guest != k.Void
+}
+
 // listElement returns T for a List<T>, or nil.
 func listElement(guest *types.Type) *types.Type {
 	if guest.IsCore("System.Collections.Generic", "List`1") {
@@ -97,18 +109,22 @@ func listElement(guest *types.Type) *types.Type {
 	return nil
 }
 
-// fieldFor finds the guest's field for a Go one. Letter case, a leading
-// underscore and the decoration of a property's backing field do not count.
-func fieldFor(guest *types.Type, name string) (*types.Field, error) {
+// fieldFor finds the guest's field for a Go one. The decoration of a property's
+// backing field does not count, nor, failing an exact match, letter case and a leading underscore.
+func fieldFor(guest *types.Type, name string) (similar *types.Field) {
 	for class := guest; class != nil; class = class.Base() {
 		for _, f := range class.Fields() {
-			plain, _, _ := strings.Cut(strings.TrimLeft(f.Name, "<_"), ">")
-			if !f.IsStatic() && strings.EqualFold(strings.TrimSuffix(plain, "@"), name) {
-				return f, nil
+			plain, _, _ := strings.Cut(strings.TrimPrefix(f.Name, "<"), ">")
+			switch plain = strings.TrimSuffix(plain, "@"); {
+			case f.IsStatic():
+			case plain == name:
+				return f
+			case similar == nil && strings.EqualFold(strings.TrimLeft(plain, "_"), name):
+				similar = f
 			}
 		}
 	}
-	return nil, fmt.Errorf("%s has no field or auto-property %s", guest, name)
+	return similar
 }
 
 // fieldAddress works for a class's object and for a struct's box.
@@ -124,18 +140,33 @@ func elementAddress(array abi.Object, i int) native.Addr {
 }
 
 // eachField calls f for the exported fields of a Go struct and their counterparts.
+// An embedded struct that has no counterpart lends its fields.
 func eachField(value reflect.Value, guest *types.Type, f func(reflect.Value, *types.Field) error) error {
+	opaque := value.NumField() > 0
 	for field, fieldValue := range value.Fields() {
-		if !field.IsExported() {
+		var counterpart *types.Field
+		var err error
+		if field.IsExported() {
+			counterpart = fieldFor(guest, field.Name)
+		}
+		switch {
+		case counterpart != nil:
+			if err = f(fieldValue, counterpart); err != nil {
+				err = nested("field "+field.Name, err)
+			}
+		case field.Anonymous && field.Type.Kind() == reflect.Struct:
+			err = eachField(fieldValue, guest, f)
+		case field.IsExported():
+			err = fmt.Errorf("%s has no field or auto-property %s", guest, field.Name)
+		default:
 			continue
 		}
-		counterpart, err := fieldFor(guest, field.Name)
-		if err != nil {
+		if opaque = false; err != nil {
 			return err
 		}
-		if err := f(fieldValue, counterpart); err != nil {
-			return nested("field "+field.Name, err)
-		}
+	}
+	if opaque {
+		return fmt.Errorf("%s has no exported fields to match those of %s", value.Type(), guest)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package ilk
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -44,6 +45,8 @@ func (v converter) copyOut(o abi.Object, into reflect.Value) error {
 	case into.Type() == objectType:
 		into.Set(reflect.ValueOf(v.rt.newObject(v.Thread, o)))
 		return nil
+	case into.Type() == objectType.Elem():
+		return errors.New("a handle needs a variable of the type *ilk.Object")
 	case kind == reflect.Pointer:
 		into.Set(reflect.New(into.Type().Elem()))
 		return v.fromGuest(o, into.Elem())
@@ -60,9 +63,9 @@ func (v converter) copyOut(o abi.Object, into reflect.Value) error {
 	case kind == reflect.String && class == v.Loader.Known.String:
 		into.SetString(vm.GoString(o))
 		return nil
-	case kind == reflect.Slice && class.Kind == types.Vector:
+	case isSequence(into) && class.Kind == types.Vector:
 		return v.copyElements(o, abi.Length(o), into)
-	case kind == reflect.Slice && listElement(class) != nil:
+	case isSequence(into) && listElement(class) != nil:
 		items := v.FieldOf(o, "_items").Load()
 		return v.copyElements(items, min(int(*native.At[int32](v.FieldOf(o, "_size"))), abi.Length(items)), into)
 	case kind == reflect.Struct:
@@ -91,7 +94,11 @@ func (v converter) goTypeOf(guest *types.Type) reflect.Type {
 func (v converter) copyElements(array abi.Object, length int, into reflect.Value) error {
 	v.Keep(&array)
 	elem := v.TypeOf(array).Elem
-	into.Set(reflect.MakeSlice(into.Type(), length, length))
+	if into.Kind() == reflect.Slice {
+		into.Set(reflect.MakeSlice(into.Type(), length, length))
+	} else if into.Len() != length {
+		return fmt.Errorf("cannot store %d elements in a %s", length, into.Type())
+	}
 	if scalarOf(elem) == into.Type().Elem() {
 		reflect.Copy(into, native.SliceAt(scalarOf(elem), abi.Elements(array), length))
 		return nil

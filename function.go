@@ -34,7 +34,7 @@ var contextType, errorType = reflect.TypeFor[context.Context](), reflect.TypeFor
 // fn may take a context.Context first, which is that of the call in progress,
 // and may return an error last. The rest cross as in [Assembly.Call]; a ref or
 // out parameter is a pointer, and changes to a slice of numbers are copied
-// back. An error or a panic is thrown as an ApplicationException, except that an
+// back, unless reading it may have rounded them. An error or a panic is thrown as an ApplicationException, except that an
 // [*Exception] is thrown again as itself. fn may call into the guest.
 func (rt *Runtime) Register(library, name string, fn any) error {
 	f := reflect.ValueOf(fn)
@@ -83,11 +83,17 @@ func checkFunction(f reflect.Type, params int) error {
 	if f.IsVariadic() || f.NumOut()-errorResults(f) > 1 {
 		return fmt.Errorf("%s is variadic or has several results", f)
 	}
+	if last := f.NumOut() - 1; last >= 0 && f.Out(last).Kind() == reflect.Pointer && f.Out(last).Implements(errorType) {
+		return fmt.Errorf("%s must declare its last result as error", f)
+	}
 	if f.NumIn()-contextParams(f) != params {
 		return fmt.Errorf("%s does not take %d arguments", f, params)
 	}
 	return nil
 }
+
+// errGoexit ends a runtime that has lost a thread, and whatever locks that held.
+var errGoexit = fmt.Errorf("%w: a Go function that it called ended the goroutine", ErrCrashed)
 
 // callGo runs f with the thread parked, and throws its error or panic.
 func (rt *Runtime) callGo(c *vm.Call, f func(context.Context) error) {
@@ -97,11 +103,13 @@ func (rt *Runtime) callGo(c *vm.Call, f func(context.Context) error) {
 		owner.ctx = rt.context()
 		defer owner.vacate()
 	}
-	var err error
+	err := errGoexit
 	c.Blocking(func() {
 		defer func() {
 			if r := recover(); r != nil {
 				err = fmt.Errorf("panic in Go: %v", r)
+			} else if err == errGoexit { //nolint:errorlint // it says that f has not returned
+				c.Terminate(err)
 			}
 		}()
 		err = f(owner.ctx)
@@ -109,7 +117,7 @@ func (rt *Runtime) callGo(c *vm.Call, f func(context.Context) error) {
 	if err == nil {
 		return
 	}
-	if e, ok := errors.AsType[*Exception](err); ok && e.object != nil {
+	if e, ok := errors.AsType[*Exception](err); ok && e != nil && e.object != nil {
 		if thrown, err := e.object.target(rt); err == nil {
 			c.ContinueTrace = true
 			c.ThrowObject(thrown)
@@ -162,6 +170,9 @@ func (v converter) readArgument(c *vm.Call, arg int, param *types.Type, into ref
 	switch {
 	case param.Kind == types.ByRef && into.Kind() == reflect.Pointer && into.Type() != objectType:
 		into.Set(reflect.New(into.Type().Elem()))
+		if param.Elem.IsReference() && c.Addr(arg).Load() == 0 {
+			return nil // as an out parameter starts
+		}
 		return v.loadInto(c.Addr(arg), param.Elem, into.Elem())
 	case param.Kind == types.ByRef || param.IsByRefLike():
 		return fmt.Errorf("cannot store a %s in a %s", param, into.Type())
@@ -173,12 +184,21 @@ func (v converter) readArgument(c *vm.Call, arg int, param *types.Type, into ref
 
 func (v converter) writeBack(c *vm.Call, arg int, param *types.Type, value reflect.Value) error {
 	if param.Kind == types.ByRef {
-		return v.assign(value, param.Elem, func() native.Addr { return c.Addr(arg) })
+		return v.update(value, param.Elem, func() native.Addr { return c.Addr(arg) })
 	}
-	if param.Kind == types.Vector && value.Kind() == reflect.Slice && value.Len() > 0 && scalarOf(param.Elem) == value.Type().Elem() {
-		reflect.Copy(native.SliceAt(scalarOf(param.Elem), abi.Elements(c.Object(arg)), value.Len()), value)
+	if param.Kind == types.Vector && value.Kind() == reflect.Slice && value.Len() > 0 && returnsIntact(scalarOf(param.Elem), value.Index(0)) {
+		return v.fill(value, param.Elem, func() abi.Object { return c.Object(arg) })
 	}
 	return nil
+}
+
+// returnsIntact reports whether a number or bool of the type guest, which may be
+// nil, is unchanged by a trip through a variable like value.
+func returnsIntact(guest reflect.Type, value reflect.Value) bool {
+	if guest != nil && value.CanFloat() {
+		return reflect.Zero(guest).CanFloat() && value.Type().Size() >= guest.Size()
+	}
+	return guest != nil && (value.CanInt() || value.CanUint() || value.Kind() == reflect.Bool)
 }
 
 // newDelegate makes a delegate whose target is a box that holds a weak handle

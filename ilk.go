@@ -17,9 +17,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"time"
 
 	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -31,6 +33,7 @@ type Config struct {
 	Framework fs.FS
 
 	// Stdin is empty if nil, and a nil Stdout or Stderr drops what is written.
+	// Stdout and Stderr may be the same: one runtime makes one write at a time.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Env holds the guest's environment, as "NAME=value".
@@ -49,6 +52,8 @@ type Config struct {
 	MaxStack int
 	// MaxThreads bounds the threads that the guest has running, not counting the host's calls.
 	MaxThreads int
+
+	stress bool // for tests
 }
 
 // Dir grants a directory.
@@ -81,6 +86,7 @@ func New(config Config) (*Runtime, error) {
 		FrameworkFS: config.Framework,
 		Limits:      vm.Limits{Memory: config.MaxMemory, Stack: config.MaxStack, Threads: config.MaxThreads},
 		Import:      rt.bindImport,
+		Heap:        heap.Config{Stress: config.stress},
 	})
 	if err != nil {
 		return nil, err
@@ -106,7 +112,7 @@ func (c *Config) system() (posix.System, error) {
 		if err := mounts.Add(dir.Path, dir.Root, dir.ReadOnly); err != nil {
 			return system, err
 		}
-		system.Files, system.Dir = mounts, c.Dirs[0].Path
+		system.Files, system.Dir = mounts, path.Clean(c.Dirs[0].Path)
 	}
 	if c.Network {
 		system.Network = posix.OSNetwork()

@@ -2,6 +2,7 @@ package ilk
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 
@@ -20,28 +21,44 @@ func (rt *Runtime) callBest(t *vm.Thread, class *types.Type, name string, this a
 	}
 	t.Keep(&this)
 	v := converter{rt: rt, Thread: t}
-	m, err := bestOverload(class, name, this == 0, func(m *types.Method) int { return v.callCost(m.Sig().Params, args) })
+	m, cells, err := v.resolve(class, name, this == 0, args)
 	if err != nil {
-		return fmt.Errorf("%w for the arguments %s", err, describeArgs(args))
+		return err
 	}
-	cells := make([]abi.Object, len(args))
-	for i, arg := range args {
-		t.Keep(&cells[i])
-		if cells[i], err = v.toGuest(reflect.ValueOf(arg), m.Sig().Params[i]); err != nil {
-			return fmt.Errorf("argument %d of %s: %w", i+1, m, err)
+	declared, void := m.Sig().Result, t.Loader.Known.Void
+	if result != nil && (declared == void || isTask(declared) && len(declared.Args) == 0) {
+		return fmt.Errorf("%s returns nothing to store in a %s", m, into.Elem().Type())
+	}
+	value := apply(t, m, this, cells...)
+	if isTask(declared) {
+		if value == 0 {
+			return fmt.Errorf("%s returned null for a task", m)
 		}
+		value = await(t, value, declared)
 	}
-	value := await(t, apply(t, m, this, cells...), m.Sig().Result)
 	if result == nil {
 		return nil
-	}
-	if m.Sig().Result == t.Loader.Known.Void {
-		return fmt.Errorf("%s returns nothing to store in a %s", m, into.Elem().Type())
 	}
 	if err := v.fromGuest(value, into.Elem()); err != nil {
 		return fmt.Errorf("the result of %s: %w", m, err)
 	}
 	return nil
+}
+
+// resolve returns the overload that fits args best, and args as cells that are kept.
+func (v converter) resolve(class *types.Type, name string, static bool, args []any) (*types.Method, []abi.Object, error) {
+	m, err := bestOverload(class, name, static, func(m *types.Method) int { return v.callCost(m.Sig().Params, args) })
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w for the arguments %s", err, describeArgs(args))
+	}
+	cells := make([]abi.Object, len(args))
+	for i, arg := range args {
+		v.Keep(&cells[i])
+		if cells[i], err = v.toGuest(reflect.ValueOf(arg), m.Sig().Params[i]); err != nil {
+			return nil, nil, fmt.Errorf("argument %d of %s: %w", i+1, m, err)
+		}
+	}
+	return m, cells, nil
 }
 
 func describeArgs(args []any) string {
@@ -58,16 +75,56 @@ func describeArgs(args []any) string {
 // noFit is the cost of a conversion that there is not.
 const noFit = 1 << 20
 
-// bestOverload returns the public method of least cost, from class or its nearest base that has one.
+// overloads yields the public methods with a name, in groups of which the first
+// that has a fit wins. As in C#, that is class by class towards the base, and an
+// override counts where it was first declared. Generic interfaces and then the others follow.
+func overloads(class *types.Type, name string, static bool) iter.Seq[[]*types.Method] {
+	declaredBy := func(owner *types.Type) (list []*types.Method) {
+		for _, m := range owner.Methods() {
+			if m.Name == name && m.IsStatic() == static && m.Flags&metadata.MethodAccessMask == metadata.MethodPublic {
+				list = append(list, m)
+			}
+		}
+		return list
+	}
+	return func(yield func([]*types.Method) bool) {
+		var overrides, generic, plain []*types.Method
+		for owner := class; owner != nil; owner = owner.Base() {
+			var introduced []*types.Method
+			for _, m := range declaredBy(owner) {
+				if !static && m.IsVirtual() && m.Flags&metadata.MethodNewSlot == 0 {
+					overrides = append(overrides, m)
+				} else {
+					introduced = append(introduced, m)
+				}
+			}
+			if !yield(introduced) || name == ".ctor" {
+				return
+			}
+		}
+		// IL may leave out newslot from a method that overrides nothing.
+		if static || !yield(overrides) {
+			return
+		}
+		for _, face := range class.Interfaces() {
+			if len(face.Args) > 0 {
+				generic = append(generic, declaredBy(face)...)
+			} else {
+				plain = append(plain, declaredBy(face)...)
+			}
+		}
+		_ = yield(generic) && yield(plain)
+	}
+}
+
+// bestOverload returns the method of least cost.
 func bestOverload(class *types.Type, name string, static bool, cost func(*types.Method) int) (*types.Method, error) {
 	var named, best []*types.Method
 	least := noFit - 1
-	for owner := class; owner != nil && best == nil && (owner == class || name != ".ctor"); owner = owner.Base() {
-		for _, m := range owner.Methods() {
-			if m.Name != name || m.IsStatic() != static || m.Flags&metadata.MethodAccessMask != metadata.MethodPublic {
-				continue
-			}
-			if named = append(named, m); m.IsOpen() || m.Sig().Result.Kind == types.ByRef || m.Sig().Result.IsByRefLike() {
+	for group := range overloads(class, name, static) {
+		named = append(named, group...)
+		for _, m := range group {
+			if m.IsOpen() || static && m.IsAbstract() || m.Sig().Result.Kind == types.ByRef || m.Sig().Result.IsByRefLike() {
 				continue
 			}
 			if c := cost(m); c < least {
@@ -75,6 +132,9 @@ func bestOverload(class *types.Type, name string, static bool, cost func(*types.
 			} else if c == least {
 				best = append(best, m)
 			}
+		}
+		if best != nil {
+			break
 		}
 	}
 	switch {
@@ -110,12 +170,13 @@ func apply(t *vm.Thread, m *types.Method, this abi.Object, cells ...abi.Object) 
 	return t.Apply(t.Entry(m).Addr, m.Sig(), this, values)
 }
 
-// await gives the result of a value that is declared as a task, and any other value as it is.
+func isTask(declared *types.Type) bool {
+	is := func(name string) bool { return declared.IsCore("System.Threading.Tasks", name) }
+	return slices.ContainsFunc([]string{"Task", "Task`1", "ValueTask", "ValueTask`1"}, is)
+}
+
+// await gives the result of a task.
 func await(t *vm.Thread, value abi.Object, declared *types.Type) abi.Object {
-	isTask := func(name string) bool { return declared.IsCore("System.Threading.Tasks", name) }
-	if value == 0 || !slices.ContainsFunc([]string{"Task", "Task`1", "ValueTask", "ValueTask`1"}, isTask) {
-		return value
-	}
 	steps := []string{"AsTask", "GetAwaiter", "GetResult"}
 	if !declared.IsValueType() {
 		steps = steps[1:]

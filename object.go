@@ -45,9 +45,9 @@ func (o *Object) target(rt *Runtime) (abi.Object, error) {
 }
 
 // Call is like [Assembly.Call] for a public instance method. A property's
-// accessors are named like "get_Count".
+// accessors are named like "get_Count". The methods of interfaces count too.
 func (o *Object) Call(ctx context.Context, method string, result any, args ...any) error {
-	if o == nil {
+	if o == nil || o.rt == nil {
 		return errors.New("cannot call " + method + " on null")
 	}
 	return o.rt.call(ctx, func(t *vm.Thread) error {

@@ -14,11 +14,13 @@ import (
 // The costs of conversions, by which overloads are ranked. Within a rank the
 // widest number and the most derived class win.
 const (
-	exactFit    = 0
-	resizeFit   = 32 // to another size of the same sort of number
-	renumberFit = 64
-	arrayFit    = 96
-	looseFit    = 1024
+	exactFit  = 0
+	resizeFit = 32 // to another size of the same sort of number
+	resignFit = 64
+	floatFit  = 96
+	arrayFit  = 128 // plus the cost for an element
+	looseFit  = 1024
+	poorFit   = 4096 // converting it will fail, and say why
 )
 
 func (v converter) callCost(params []*types.Type, args []any) (total int) {
@@ -60,30 +62,54 @@ func (v converter) cost(value reflect.Value, to *types.Type) int {
 	case to.Kind == types.ByRef || to.IsByRefLike():
 		return noFit
 	case !value.IsValid():
-		return fit(to.IsReference() || to.NullableOf() != nil, exactFit)
+		return fit(to.IsReference() || to.NullableOf() != nil, vagueness(to))
 	case to.NullableOf() != nil:
 		return v.cost(value, to.NullableOf()) + 1
 	case value.Type() == objectType:
 		// A handle that is no good fits anything, so that converting it gives the reason.
 		o, err := value.Interface().(*Object).target(v.rt)
-		return fit(err != nil || v.TypeOf(o).CanCastTo(to), looseFit-to.Depth())
+		return fit(err != nil || v.TypeOf(o).CanCastTo(to), looseFit-to.Depth()+vagueness(to))
 	case natural == to:
 		return exactFit
-	case scalar != nil && value.CanInt() == reflect.Zero(scalar).CanInt() && value.CanUint() == reflect.Zero(scalar).CanUint():
-		return fit(setScalar(reflect.New(scalar).Elem(), value), resizeFit-2*int(scalar.Size())+unusual(to))
 	case scalar != nil:
-		return fit(setScalar(reflect.New(scalar).Elem(), value), renumberFit-2*int(scalar.Size())+unusual(to))
-	case value.Kind() == reflect.Slice || value.Kind() == reflect.Array:
-		if elem := v.elementFor(to); elem != nil {
-			return fit(value.Len() == 0 || v.cost(value.Index(0), elem) < noFit, arrayFit+int(vm.Bool(to.Kind != types.Vector)))
+		number := reflect.New(scalar).Elem()
+		return fit(setScalar(number, value), numberRank(value, number)-2*int(scalar.Size())+unusual(to))
+	case isSequence(value) && v.elementFor(to) != nil:
+		return arrayFit + int(vm.Bool(to.Kind != types.Vector)) + v.elementCost(value, v.elementFor(to))
+	case value.Kind() == reflect.Struct && isRecord(to) && to != v.Loader.Known.Object:
+		if eachField(value, to, func(reflect.Value, *types.Field) error { return nil }) != nil {
+			return poorFit
 		}
-	case value.Kind() == reflect.Struct:
-		return fit(!to.IsAbstract() && !to.IsArray() && to != v.Loader.Known.Object && to != v.Loader.Known.String, looseFit)
+		return looseFit
 	case value.Kind() == reflect.Func:
 		return fit(to.IsDelegate() && !to.IsAbstract() && checkFunction(value.Type(), len(vm.InvokeMethod(to).Sig().Params)) == nil, exactFit)
 	}
-	return fit(natural != nil && natural.CanCastTo(to), looseFit)
+	return fit(natural != nil && natural.CanCastTo(to), looseFit+vagueness(to))
 }
+
+func numberRank(from, to reflect.Value) int {
+	switch {
+	case from.CanInt() == to.CanInt() && from.CanUint() == to.CanUint():
+		return resizeFit
+	case to.CanFloat():
+		return floatFit
+	}
+	return resignFit
+}
+
+// elementCost judges a slice by its first element or, if it is empty, by their type.
+func (v converter) elementCost(value reflect.Value, elem *types.Type) int {
+	if value.Len() > 0 {
+		return v.cost(value.Index(0), elem)
+	}
+	if zero := indirect(reflect.Zero(value.Type().Elem())); zero.IsValid() {
+		return v.cost(zero, elem)
+	}
+	return exactFit
+}
+
+// vagueness makes any other type win over object.
+func vagueness(to *types.Type) int { return int(vm.Bool(to == to.Loader().Known.Object)) }
 
 // unusual makes long win over native int, and either over an enum, and ushort over char.
 func unusual(number *types.Type) int {
@@ -167,6 +193,16 @@ func (v converter) assign(value reflect.Value, to *types.Type, locate func() nat
 	return err
 }
 
+// update is assign, except that the fields of a guest struct which value lacks stay as they are.
+func (v converter) update(value reflect.Value, to *types.Type, locate func() native.Addr) error {
+	if value = indirect(value); value.Kind() != reflect.Struct || !to.IsValueType() || scalarOf(to) != nil || to.NullableOf() != nil {
+		return v.assign(value, to, locate)
+	}
+	return eachField(value, to, func(field reflect.Value, f *types.Field) error {
+		return v.update(field, f.Type(), func() native.Addr { return locate().Add(int(f.Offset())) })
+	})
+}
+
 func (v converter) makeNullable(value reflect.Value, to *types.Type) (abi.Object, error) {
 	box := v.New(to)
 	if !value.IsValid() {
@@ -191,18 +227,29 @@ func (v converter) makeRecord(value reflect.Value, to *types.Type) (abi.Object, 
 	return o, err
 }
 
+// fill sets the elements of the array that locate gives.
+func (v converter) fill(value reflect.Value, elem *types.Type, locate func() abi.Object) error {
+	if scalarOf(elem) == value.Type().Elem() {
+		reflect.Copy(native.SliceAt(scalarOf(elem), abi.Elements(locate()), value.Len()), value)
+		return nil
+	}
+	for i := range value.Len() {
+		if scalarOf(elem) != nil && setScalar(native.ValueAt(scalarOf(elem), elementAddress(locate(), i)), value.Index(i)) {
+			continue
+		}
+		if err := v.assign(value.Index(i), elem, func() native.Addr { return elementAddress(locate(), i) }); err != nil {
+			return nested("element "+strconv.Itoa(i), err)
+		}
+	}
+	return nil
+}
+
 func (v converter) makeSequence(value reflect.Value, to *types.Type) (abi.Object, error) {
 	elem := v.elementFor(to)
 	array := v.NewArray(elem.Vector(), value.Len(), 0)
 	v.Keep(&array)
-	if scalarOf(elem) == value.Type().Elem() {
-		reflect.Copy(native.SliceAt(scalarOf(elem), abi.Elements(array), value.Len()), value)
-	} else {
-		for i := range value.Len() {
-			if err := v.assign(value.Index(i), elem, func() native.Addr { return elementAddress(array, i) }); err != nil {
-				return 0, nested("element "+strconv.Itoa(i), err)
-			}
-		}
+	if err := v.fill(value, elem, func() abi.Object { return array }); err != nil {
+		return 0, err
 	}
 	if listElement(to) == nil {
 		return array, nil

@@ -90,3 +90,48 @@ public static class Faults
         Take(b, a);
     }
 }
+
+public enum Color : byte { Red, Green }
+public class Animal { public string Name; public virtual string Feed(double n) => "double"; public string Feed(int n) => "int"; }
+public class Dog : Animal { int age = -1; public int Age; public override string Feed(double n) => $"dog {age}"; }
+public class Resource(string name) { ~Resource() => _ = name.Length; }
+public struct Tally { public int N; public string Last; public int Bump(string by) { Last = by; return ++N; } }
+public struct Wide { public string A, B, C, D, E; public long? F; }
+public interface IMaker { static abstract int Make(); }
+
+public static class Edges
+{
+    public static string Number(long n) => "long";
+    public static string Number(double n) => "double";
+    public static string Small(byte n) => "byte";
+    public static string Small(double n) => "double";
+    public static string Many(int[] a) => "int[]";
+    public static string Many(double[] a) => "double[]";
+    public static string Many(List<string> a) => "List<string>";
+    public static string Shape(Point p) => "Point";
+    public static string Shape(Animal a) => "Animal";
+    public static string Loose(object o) => "object";
+    public static string Loose(IComparable o) => "IComparable";
+
+    public static int Year(DateTime t) => t.Year;
+    public static DateTime Now() => DateTime.UtcNow;
+    public static decimal Price(decimal d) => d;
+    public static char Next(char c) => (char)(c + 1);
+    public static Color?[] Colors(Color a, Color? b) => [a, b];
+    public static Dog Older(Dog d) { d.Age++; return d; }
+    public static Wide Swap(Wide w, Func<Wide, string, Wide> f) => f(w, w.A + w.B);
+    public static double Lend(Action<double[]> f) { double[] a = [0.1]; f(a); return a[0]; }
+    public static void Run(Action a) => a();
+    public static T Same<T>(T value) => value;
+    public static Task<string> NoTask() => null;
+    public static async Task Done() => await Task.Yield();
+    public static IEnumerable<int> Lazy() { yield return 4; }
+    public static void Collect() { GC.Collect(); GC.WaitForPendingFinalizers(); }
+    public static void MakeDirectory(string path) => Directory.CreateDirectory(path);
+    public static string Where() => Environment.CurrentDirectory;
+    public static void Chatter() => Parallel.Invoke(() => Say(Console.OpenStandardOutput()), () => Say(Console.OpenStandardError()));
+    static void Say(Stream s) { for (int i = 0; i < 20; i++) s.WriteByte(1); }
+
+    [DllImport("host")] static extern void Fill(int[] numbers, out Dog dog, ref Tally tally);
+    public static string Filled() { var n = new int[2]; var t = new Tally { Last = "kept" }; Fill(n, out var d, ref t); return $"{n[1]} {d.Name} {t.N} {t.Last}"; }
+}

@@ -51,6 +51,9 @@ func pack(path, out string, include []string, opts host.Options) error {
 	if err := replaceFile(out, packed.Bytes()); err != nil {
 		return err
 	}
+	if info, err := os.Stat(out); err != nil || !info.Mode().IsRegular() {
+		return err // a pipe or a device keeps its mode
+	}
 	return os.Chmod(out, 0o755)
 }
 

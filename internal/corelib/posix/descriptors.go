@@ -37,25 +37,26 @@ func inputStream(r io.Reader) *description {
 	return &description{reader: cmp.Or[io.Reader](r, strings.NewReader("")), file: file, users: 1, stalls: file != nil}
 }
 
-func outputStream(w io.Writer) *description {
+func outputStream(w io.Writer, writing *sync.Mutex) *description {
 	if file, ok := w.(*os.File); ok {
 		return &description{writer: file, file: file, users: 1}
 	}
 	if w == nil {
 		w = io.Discard
 	}
-	return &description{writer: serialWriter{w}, users: 1}
+	return &description{writer: serialWriter{w, writing}, users: 1}
 }
 
 // serialWriter lets guest threads share writers that are not made for it. Both
-// standard streams may be the same one, so there is one lock.
-type serialWriter struct{ io.Writer }
-
-var writing sync.Mutex
+// standard streams may be the same one, so a runtime has one lock.
+type serialWriter struct {
+	io.Writer
+	writing *sync.Mutex
+}
 
 func (w serialWriter) Write(data []byte) (int, error) {
-	writing.Lock()
-	defer writing.Unlock()
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	return w.Writer.Write(data)
 }
 

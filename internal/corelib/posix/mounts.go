@@ -26,7 +26,11 @@ func (ms *Mounts) Add(at string, root *os.Root, readOnly bool) error {
 	if !path.IsAbs(at) || root == nil {
 		return fmt.Errorf("the directory %q needs an absolute path and a root", at)
 	}
-	*ms = append(*ms, mount{strings.TrimSuffix(path.Clean(at), "/") + "/", root, readOnly})
+	prefix := strings.TrimSuffix(path.Clean(at), "/") + "/"
+	if slices.ContainsFunc(*ms, func(m mount) bool { return m.path == prefix }) {
+		return fmt.Errorf("the directory %q is granted twice", at)
+	}
+	*ms = append(*ms, mount{prefix, root, readOnly})
 	slices.SortStableFunc(*ms, func(a, b mount) int { return len(b.path) - len(a.path) })
 	return nil
 }
@@ -113,6 +117,9 @@ func (ms Mounts) Access(name string, mode uint32) error {
 }
 
 func (ms Mounts) Mkdir(name string, perm fs.FileMode) error {
+	if _, err := ms.Lstat(name); err == nil {
+		return syscall.EEXIST // even where it is read-only
+	}
 	return ms.change(name, func(root *os.Root, name string) error { return root.Mkdir(name, perm.Perm()) })
 }
 

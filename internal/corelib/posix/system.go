@@ -90,7 +90,8 @@ func Attach(rt *vm.Runtime, system System) {
 	p := vm.State[process](rt)
 	p.System, p.done, p.memory.charge = system, rt.Done(), rt.Charge
 	p.children.exits = make(chan struct{}, 1)
-	p.descriptors = []*description{inputStream(system.Stdin), outputStream(system.Stdout), outputStream(system.Stderr)}
+	writing := new(sync.Mutex)
+	p.descriptors = []*description{inputStream(system.Stdin), outputStream(system.Stdout, writing), outputStream(system.Stderr, writing)}
 	for fd, file := range system.Inherited {
 		p.descriptors = append(p.descriptors, make([]*description, max(fd+1-len(p.descriptors), 0))...)
 		p.descriptors[fd] = openedPipe(file, true)
