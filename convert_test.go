@@ -67,6 +67,11 @@ func TestLessUsualValuesCross(t *testing.T) {
 	}
 	expectOf(t, cursor, true, "MoveNext")
 	expectOf(t, cursor, 4, "get_Current")
+	if err := a.Call(t.Context(), "Guest.Values.Split", &sequence, "a b"); err != nil {
+		t.Fatal(err)
+	}
+	expectOf(t, sequence, "b", "get_Item", 1)
+	expectError(t, tally.Call(t.Context(), ".ctor", nil), "use Assembly.New")
 }
 
 func TestMisuseLeavesTheRuntimeAlive(t *testing.T) {

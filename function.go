@@ -34,8 +34,9 @@ var contextType, errorType = reflect.TypeFor[context.Context](), reflect.TypeFor
 // fn may take a context.Context first, which is that of the call in progress,
 // and may return an error last. The rest cross as in [Assembly.Call]; a ref or
 // out parameter is a pointer, and changes to a slice of numbers are copied
-// back, unless reading it may have rounded them. An error or a panic is thrown as an ApplicationException, except that an
-// [*Exception] is thrown again as itself. fn may call into the guest.
+// back, unless reading it may have rounded them. An error or a panic is thrown as
+// an ApplicationException, except that an [*Exception] is thrown again as itself.
+// fn may call into the guest.
 func (rt *Runtime) Register(library, name string, fn any) error {
 	f := reflect.ValueOf(fn)
 	if f.Kind() != reflect.Func || f.IsNil() {

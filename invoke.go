@@ -107,10 +107,16 @@ func overloads(class *types.Type, name string, static bool) iter.Seq[[]*types.Me
 			return
 		}
 		for _, face := range class.Interfaces() {
-			if len(face.Args) > 0 {
-				generic = append(generic, declaredBy(face)...)
-			} else {
-				plain = append(plain, declaredBy(face)...)
+			for _, m := range declaredBy(face) {
+				// IList<T> and IReadOnlyList<T>, for one, declare the same methods.
+				same := func(other *types.Method) bool {
+					return other.Sig().Result == m.Sig().Result && slices.Equal(other.Sig().Params, m.Sig().Params)
+				}
+				if len(face.Args) == 0 {
+					plain = append(plain, m)
+				} else if !slices.ContainsFunc(generic, same) {
+					generic = append(generic, m)
+				}
 			}
 		}
 		_ = yield(generic) && yield(plain)

@@ -50,6 +50,9 @@ func (o *Object) Call(ctx context.Context, method string, result any, args ...an
 	if o == nil || o.rt == nil {
 		return errors.New("cannot call " + method + " on null")
 	}
+	if method == ".ctor" {
+		return errors.New("cannot call a constructor on an object: use Assembly.New")
+	}
 	return o.rt.call(ctx, func(t *vm.Thread) error {
 		this, err := o.target(o.rt)
 		if err != nil {
