@@ -33,7 +33,11 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	EACH_INT(LOAD_INT)
 	MOVQ INT(5)(SP), BP
 	MOVQ INT(4)(SP), SP
+	CMPQ Thread_resumePC(R14), $0
+	JNE  continue
+	JMP  call<>(SB)
 
+continue:
 	// A return, not a jump, keeps the processor's return stack in step.
 	LEAQ -8(SP), SP
 	VMOVQ Thread_resumePC(R14), X15
@@ -56,7 +60,10 @@ TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ -8(SP), BP
 	RET
 
-TEXT returned<>(SB), NOSPLIT|NOFRAME, $0
+// call makes a real call, so that the processor predicts the guest's return and then all of Go's.
+#define CALL_BYTES 3
+TEXT call<>(SB), NOSPLIT|NOFRAME, $0
+	CALL R11
 	LEAQ -8(SP), SP
 	MOVL $const_RequestReturn, R11
 	JMP  exit<>(SB)
@@ -335,7 +342,7 @@ chain:
 TEXT ·stubAddresses(SB), NOSPLIT, $0-16
 	MOVQ s+0(FP), DI
 	EXPORT(exit<>, Stubs_Exit)
-	EXPORT(returned<>, Stubs_Return)
+	EXPORT(call<>+CALL_BYTES, Stubs_Return)
 	EXPORT(dispatch<>, Stubs_Dispatch)
 	EXPORT(barrier<>, Stubs_Barrier)
 	EXPORT(barrierRange<>, Stubs_BarrierRange)

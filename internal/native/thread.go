@@ -5,8 +5,9 @@ package native
 type Context struct {
 	Vec [16][4]uint64
 	Int [16]Addr // by hardware number; the stack pointer is as it will be after a return
-	PC  Addr
-	_   Addr
+	// PC is where to go on. Zero calls the address in the scratch register, with Stubs.Return to return to.
+	PC Addr
+	_  Addr
 }
 
 // Thread is the block of a guest thread's state that generated code reaches

@@ -145,8 +145,7 @@ func (t *Thread) prepare(code native.Addr, layout *abi.Call, args []native.Addr,
 			*locate(ctx, l) = narrow(l.Kind, args[i])
 		}
 	}
-	ctx.PC = t.stubs.Return
-	enterCallee(ctx, code)
+	ctx.PC, ctx.Int[abi.ScratchReg] = 0, code
 	return t.push(ctx)
 }
 
@@ -174,7 +173,7 @@ func (t *Thread) push(ctx *native.Context) *activation {
 		t.activations = append(t.activations, new(activation))
 	}
 	a := t.activations[n]
-	*a = activation{registers: ctx}
+	a.registers, a.filterFrame, a.outermost, a.finished, a.escaped = ctx, 0, false, false, nil
 	return a
 }
 
@@ -200,6 +199,9 @@ func (t *Thread) run(a *activation) {
 		t.Block.Context = native.AddrOf(a.registers)
 		native.Resume(t.Block)
 		a.registers = native.At[native.Context](t.Block.Context)
+		if a.registers.Int[abi.ScratchReg] == native.RequestReturn {
+			break
+		}
 		if e := t.Try(func() { t.serve(a) }); e != nil {
 			t.raise(a, e.Object, e.tracing)
 		}

@@ -54,7 +54,7 @@ func (t *Thread) growStack(to native.Addr) {
 func (rt *Runtime) TimeOut(reason error) {
 	rt.world.mu.Lock()
 	waits := func(t *Thread) bool { return t.WaitsForever.Load() }
-	busy := func(t *Thread) bool { return !waits(t) && t.entered.Load() > 0 }
+	busy := func(t *Thread) bool { return !waits(t) && t.state.Load() != idle }
 	if slices.ContainsFunc(rt.world.threads, waits) && !slices.ContainsFunc(rt.world.threads, busy) {
 		reason = fmt.Errorf("%w: %w", reason, ErrDeadlock)
 	}

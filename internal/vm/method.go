@@ -150,7 +150,7 @@ func (rt *Runtime) prepareMethod(m *method) (err error) {
 	case source.stub != nil:
 		m.install(source.stub(&rt.stubs))
 	case source.body == nil:
-		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(m))))
+		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(&boundMethod{m.Method, m.Sig().Call(), source.run}))))
 	default:
 		defer rt.firstCompiles.add(source.body, time.Now())
 		code, err := rt.compile(m, rt.firstTier(source.body), nil)

@@ -58,7 +58,7 @@ type Runtime struct {
 	stubs      native.Stubs
 
 	methods      sparse[method]
-	bound        registry[*method]
+	bound        registry[*boundMethod]
 	codeMap      codeMap
 	dispatch     dispatcher
 	delegates    delegates

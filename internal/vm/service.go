@@ -11,8 +11,6 @@ func (t *Thread) serve(a *activation) {
 	ctx := a.registers
 	request, operands := abi.Request(ctx.Int[abi.ScratchReg]), t.Block.Operands
 	switch request.Service() {
-	case abi.ServiceReturn:
-		a.finished = true
 	case abi.ServiceBinding:
 		t.callBinding(a, t.bound.all()[request.Payload()])
 	case abi.ServiceCompile:
@@ -47,10 +45,18 @@ func (t *Thread) serve(a *activation) {
 	}
 }
 
-func (t *Thread) callBinding(a *activation, m *method) {
-	layout := m.Sig().Call()
-	a.args, a.call = layout, Call{Thread: t, Method: m.Method, layout: layout, registers: a.registers}
-	t.implementation(m).run(&a.call)
+// A boundMethod is a method in Go that guest code has called.
+type boundMethod struct {
+	method *types.Method
+	layout *abi.Call
+	run    Func
+}
+
+func (t *Thread) callBinding(a *activation, m *boundMethod) {
+	c := &a.call
+	a.args, c.Thread, c.Method, c.layout, c.registers = m.layout, t, m.method, m.layout, a.registers
+	clear(c.results[:])
+	m.run(c)
 	// A helper that throws has already sent the guest elsewhere.
 	if a.args != nil {
 		a.call.finish()

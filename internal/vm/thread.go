@@ -44,8 +44,7 @@ type Thread struct {
 	stackBytes  int
 	stackLimit  native.Addr // where the stack overflows
 	stackMark   native.Addr // how far it has grown; guarded by world.mu
-	running     atomic.Bool
-	entered     atomic.Int32
+	state       atomic.Int32
 	activations []*activation // innermost last
 	sites       siteCache
 	kept        []root
@@ -149,8 +148,7 @@ func (t *Thread) Start(body func()) {
 // be Blocking on this same goroutine. An exception that leaves body is
 // unhandled. If the runtime ends, Enter returns early.
 func (t *Thread) Enter(body func()) {
-	defer t.leave(len(t.kept), debug.SetPanicOnFault(true))
-	t.entered.Add(1)
+	defer t.leave(t.state.Load(), len(t.kept), debug.SetPanicOnFault(true))
 	t.unpark()
 	if err := t.Try(body); err != nil {
 		t.unhandled(err.Object)
@@ -158,7 +156,7 @@ func (t *Thread) Enter(body func()) {
 }
 
 // leave takes any panic, so that none ends the host.
-func (t *Thread) leave(kept int, panicOnFault bool) {
+func (t *Thread) leave(state int32, kept int, panicOnFault bool) {
 	switch r := recover().(type) {
 	case nil:
 		t.kept = t.kept[:kept]
@@ -170,8 +168,7 @@ func (t *Thread) leave(kept int, panicOnFault bool) {
 	default:
 		t.Terminate(&InternalError{fmt.Errorf("%v", r), debug.Stack()})
 	}
-	t.entered.Add(-1)
-	t.park()
+	t.park(state)
 	debug.SetPanicOnFault(panicOnFault)
 }
 

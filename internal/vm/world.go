@@ -11,7 +11,7 @@ import (
 // world tracks which threads may be touching the heap. A thread is running, in
 // guest code or in a service, or else parked; a collection waits until all are parked.
 //
-// A thread writes its own flag and then reads stopped, and a collector does the
+// A thread writes its own state and then reads stopped, and a collector does the
 // reverse, so neither misses the other and the common case takes no lock.
 type world struct {
 	mu      sync.Mutex
@@ -20,6 +20,13 @@ type world struct {
 	stopped atomic.Bool // for a collection, or for good
 	ended   atomic.Bool
 }
+
+// The states of a thread.
+const (
+	idle   = iota // nothing has entered it
+	parked        // it is waiting, or in Go code that leaves the heap alone
+	running
+)
 
 // terminated is the panic that unwinds the threads of a runtime that has ended.
 type terminated struct{}
@@ -38,13 +45,13 @@ func (w *world) interrupt(on bool) {
 // Blocking runs f, which must not touch objects that can move, and lets
 // collections go on meanwhile.
 func (t *Thread) Blocking(f func()) {
-	t.park()
+	t.park(parked)
 	defer t.unpark()
 	f()
 }
 
-func (t *Thread) park() {
-	if t.running.Store(false); t.world.stopped.Load() {
+func (t *Thread) park(state int32) {
+	if t.state.Store(state); t.world.stopped.Load() {
 		t.world.mu.Lock()
 		t.world.changed.Broadcast()
 		t.world.mu.Unlock()
@@ -52,20 +59,20 @@ func (t *Thread) park() {
 }
 
 func (t *Thread) unpark() {
-	if t.running.Store(true); t.world.stopped.Load() {
+	if t.state.Store(running); t.world.stopped.Load() {
 		t.whenResumed(func() {})
 	}
 }
 
 // whenResumed waits out any collection, and then runs f with the lock held. The thread ends up running.
 func (t *Thread) whenResumed(f func()) {
-	t.park()
+	t.park(parked)
 	w := &t.world
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.await(func() bool { return !w.stopped.Load() })
 	f()
-	t.running.Store(true)
+	t.state.Store(running)
 }
 
 // await waits, with the lock held, for ready or for the runtime's end.
@@ -83,7 +90,9 @@ func (t *Thread) stopTheWorld(f func()) {
 	t.whenResumed(func() {
 		w := &t.world
 		w.interrupt(true)
-		w.await(func() bool { return !slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.running.Load() }) })
+		w.await(func() bool {
+			return !slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.state.Load() == running })
+		})
 		f()
 		w.interrupt(false)
 	})
