@@ -22,8 +22,8 @@ type summary struct {
 }
 
 type jitFlags struct {
-	pattern                        string
-	summary, json, baseline, stats bool
+	pattern                            string
+	summary, json, baseline, stats, ir bool
 }
 
 func jitCommand() *cobra.Command {
@@ -41,6 +41,7 @@ func jitCommand() *cobra.Command {
 	flags.BoolVar(&f.summary, "summary", false, "print totals in place of listings")
 	flags.BoolVar(&f.json, "json", false, "print the totals as JSON (implies --summary)")
 	flags.BoolVar(&f.baseline, "baseline", false, "use the baseline tier")
+	flags.BoolVar(&f.ir, "ir", false, "put the IR after each pass before each listing")
 	flags.BoolVar(&f.stats, "jit-stats", false, "report the time of each pass")
 	command.RunE = action(func(args []string) error { return compileAll(args[0], opts, f) })
 	return command
@@ -48,7 +49,7 @@ func jitCommand() *cobra.Command {
 
 func compileAll(path string, opts *host.Options, f jitFlags) error {
 	tuneCollector()
-	l := newLister(f.pattern, os.Stdout)
+	l := newLister(f.pattern, f.ir, os.Stdout)
 	if !f.summary && !f.json {
 		opts.JIT.Lister = l
 	}
@@ -88,13 +89,14 @@ func compileAll(path string, opts *host.Options, f jitFlags) error {
 	if _, err := l.finish(); err != nil {
 		return err
 	}
-	return total.report(path, f)
+	if total.Methods == 0 && f.pattern != "*" {
+		return fmt.Errorf("%s has no method that matches %q and is not generic%s", path, f.pattern, l.suggestion(f.pattern))
+	}
+	return total.report(f)
 }
 
-func (s summary) report(path string, f jitFlags) (err error) {
+func (s summary) report(f jitFlags) (err error) {
 	switch {
-	case s.Methods == 0 && f.pattern != "*":
-		return fmt.Errorf("%s has no method that matches %q and is not generic", path, f.pattern)
 	case f.json:
 		err = json.NewEncoder(os.Stdout).Encode(s)
 	case f.summary:

@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/ilk/ilk/internal/listing"
@@ -11,18 +12,42 @@ import (
 // lister prints the listings that match a pattern, each in one piece.
 type lister struct {
 	pattern listing.Pattern
+	withIR  bool
 
-	mu    sync.Mutex
-	out   io.Writer
-	count int
-	err   error
+	mu     sync.Mutex
+	out    io.Writer
+	count  int
+	err    error
+	passed []string // the methods that did not match, while none has
 }
 
-func newLister(pattern string, out io.Writer) *lister {
-	return &lister{pattern: listing.ParsePattern(pattern), out: out}
+func newLister(pattern string, withIR bool, out io.Writer) *lister {
+	return &lister{pattern: listing.ParsePattern(pattern), withIR: withIR, out: out}
 }
 
-func (l *lister) Wants(method string) bool { return l.pattern.Matches(method) }
+func (l *lister) WantsIR() bool { return l.withIR }
+
+func (l *lister) Wants(method string) bool {
+	if l.pattern.Matches(method) {
+		return true
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.count == 0 {
+		l.passed = append(l.passed, method)
+	}
+	return false
+}
+
+// suggestion continues the message that nothing matched pattern.
+func (l *lister) suggestion(pattern string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if near := listing.Nearest(pattern, l.passed); len(near) > 0 {
+		return "; did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return ""
+}
 
 func (l *lister) Add(m *listing.Method) {
 	l.mu.Lock()

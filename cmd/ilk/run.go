@@ -63,6 +63,7 @@ func runCommand() *cobra.Command {
 	flags.Var((*sizeFlag)(&opts.Limits.Memory), "max-memory", "end the program if it needs more than this, such as 512M")
 	flags.StringVar(&watch.pattern, "listing", "", "list the methods that match `PATTERN` as they are compiled")
 	flags.StringVar(&watch.listingFile, "listing-file", "", "write listings to `FILE`, not to standard error")
+	flags.BoolVar(&watch.ir, "ir", false, "put the IR after each pass before each listing")
 	flags.BoolVar(&watch.stats, "jit-stats", false, "report compilations, deoptimizations and collections at the end")
 	flags.StringVar(&watch.profileFile, "cpu-profile", "", "write a profile for 'go tool pprof' to `FILE`")
 	command.RunE = action(func(args []string) error { return run(host.File{Path: args[0]}, args[1:], opts, watch) })
@@ -72,20 +73,20 @@ func runCommand() *cobra.Command {
 // watchFlags say what to report of a run, and how long to let it go on.
 type watchFlags struct {
 	pattern, listingFile, profileFile string
-	stats                             bool
+	stats, ir                         bool
 	timeout                           time.Duration
 }
 
 func run(file host.File, args []string, opts *host.Options, watch watchFlags) error {
 	tuneCollector()
-	l := newLister(watch.pattern, os.Stderr)
+	l := newLister(watch.pattern, watch.ir, os.Stderr)
 	if watch.listingFile != "" {
 		l.out = &lateFile{path: watch.listingFile}
 	}
 	if watch.pattern != "" {
 		opts.JIT.Lister = l
-	} else if watch.listingFile != "" {
-		return errors.New("--listing-file needs --listing")
+	} else if watch.listingFile != "" || watch.ir {
+		return errors.New("--listing-file and --ir need --listing")
 	}
 	if watch.stats {
 		opts.JIT.Stats = jit.NewStats()
@@ -109,7 +110,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 
 	listed, err := l.finish()
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited && watch.pattern != "" && listed == 0 {
-		fmt.Fprintf(os.Stderr, "ilk: no method that was compiled matches %q\n", watch.pattern)
+		fmt.Fprintf(os.Stderr, "ilk: no method that was compiled matches %q%s\n", watch.pattern, l.suggestion(watch.pattern))
 	}
 	if err = errors.Join(err, finishProfile()); err == nil && watch.stats {
 		err = printStats(os.Stderr, opts.JIT.Stats.Totals(), program.Runtime.Heap)

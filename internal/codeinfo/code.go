@@ -91,6 +91,9 @@ type Scope struct {
 	Method   Method
 	Parent   int32 // -1 for the first
 	ILOffset int32 // of the call, in the parent
+	// For listings: whether a profile guided its code, and why it was inlined.
+	Profiled bool
+	Why      string
 }
 
 // Method is the runtime's notion of a method, opaque to the back end.

@@ -46,6 +46,8 @@ type Options struct {
 // Lister collects listings. Compilations may call it concurrently.
 type Lister interface {
 	Wants(method string) bool
+	// WantsIR says whether to record the IR after each pass too.
+	WantsIR() bool
 	Add(*listing.Method)
 }
 
@@ -120,14 +122,21 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 			return nil, fmt.Errorf("after importing: %w", err)
 		}
 	}
-	if f.Optimized = opts.Tier == Optimized; f.Optimized {
-		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Verify: opts.Verify, Times: c.phases}); err != nil {
-			return nil, err
-		}
-	}
 	var listed *listing.Method
 	if opts.Lister != nil && opts.Lister.Wants(m.String()) {
 		listed = &listing.Method{Name: m.String(), Tier: tierName(opts)}
+	}
+	var after func(pass string, f *ir.Func)
+	if listed != nil && opts.Lister.WantsIR() {
+		after = func(pass string, f *ir.Func) {
+			listed.IR = append(listed.IR, listing.Stage{After: pass, Text: f.String()})
+		}
+		after("import", f)
+	}
+	if f.Optimized = opts.Tier == Optimized; f.Optimized {
+		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Verify: opts.Verify, After: after, Times: c.phases}); err != nil {
+			return nil, err
+		}
 	}
 	var code *codeinfo.Code
 	var err error

@@ -21,7 +21,12 @@ type Method struct {
 	PrologBytes int
 	// AllocatedBytes is the size of the code with its padding and data.
 	AllocatedBytes int
+	// IR, if it was asked for, is printed before the listing.
+	IR []Stage
 }
+
+// Stage is the IR as a pass left it.
+type Stage struct{ After, Text string }
 
 // Variable is a row of the local variable table. Its number is its index.
 type Variable struct {

@@ -9,6 +9,9 @@ import (
 // String returns the text of the listing, which ends with an empty line.
 func (m *Method) String() string {
 	var out strings.Builder
+	for _, stage := range m.IR {
+		fmt.Fprintf(&out, "*** IR of %s (%s) after %s\n%s\n", m.Name, m.Tier, stage.After, stage.Text)
+	}
 	fmt.Fprintf(&out, "; Assembly listing for method %s (%s)\n", m.Name, m.Tier)
 	for _, line := range m.Header {
 		fmt.Fprintf(&out, "; %s\n", line)

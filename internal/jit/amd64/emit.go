@@ -91,6 +91,7 @@ func (e *emitter) emitBlock() {
 		if desc.Is(isa.MayLoad|isa.MayStore) && anchor(in.Flags&anchorMask) < atFrame {
 			e.span(in)
 		}
+		annotate(e, e.annotations.origins, origin{ir.Pos{Scope: in.Scope, ILOffset: in.ILOffset}, in.Flags&checksNull != 0})
 		if in.Op < pseudoCount {
 			pseudos[in.Op].expand(e, in)
 		} else {

@@ -1,7 +1,6 @@
 package amd64
 
 import (
-	"fmt"
 	"math/bits"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -123,9 +122,7 @@ func (e *emitter) countdown(in instruction) {
 func (e *emitter) trap(in instruction) {
 	state := stateOf(e.values[in.Aux])
 	e.request(in, abi.ServiceTrap, state)
-	if reason, ok := state.Frame().Resume.(fmt.Stringer); ok {
-		annotate(e, e.annotations.reasons, reason)
-	}
+	annotate(e, e.annotations.traps, true)
 	e.bare(asm.Int3)
 }
 

@@ -21,7 +21,8 @@ type annotations struct {
 	weights  map[asm.Mark]float32 // where a block starts
 	callees  map[asm.Mark]*ir.Callee
 	requests map[asm.Mark]abi.Request
-	reasons  map[asm.Mark]fmt.Stringer // for traps
+	traps    map[asm.Mark]bool // at their return addresses
+	origins  map[asm.Mark]origin
 	body     asm.Mark
 }
 
@@ -31,7 +32,7 @@ func newAnnotations(wanted bool) annotations {
 	}
 	return annotations{
 		weights: map[asm.Mark]float32{}, callees: map[asm.Mark]*ir.Callee{},
-		requests: map[asm.Mark]abi.Request{}, reasons: map[asm.Mark]fmt.Stringer{},
+		requests: map[asm.Mark]abi.Request{}, traps: map[asm.Mark]bool{}, origins: map[asm.Mark]origin{},
 	}
 }
 
@@ -47,13 +48,17 @@ type lister struct {
 	method *listing.Method
 	code   *codeinfo.Code
 	names  map[asm.Mark]string // of the blocks and data
+
+	predecessors map[string][]string
+	last         *ir.Pos // that a comment has named
 }
 
 func (c *Compiler) list(m *listing.Method, code *codeinfo.Code) {
-	l := lister{&c.emitter, m, code, map[asm.Mark]string{}}
+	l := lister{emitter: &c.emitter, method: m, code: code, names: map[asm.Mark]string{}}
 	m.FrameBytes, m.AllocatedBytes = int(code.FrameBytes), len(code.Bytes)
 	m.PrologBytes = int(l.asm.PC(l.annotations.body))
 	l.nameBlocks()
+	l.findEdges()
 	l.listData()
 	l.listInstructions()
 	describe.Method(m, l.fn, describe.Machine{
@@ -161,13 +166,14 @@ func (l *lister) instruction(t *asm.Traced) listing.Instruction {
 	}
 	if callee := l.annotations.callees[t.Start]; callee != nil {
 		nameCallee(&out, callee)
+	} else if l.annotations.traps[t.End] {
+		out.Comment = l.describeTrap(l.asm.PC(t.End))
 	} else if request, ok := l.annotations.requests[t.Start]; ok {
 		out.Comment = purposeOf(request)
-	} else if reason := l.annotations.reasons[t.Start]; reason != nil {
-		out.Comment = reason.String()
 	} else {
 		out.Comment = commentOn(&t.Inst)
 	}
+	out.Comment = strings.TrimPrefix(strings.Join(append([]string{out.Comment}, l.explain(t)...), "; "), "; ")
 	return out
 }
 

@@ -26,6 +26,7 @@ type selector struct {
 	// These count what a load must not move past: writes for any load, and
 	// effects for one that may fault.
 	writes, effects int32
+	faults          bool // the next access to memory is a null check
 	absorbed        bool // sweep may find something
 
 	pending []*ir.Value
@@ -46,6 +47,7 @@ type note struct {
 const (
 	anchorMask = 0x0F
 	removable  = 0x10 // it may go if its results are unused
+	checksNull = 0x20 // for listings
 )
 
 type rule func(*selector, *ir.Value)
@@ -177,7 +179,7 @@ func (s *selector) selectValue(v *ir.Value, flags uint8) {
 	if rule == nil {
 		refuse("no x86-64 instruction for the operation %v", v.Op)
 	}
-	s.pos, s.flags = v.Pos, flags
+	s.pos, s.flags, s.faults = v.Pos, flags, v.Flags&ir.Faults != 0 || v.Op == ir.NullCheck
 	rule(s, v)
 }
 

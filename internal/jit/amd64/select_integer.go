@@ -81,7 +81,7 @@ func (s *selector) updateInPlace(v *ir.Value) bool {
 		return false
 	}
 	if store.Flags&ir.Faults != 0 {
-		s.pos = store.Pos
+		s.pos, s.faults = store.Pos, true
 	}
 	s.flags = 0
 	if forms := families[v.Op]; isImmediate(change) {

@@ -38,7 +38,9 @@ func (a operand) hasBase() bool { return a.base != mir.None || a.anchor >= atFra
 
 // addAddress gives the latest instruction, in, the address a.
 func (s *selector) addAddress(in *mir.Inst, a operand) {
-	in.Flags |= uint8(a.anchor)
+	if in.Flags |= uint8(a.anchor); s.faults {
+		in.Flags, s.faults = in.Flags|checksNull, false
+	}
 	in.Scale, in.Disp, in.Aux = a.shift, a.disp, a.ref
 	s.mir.AddOperand(mir.Use(a.base))
 	s.mir.AddOperand(mir.Use(a.index))
@@ -144,7 +146,7 @@ func (s *selector) addressOfLoad(v *ir.Value) operand {
 func (s *selector) takeLoad(v *ir.Value) operand {
 	s.mir.Insts[s.notes[v.ID].inst-1].Flags |= removable
 	if s.absorbed = true; v.Flags&ir.Faults != 0 {
-		s.pos = v.Pos
+		s.pos, s.faults = v.Pos, true
 	}
 	return s.addressOfLoad(v)
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -23,7 +24,32 @@ type Point struct {
 	frames []pausedFrame // innermost first
 }
 
-func (p *Point) String() string { return p.Reason }
+// Describe gives the reason, then each frame from the innermost with its live
+// variables and stack, for listings. place says where a cell is.
+func (p *Point) Describe(ilOffset int32, place func(cell int32) string) string {
+	text := p.Reason
+	for i, frame := range p.frames {
+		if i > 0 {
+			ilOffset = int32(frame.at)
+		}
+		text += fmt.Sprintf(" | %s:%s IL_%04x", frame.method.Owner.Name, frame.method.Name, ilOffset)
+		args := numParams(frame.method.Sig())
+		for j, h := range slices.Concat(frame.vars, frame.stack) {
+			name := fmt.Sprint("arg", j)
+			if j >= len(frame.vars) {
+				name = fmt.Sprint("stack", j-len(frame.vars))
+			} else if j >= args {
+				name = fmt.Sprint("loc", j-args)
+			}
+			if h.isAddress {
+				text += " " + name + "=&" + place(h.cell)
+			} else if h.cell != dead {
+				text += " " + name + "=" + place(h.cell)
+			}
+		}
+	}
+	return text
+}
 
 // Refute keeps later compilations from making the guess that failed at p.
 func (p *Point) Refute() { p.bet.Refute() }

@@ -184,6 +184,7 @@ func (im *Importer) readBody(start int) {
 	im.readClauses()
 	im.makeBlocks()
 	im.profile, im.perCount = im.rt.Profile(im.method, im.hasLoop && !im.opts.Optimize), 1
+	im.f.Scopes[len(im.f.Scopes)-1].Profiled = im.opts.Optimize && im.profile != nil
 	if im.site != nil {
 		im.perCount = im.site.weight
 	}

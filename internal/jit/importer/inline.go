@@ -176,6 +176,7 @@ func (im *Importer) inline(call *ir.Value) bool {
 		call.Callee().Note, im.fact(call).declined = s.refusal, uint8(telling+1)
 		return false
 	}
+	f.Scopes[scopes].Why = im.whyInlined()
 	im.queueCalls(f.Blocks[blocks:])
 	im.splice(s, blocks)
 	return true

@@ -155,6 +155,23 @@ func (im *Importer) refuseResult() string {
 	return ""
 }
 
+// whyInlined explains the unit's acceptance.
+func (im *Importer) whyInlined() string {
+	switch s := im.site; {
+	case im.body == nil:
+		return "intrinsic"
+	case im.method.AggressiveInlining():
+		return "marked AggressiveInlining"
+	case im.alwaysInlined(im.body):
+		return "no larger than the call"
+	case im.informed && s.weight >= commonWeight:
+		return "often called"
+	case s.inLoop:
+		return "called in a loop"
+	}
+	return "cheap"
+}
+
 // costOf guesses how many instructions will be left of v.
 func costOf(v *ir.Value) int {
 	switch v.Op {

@@ -54,10 +54,26 @@ func header(tier string, f *ir.Func, machine Machine) []string {
 		lines = append(lines, "optimized code")
 	}
 	lines = append(lines, machine.FramePointer+" based frame", "partially interruptible", "No PGO data")
-	if inlinees := len(f.Scopes) - 1; inlinees > 0 {
-		lines = append(lines, fmt.Sprintf("%d inlinees without PGO data", inlinees))
+	if len(f.Scopes) > 0 && f.Scopes[0].Profiled {
+		lines[len(lines)-1] = "with Dynamic PGO"
 	}
-	return lines
+	var inlinees []string
+	profiled := 0
+	for i := 1; i < len(f.Scopes); i++ {
+		s := f.Scopes[i]
+		if s.Profiled {
+			profiled++
+		}
+		caller := ""
+		if s.Parent > 0 {
+			caller = fmt.Sprintf("INL%02d ", s.Parent)
+		}
+		inlinees = append(inlinees, fmt.Sprintf("INL%02d %s at %sIL_%04x: %s", i, s.Method, caller, s.ILOffset, cmp.Or(s.Why, "as in the frame taken over")))
+	}
+	if len(inlinees) > 0 {
+		lines = append(lines, fmt.Sprintf("%d inlinees with PGO data; %d inlinees without PGO data", profiled, len(inlinees)-profiled))
+	}
+	return append(lines, inlinees...)
 }
 
 // rank orders the table.

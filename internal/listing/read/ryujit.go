@@ -182,6 +182,8 @@ func (b *Body) readComment(i int) {
 		b.readLocal(i, text)
 	case strings.HasPrefix(text, "Emitting "):
 		_, b.Machine, _ = strings.Cut(text, " for ")
+	case strings.HasPrefix(text, "INL"):
+		l.Kind = Noise // numbers and IL offsets shift; the calls and the count of inlinees tell the change
 	case text == "rbp based frame":
 		b.FramePointer = true
 	case strings.HasPrefix(text, "Lcl frame size"):
