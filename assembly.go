@@ -22,10 +22,15 @@ type Assembly struct {
 // Load loads the assembly at a path. Its references are looked for in the
 // framework, among the assemblies already loaded, and beside it. A path with no
 // folder may be the name of one of the framework's assemblies.
-func (rt *Runtime) Load(path string) (*Assembly, error) { return rt.LoadFS(nil, path) }
+func (rt *Runtime) Load(path string) (*Assembly, error) {
+	return rt.load(func() (*host.Program, error) { return rt.host.Load(host.File{Path: path}) })
+}
 
 // LoadFS is like Load for a file of fsys, such as an embed.FS.
 func (rt *Runtime) LoadFS(fsys fs.FS, name string) (*Assembly, error) {
+	if fsys == nil {
+		return nil, fmt.Errorf("cannot load %s from a nil file system", name)
+	}
 	return rt.load(func() (*host.Program, error) { return rt.host.Load(host.File{FS: fsys, Path: name}) })
 }
 

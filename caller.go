@@ -141,7 +141,8 @@ func (rt *Runtime) call(ctx context.Context, body func(t *vm.Thread) error) erro
 	if err != nil {
 		return err
 	}
-	outer, watched, finished := c.ctx, ctx.Done() != nil || rt.timeout != 0, false
+	watched, finished := ctx.Done() != nil || rt.timeout != 0, false
+	defer rt.finishCall(c, c.ctx, watched, nested)
 	if c.ctx = ctx; watched {
 		rt.watch(c, ctx)
 	}
@@ -151,6 +152,14 @@ func (rt *Runtime) call(ctx context.Context, body func(t *vm.Thread) error) erro
 		}
 		finished = true
 	})
+	if !finished {
+		return rt.Err()
+	}
+	return err
+}
+
+// finishCall is deferred, since a Go function that the guest calls may end the goroutine.
+func (rt *Runtime) finishCall(c *caller, outer context.Context, watched, nested bool) {
 	if c.ctx = outer; watched {
 		c.mu.Lock()
 		c.watched = slices.Delete(c.watched, len(c.watched)-1, len(c.watched))
@@ -159,10 +168,6 @@ func (rt *Runtime) call(ctx context.Context, body func(t *vm.Thread) error) erro
 	if !nested {
 		rt.release(c)
 	}
-	if !finished {
-		return rt.Err()
-	}
-	return err
 }
 
 // One goroutine polls the contexts of the calls in progress, since registering

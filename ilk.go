@@ -123,10 +123,11 @@ func (c *Config) system() (posix.System, error) {
 	return system, nil
 }
 
-// Close ends the runtime, stops the calls in progress, and releases its memory.
-func (rt *Runtime) Close() {
+// Close ends the runtime, stops the calls in progress, and releases its memory. It returns nil.
+func (rt *Runtime) Close() error {
 	rt.vm.Close()
 	rt.callers.discardIdle()
+	return nil
 }
 
 // Err returns the reason for which the runtime has ended, or nil if it can still be called.

@@ -32,7 +32,7 @@ func guestPath(t testing.TB) string {
 func open(t testing.TB, config ilk.Config) (*ilk.Runtime, *ilk.Assembly) {
 	path := guestPath(t)
 	rt := must(ilk.New(config))
-	t.Cleanup(rt.Close)
+	t.Cleanup(func() { rt.Close() })
 	return rt, must(rt.Load(path))
 }
 

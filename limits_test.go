@@ -76,7 +76,7 @@ func TestCancellingAndClosingStopACall(t *testing.T) {
 	}
 
 	rt, a = open(t, ilk.Config{})
-	time.AfterFunc(50*time.Millisecond, rt.Close)
+	time.AfterFunc(50*time.Millisecond, func() { rt.Close() })
 	if err := a.Call(t.Context(), "Guest.Faults.Spin", nil); !errors.Is(err, ilk.ErrClosed) {
 		t.Errorf("got %v, want ErrClosed", err)
 	}
