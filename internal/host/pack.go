@@ -25,8 +25,11 @@ func (p *Program) Pack(w io.Writer, offset int64, include []string) (err error) 
 	for _, name := range include {
 		loader.Load(name)
 	}
-	for i := 0; i < len(loader.Modules()); i++ {
-		loadReferences(loader.Modules()[i])
+	for done := 0; done < len(loader.Modules()); {
+		for _, m := range loader.Modules()[done:] {
+			loadReferences(m)
+			done++
+		}
 	}
 
 	var config runtimeConfig

@@ -12,7 +12,7 @@ import (
 
 // The signal handler reads these.
 var (
-	guestCodeStart, guestCodeEnd Addr
+	guestCodeStart, guestCodeEnd Addr //nolint:unused // read in assembly
 	previousHandlers             [32]Addr
 )
 

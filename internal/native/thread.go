@@ -40,7 +40,7 @@ type Thread struct {
 	// StackFloor is the value that StackLimit has when no safepoint is wanted.
 	StackFloor Addr
 
-	hostStack, resumePC Addr
+	hostStack, resumePC Addr //nolint:unused // used in assembly
 }
 
 // Stubs holds the addresses of the routines written in assembly. None of them
