@@ -122,6 +122,6 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 // compiling allocate mostly stays alive.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(200)
 	}
 }
