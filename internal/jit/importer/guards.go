@@ -40,7 +40,7 @@ type arm struct {
 func (im *Importer) callVirtual(m *types.Method) {
 	sig := m.Sig()
 	fallback := func() { im.call(im.virtualCallee(m), sig, nil) }
-	if im.profile == nil || im.prefix.tail {
+	if im.profile == nil {
 		fallback()
 		return
 	}
