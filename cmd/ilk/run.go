@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -107,6 +108,9 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	}
 	outcome := program.Run(args, system)
 	posix.RestoreTerminal(program.Runtime)
+	if watch.timeout != 0 || opts.Limits.Memory != 0 {
+		outcome = inOneLine(outcome)
+	}
 
 	listed, err := l.finish()
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited && watch.pattern != "" && listed == 0 {
@@ -116,6 +120,17 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		err = printStats(os.Stderr, opts.JIT.Stats.Totals(), program.Runtime.Heap)
 	}
 	return cmp.Or(err, outcome)
+}
+
+// inOneLine drops the stack trace of a fault that no handler could have caught,
+// so that whatever ends a program under limits reads alike in a log.
+func inOneLine(outcome error) error {
+	fatal, ok := errors.AsType[*vm.FatalError](outcome)
+	if !ok || errors.Is(fatal, vm.ErrCrashed) {
+		return outcome
+	}
+	message, _, _ := strings.Cut(fatal.Report, "\n   at ")
+	return &vm.FatalError{Kind: fatal.Kind, Report: strings.ReplaceAll(message, "\n", " ")}
 }
 
 // tuneCollector spares start-up most of Go's own collections: what loading and
