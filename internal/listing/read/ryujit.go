@@ -140,6 +140,9 @@ func (b *Body) readRyuJIT() {
 		case inData || code[0] == 'R' && isDataLabel(code[:wordEnd(code, 0)]):
 			l.Kind, inData = DataLine, true
 		default:
+			if b.Format == Ilk {
+				l.cutExplanation()
+			}
 			if l.readInstruction(); l.Flow == Call && strings.HasSuffix(l.Code(), "CORINFO_HELP_FAIL_FAST") {
 				b.findCookie(i)
 			}
@@ -147,6 +150,18 @@ func (b *Body) readRyuJIT() {
 		}
 	}
 	b.linkRyuJIT()
+}
+
+// cutExplanation drops the end of one of ilk's comments, which says where the
+// instruction came from. That shifts with any edit, and changes no code.
+func (l *Line) cutExplanation() {
+	afterStrings := l.Start + int32(strings.LastIndexByte(l.Code(), '"')) + 1
+	for _, marker := range [...]string{" | ", "; from IG", "; INL", "; IL_", "; implicit null check"} {
+		if i := strings.Index(l.Text[afterStrings:l.End], marker); i >= 0 {
+			l.End = afterStrings + int32(i)
+		}
+	}
+	l.trim()
 }
 
 // findCookie looks at the test that a failure follows: a comparison with the
