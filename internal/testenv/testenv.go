@@ -5,17 +5,23 @@ package testenv
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
 // RequireDotnet names the variable that turns a skip for a missing .NET into a failure.
 const RequireDotnet = "ILK_REQUIRE_DOTNET"
 
+// startDir is the tested package's folder, read before any test leaves it.
+var startDir, _ = os.Getwd()
+
 // Root returns the repository's top folder.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	panic("testenv: no go.mod above " + startDir)
 }
 
 // DotnetRoot returns the folder that holds dotnet and a .NET 10 SDK.
