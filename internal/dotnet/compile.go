@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/ilk/ilk/internal/gpulib"
 )
 
 // Compile compiles a .cs or .fs file for .NET 10, with optimizations, and returns the
@@ -28,6 +30,28 @@ func (s *SDK) CompileLibrary(source string) (string, error) {
 	}
 	r.flags = append(r.flags, "-target:library")
 	return s.compile(r, source)
+}
+
+// CompileKernels is CompileLibrary for C# or F# that refers to Ilk.Gpu, which is not put beside the result.
+func (s *SDK) CompileKernels(source string) (string, error) {
+	r, err := s.netRecipe(source, nil)
+	if err != nil {
+		return "", err
+	}
+	reference, err := cacheGPULibrary()
+	if err != nil {
+		return "", err
+	}
+	r.flags = append(r.flags, "-r:"+reference, map[string]string{".cs": "-target:library", ".fs": "--target:library"}[filepath.Ext(source)])
+	return s.compile(r, source)
+}
+
+func cacheGPULibrary() (string, error) {
+	data, err := gpulib.Assembly()
+	if err != nil {
+		return "", err
+	}
+	return cached(data, gpulib.Name+".dll", func(path string) error { return os.WriteFile(path, data, 0o644) })
 }
 
 // CompilerArgs returns the compiler's assembly and the arguments with which Compile would write out.
@@ -107,12 +131,17 @@ func (s *SDK) compile(r recipe, source string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	name := withoutExt(filepath.Base(source)) + ".dll"
+	return cached(fmt.Append(text, name, r, runtimeConfig), name, func(path string) error { return s.build(r, source, path) })
+}
+
+// cached returns the path of the named file that write makes from inputs.
+func cached(inputs []byte, name string, write func(path string) error) (string, error) {
 	cache, err := cacheDir()
 	if err != nil {
 		return "", err
 	}
-	name := withoutExt(filepath.Base(source)) + ".dll"
-	key := sha256.Sum256(fmt.Append(text, name, r, runtimeConfig))
+	key := sha256.Sum256(inputs)
 	entry := filepath.Join(cache, fmt.Sprintf("%x", key[:16]))
 	assembly := filepath.Join(entry, name)
 	if exists(assembly) {
@@ -125,7 +154,7 @@ func (s *SDK) compile(r recipe, source string) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(draft)
-	if err := s.build(r, source, filepath.Join(draft, name)); err != nil {
+	if err := write(filepath.Join(draft, name)); err != nil {
 		return "", err
 	}
 	if err := os.Rename(draft, entry); err != nil && !exists(assembly) {

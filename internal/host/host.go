@@ -12,6 +12,7 @@ import (
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/builtin"
 	"github.com/ilk/ilk/internal/corelib/threading"
+	"github.com/ilk/ilk/internal/gpulib"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/types"
@@ -109,6 +110,13 @@ func (h *Host) openCore(config *vm.Config) (err error) {
 func (h *Host) find(name string) (*metadata.Image, error) {
 	if strings.EqualFold(name+".dll", coreFile) || h.usesBuiltin() && builtin.StandsFor(name) {
 		return h.core, nil
+	}
+	if strings.EqualFold(name, gpulib.Name) {
+		data, err := gpulib.Assembly()
+		if err != nil {
+			return nil, err
+		}
+		return h.images.copy(gpulib.Name, data)
 	}
 	h.mu.Lock()
 	file, ok := h.catalog[strings.ToLower(name)]
