@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -100,7 +101,7 @@ func (h *Heap) allocSlowly(t *native.Thread, size int, flags Flags) abi.Object {
 	switch {
 	case flags&Pinned != 0 || size >= fixedObjectBytes:
 		return h.allocFixed(m, size, force)
-	case !force && h.edenBytes >= h.edenBudget:
+	case !force && h.edenBytes >= cmp.Or(h.config.EdenBytes, h.edenBudget):
 		return 0
 	case m == nil || h.config.Stress:
 		o := h.allocYoung(&h.shared, size)

@@ -29,6 +29,8 @@ type Config struct {
 	// Stress makes a collection due at every allocation, moves whatever can
 	// move, and poisons what is freed.
 	Stress bool
+	// EdenBytes, if set, makes a collection due as soon as so much is allocated. It is for tests.
+	EdenBytes int
 	// Verify checks the whole heap around every collection, and panics if it is corrupt.
 	Verify bool
 	// FinalizerOf, if set, says how to treat the registered objects of a type.

@@ -20,6 +20,8 @@ type Totals struct {
 	Phases map[string]time.Duration
 	// Deoptimizations counts the times that optimized code was given up, by reason.
 	Deoptimizations map[string]int
+	// StackMaps counts the optimized frames in which a stack map showed a collection something.
+	StackMaps int
 }
 
 // TierTotals describes one tier's compilations.
@@ -30,14 +32,14 @@ type TierTotals struct {
 
 // NewStats returns an empty Stats.
 func NewStats() *Stats {
-	return &Stats{totals: Totals{map[string]TierTotals{}, map[string]time.Duration{}, map[string]int{}}}
+	return &Stats{totals: Totals{Tiers: map[string]TierTotals{}, Phases: map[string]time.Duration{}, Deoptimizations: map[string]int{}}}
 }
 
 // Totals returns a copy of the counts so far.
 func (s *Stats) Totals() Totals {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Totals{maps.Clone(s.totals.Tiers), maps.Clone(s.totals.Phases), maps.Clone(s.totals.Deoptimizations)}
+	return Totals{maps.Clone(s.totals.Tiers), maps.Clone(s.totals.Phases), maps.Clone(s.totals.Deoptimizations), s.totals.StackMaps}
 }
 
 // CountDeoptimization records that optimized code was given up.
@@ -46,6 +48,15 @@ func (s *Stats) CountDeoptimization(reason string) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.totals.Deoptimizations[reason]++
+	}
+}
+
+// CountStackMap records that a collection has read an optimized frame.
+func (s *Stats) CountStackMap() {
+	if s != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.totals.StackMaps++
 	}
 }
 

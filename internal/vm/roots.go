@@ -4,6 +4,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/native"
 )
 
@@ -71,6 +72,9 @@ func (t *Thread) visitRoots(v *heap.Visitor) {
 		}
 		for f := range t.frames(a) {
 			visitFrame(v, f, a.registers)
+			if f.code.tier == jit.Optimized && f.safepoint != nil {
+				t.config.JIT.Stats.CountStackMap()
+			}
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -18,6 +19,7 @@ type compiled struct {
 	*codeinfo.Code
 	start, end native.Addr
 	method     *method
+	tier       jit.Tier
 	// assumptions must hold for as long as calls can enter the code.
 	assumptions *types.Assumptions
 	// continuations holds, by safepoint, the code that takes over this code's frames.

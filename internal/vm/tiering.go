@@ -34,6 +34,8 @@ type JITConfig struct {
 	DeoptStress bool
 	// Foreground makes a thread wait for the optimizer, so that every run changes tiers at the same points.
 	Foreground bool
+	// Haste, if set, makes each call and turn of a loop count as so many, so that a short test goes through the tiers.
+	Haste int
 	// Lister, if set, gets the listings that it wants.
 	Lister jit.Lister
 	// Stats, if set, counts compilations and deoptimizations.
@@ -55,8 +57,11 @@ func (rt *Runtime) thresholds() thresholds {
 	if rt.config.JIT.DeoptStress {
 		return thresholds{warmCalls: 1, hotCalls: 3, hotTurns: 10, patientRounds: 1}
 	}
-	return thresholds{warmCalls: 30, hotCalls: 1000, hotTurns: 5000, patientRounds: 8}
+	haste := int32(rt.haste())
+	return thresholds{warmCalls: max(30/haste, 1), hotCalls: max(1000/haste, 1), hotTurns: max(5000/haste, 1), patientRounds: 8}
 }
+
+func (rt *Runtime) haste() int { return max(rt.config.JIT.Haste, 1) }
 
 // maxDeoptimizations is how often a method's code may be given up before it is compiled without traps.
 const maxDeoptimizations = 4
@@ -117,7 +122,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m, assumptions: opts.Assumptions}
+	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m, tier: tier, assumptions: opts.Assumptions}
 	c.end, code.Bytes, code.Relocations = c.start.Add(len(code.Bytes)), nil, nil
 	rt.codeMap.add(c)
 	return c, nil
@@ -149,7 +154,7 @@ func (rt *Runtime) Profile(m *types.Method, start bool) *profile.Profile {
 	}
 	state := rt.method(m)
 	if start && state.profile.Load() == nil {
-		state.profile.CompareAndSwap(nil, profile.New(m, rt.data))
+		state.profile.CompareAndSwap(nil, profile.New(m, rt.data, rt.haste()))
 	}
 	return state.profile.Load()
 }

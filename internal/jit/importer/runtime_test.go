@@ -108,7 +108,7 @@ func (rt *fakeRuntime) Counter(m *types.Method, _ bool) *codeinfo.Symbol {
 
 func (rt *fakeRuntime) Profile(m *types.Method, start bool) *profile.Profile {
 	if start && rt.profiles[m] == nil {
-		rt.profiles[m] = profile.New(m, rt.arena)
+		rt.profiles[m] = profile.New(m, rt.arena, 1)
 	}
 	return rt.profiles[m]
 }

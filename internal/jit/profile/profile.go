@@ -21,14 +21,15 @@ import (
 type Profile struct {
 	method codeinfo.Method
 	arena  *native.Arena
+	weight int
 
 	mu    sync.Mutex
 	sites map[int]*Site
 }
 
-// New makes an empty profile, whose counts will lie in arena.
-func New(method codeinfo.Method, arena *native.Arena) *Profile {
-	return &Profile{method: method, arena: arena, sites: map[int]*Site{}}
+// New makes an empty profile, whose counts will lie in arena. Each run of an instruction is reported as weight runs.
+func New(method codeinfo.Method, arena *native.Arena, weight int) *Profile {
+	return &Profile{method: method, arena: arena, weight: weight, sites: map[int]*Site{}}
 }
 
 // Entry is the key of the site that counts calls. Any other is the IL offset at
@@ -40,6 +41,7 @@ type Site struct {
 	// Symbol is the address of a uint32 per edge, or else of a Histogram.
 	Symbol  codeinfo.Symbol
 	edges   int
+	weight  int
 	refuted atomic.Bool
 }
 
@@ -64,7 +66,7 @@ func (p *Profile) add(key, edges, size int) *Site {
 	defer p.mu.Unlock()
 	s := p.sites[key]
 	if s == nil {
-		s = &Site{Symbol: codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.arena.Alloc(size, 8), Of: p.method}, edges: edges}
+		s = &Site{Symbol: codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.arena.Alloc(size, 8), Of: p.method}, edges: edges, weight: p.weight}
 		p.sites[key] = s
 	}
 	return s
@@ -96,7 +98,7 @@ func (s *Site) Count(edge int) int {
 	if s == nil || edge >= s.edges {
 		return 0
 	}
-	return int(*native.At[uint32](s.Symbol.Addr.Add(CountBytes * edge)))
+	return s.weight * int(*native.At[uint32](s.Symbol.Addr.Add(CountBytes * edge)))
 }
 
 // Total returns how often the instruction ran.
@@ -117,9 +119,10 @@ func (s *Site) Values() (seen []Seen, total int) {
 		return nil, 0
 	}
 	h := *native.At[Histogram](s.Symbol.Addr)
-	total = int(h.Others)
+	total = s.weight * int(h.Others)
 	for _, entry := range h.Seen {
 		if entry.Value != 0 && entry.Count != 0 {
+			entry.Count *= uint32(s.weight)
 			seen, total = append(seen, entry), total+int(entry.Count)
 		}
 	}
