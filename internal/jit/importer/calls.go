@@ -77,7 +77,7 @@ func (im *Importer) callMethod(m *types.Method, virtual bool) {
 	sig := m.Sig()
 	im.requireFixedArity(sig)
 	args := im.top(numParams(sig))
-	if expand := intrinsicFor(m); expand != nil && expand(im, m) {
+	if expand := im.intrinsic(m); expand != nil && expand(im, m) {
 		return
 	}
 	if im.site != nil && m.Flags&metadata.MethodRequireSecObject != 0 {
@@ -184,7 +184,7 @@ func (im *Importer) canTailCall(sig *types.Signature) bool {
 	if len(im.stack) != 0 {
 		im.fail("a tail call leaves %d values on the stack", len(im.stack))
 	}
-	if im.monitor != nil || im.site != nil {
+	if im.monitor != nil || im.site != nil || im.opts.Device {
 		return false
 	}
 	own, theirs := im.sig.Result.Shape(), sig.Result.Shape()

@@ -37,6 +37,9 @@ func (im *Importer) fieldAddress(f *types.Field, owner operand) address {
 		im.fail("found an object where the address of %v is needed", f.Owner)
 	}
 	a.noBarrier = f.Owner.IsValueType() && f.Owner.IsByRefLike()
+	if im.opts.Device && f.Owner.IsValueType() {
+		a = a.alignedTo(im.shapeOf(f.Owner).Align)
+	}
 	return a
 }
 

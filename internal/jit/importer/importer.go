@@ -26,6 +26,9 @@ type Options struct {
 	Speculation Speculation
 	// Assumptions, if set, lets optimized code rely on the classes loaded so far, and gathers what it relies on.
 	Assumptions *types.Assumptions
+	// Device asks for code for a GPU, which has no polls, tail calls, vector or
+	// x86 instructions, whose calls are costly, and whose accesses must be aligned.
+	Device bool
 }
 
 // An Importer imports one method at a time. Its zero value is ready for use.
@@ -51,6 +54,8 @@ type Importer struct {
 	speculating bool
 	// widened holds the kinds that joins turned out to need, for the next attempt.
 	widened []widening
+	// alignments has, for a device, what is known of the addresses of fields.
+	alignments map[*ir.Value]int32
 	inliner
 
 	unit
@@ -100,6 +105,7 @@ type unit struct {
 type prefixes struct {
 	constrained              *types.Type
 	tail, volatile, readonly bool
+	unaligned                uint8 // the alignment that is promised, or 0
 }
 
 // Import builds the IR of m in f, which must be empty. Invalid IL gives a
@@ -118,7 +124,7 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 		im.callees.reset()
 		im.activations.reset()
 		im.variableLists.reset()
-		im.facts = im.facts[:0]
+		im.facts, im.alignments = im.facts[:0], nil
 		hints := len(im.widened)
 		im.importRoot(m)
 		if len(im.widened) == hints {
@@ -260,6 +266,7 @@ func (im *Importer) readPrefix(in cil.Inst) {
 		if in.Arg != 1 && in.Arg != 2 && in.Arg != 4 {
 			im.fail("unaligned. takes 1, 2 or 4")
 		}
+		im.prefix.unaligned = uint8(in.Arg)
 	}
 }
 

@@ -100,7 +100,7 @@ func intrinsicFor(m *types.Method) intrinsic {
 // expandWhole makes the unit's method, whose arguments are on the stack, out of
 // its intrinsic, and reports whether it could. Many have no usable IL.
 func (im *Importer) expandWhole() bool {
-	expand := intrinsicFor(im.method)
+	expand := im.intrinsic(im.method)
 	if expand == nil || !expand(im, im.method) {
 		return false
 	}

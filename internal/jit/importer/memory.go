@@ -18,6 +18,8 @@ type address struct {
 	// noBarrier is set where the collector needs no word of a store: outside
 	// the heap, and in an object that is still young.
 	noBarrier bool
+	// align, if not 0, is all that base is known to be a multiple of. Only a device minds.
+	align int32
 }
 
 func (a address) plus(offset int32) address {
@@ -30,6 +32,9 @@ func (im *Importer) at(base *ir.Value) address {
 	a := address{base: base}
 	if im.prefix.volatile {
 		a.flags = ir.Volatile
+	}
+	if im.opts.Device {
+		a = a.alignedTo(im.alignments[base]).alignedTo(int32(im.prefix.unaligned))
 	}
 	return a
 }
@@ -58,7 +63,7 @@ func (im *Importer) restore(s *ir.Slot) *ir.Value {
 func (im *Importer) access(op ir.Op, t ir.Type, a address, kind abi.Kind, operands ...*ir.Value) *ir.Value {
 	v := im.newValue(op, t, a.base)
 	v.Args = append(v.Args, operands...)
-	v.Mem, v.Int, v.Flags = kind, a.offset, a.flags
+	v.Mem, v.Int, v.Flags = kind, a.offset, a.flags|im.aligned(a)
 	switch {
 	case a.nonNull || knownNonNull(a.base):
 	case a.offset+int64(kind.Size()) <= abi.NullPageBytes:
@@ -110,11 +115,11 @@ func (im *Importer) addressValue(a address) *ir.Value {
 	}
 	switch {
 	case a.offset == 0:
-		return a.base
+		return im.noteAlignment(a.base, a)
 	case a.base.Op == ir.SlotAddr:
 		return im.f.SlotAddr(a.base.Slot(), a.base.Int+a.offset)
 	}
-	return im.displace(ir.Add, a.base, im.int64(a.offset), ir.NonNull)
+	return im.noteAlignment(im.displace(ir.Add, a.base, im.int64(a.offset), ir.NonNull), a)
 }
 
 // load reads a value of type t.
@@ -125,7 +130,7 @@ func (im *Importer) load(a address, t *types.Type) operand {
 		return operand{v: v, kind: kind.Widened()}
 	}
 	shape := im.shapeOf(t)
-	if shape.InMemory() {
+	if a = a.alignedTo(shape.Align); shape.InMemory() {
 		o := operand{v: im.addressValue(a), typ: t, borrowed: true}
 		if a.flags&ir.Volatile != 0 {
 			return im.own(o)
@@ -152,7 +157,7 @@ func (im *Importer) store(a address, t *types.Type, o operand) {
 	}
 	o = im.coerce(o, t)
 	shape := t.Shape()
-	if len(shape.Traced) == 0 || t.IsByRefLike() {
+	if a = a.alignedTo(shape.Align); len(shape.Traced) == 0 || t.IsByRefLike() {
 		a.noBarrier = true
 	}
 	if shape.InMemory() {
@@ -174,7 +179,7 @@ const maxInlineBarriers = 6
 func (im *Importer) move(a address, from *ir.Value, shape *abi.Shape) {
 	to := im.addressValue(a)
 	v := im.newValue(ir.Move, abi.Void, to, from)
-	v.Aux, v.Flags = shape, a.flags&ir.Volatile
+	v.Aux, v.Flags = shape, a.flags&ir.Volatile|im.aligned(a.alignedTo(shape.Align).alignedTo(im.alignments[from]))
 	im.emit(v)
 	switch {
 	case !a.needsBarrier():
@@ -189,6 +194,7 @@ func (im *Importer) move(a address, from *ir.Value, shape *abi.Shape) {
 
 // clear writes zeros over a value of the given shape.
 func (im *Importer) clear(a address, shape *abi.Shape) {
+	a = a.alignedTo(shape.Align)
 	covered := int32(0)
 	for _, part := range shape.Parts {
 		covered += part.Kind.Size()
@@ -196,7 +202,7 @@ func (im *Importer) clear(a address, shape *abi.Shape) {
 	// Padding is cleared too where it can be seen: code compares structs as bytes.
 	if covered != shape.Size {
 		v := im.newValue(ir.Zero, abi.Void, im.addressValue(a))
-		v.Aux, v.Flags = shape, a.flags&ir.Volatile
+		v.Aux, v.Flags = shape, a.flags&ir.Volatile|im.aligned(a)
 		im.emit(v)
 		return
 	}
@@ -241,7 +247,7 @@ func (im *Importer) copyBlock() {
 	size, from, to := im.popSize(), im.popPointer(), im.popPointer()
 	// Blocks may overlap in practice, which only a single access can bear.
 	if kind := integerOfSize(size); kind != abi.Void {
-		im.storeScalar(im.at(to), kind, im.loadScalar(im.at(from), kind))
+		im.storeScalar(im.at(to).alignedTo(1), kind, im.loadScalar(im.at(from).alignedTo(1), kind))
 		return
 	}
 	im.nullCheckBlock(size, from, to)

@@ -63,6 +63,9 @@ func (im *Importer) merit() int {
 
 // limits returns the most IL that is worth a try at the site, and the most that it may come to.
 func (im *Importer) limits() (bytes, cost int) {
+	if im.opts.Device {
+		return deviceBytes, deviceCost
+	}
 	s, depth := im.site, 0
 	for scope := s.call.Pos.Scope; scope > 0; scope = im.f.Scopes[scope].Parent {
 		depth++
@@ -192,7 +195,7 @@ func costOf(v *ir.Value) int {
 // onlyThrows reports whether m is one of those helpers whose IL has no way to return.
 func (im *Importer) onlyThrows(m *types.Method) bool {
 	var body *types.Body
-	if intrinsicFor(m) != nil || attempt(func() { body = im.rt.Body(m) }) != nil || body == nil {
+	if im.intrinsic(m) != nil || attempt(func() { body = im.rt.Body(m) }) != nil || body == nil {
 		return false
 	}
 	code := body.Code

@@ -74,7 +74,7 @@ type loopCounting struct {
 
 // loopHead starts a block that is the target of a backward branch.
 func (im *Importer) loopHead() {
-	im.effect(ir.Poll)
+	im.poll()
 	if im.opts.Optimize || len(im.stack) != 0 || !im.resumable() {
 		return
 	}

@@ -113,7 +113,7 @@ func (im *Importer) prologue() {
 		if im.hasTail {
 			im.fixArgumentHomes()
 		}
-		im.effect(ir.Poll)
+		im.poll()
 		im.countCalls()
 	}
 	im.initializeModule(im.method.Owner.Module)

@@ -81,6 +81,9 @@ const (
 	// Machine is an instruction of the target that touches no memory. The target
 	// says what Int and the arguments mean.
 	Machine
+	// Intrinsic is like Machine, for an instruction that has an effect or needs
+	// its place among the accesses to memory.
+	Intrinsic
 
 	// Memory is addressed as a+Int and accessed as the kind Mem. With the flag
 	// Faults, a may be null, and then the access throws NullReferenceException.
@@ -235,6 +238,7 @@ var Ops = [OpCount]OpInfo{
 	Select:       {"select", 4, Pure},
 	Vector:       {"vector", Variadic, Pure},
 	Machine:      {"machine", Variadic, Pure | Guarded},
+	Intrinsic:    {"intrinsic", Variadic, atomic},
 
 	Load:              {"load", 1, Reads},
 	Store:             {"store", 2, Writes | Effect},

@@ -26,7 +26,7 @@ type Value struct {
 }
 
 // Flags qualify a value.
-type Flags uint8
+type Flags uint16
 
 // The flags.
 const (
@@ -44,7 +44,29 @@ const (
 	NonNegative
 	// Text marks a NewArray that makes a string, which has less before its elements.
 	Text
+	// Convergent marks an operation that a group of threads does together, or a
+	// call that may lead to one. They must meet at one instruction, so it is never copied.
+	Convergent
+	// For a target that minds, one of these marks an access whose addresses are
+	// only known to be multiples of so many bytes. With none, an access is aligned to its size.
+	Aligned1
+	Aligned2
+	Aligned4
+	Aligned8
 )
+
+// Alignment returns the number of bytes that f names, or 0.
+func (f Flags) Alignment() int64 { return int64(f / Aligned1 & 15) }
+
+// Aligned returns the flag for an address that lies offset bytes from a multiple
+// of alignment, which is a power of two. An alignment of 0 gives no flag.
+func Aligned(alignment, offset int64) Flags {
+	if alignment == 0 {
+		return 0
+	}
+	bits := alignment | offset | 8
+	return Aligned1 * Flags(bits&-bits)
+}
 
 // Pos is the IL instruction that a value came from.
 type Pos struct {

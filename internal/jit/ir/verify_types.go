@@ -72,7 +72,7 @@ func (c *verifier) checkTypes(v *Value) error {
 			!slices.ContainsFunc(v.Args, func(word *Value) bool { return word.Op != Const })
 	case Machine:
 		ok = ok && v.Type != abi.Void
-	case Alias:
+	case Alias, Intrinsic:
 	default:
 		ok = ok && (suitsArithmetic(v) || suitsConversion(v) || suitsEffect(v))
 	}

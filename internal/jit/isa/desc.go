@@ -181,6 +181,8 @@ const (
 	SideEffects
 	// Pseudo stands for any number of machine instructions.
 	Pseudo
+	// Convergent is done by a group of threads together, so it is never copied or moved.
+	Convergent
 )
 
 // Cost is what an instruction takes, in cycles.

@@ -17,6 +17,7 @@ type duplication struct {
 // Values that are used beyond their set go through temporary slots, so that
 // promotion finds the phis that they now need.
 func (o *Optimizer) duplicate(plans []duplication) bool {
+	plans = slices.DeleteFunc(plans, func(plan duplication) bool { return slices.ContainsFunc(plan.blocks, hasConvergent) })
 	if len(plans) == 0 {
 		return false
 	}
@@ -41,6 +42,11 @@ func (o *Optimizer) duplicate(plans []duplication) bool {
 		o.f.Slots = o.f.Slots[:slots]
 	}
 	return true
+}
+
+// hasConvergent reports whether b holds an operation that must not be copied.
+func hasConvergent(b *ir.Block) bool {
+	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Flags&ir.Convergent != 0 })
 }
 
 func (o *Optimizer) demoteEscaping(plans []duplication) {

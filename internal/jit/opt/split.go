@@ -75,10 +75,12 @@ func (o *Optimizer) splitBlockAccess(s *survey, v *ir.Value) bool {
 		}
 		o.emitRemainder(v, done, piece.Offset)
 		x := o.f.Const(piece.Kind.Widened(), 0)
+		aligned := ir.Aligned(v.Flags.Alignment(), int64(piece.Offset))
 		if v.Op == ir.Move {
 			x = o.add(newLoad(o.f, v.Args[1], piece))
+			x.Flags |= aligned
 		}
-		o.add(newStore(o.f, v.Args[0], piece, x))
+		o.add(newStore(o.f, v.Args[0], piece, x)).Flags |= aligned
 		done = piece.Offset + piece.Kind.Size()
 	}
 	o.emitRemainder(v, done, v.Shape().Size)
@@ -111,7 +113,7 @@ func (o *Optimizer) emitRemainder(v *ir.Value, start, end int32) {
 		}
 		rest.Args[i] = o.emit(ir.Add, t, address, o.f.Const(abi.I64, int64(start)))
 	}
-	rest.Aux = shape
+	rest.Aux, rest.Flags = shape, ir.Aligned(v.Flags.Alignment(), int64(start))
 	o.add(rest)
 }
 

@@ -32,7 +32,7 @@ var effectNames = [...]struct {
 	{isa.MayLoad, "MayLoad"}, {isa.MayStore, "MayStore"}, {isa.ReadsFlags, "ReadsFlags"}, {isa.WritesFlags, "WritesFlags"},
 	{isa.Commutative, "Commutative"}, {isa.Copy, "Copy"}, {isa.Call, "Call"}, {isa.Safepoint, "Safepoint"},
 	{isa.Branch, "Branch"}, {isa.Return, "Return"}, {isa.Terminator, "Terminator"}, {isa.SideEffects, "SideEffects"},
-	{isa.Pseudo, "Pseudo"},
+	{isa.Pseudo, "Pseudo"}, {isa.Convergent, "Convergent"},
 }
 
 // Of returns the rows of one of ilk's targets.
@@ -55,9 +55,11 @@ func Of(t *isa.Target, encoding func(isa.Opcode) string) []Row {
 		row.detail("operands", strings.Join(operands, ","))
 		row.detail("uses", registers(t, d.ImplicitUses))
 		row.detail("clobbers", registers(t, d.Clobbers))
-		if !d.Is(isa.Pseudo) {
+		if !d.Is(isa.Pseudo) && d.Cost != (isa.Cost{}) {
 			row.detail("latency", fmt.Sprint(d.Cost.Latency))
 			row.detail("throughput", fmt.Sprint(d.Cost.Throughput))
+		}
+		if !d.Is(isa.Pseudo) {
 			row.detail("encoding", encoding(isa.Opcode(i)))
 		}
 	}
@@ -88,6 +90,8 @@ func operand(t *isa.Target, o isa.Operand) string {
 		text += fmt.Sprintf("(tied:%d)", o.Arg)
 	case isa.RegOrMem:
 		text += "/mem"
+	case isa.Anywhere:
+		text += "/imm"
 	}
 	return [...]string{isa.Use: "", isa.LateUse: "late:", isa.Def: "def:", isa.EarlyDef: "early:"}[o.Mode] + text
 }

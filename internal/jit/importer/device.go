@@ -1,0 +1,73 @@
+package importer
+
+import (
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// On a device, a call hides which memory its pointers refer to, so nearly
+// everything is inlined: the most IL that is tried, and the most that it may come to.
+const (
+	deviceBytes = 2000
+	deviceCost  = 600
+)
+
+func (im *Importer) poll() {
+	if !im.opts.Device {
+		im.effect(ir.Poll)
+	}
+}
+
+// intrinsic is intrinsicFor, less what the target lacks. On a device, vectors
+// are left to the class library's own loops.
+func (im *Importer) intrinsic(m *types.Method) intrinsic {
+	expand := intrinsicFor(m)
+	if expand == nil || !im.opts.Device {
+		return expand
+	}
+	switch set := isInstructionSet(m.Owner); {
+	case m.Name == "get_IsHardwareAccelerated", set && m.Name == "get_IsSupported":
+		return constant(false)
+	case set:
+		return always(func(im *Importer) { im.throwNew("PlatformNotSupportedException", "") })
+	case m.Owner.Namespace == hardware, m.Owner.IsCore("System.Numerics", "Vector"), m.Owner.Name == "Vector`1":
+		return nil
+	}
+	return expand
+}
+
+// unaligned adapts an access for an address that may be any.
+func unaligned(access intrinsic) intrinsic {
+	return func(im *Importer, m *types.Method) bool {
+		im.prefix.unaligned = 1
+		return access(im, m)
+	}
+}
+
+// alignedTo weakens what is known of a's alignment to n bytes, unless n is 0.
+func (a address) alignedTo(n int32) address {
+	if a.align == 0 || n != 0 && n < a.align {
+		a.align = n
+	}
+	return a
+}
+
+// aligned returns the flag for an access at a.
+func (im *Importer) aligned(a address) ir.Flags {
+	if !im.opts.Device {
+		return 0
+	}
+	return ir.Aligned(int64(a.align), a.offset)
+}
+
+// noteAlignment returns v, which is a as one value. What is accessed through
+// it may be less aligned than its type asks, as in a packed struct.
+func (im *Importer) noteAlignment(v *ir.Value, a address) *ir.Value {
+	if flag := im.aligned(a); flag != 0 {
+		if im.alignments == nil {
+			im.alignments = map[*ir.Value]int32{}
+		}
+		im.alignments[v] = int32(flag.Alignment())
+	}
+	return v
+}
