@@ -1,8 +1,9 @@
 // Command ilfuzz runs random IL programs in ilk's tiers and stress modes, and reports those whose output differs:
 //
-//	go run ./cmd/ilfuzz -ilk ./ilk -seed 1 -n 500
+//	go run ./cmd/ilfuzz -seed 1 -n 500
 //
 // It saves each of them, shrunk, as fuzz-SEED.il, and exits with 1 if there were any.
+// Given such files as arguments, it runs those instead.
 package main
 
 import (
@@ -17,11 +18,11 @@ import (
 )
 
 var (
-	ilk      = flag.String("ilk", "ilk", "the `command` to test")
 	first    = flag.Uint64("seed", 1, "the first program's seed")
-	count    = flag.Uint64("n", 100, "how many programs to run")
+	count    = flag.Uint64("n", 1000, "how many programs to run")
 	duration = flag.Duration("for", time.Hour, "start no program after this long")
-	modeList = flag.String("modes", ilfuzz.DefaultModes, "what to compare with the baseline tier; dotnet is a mode too")
+	modeList = flag.String("modes", ilfuzz.DefaultModes, "what to compare with the baseline tier; seeds take turns with the lists, and dotnet is a mode too")
+	verify   = flag.Uint64("verify", 10, "turn the checkers on for one seed in `N`, or for none if 0")
 	shrink   = flag.Duration("shrink", time.Minute, "how long to spend shrinking each failure")
 	timeout  = flag.Duration("timeout", 30*time.Second, "the longest that one run may take")
 	out      = flag.String("out", ".", "the `folder` for failing programs")
@@ -29,37 +30,57 @@ var (
 )
 
 func main() {
+	ilfuzz.ServeIfWorker()
 	flag.Parse()
-	if err := fuzz(); err != nil {
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "ilfuzz:", err)
 		os.Exit(1)
 	}
 }
 
-func fuzz() error {
-	if flag.NArg() > 0 {
-		return fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
-	}
+func run() (err error) {
 	if *show {
 		_, err := fmt.Print(ilfuzz.Generate(*first).Text())
 		return err
 	}
-	modes, err := ilfuzz.ParseModes(*modeList)
+	plan, err := ilfuzz.ParsePlan(*modeList)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "ilfuzz-")
-	if err != nil {
-		return err
+	plan.VerifyEvery = *verify
+	judge := &ilfuzz.Judge{Timeout: *timeout}
+	defer func() {
+		if judge.Tally.Programs > 0 {
+			fmt.Print(judge.Tally.String())
+		}
+		err = errors.Join(err, judge.Close())
+	}()
+	if flag.NArg() > 0 {
+		return checkFiles(judge, plan, flag.Args())
 	}
-	defer os.RemoveAll(dir)
-	judge := &ilfuzz.Judge{Ilk: *ilk, Dir: dir, Timeout: *timeout}
+	return fuzz(judge, plan)
+}
 
+func checkFiles(judge *ilfuzz.Judge, plan ilfuzz.Plan, paths []string) error {
+	var failures []error
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		if err := judge.Check(string(text), plan.All()); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", path, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func fuzz(judge *ilfuzz.Judge, plan ilfuzz.Plan) error {
 	var ran, failed uint64
 	for start := time.Now(); ran < *count && time.Since(start) < *duration; ran++ {
 		seed := *first + ran
 		program := ilfuzz.Generate(seed)
-		err := judge.Check(program.Text(), modes)
+		err := judge.Check(program.Text(), plan.Modes(seed))
 		if failure, ok := errors.AsType[*ilfuzz.Failure](err); ok {
 			failed++
 			fmt.Printf("seed %d: %s: %s\n", seed, failure.Mode.Name, failure.Symptom)
@@ -73,7 +94,6 @@ func fuzz() error {
 	if failed > 0 {
 		return fmt.Errorf("%d of %d programs failed; they are in %s", failed, ran, filepath.Join(*out, "fuzz-SEED.il"))
 	}
-	fmt.Printf("%d programs agree\n", ran)
 	return nil
 }
 

@@ -27,6 +27,9 @@ func (m *method) exprs(types []*typ, depth int) *node {
 // expr returns code that pushes a t. For a small integer it pushes any int32, which a store then truncates.
 func (m *method) expr(t *typ, depth int) *node {
 	m.spend(1)
+	if m.room--; m.room < 0 {
+		depth = min(depth, 0)
+	}
 	t = t.widened()
 	switch {
 	case t.kind == byref:
@@ -218,7 +221,7 @@ func (m *method) branch(label string, depth int) *node {
 	var n *node
 	switch form := m.IntN(20); {
 	case form < 5:
-		n = seq("ldsfld int32 State_::phase ldc.i4", 4+m.IntN(4), m.oneOf("blt", "bge", "beq", "bne.un"), label)
+		n = seq("ldsfld int32 State_::phase ldc.i4", pick(m, []int{0, phases, phases})+4+m.IntN(4), m.oneOf("blt", "bge", "beq", "bne.un"), label)
 	case form < 7:
 		n = seq(m.expr(i4, depth), "ldc.i4", pick(m, []int{1, 3, 8, 63}), "and", m.oneOf("brtrue", "brfalse"), label)
 	case form < 8:

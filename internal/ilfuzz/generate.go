@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
+	"strings"
 )
 
 type generator struct {
@@ -12,18 +14,22 @@ type generator struct {
 	names int
 
 	face                         *decl
-	base                         *typ
+	base, oddStruct              *typ
 	classes, structs, composites []*typ
 	derivedTypes                 map[string]*typ
-	digests                      map[string]string
+	helpers                      map[string]string // the code that calls each, by what it does
 	callees                      []*callee
 
+	// scale is 1 for the smallest programs, which are the commonest.
+	scale int
 	// risk is the percentage of operations that are left free to throw.
 	risk int
 	// catchPercent is how many try blocks catch. The others can be inlined.
 	catchPercent int
+	// surprisePercent is how many statements follow a surprise.
+	surprisePercent int
 	// Each program favours other statements, so that rare mixtures turn up.
-	statementWeights []int
+	forms []statementForm
 	// A program with few types and constants has many aliases and equal values.
 	numbers       []*typ
 	numberPercent int
@@ -32,66 +38,99 @@ type generator struct {
 
 // Generate returns the program for a seed. It prints a checksum for each of its test methods.
 func Generate(seed uint64) *Program {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), derivedTypes: map[string]*typ{}, digests: map[string]string{}}
-	g.risk = pick(g, []int{0, 1, 2, 5})
-	g.catchPercent = pick(g, []int{10, 40, 80})
-	for _, form := range statementForms() {
-		g.statementWeights = append(g.statementWeights, form.weight*pick(g, []int{0, 1, 1, 1, 3}))
-	}
-	g.statementWeights[0]++
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), derivedTypes: map[string]*typ{}, helpers: map[string]string{}}
+	g.chooseStyle()
 	for _, text := range prelude {
-		g.declare(declaredName.FindString(text), nil, text)
+		g.declare(firstDeclaredName(text), nil, text)
 	}
-	g.numbers = pick(g, [][]*typ{numbers, numbers, {i4}, {i4, i8}, {i4, pick(g, numbers)}})
-	g.numberPercent = pick(g, []int{25, 50, 50, 85})
 	g.declareInputs()
 	g.declareTypes()
-	for range g.IntN(8) {
+	for range g.IntN(2 + 2*g.scale) {
 		g.declareCallee()
 	}
-	calls := seq()
-	for range 6 {
-		calls.add(g.declareTest())
-	}
-	g.declare("Main_", nil, ".method static void Main_(string[] args) { .entrypoint\n",
-		"ldc.i4", manyTurns, "ldarg.0 ldlen brfalse many pop ldc.i4", fewTurns, "many: stsfld int32 State_::turns\n", calls, "ret }")
+	g.declareMain()
 	return &g.Program
 }
 
-const (
-	// A test is called for this many turns. Meanwhile State_::phase goes from 0 to 7, and rare paths open.
-	manyTurns, fewTurns = 1000, 24
-	// A test that loops instead, to have its frame replaced, takes the square of the turns over longDivisor.
-	longDivisor = 15
-	longTurns   = manyTurns * manyTurns / longDivisor
-)
-
-// declareInputs declares Input_, which returns one of the favourite constants, or a neighbour, by chance.
-func (g *generator) declareInputs() {
-	g.favourites = []int64{0, 4, g.Int64N(8), pick(g, edgeIntegers), pick(g, edgeIntegers), pick(g, []int64{math.MaxInt32, math.MinInt32})}
-	body := seq("ldsfld int32 State_::seed ldc.i4 1664525 mul ldc.i4 1013904223 add dup stsfld int32 State_::seed ldc.i4 16 shr.un stloc.0",
-		"ldloc.0 ldc.i4.3 rem ldc.i4.1 sub conv.i8\n")
-	for i, n := range g.favourites {
-		other := g.label()
-		body.add(step("ldloc.0 ldc.i4 13 shr ldc.i4", i, "bne.un", other, "ldc.i8", n, "add", other+":"))
+// declareMain runs each test in two rounds. With an argument it leaves out the second, which is the long one.
+func (g *generator) declareMain() {
+	first, second := seq(), seq()
+	short, long := round{0, pick(g, []int{8, 8, 8, 16}), 1, 64}, round{phases, 128, 2, longTurns}
+	for range 1 + g.scale/4 {
+		run := g.declareTest()
+		first.add(run(short))
+		second.add(run(long))
 	}
-	g.declare("Input_", nil, ".method static int64 Input_() noinlining { .locals init (int32)", body, "ret }")
+	g.declare("Main_", nil, ".method static void Main_(string[] args) { .entrypoint\n", first, "ldarg.0 ldlen brtrue end\n",
+		"ldstr", strconv.Quote(betweenRounds), "call void [mscorlib]System.Console::Write(string)\n", second, "end: ret }")
 }
 
-// declareTest declares a test method, and returns the code that runs it.
-func (g *generator) declareTest() *node {
-	name, turns := g.name("Test"), "ldsfld int32 State_::turns"
-	m := g.newMethod(signature{i8, []*typ{i4}}, nil, 3000)
-	if m.wantsLongLoop = g.chance(10); m.wantsLongLoop {
-		turns = "ldc.i4.2"
+// chooseStyle leaves most features out of most programs, so that even a small one is dense in the rest.
+func (g *generator) chooseStyle() {
+	for g.scale = 1; g.scale < maxScale && g.chance(25); {
+		g.scale++
 	}
-	g.declare(name, nil, ".method static int64", name, "(int32) noinlining", m.body(2+g.IntN(8), 3))
-	return optional(fmt.Sprintf("ldstr \"%s \"", name), "ldftn int64", name+"(int32)", turns, "call void Run_(string, native int, int32)")
+	g.risk = pick(g, []int{0, 1, 2, 5})
+	g.catchPercent = pick(g, []int{10, 40, 80})
+	g.surprisePercent = pick(g, []int{0, 20, 40})
+	g.forms = statementForms()
+	kept := pick(g, []int{25, 50, 80})
+	for i := range g.forms {
+		if g.forms[i].weight *= pick(g, []int{1, 1, 3}); !g.chance(kept) {
+			g.forms[i].weight = 0
+		}
+	}
+	g.forms[0].weight++ // assignment suits every place
+	g.numbers = pick(g, [][]*typ{numbers, numbers, {i4}, {i4, i8}, {i4, pick(g, numbers)}})
+	g.numberPercent = pick(g, []int{25, 50, 50, 85})
+}
+
+const (
+	maxScale = 8
+	// During a round State_::phase goes through this many values, and rare paths open.
+	phases = 8
+	// A test with a long loop, which is there to have its frame replaced, turns so often in the second round.
+	longTurns = 3000
+)
+
+const betweenRounds = "second round\n"
+
+// A round is a run of each test.
+type round struct {
+	firstPhase int
+	// calls is for a test that has no long loop.
+	calls, longCalls, longTurns int
+}
+
+// declareInputs declares the table that Input_ picks from.
+func (g *generator) declareInputs() {
+	g.favourites = []int64{0, 4, g.Int64N(8), pick(g, edgeIntegers), pick(g, edgeIntegers), pick(g, []int64{math.MaxInt32, math.MinInt32})}
+	var table []string
+	for _, n := range append(g.favourites, 0, 0) {
+		table = append(table, fmt.Sprintf("int64(%d)", n))
+	}
+	g.declare("Inputs_", nil, ".class public explicit sealed Inputs_ extends [mscorlib]System.ValueType { .pack 8 .size 64 }\n",
+		".field static valuetype Inputs_ inputs at favourites .data favourites = {", strings.Join(table, ", "), "}")
+}
+
+// declareTest declares a test method. The result gives code that runs it for a round.
+func (g *generator) declareTest() func(round) *node {
+	name := g.name("Test")
+	m := g.newMethod(signature{i8, []*typ{i4}}, nil, 3000)
+	m.wantsLongLoop = g.chance(20)
+	g.declare(name, nil, ".method static int64", name, "(int32) noinlining", m.body(2+g.IntN(2*g.scale), min(1+g.scale, 3)))
+	return func(r round) *node {
+		if m.wantsLongLoop {
+			r.calls = r.longCalls
+		}
+		return optional("ldc.i4", r.longTurns, "stsfld int32 State_::turns ldc.i4", r.firstPhase, "stsfld int32 State_::firstPhase",
+			"ldftn int64", name+"(int32) ldc.i4", r.calls, "call void Run_(native int, int32)")
+	}
 }
 
 var prelude = []string{
 	`.class public State_ { .field public static int64 sum .field public static int32 seed
-  .field public static int32 turns .field public static int32 phase }`,
+  .field public static int32 turns .field public static int32 firstPhase .field public static int32 phase }`,
 	`.class public Static_<T> { .field public static !T v }`,
 	`.class public Cell_<T> { .field public !T v
   ` + constructor + `() { ldarg.0 call instance void object::.ctor() ret } }`,
@@ -112,6 +151,15 @@ var prelude = []string{
   ` + constructor + `() { ldarg.0 call instance void [mscorlib]System.Exception::.ctor() ret } }`,
 	`.method static !!T Zero_<T>() { .locals init (!!T v) ldloc v ret }`,
 	`.method static int32 Within_(int32 length, int32 i) { ldarg i ldarg length blt.un keep ldarg length ldc.i4.1 sub ret keep: ldarg i ret }`,
+	`.method static int32 Below_(int32 n) noinlining { ldsfld int32 State_::seed ldc.i4 1664525 mul ldc.i4 1013904223 add
+  dup stsfld int32 State_::seed ldc.i4 16 shr.un ldarg n rem.un ret }`,
+	// An input is one of the favourite constants, or a neighbour. These helpers have no branches, and so are not compiled again and again.
+	`.method static int64 Input_() noinlining { ldsflda valuetype Inputs_ inputs ldc.i4.8 call int32 Below_(int32) ldc.i4.8 mul add ldind.i8
+  ldc.i4.3 call int32 Below_(int32) ldc.i4.1 sub conv.i8 add ret }`,
+	// A slip is 0 early in a round, and mostly afterwards. Otherwise it is 1, -1 or an input.
+	`.method static int32 Slip_() noinlining { .locals init (int32 n) ldc.i4 20 call int32 Below_(int32) stloc n
+  ldloc n ldc.i4.2 clt ldloc n ldc.i4 17 cgt sub ldloc n ldc.i4.2 ceq call int64 Input_() conv.i4 mul add
+  ldsfld int32 State_::phase ldc.i4.7 and ldc.i4.2 cgt mul ret }`,
 	`.method static !!T Same_<T>(!!T v) { ldarg v ret }`,
 	`.method static !!T Hide_<T>(!!T v) noinlining { ldarg v ret }`,
 	`.method static !!T Rebox_<T>(!!T v) { ldarg v box !!T unbox.any !!T ret }`,
@@ -125,11 +173,10 @@ var prelude = []string{
   ldarg e isinst [mscorlib]System.ArithmeticException ldnull cgt.un ldc.i4.2 mul
   ldarg e isinst [mscorlib]System.NullReferenceException ldnull cgt.un add ldc.i4.2 mul
   ldarg e isinst [mscorlib]System.IndexOutOfRangeException ldnull cgt.un add conv.i8 call void Mix_(int64) ret }`,
-	`.method static void Run_(string name, native int test, int32 turns) noinlining { .locals init (int32 turn)
-  next: ldloc turn ldc.i4.8 mul ldarg turns div stsfld int32 State_::phase
+	`.method static void Run_(native int test, int32 turns) noinlining { .locals init (int32 turn)
+  next: ldloc turn ldc.i4.8 mul ldarg turns div ldsfld int32 State_::firstPhase add stsfld int32 State_::phase
   .try { ldloc turn ldarg test calli int64(int32) call void Mix_(int64) leave done } catch object { call void Caught_(object) leave done }
   done: ldloc turn ldc.i4.1 add dup stloc turn ldarg turns blt next
-  ldarg name call void [mscorlib]System.Console::Write(string)
   ldsfld int64 State_::sum call void [mscorlib]System.Console::WriteLine(int64) ret }`,
 }
 

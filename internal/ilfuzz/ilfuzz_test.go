@@ -2,9 +2,7 @@ package ilfuzz_test
 
 import (
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -14,6 +12,11 @@ import (
 	"github.com/ilk/ilk/internal/ilfuzz"
 	"github.com/ilk/ilk/internal/testenv"
 )
+
+func TestMain(m *testing.M) {
+	ilfuzz.ServeIfWorker()
+	m.Run()
+}
 
 func TestSeedNamesOneProgram(t *testing.T) {
 	first, again, other := ilfuzz.Generate(1).Text(), ilfuzz.Generate(1).Text(), ilfuzz.Generate(2).Text()
@@ -29,71 +32,111 @@ func TestShrinkKeepsWhatFails(t *testing.T) {
 	}
 	seed := uint64(1)
 	for ; !holdsSwitch(ilfuzz.Generate(seed).Text()); seed++ {
-		if seed == 20 {
+		if seed == 100 {
 			t.Fatal("no program assembles and holds a switch")
 		}
 	}
 	program := ilfuzz.Generate(seed)
 	before := program.Text()
 	program.Shrink(holdsSwitch)
-	if after := program.Text(); !holdsSwitch(after) || len(after) > len(before)/4 {
+	if after := program.Text(); !holdsSwitch(after) || len(after) > min(len(before)/2, 2000) {
 		t.Errorf("%d bytes were shrunk to:\n%s", len(before), after)
 	}
 }
 
-func TestParseModesNamesAnUnknownOne(t *testing.T) {
-	if _, err := ilfuzz.ParseModes("opt,fast"); err == nil || !strings.Contains(err.Error(), `"fast"`) {
+func TestPlanNamesAnUnknownMode(t *testing.T) {
+	if _, err := ilfuzz.ParsePlan("opt,fast"); err == nil || !strings.Contains(err.Error(), `"fast"`) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestPrograms(t *testing.T) {
+func TestCheckersMeetEveryListOfAPlan(t *testing.T) {
+	plan := parse(t, "opt | tiered,deopt")
+	plan.VerifyEvery = 2
+	var got []ilfuzz.Mode
+	for seed := range uint64(4) {
+		got = append(got, plan.Modes(seed)[0])
+	}
+	if want := "[{opt true} {opt false} {tiered true} {tiered false}]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestTiersAgree(t *testing.T) {
+	const programs = 100
+	tally := agree(t, ilfuzz.DefaultModes, programs)
+	// Programs that stopped reaching these would agree in vain.
+	if c := tally.Modes["tiered"]; c.OSR < programs/20 || c.Trap < programs/4 || c.StackMap < programs/10 || tally.Instructions < 300*programs {
+		t.Errorf("the programs do too little:\n%v", tally)
+	}
+}
+
+func TestDotnetAgrees(t *testing.T) {
+	testenv.SDK(t)
+	agree(t, "dotnet", 30)
+}
+
+func TestFailures(t *testing.T) {
+	judge := newJudge(t)
+	for _, c := range []struct {
+		body, symptom string
+		timeout       time.Duration
+	}{
+		// This prints how far an object moves, which it does only under --gc-stress.
+		{`.locals init (int32[] a) ldc.i4.1 newarr int32 stloc a
+		  ldloc a ldc.i4.0 ldelema int32 conv.u8 ldc.i4.1 newarr int32 pop ldloc a ldc.i4.0 ldelema int32 conv.u8
+		  sub call void System.Console::WriteLine(int64)`, "wrong output", time.Minute},
+		{"ldnull throw", "NullReferenceException", time.Minute},
+		{"again: br again", "timed out", 100 * time.Millisecond},
+	} {
+		judge.Timeout = c.timeout
+		err := judge.Check(program(c.body), parse(t, "gc-baseline").All())
+		if failure, ok := errors.AsType[*ilfuzz.Failure](err); !ok || !strings.Contains(failure.Symptom, c.symptom) {
+			t.Errorf("got %v, want %s", err, c.symptom)
+		}
+	}
+	judge.Timeout = time.Minute
+	if err := judge.Check(program(""), parse(t, "opt").All()); err != nil || judge.Tally.Programs != 1 {
+		t.Errorf("after the failures, a good program gave %v and a tally of %d", err, judge.Tally.Programs)
+	}
+}
+
+func program(body string) string {
+	return ".assembly extern mscorlib {} .assembly a {} .method static void Main(string[] args) { .entrypoint " + body + " ret }"
+}
+
+func agree(t *testing.T, modes string, programs uint64) *ilfuzz.Tally {
+	t.Helper()
+	judge, plan := newJudge(t), parse(t, modes)
+	for seed := range programs {
+		if err := judge.Check(ilfuzz.Generate(seed).Text(), plan.Modes(seed)); err != nil {
+			t.Errorf("go run ./cmd/ilfuzz -seed %d -n 1 -verify 1 -modes %q\n%v", seed, modes, err)
+		}
+	}
+	return &judge.Tally
+}
+
+func newJudge(t *testing.T) *ilfuzz.Judge {
+	t.Helper()
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("ilk runs no code on this platform")
 	}
-	dir := t.TempDir()
-	judge := &ilfuzz.Judge{Ilk: filepath.Join(dir, "ilk"), Dir: dir, Timeout: 3 * time.Minute}
-	build := exec.Command("go", "build", "-o", judge.Ilk, "./cmd/ilk")
-	build.Dir, build.Env = testenv.Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building ilk: %v\n%s", err, out)
-	}
-	// The test cache knows only the files that this process looked at, not those that go build read.
-	if err := filepath.Walk(filepath.Join(build.Dir, "internal"), func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
-		t.Fatal(err)
-	}
-	agree := func(t *testing.T, list string, programs uint64) {
-		t.Helper()
-		for seed := range programs {
-			if err := judge.Check(ilfuzz.Generate(seed).Text(), parse(t, list)); err != nil {
-				t.Errorf("go run ./cmd/ilfuzz -seed %d -n 1 -modes %s\n%v", seed, list, err)
-			}
-		}
-	}
-	t.Run("tiers agree", func(t *testing.T) { agree(t, ilfuzz.DefaultModes, 8) })
-	t.Run("dotnet agrees", func(t *testing.T) {
-		testenv.SDK(t)
-		agree(t, "dotnet", 3)
-	})
-	t.Run("a difference is a failure", func(t *testing.T) {
-		// This prints how far an object moves, which it does only under --gc-stress.
-		const moves = `.assembly extern mscorlib {} .assembly moves {}
-		.method static void Main(string[] args) { .entrypoint .locals init (int32[] a)
-		  ldc.i4.1 newarr int32 stloc a
-		  ldloc a ldc.i4.0 ldelema int32 conv.u8 ldc.i4.1 newarr int32 pop ldloc a ldc.i4.0 ldelema int32 conv.u8
-		  sub call void System.Console::WriteLine(int64) ret }`
-		err := judge.Check(moves, parse(t, "gc-baseline"))
-		if failure, ok := errors.AsType[*ilfuzz.Failure](err); !ok || failure.Symptom != "wrong output" {
-			t.Errorf("got %v, want wrong output", err)
+	judge := &ilfuzz.Judge{Timeout: 3 * time.Minute}
+	t.Cleanup(func() {
+		if err := judge.Close(); err != nil {
+			t.Error(err)
 		}
 	})
+	return judge
 }
 
-func parse(t *testing.T, list string) []ilfuzz.Mode {
+// parse returns a plan that always has the checkers on.
+func parse(t *testing.T, text string) ilfuzz.Plan {
 	t.Helper()
-	modes, err := ilfuzz.ParseModes(list)
+	plan, err := ilfuzz.ParsePlan(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return modes
+	plan.VerifyEvery = 1
+	return plan
 }

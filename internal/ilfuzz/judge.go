@@ -1,62 +1,24 @@
 package ilfuzz
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/ilk/ilk/internal/dotnet"
 	"github.com/ilk/ilk/internal/ilasm"
 )
 
-// A Mode is a way to run a program.
-type Mode struct {
-	Name  string
-	flags []string
-	// brief runs only a few turns.
-	brief bool
-}
-
-var (
-	baseline = Mode{Name: "baseline", flags: []string{"--jit", "baseline"}}
-	modes    = []Mode{
-		{Name: "opt", flags: []string{"--jit", "opt"}, brief: true},
-		{Name: "tiered", flags: []string{"--jit-wait"}},
-		{Name: "deopt-stress", flags: []string{"--deopt-stress"}, brief: true},
-		{Name: "gc-deopt", flags: []string{"--deopt-stress", "--gc-stress"}, brief: true},
-		{Name: "gc-baseline", flags: []string{"--jit", "baseline", "--gc-stress"}, brief: true},
-		{Name: "gc-opt", flags: []string{"--jit", "opt", "--gc-stress"}, brief: true},
-		{Name: "dotnet"},
-	}
-)
-
-// DefaultModes lists the modes that need only ilk. The other one is dotnet.
-const DefaultModes = "opt,tiered,deopt-stress,gc-baseline,gc-opt,gc-deopt"
-
-// ParseModes reads a list like DefaultModes.
-func ParseModes(list string) (chosen []Mode, err error) {
-	for name := range strings.SplitSeq(list, ",") {
-		i := slices.IndexFunc(modes, func(m Mode) bool { return m.Name == strings.TrimSpace(name) })
-		if i < 0 {
-			return nil, fmt.Errorf("no mode is named %q; the modes are %s,dotnet", name, DefaultModes)
-		}
-		chosen = append(chosen, modes[i])
-	}
-	return chosen, nil
-}
-
 // A Judge holds what programs print in other modes against what they print in ilk's baseline tier.
+// It runs them in copies of this executable: see ServeIfWorker. It must be closed.
 type Judge struct {
-	Ilk     string        // the command to test
-	Dir     string        // a folder for the judge's own files
 	Timeout time.Duration // for one run
+
+	Tally Tally
+
+	ilk, dotnet worker
 }
 
 // A Failure is a mode in which a program stopped, or printed something else.
@@ -67,89 +29,71 @@ type Failure struct {
 	Detail  string
 }
 
-func (f *Failure) Error() string { return fmt.Sprintf("%s: %s\n%s", f.Mode.Name, f.Symptom, f.Detail) }
+func (f *Failure) Error() string {
+	return fmt.Sprintf("%s: %s\n%s", f.Mode.Name, f.Symptom, f.Detail)
+}
 
-// Check runs a program in each mode. The error is a *Failure unless the program could not be tried.
+// Check runs a program in each mode, and counts it in the tally if they agree.
+// The error is a *Failure unless the program could not be tried.
 func (j *Judge) Check(text string, in []Mode) error {
 	image, err := ilasm.Assemble("fuzz.il", []byte(text))
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(j.assembly(), image, 0o644); err != nil {
+	verify := slices.ContainsFunc(in, func(m Mode) bool { return m.Verify })
+	want, err := j.run(request{Mode{baselineMode, verify}, image})
+	if err != nil {
 		return err
 	}
-	wanted := map[bool]string{}
+	reached := map[string]Reach{}
 	for _, mode := range in {
-		want, known := wanted[mode.brief]
-		if !known {
-			reference := baseline
-			reference.brief = mode.brief
-			if want, err = j.run(reference); err != nil {
-				return err
-			}
-			wanted[mode.brief] = want
-		}
-		got, err := j.run(mode)
+		got, err := j.run(request{mode, image})
 		if err != nil {
 			return err
 		}
-		if got != want {
-			return &Failure{mode, "wrong output", fmt.Sprintf("baseline:\n%s%s:\n%s", want, mode.Name, got)}
+		firstRound, _, _ := strings.Cut(want.Output, betweenRounds)
+		if mode.brief() && got.Output != firstRound || !mode.brief() && got.Output != want.Output {
+			return &Failure{mode, "wrong output", fmt.Sprintf("baseline:\n%s%s:\n%s", want.Output, mode.Name, got.Output)}
 		}
+		reached[mode.Name] = got.Reached
 	}
-	return nil
+	return j.Tally.add(image, verify, reached)
 }
 
 // Shrink cuts p down for as long as it fails in the same way, or until the time is up.
 func (j *Judge) Shrink(p *Program, failure *Failure, limit time.Duration) {
+	defer func(before Tally) { j.Tally = before }(j.Tally)
+	j.Tally = Tally{}
 	deadline := time.Now().Add(limit)
 	p.Shrink(func(text string) bool {
-		var again *Failure
-		return time.Now().Before(deadline) && errors.As(j.Check(text, []Mode{failure.Mode}), &again) &&
-			again.Mode.Name == failure.Mode.Name && again.Symptom == failure.Symptom
+		if time.Now().After(deadline) {
+			return false
+		}
+		again, ok := errors.AsType[*Failure](j.Check(text, []Mode{failure.Mode}))
+		return ok && again.Mode == failure.Mode && again.Symptom == failure.Symptom
 	})
 }
 
-func (j *Judge) assembly() string { return filepath.Join(j.Dir, "fuzz.dll") }
-
-func (j *Judge) command(mode Mode) (*exec.Cmd, error) {
-	if mode.Name == "dotnet" {
-		sdk, err := dotnet.Find()
-		if err != nil {
-			return nil, err
-		}
-		return sdk.Command(j.assembly()), dotnet.WriteRuntimeConfig(j.assembly())
-	}
-	args := slices.Concat([]string{"run", "--framework", "builtin"}, mode.flags, []string{j.assembly()})
-	if mode.brief {
-		args = append(args, "brief")
-	}
-	cmd := exec.Command(j.Ilk, args...)
-	cmd.Env = append(os.Environ(), "ILK_VERIFY=1")
-	return cmd, nil
-}
+// Close ends the judge's processes.
+func (j *Judge) Close() error { return errors.Join(j.ilk.stop(), j.dotnet.stop()) }
 
 // particulars matches the parts of a message that change as a program shrinks.
 var particulars = regexp.MustCompile(`\(.*\)|\S*\d\S*`)
 
-func (j *Judge) run(mode Mode) (string, error) {
-	cmd, err := j.command(mode)
-	if err != nil {
-		return "", err
+func (j *Judge) run(r request) (reply, error) {
+	w, command := &j.ilk, ilkCommand
+	if r.Mode.Name == dotnetMode {
+		w, command = &j.dotnet, dotnetCommand
 	}
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Start(); err != nil {
-		return "", err
+	if w.cmd == nil {
+		if err := w.start(command); err != nil {
+			return reply{}, err
+		}
 	}
-	watchdog := time.AfterFunc(j.Timeout, func() { _ = cmd.Process.Kill() })
-	err = cmd.Wait()
-	if !watchdog.Stop() {
-		return "", &Failure{mode, "timed out", stdout.String()}
+	answer := w.ask(r, j.Timeout)
+	if answer.Error != "" {
+		first, _, _ := strings.Cut(answer.Error, "\n")
+		return answer, &Failure{r.Mode, particulars.ReplaceAllString(first, "_"), answer.Error}
 	}
-	if err != nil {
-		first, _, _ := strings.Cut(stderr.String(), "\n")
-		return "", &Failure{mode, fmt.Sprintf("%v: %s", err, particulars.ReplaceAllString(first, "_")), stderr.String()}
-	}
-	return stdout.String(), nil
+	return answer, nil
 }

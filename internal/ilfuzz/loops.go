@@ -14,6 +14,9 @@ type loop struct {
 	start, test, next *node
 	turns             int
 	over              *variable
+	// A sweep says what next adds to the counter, and writes its own body.
+	step int
+	body func() *node
 }
 
 func (m *method) emitLoop(l loop, depth int) *node {
@@ -27,26 +30,40 @@ func (m *method) emitLoop(l loop, depth int) *node {
 			s.indexed = append(slices.Clip(s.indexed), indexing{*l.over, l.counter.load()})
 		}
 	}, func() *node {
-		if l.over == nil {
-			return m.inner(depth)
+		if l.body != nil {
+			return l.body()
 		}
-		t := l.over.typ.elem
-		p, _ := m.elementPlace(t, 1)
-		if p.operands == nil {
-			return m.inner(depth)
-		}
-		access := seq(p.operands, p.load, m.mix(t))
-		if m.chance(50) {
-			access = seq(p.operands, m.expr(t, 1), p.store)
-		}
-		return seq(optional(access), m.inner(depth))
+		return m.loopBody(l, depth)
 	})
 	start := seq(l.start, l.counter.store())
-	// Code that only a backward branch reaches must start with an empty stack.
-	if m.noTry || m.chance(40) {
+	switch form := m.IntN(10); {
+	case form < 2 && l.body != nil: // a sweep's test has no labels, so it can be written twice
+		return seq(start, l.test, top, "br", end, top+":\n", body, next+":", l.next, l.test, top, end+":")
+	case m.noTry || form < 5: // code that only a backward branch reaches must start with an empty stack
 		return seq(start, test+":", l.test, top, "br", end, top+":\n", body, next+":", l.next, "br", test, end+":")
 	}
 	return seq(start, "br", test, top+":\n", body, next+":", l.next, test+":", l.test, top, end+":")
+}
+
+func (m *method) loopBody(l loop, depth int) *node {
+	if l.over == nil {
+		return m.inner(depth)
+	}
+	t := l.over.typ.elem
+	p, _ := m.elementPlace(t, 1)
+	if p.operands == nil {
+		return m.inner(depth)
+	}
+	access := seq(p.operands, p.load, m.mix(t))
+	if m.chance(50) {
+		access = seq(p.operands, m.expr(t, 1), p.store)
+	}
+	return seq(optional(access), m.inner(depth))
+}
+
+// newLoop returns a short loop with a random body.
+func newLoop(counter variable, start, test *node, step int) loop {
+	return loop{counter: counter, start: start, test: test, next: advance(counter, step), turns: typicalTurns}
 }
 
 func advance(counter variable, by int) *node {
@@ -64,12 +81,12 @@ func (m *method) countedLoop(depth int) *node {
 	if m.chance(40) {
 		limit := m.local(t)
 		return seq(m.expr(t, 1), ldc, "7 and", ldc, low, "add", limit.store(),
-			m.emitLoop(loop{i, seq(ldc, low), seq(i.load(), limit.load(), m.oneOf("blt", "ble")), advance(i, by), typicalTurns, nil}, depth))
+			m.emitLoop(newLoop(i, seq(ldc, low), seq(i.load(), limit.load(), m.oneOf("blt", "ble")), by), depth))
 	}
 	if m.chance(30) {
-		return m.emitLoop(loop{i, high, seq(i.load(), ldc, low, m.oneOf("bgt", "bge")), advance(i, -by), typicalTurns, nil}, depth)
+		return m.emitLoop(newLoop(i, high, seq(i.load(), ldc, low, m.oneOf("bgt", "bge")), -by), depth)
 	}
-	return m.emitLoop(loop{i, seq(ldc, low), seq(i.load(), high, m.oneOf("blt", "ble")), advance(i, by), typicalTurns, nil}, depth)
+	return m.emitLoop(newLoop(i, seq(ldc, low), seq(i.load(), high, m.oneOf("blt", "ble")), by), depth)
 }
 
 func (m *method) someArray() *variable {
@@ -86,7 +103,8 @@ func (m *method) arrayLoop(depth int) *node {
 		return nil
 	}
 	i, length := m.local(i4), seq(a.load(), "ldlen conv.i4")
-	l := loop{i, seq("ldc.i4", m.IntN(2)), seq(i.load(), length, m.oneOf("blt", "blt", "blt.un")), advance(i, 1+m.IntN(4)/3), typicalTurns, a}
+	l := newLoop(i, seq("ldc.i4", m.IntN(2)), seq(i.load(), length, m.oneOf("blt", "blt", "blt.un")), 1+m.IntN(4)/3)
+	l.over = a
 	switch {
 	case m.risky():
 		l.start, l.test = seq("ldc.i4", m.IntN(3)-1), seq(i.load(), length, m.oneOf("ble", "ldc.i4.1 add blt", "pop ldc.i4.6 blt"))
@@ -131,11 +149,11 @@ func (m *method) tangle(depth int) *node {
 
 // longLoop runs for long enough to have its frame replaced, and goes through the phases itself.
 func (m *method) longLoop(depth int) *node {
-	i, limit := m.local(i4), seq("ldsfld int32 State_::turns dup mul ldc.i4", longDivisor, "div")
-	setPhase := seq(i.load(), "ldc.i4.8 mul", limit, "div stsfld int32 State_::phase")
+	i, limit := m.local(i4), seq("ldsfld int32 State_::turns")
+	setPhase := seq(i.load(), "ldc.i4.8 mul", limit, "div ldsfld int32 State_::firstPhase add stsfld int32 State_::phase")
 	m.cost, m.budget = 0, 150*longTurns
 	generate := func() *node {
-		return m.emitLoop(loop{i, seq("ldc.i4.0"), seq(i.load(), limit, "blt"), seq(advance(i, 1), setPhase), longTurns, nil}, depth)
+		return m.emitLoop(loop{counter: i, start: seq("ldc.i4.0"), test: seq(i.load(), limit, "blt"), next: seq(advance(i, 1), setPhase), turns: longTurns}, depth)
 	}
 	if m.chance(60) {
 		return generate()

@@ -25,7 +25,9 @@ type method struct {
 	locals    *node
 	variables []variable
 	// cost estimates the operations of one call. Loops and calls that would take it over budget are left out.
-	cost, budget  int
+	cost, budget int
+	// room is how many more expressions the body should have. After that it gets only what it needs.
+	room          int
 	wantsLongLoop bool
 	scope
 }
@@ -56,7 +58,7 @@ type exit struct {
 }
 
 func (g *generator) newMethod(sig signature, this *typ, budget int) *method {
-	m := &method{generator: g, signature: sig, locals: seq(), budget: budget, scope: scope{turns: 1}}
+	m := &method{generator: g, signature: sig, locals: seq(), budget: budget, room: 16 * g.scale, scope: scope{turns: 1}}
 	first := 0
 	if this != nil {
 		first = 1
@@ -96,9 +98,10 @@ func (m *method) body(statements, depth int) *node {
 	if statements > 1 && m.chance(8) {
 		m.addUnusualVariables(code)
 	}
-	m.exits = []exit{{end, 0}}
+	m.exits, m.room = []exit{{end, 0}}, 12*statements
 	code.add(m.block(statements, depth))
 	if m.wantsLongLoop {
+		m.room = 20 * m.scale
 		code.add(optional(m.longLoop(depth)))
 	}
 	m.exits = nil
@@ -109,7 +112,9 @@ func (m *method) body(statements, depth int) *node {
 			code.add(optional(v.load(), m.mix(v.typ)))
 		}
 	}
-	return seq("{ .maxstack 200", m.locals, "\n", code, m.finalValue(), "ret }")
+	m.room = 8
+	result := m.finalValue()
+	return seq("{ .maxstack 200", m.locals, "\n", code, result, "ret }")
 }
 
 // addUnusualVariables adds a pinned byref, or one into stack memory.

@@ -6,6 +6,7 @@ func (m *method) objectGraph(depth int) *node {
 		return nil
 	}
 	m.spend(100)
+	m.room -= 10
 	number, link := m.base.fields[0].ref, m.base.fields[1].ref
 	n, objects := seq(), []variable(nil)
 	allocate := func() {

@@ -4,8 +4,9 @@ package ilfuzz
 
 import (
 	"fmt"
-	"regexp"
+	"iter"
 	"strings"
+	"unicode"
 )
 
 // A Program is IL text, kept as trees so that it can be shrunk.
@@ -35,7 +36,9 @@ const statementSort = "statement"
 // seq joins strings, numbers, types and nodes.
 func seq(parts ...any) *node {
 	for i, part := range parts {
-		if _, ok := part.(*node); !ok {
+		switch part.(type) {
+		case *node, string:
+		default:
 			parts[i] = fmt.Sprint(part)
 		}
 	}
@@ -71,8 +74,30 @@ func (n *node) String() string {
 	return b.String()
 }
 
-// Declared names end in an underscore and a number, or nothing.
-var declaredName = regexp.MustCompile(`[A-Za-z]+_\d*`)
+// declaredNames yields the names that text mentions: letters, an underscore, and any digits.
+// A regular expression would take longer than the compiler does.
+func declaredNames(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			at := strings.IndexByte(text, '_')
+			if at < 0 {
+				return
+			}
+			start, rest := len(strings.TrimRightFunc(text[:at], unicode.IsLetter)), strings.TrimLeftFunc(text[at+1:], unicode.IsDigit)
+			if !yield(text[start : len(text)-len(rest)]) {
+				return
+			}
+			text = rest
+		}
+	}
+}
+
+func firstDeclaredName(text string) string {
+	for name := range declaredNames(text) {
+		return name
+	}
+	return ""
+}
 
 // used returns the text of the declarations that the entry point needs.
 func (p *Program) used() map[*decl]string {
@@ -84,7 +109,7 @@ func (p *Program) used() map[*decl]string {
 				continue
 			}
 			texts[d], grew = d.text.String(), true
-			for _, name := range declaredName.FindAllString(texts[d], -1) {
+			for name := range declaredNames(texts[d]) {
 				mentioned[name] = true
 			}
 		}
@@ -92,7 +117,7 @@ func (p *Program) used() map[*decl]string {
 	return texts
 }
 
-// Text returns the program's source. Run with any argument, it takes only a few turns, which suits --gc-stress.
+// Text returns the program's source. Run with any argument, it stops after a short first round, which suits the stress modes.
 func (p *Program) Text() string {
 	texts := p.used()
 	var b strings.Builder

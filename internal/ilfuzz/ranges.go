@@ -8,6 +8,7 @@ func (m *method) rangeProbe(int) *node {
 		return nil
 	}
 	m.spend(50)
+	m.room -= 10
 	x, y, end := m.local(i4), m.local(i4), m.label()
 	terms := []string{x.load(), x.load(), x.load(), y.load(), y.load()}
 	terms = append(terms, m.counters...)

@@ -30,30 +30,45 @@ func statementForms() []statementForm {
 		{2, true, (*method).tangle},
 		{7, true, (*method).try},
 		{3, true, (*method).rangeProbe},
+		{8, true, (*method).sweepStatement},
 	}
 }
 
 func (m *method) block(statements, depth int) *node {
 	n := &node{sort: statementSort}
 	for range statements {
-		n.add(m.statement(depth))
+		if m.chance(m.surprisePercent) {
+			n.add(optional(m.surprise()))
+		}
+		if n.add(m.statement(depth)); m.room < 0 {
+			break
+		}
 	}
 	return n
 }
 
-func (m *method) inner(depth int) *node { return m.block(1+m.IntN(3), depth-1) }
+// surprise is a path that opens only when the code is warm, and so has been replaced by a trap.
+func (m *method) surprise() *node {
+	skip := m.label()
+	return seq("ldsfld int32 State_::phase ldc.i4", phases+3+m.IntN(5), m.oneOf("blt", "bne.un"), skip, m.expr(i4, 0), m.mix(i4), skip+":")
+}
+
+func (m *method) inner(depth int) *node { return m.block(1+m.IntN(min(1+m.scale, 3)), depth-1) }
 
 func (m *method) statement(depth int) *node {
+	if m.room -= 2; m.room < 0 {
+		depth = min(depth, 0)
+	}
 	total := 0
-	for _, weight := range m.statementWeights {
-		total += weight
+	for _, form := range m.forms {
+		total += form.weight
 	}
 	for {
 		i := 0
-		for left := m.IntN(total); left >= m.statementWeights[i]; i++ {
-			left -= m.statementWeights[i]
+		for left := m.IntN(total); left >= m.forms[i].weight; i++ {
+			left -= m.forms[i].weight
 		}
-		if form := statementForms()[i]; depth > 0 || !form.nests {
+		if form := m.forms[i]; depth > 0 || !form.nests {
 			if n := form.generate(m, depth); n != nil {
 				return optional(n)
 			}
@@ -188,7 +203,7 @@ func (m *method) switchStatement(depth int) *node {
 	for range 1 + m.IntN(8) {
 		table = append(table, pick(m, labels))
 	}
-	selector := seq(m.expr(i4, 1), m.oneOf("", "ldc.i4.7 and", "ldc.i4.5 rem", "pop ldsfld int32 State_::phase"))
+	selector := seq(m.expr(i4, 1), m.oneOf("", "ldc.i4.7 and", "ldc.i4.5 rem", "pop ldsfld int32 State_::phase ldc.i4.1 shr"))
 	return seq(selector, "switch (", strings.Join(table, ", "), ")", cases, end+":")
 }
 

@@ -62,6 +62,17 @@ func (t *typ) widened() *typ {
 	return t
 }
 
+// leaves counts the numbers and references that a t is made of.
+func (t *typ) leaves() (n int) {
+	if t.kind != structure {
+		return 1
+	}
+	for _, f := range t.fields {
+		n += f.typ.leaves()
+	}
+	return n
+}
+
 // least is the simplest expression of type t. It is never null.
 func (t *typ) least() string {
 	switch t.kind {
@@ -114,17 +125,18 @@ func (g *generator) declareTypes() {
 	g.base = g.newClass(baseClass, "[mscorlib]System.Object")
 	g.composites = []*typ{g.base, g.base, obj, g.arrayOf(i4), g.arrayOf(pick(g, g.numbers))}
 	g.declareUnion()
-	for range 3 {
+	for range 1 + g.IntN(g.scale+1) {
 		g.declareStruct()
 	}
+	g.declareOddStruct()
 	g.composites = append(g.composites, g.arrayOf(g.base), g.arrayOf(pick(g, g.structs)))
 	g.addField(g.base, i4, "")
 	g.addField(g.base, g.base, "")
-	for range 4 {
+	for range 1 + g.IntN(4) {
 		g.addField(g.base, g.anyType(), "")
 	}
 	g.classes = []*typ{g.base}
-	for range 3 {
+	for range 1 + g.IntN(3) {
 		g.classes = append(g.classes, g.newClass(g.name("Derived"), pick(g, g.classes).decl.name))
 	}
 	for range 2 {
@@ -162,9 +174,22 @@ func (g *generator) addField(t, of *typ, offset string) {
 func (g *generator) declareStruct() {
 	t := g.newStruct("sequential")
 	for range pick(g, []int{1, 2, 2, 3, 4, 5, 9}) {
-		g.addField(t, g.anyType(), "")
+		if of := g.anyType(); t.leaves()+of.leaves() <= 6+6*g.scale || t.fields == nil {
+			g.addField(t, of, "")
+		}
 	}
 	g.finishStruct(t)
+}
+
+// declareOddStruct declares a struct whose size is seldom a scale that an address can have.
+func (g *generator) declareOddStruct() {
+	g.oddStruct = g.newStruct("sequential")
+	of := pick(g, []*typ{u1, i2, i4, i4, r4, i8, r8})
+	for range pick(g, []int{2, 2, 2, 4, 6}) {
+		g.addField(g.oddStruct, of, "")
+	}
+	g.addField(g.oddStruct, pick(g, []*typ{of, of, of, g.base}), "")
+	g.finishStruct(g.oddStruct)
 }
 
 // declareUnion declares a struct of integers that overlap and leave no padding.
@@ -218,12 +243,12 @@ func (g *generator) digest(t *typ, depth int) string {
 		return "ldnull cgt.un conv.i8"
 	}
 	key := fmt.Sprint(t, depth)
-	if g.digests[key] == "" {
+	if g.helpers[key] == "" {
 		name := g.name("Digest")
-		g.digests[key] = fmt.Sprintf("call int64 %s(%s)", name, t)
-		g.declare(name, nil, ".method static int64", name, "(", t, ")", g.inlining(), "{", g.digestBody(t, depth), "}")
+		g.helpers[key] = fmt.Sprintf("call int64 %s(%s)", name, t)
+		g.declare(name, nil, ".method static int64", name, "(", t, ")", g.oneOf("noinlining", g.inlining()), "{", g.digestBody(t, depth), "}")
 	}
-	return g.digests[key]
+	return g.helpers[key]
 }
 
 func (g *generator) digestBody(t *typ, depth int) *node {
