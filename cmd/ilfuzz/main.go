@@ -22,6 +22,7 @@ var (
 	count    = flag.Uint64("n", 1000, "how many programs to run")
 	duration = flag.Duration("for", time.Hour, "start no program after this long")
 	modeList = flag.String("modes", ilfuzz.DefaultModes, "what to compare with the baseline tier; seeds take turns with the lists, and dotnet is a mode too")
+	vectors  = flag.Bool("vectors", false, "write programs that use Vector128, which need .NET's class library")
 	verify   = flag.Uint64("verify", 10, "turn the checkers on for one seed in `N`, or for none if 0")
 	shrink   = flag.Duration("shrink", time.Minute, "how long to spend shrinking each failure")
 	timeout  = flag.Duration("timeout", 30*time.Second, "the longest that one run may take")
@@ -40,7 +41,7 @@ func main() {
 
 func run() (err error) {
 	if *show {
-		_, err := fmt.Print(ilfuzz.Generate(*first).Text())
+		_, err := fmt.Print(generate(*first).Text())
 		return err
 	}
 	plan, err := ilfuzz.ParsePlan(*modeList)
@@ -61,6 +62,13 @@ func run() (err error) {
 	return fuzz(judge, plan)
 }
 
+func generate(seed uint64) *ilfuzz.Program {
+	if *vectors {
+		return ilfuzz.GenerateVectors(seed)
+	}
+	return ilfuzz.Generate(seed)
+}
+
 func checkFiles(judge *ilfuzz.Judge, plan ilfuzz.Plan, paths []string) error {
 	var failures []error
 	for _, path := range paths {
@@ -79,7 +87,7 @@ func fuzz(judge *ilfuzz.Judge, plan ilfuzz.Plan) error {
 	var ran, failed uint64
 	for start := time.Now(); ran < *count && time.Since(start) < *duration; ran++ {
 		seed := *first + ran
-		program := ilfuzz.Generate(seed)
+		program := generate(seed)
 		err := judge.Check(program.Text(), plan.Modes(seed))
 		if failure, ok := errors.AsType[*ilfuzz.Failure](err); ok {
 			failed++

@@ -40,6 +40,10 @@ func (m *method) expr(t *typ, depth int) *node {
 		return value(t, m.load(t, depth))
 	case depth > 0 && m.chance(30):
 		return value(t, m.compound(t, depth))
+	case depth > 0 && t.kind == vector:
+		return value(t, m.vectorArithmetic(t, depth))
+	case depth > 0 && t.isNumber() && m.vectors != nil && m.chance(40):
+		return value(t, m.fromVector(t, depth))
 	case depth > 0 && t.isNumber():
 		return value(t, m.arithmetic(t, depth))
 	}
@@ -87,6 +91,8 @@ func (m *method) orFresh(t *typ, reference *node) *node {
 // fresh returns a constant or a new object.
 func (m *method) fresh(t *typ, depth int) *node {
 	switch t.kind {
+	case vector:
+		return m.freshVector(t, depth)
 	case structure:
 		if depth < 0 {
 			return seq(t.least())

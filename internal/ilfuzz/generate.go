@@ -34,12 +34,23 @@ type generator struct {
 	numbers       []*typ
 	numberPercent int
 	favourites    []int64
+	// vectors is nil in a program for the built-in core.
+	vectors []*typ
 }
 
 // Generate returns the program for a seed. It prints a checksum for each of its test methods.
-func Generate(seed uint64) *Program {
+func Generate(seed uint64) *Program { return generate(seed, false) }
+
+// GenerateVectors is like Generate, but half of the values are Vector128s. The program needs the real
+// class library, and is large to be worth its start-up.
+func GenerateVectors(seed uint64) *Program { return generate(seed, true) }
+
+func generate(seed uint64, vectors bool) *Program {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), derivedTypes: map[string]*typ{}, helpers: map[string]string{}}
 	g.chooseStyle()
+	if g.usesVectors = vectors; vectors {
+		g.scale, g.vectors = maxScale, []*typ{g.vectorOf(pick(g, laneTypes)), g.vectorOf(pick(g, laneTypes))}
+	}
 	for _, text := range prelude {
 		g.declare(firstDeclaredName(text), nil, text)
 	}
@@ -173,9 +184,12 @@ var prelude = []string{
   ldarg e isinst [mscorlib]System.ArithmeticException ldnull cgt.un ldc.i4.2 mul
   ldarg e isinst [mscorlib]System.NullReferenceException ldnull cgt.un add ldc.i4.2 mul
   ldarg e isinst [mscorlib]System.IndexOutOfRangeException ldnull cgt.un add conv.i8 call void Mix_(int64) ret }`,
+	// A test that cannot be compiled must not pass as one that throws alike in every mode.
 	`.method static void Run_(native int test, int32 turns) noinlining { .locals init (int32 turn)
   next: ldloc turn ldc.i4.8 mul ldarg turns div ldsfld int32 State_::firstPhase add stsfld int32 State_::phase
-  .try { ldloc turn ldarg test calli int64(int32) call void Mix_(int64) leave done } catch object { call void Caught_(object) leave done }
+  .try { ldloc turn ldarg test calli int64(int32) call void Mix_(int64) leave done }
+  catch [mscorlib]System.InvalidProgramException { throw } catch [mscorlib]System.MissingMemberException { throw }
+  catch object { call void Caught_(object) leave done }
   done: ldloc turn ldc.i4.1 add dup stloc turn ldarg turns blt next
   ldsfld int64 State_::sum call void [mscorlib]System.Console::WriteLine(int64) ret }`,
 }

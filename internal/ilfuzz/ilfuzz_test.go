@@ -39,7 +39,7 @@ func TestShrinkKeepsWhatFails(t *testing.T) {
 	program := ilfuzz.Generate(seed)
 	before := program.Text()
 	program.Shrink(holdsSwitch)
-	if after := program.Text(); !holdsSwitch(after) || len(after) > min(len(before)/2, 2000) {
+	if after := program.Text(); !holdsSwitch(after) || len(after) > min(len(before)/2, 2200) {
 		t.Errorf("%d bytes were shrunk to:\n%s", len(before), after)
 	}
 }
@@ -64,7 +64,7 @@ func TestCheckersMeetEveryListOfAPlan(t *testing.T) {
 
 func TestTiersAgree(t *testing.T) {
 	const programs = 100
-	tally := agree(t, ilfuzz.DefaultModes, programs)
+	tally := agree(t, ilfuzz.Generate, ilfuzz.DefaultModes, programs)
 	// Programs that stopped reaching these would agree in vain.
 	if c := tally.Modes["tiered"]; c.OSR < programs/20 || c.Trap < programs/4 || c.StackMap < programs/10 || tally.Instructions < 300*programs {
 		t.Errorf("the programs do too little:\n%v", tally)
@@ -73,7 +73,8 @@ func TestTiersAgree(t *testing.T) {
 
 func TestDotnetAgrees(t *testing.T) {
 	testenv.SDK(t)
-	agree(t, "dotnet", 30)
+	agree(t, ilfuzz.Generate, "dotnet", 30)
+	agree(t, ilfuzz.GenerateVectors, "opt,tiered,dotnet", 1)
 }
 
 func TestFailures(t *testing.T) {
@@ -105,12 +106,12 @@ func program(body string) string {
 	return ".assembly extern mscorlib {} .assembly a {} .method static void Main(string[] args) { .entrypoint " + body + " ret }"
 }
 
-func agree(t *testing.T, modes string, programs uint64) *ilfuzz.Tally {
+func agree(t *testing.T, generate func(uint64) *ilfuzz.Program, modes string, programs uint64) *ilfuzz.Tally {
 	t.Helper()
 	judge, plan := newJudge(t), parse(t, modes)
 	for seed := range programs {
-		if err := judge.Check(ilfuzz.Generate(seed).Text(), plan.Modes(seed)); err != nil {
-			t.Errorf("go run ./cmd/ilfuzz -seed %d -n 1 -verify 1 -modes %q\n%v", seed, modes, err)
+		if err := judge.Check(generate(seed).Text(), plan.Modes(seed)); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
 		}
 	}
 	return &judge.Tally

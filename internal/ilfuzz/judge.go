@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/ilasm"
 )
 
@@ -40,14 +41,18 @@ func (j *Judge) Check(text string, in []Mode) error {
 	if err != nil {
 		return err
 	}
+	framework := host.Builtin
+	if strings.Contains(text, intrinsics) {
+		framework = host.Auto
+	}
 	verify := slices.ContainsFunc(in, func(m Mode) bool { return m.Verify })
-	want, err := j.run(request{Mode{baselineMode, verify}, image})
+	want, err := j.run(request{Mode{baselineMode, verify}, image, framework})
 	if err != nil {
 		return err
 	}
 	reached := map[string]Reach{}
 	for _, mode := range in {
-		got, err := j.run(request{mode, image})
+		got, err := j.run(request{mode, image, framework})
 		if err != nil {
 			return err
 		}

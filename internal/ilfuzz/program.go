@@ -11,7 +11,8 @@ import (
 
 // A Program is IL text, kept as trees so that it can be shrunk.
 type Program struct {
-	decls []*decl
+	decls       []*decl
+	usesVectors bool
 }
 
 // A decl is a class or a member. It is printed only if printed text mentions its name.
@@ -122,6 +123,9 @@ func (p *Program) Text() string {
 	texts := p.used()
 	var b strings.Builder
 	b.WriteString(".assembly extern mscorlib {}\n.assembly fuzz {}\n")
+	if p.usesVectors {
+		b.WriteString(".assembly extern " + strings.Trim(intrinsics, "[]") + " {}\n")
+	}
 	for _, d := range p.decls {
 		if texts[d] == "" || d.owner != nil {
 			continue

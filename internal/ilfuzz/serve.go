@@ -19,6 +19,8 @@ import (
 type request struct {
 	Mode  Mode
 	Image []byte
+	// Framework is as in host.Options.
+	Framework string
 }
 
 type reply struct {
@@ -67,7 +69,7 @@ func serve(in io.Reader, out io.Writer) error {
 }
 
 func (r request) answer() reply {
-	opts := host.Options{Framework: host.Builtin}
+	opts := host.Options{Framework: r.Framework}
 	opts.JIT, opts.Heap, _ = r.Mode.config()
 	opts.JIT.Stats = jit.NewStats()
 	var output strings.Builder

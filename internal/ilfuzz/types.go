@@ -16,6 +16,7 @@ const (
 	array
 	object // holds a class, an array or a box
 	byref
+	vector // a Vector128
 )
 
 type typ struct {
@@ -76,7 +77,7 @@ func (t *typ) leaves() (n int) {
 // least is the simplest expression of type t. It is never null.
 func (t *typ) least() string {
 	switch t.kind {
-	case structure:
+	case structure, vector:
 		return "call !!0 Zero_<" + t.name + ">()"
 	case class:
 		return "newobj instance void " + t.name + "::.ctor()"
@@ -103,6 +104,9 @@ func (g *generator) byrefTo(t *typ) *typ { return g.derived(byref, t, "&") }
 
 // anyType returns a type that a field can have.
 func (g *generator) anyType() *typ {
+	if g.vectors != nil && g.chance(50) {
+		return pick(g, g.vectors)
+	}
 	if g.chance(g.numberPercent) {
 		return pick(g, g.numbers)
 	}
@@ -269,6 +273,8 @@ func (g *generator) digestBody(t *typ, depth int) *node {
 			body.add(optional("ldarg.0 isinst", held, "brfalse", other, "ldarg.0 unbox.any", held, g.digest(held, min(depth, 1)), "ret", other+":"))
 		}
 		body.add("ldc.i8 2")
+	case vector:
+		body.add("ldc.i8 1", g.digestLanes(t))
 	default:
 		body.add("ldc.i8 1")
 		for _, f := range t.fields {
