@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -131,12 +130,4 @@ func inOneLine(outcome error) error {
 	}
 	message, _, _ := strings.Cut(fatal.Report, "\n   at ")
 	return &vm.FatalError{Kind: fatal.Kind, Report: strings.ReplaceAll(message, "\n", " ")}
-}
-
-// tuneCollector spares start-up most of Go's own collections: what loading and
-// compiling allocate mostly stays alive.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
 }

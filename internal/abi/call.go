@@ -1,6 +1,10 @@
 package abi
 
-import "github.com/ilk/ilk/internal/native"
+import (
+	"sync"
+
+	"github.com/ilk/ilk/internal/native"
+)
 
 // Reg is a register's hardware number within its file, which a Kind selects.
 type Reg int8
@@ -65,8 +69,48 @@ type Call struct {
 	StackBytes int32 // a multiple of 16
 }
 
-// NewCall assigns locations. A nil result stands for void.
+// scalarCalls holds the calls that packKinds can number, which are most.
+var scalarCalls = struct {
+	sync.Mutex
+	byKinds map[uint64]*Call
+}{byKinds: map[uint64]*Call{}}
+
+// NewCall assigns locations. A nil result stands for void. The Call may be shared, and must not be changed.
 func NewCall(params []*Shape, result *Shape) *Call {
+	key, ok := packKinds(params, result)
+	if !ok {
+		return assign(params, result)
+	}
+	scalarCalls.Lock()
+	defer scalarCalls.Unlock()
+	c := scalarCalls.byKinds[key]
+	if c == nil {
+		c = assign(params, result)
+		scalarCalls.byKinds[key] = c
+	}
+	return c
+}
+
+// packKinds gives a number of its own to each short signature whose values are single words or vectors.
+func packKinds(params []*Shape, result *Shape) (key uint64, ok bool) {
+	const mostParams = 12
+	kindOf := func(s *Shape) uint64 {
+		if ok = ok && len(s.Parts) == 1; !ok {
+			return 0
+		}
+		return uint64(s.Parts[0].Kind)
+	}
+	ok = len(params) <= mostParams
+	for _, shape := range params {
+		key = (key + kindOf(shape)) * uint64(KindCount)
+	}
+	if result != nil {
+		key += kindOf(result)
+	}
+	return key, ok
+}
+
+func assign(params []*Shape, result *Shape) *Call {
 	c := &Call{Args: make([]Location, 0, len(params)+1), First: make([]int32, len(params))}
 	var ints, vectors int
 	for i, shape := range params {

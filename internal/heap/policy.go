@@ -5,8 +5,9 @@ const (
 	// Eden may grow to the size of the live data, within these bounds.
 	smallEdenBytes = 12 << 20
 	maxEdenBytes   = 32 << 20
-	// minOldGrowth is how much the old generation may always grow between full collections.
-	minOldGrowth = 10 << 20
+	// The old generation may always grow by this much between full collections: the
+	// first figure while next to nothing is live, which makes them cheap.
+	leastOldGrowth, usualOldGrowth = 5 << 20, 10 << 20
 	// Under stress, a full collection follows this many young ones, and one more
 	// for each stressBytesPerYoung of old objects, which bounds its share of the time.
 	stressYoungRun      = 16
@@ -25,7 +26,7 @@ type policy struct {
 
 func newPolicy(maxBytes int) policy {
 	ceiling := min(maxEdenBytes, maxBytes/8)
-	return policy{edenBudget: min(minEdenBytes, ceiling), edenCeiling: ceiling, oldBudget: minOldGrowth}
+	return policy{edenBudget: min(minEdenBytes, ceiling), edenCeiling: ceiling, oldBudget: leastOldGrowth}
 }
 
 // oldBytes counts whole regions, so that fragmentation too brings a full collection nearer.
@@ -59,7 +60,7 @@ func (h *Heap) resizeOld(before int) {
 	if h.oldObjectBytes > before*7/8 {
 		growth *= 2 // the program is building something, and collecting is no use yet
 	}
-	growth = max(growth, minOldGrowth)
+	growth = max(growth, min(leastOldGrowth+h.oldObjectBytes/2, usualOldGrowth))
 	h.oldBudget = h.oldBytes() + growth
 	h.fullIsDue, h.youngRun = false, 0
 	h.trim((growth + h.edenBudget) / regionBytes)

@@ -5,7 +5,6 @@ package jit
 import (
 	"fmt"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -71,8 +70,6 @@ type compiler struct {
 	phases    stopwatch
 }
 
-var idle = sync.Pool{New: func() any { return new(compiler) }}
-
 // Compile compiles m for rt.
 func Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo.Code, err error) {
 	defer func() {
@@ -81,7 +78,7 @@ func Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo
 		}
 	}()
 	defer types.Catch(&err)
-	c := idle.Get().(*compiler)
+	c := takeCompiler(opts.Tier)
 	if c.phases = nil; opts.Stats != nil && opts.Tier == Optimized {
 		c.phases = stopwatch{}
 	}
@@ -92,7 +89,7 @@ func Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo
 	if opts.Stats != nil {
 		opts.Stats.countCompilation(tierName(opts), len(code.Bytes), time.Since(start), c.phases)
 	}
-	idle.Put(c)
+	returnCompiler(c, opts.Tier)
 	return code, nil
 }
 

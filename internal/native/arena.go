@@ -93,6 +93,7 @@ func (a *Arena) Alloc(size, align int) Addr {
 	defer a.mu.Unlock()
 	p := AlignUp(a.next, Addr(align))
 	if p == 0 || p.Add(size) > a.end {
+		a.dropWritableView()
 		n := AlignUp(max(size, 1), chunkBytes)
 		p = a.space.take(n)
 		a.end = p.Add(n)
@@ -100,6 +101,15 @@ func (a *Arena) Alloc(size, align int) Addr {
 	}
 	a.next = p.Add(size)
 	return p
+}
+
+// dropWritableView keeps a full chunk of code from being resident at two
+// addresses. The memory is shared, so a Copy that is under way loses nothing.
+func (a *Arena) dropWritableView() {
+	if s := a.space; s.writable != s.start && len(a.chunks) > 0 {
+		last := a.chunks[len(a.chunks)-1]
+		Discard(last.start-s.start+s.writable, last.size)
+	}
 }
 
 // Copy places data in the arena.

@@ -27,7 +27,7 @@ func mapAt(hint Addr, size int) (Addr, error) {
 // Unmap releases a mapping, or whole pages of one.
 func Unmap(a Addr, size int) { _ = unix.MunmapPtr(pointer(a), uintptr(size)) }
 
-// Discard gives pages back to the system; they read as zero afterwards.
+// Discard gives pages back to the system; those of Map read as zero afterwards.
 func Discard(a Addr, size int) { _ = unix.Madvise(a.Bytes(size), unix.MADV_DONTNEED) }
 
 // PreferHugePages advises that the range will be used densely.

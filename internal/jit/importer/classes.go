@@ -20,11 +20,32 @@ type fact struct {
 	declined uint8
 }
 
-func (im *Importer) fact(v *ir.Value) *fact {
-	if missing := int(v.ID) + 1 - len(im.facts); missing > 0 {
-		im.facts = append(im.facts, make([]fact, missing)...)
+// A factTable has a fact for the few values that need one.
+type factTable struct {
+	facts []fact
+	index []int32 // by value ID: one more than an index in facts
+}
+
+func (t *factTable) reset() { t.facts, t.index = t.facts[:0], t.index[:0] }
+
+func (t *factTable) of(v *ir.Value) fact {
+	if int(v.ID) >= len(t.index) || t.index[v.ID] == 0 {
+		return fact{}
 	}
-	return &im.facts[v.ID]
+	return t.facts[t.index[v.ID]-1]
+}
+
+// fact returns v's fact, to be changed before the next call.
+func (im *Importer) fact(v *ir.Value) *fact {
+	t := &im.facts
+	if missing := int(v.ID) + 1 - len(t.index); missing > 0 {
+		t.index = append(t.index, make([]int32, missing)...)
+	}
+	if t.index[v.ID] == 0 {
+		t.facts = append(t.facts, fact{})
+		t.index[v.ID] = int32(len(t.facts))
+	}
+	return &t.facts[t.index[v.ID]-1]
 }
 
 // noteCall records what inlining will want to know of the place of a call.
@@ -62,8 +83,9 @@ func (im *Importer) classOf(v *ir.Value) (class *types.Type, exact bool) {
 	case v.Op == ir.Symbol && v.Symbol().Kind == codeinfo.SymbolObject && v.Int == 0:
 		class = im.rt.FrozenClass(v.Symbol().Addr)
 		exact = class != nil
-	case int(v.ID) < len(im.facts):
-		class, exact = im.facts[v.ID].class, im.facts[v.ID].exact
+	default:
+		known := im.facts.of(v)
+		class, exact = known.class, known.exact
 	}
 	return class, exact
 }

@@ -27,7 +27,7 @@ func (im *Importer) assumedTarget(m *types.Method, this *ir.Value) (target *type
 }
 
 func (im *Importer) preexists(v *ir.Value) bool {
-	return v != nil && int(v.ID) < len(im.facts) && im.facts[v.ID].preexists
+	return v != nil && im.facts.of(v).preexists
 }
 
 // notePreexisting notes that v was an argument when the frame was made.

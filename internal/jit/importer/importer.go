@@ -39,7 +39,7 @@ type Importer struct {
 	loader  *types.Loader
 	opts    Options
 	symbols map[*types.Type]*codeinfo.Symbol
-	facts   []fact // by value ID; kept only when optimizing
+	facts   factTable // kept only when optimizing
 
 	valueLists    arena[*ir.Value]
 	stacks        arena[operand]
@@ -124,7 +124,8 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 		im.callees.reset()
 		im.activations.reset()
 		im.variableLists.reset()
-		im.facts, im.alignments = im.facts[:0], nil
+		im.alignments = nil
+		im.facts.reset()
 		hints := len(im.widened)
 		im.importRoot(m)
 		if len(im.widened) == hints {

@@ -23,13 +23,13 @@ func (o *Optimizer) duplicate(plans []duplication) bool {
 	}
 	slots := len(o.f.Slots)
 	o.demoteEscaping(plans)
-	copies := make([]*ir.Value, o.f.NumValues())
+	o.copies = zeroed(o.copies, o.f.NumValues())
 	blockCopies := make([]*ir.Block, o.f.NumBlocks())
 	sequence := slices.Clone(o.f.Blocks)
 	followers := map[*ir.Block][]*ir.Block{}
 	for _, plan := range plans {
 		first := len(o.f.Blocks)
-		o.copyBlocks(plan, copies, blockCopies)
+		o.copyBlocks(plan, o.copies, blockCopies)
 		followers[plan.from[0]] = append(followers[plan.from[0]], o.f.Blocks[first:]...)
 	}
 	o.f.Blocks = o.f.Blocks[:0]

@@ -105,6 +105,7 @@ type Optimizer struct {
 	prover    prover
 	marks     []bool // scratch, by value or block ID
 	work      []*ir.Value
+	copies    []*ir.Value // of duplicate, by ID
 }
 
 // Run optimizes f. An error is a fault in the compiler, and names the pass.

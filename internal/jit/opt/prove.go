@@ -14,6 +14,7 @@ type prover struct {
 	scopes scopeStack
 	// merges has what this walk has seen on the edges into each phi, and earlier what the last one did.
 	merges, earlier []merge
+	mergeOf         []int32 // by the ID of a phi
 	changed         bool
 }
 
@@ -35,10 +36,10 @@ type merge struct {
 func (o *Optimizer) prove() bool {
 	p := &o.prover
 	p.graph, p.changed = o.dominators(), false
-	values := o.f.NumValues()
-	p.merges = zeroed(p.merges, values)
+	values, phis := o.f.NumValues(), p.numberPhis(o.f)
+	p.merges = zeroed(p.merges, phis)
 	for range 1 + min(1, len(o.loopNest().All)) {
-		p.earlier, p.merges = p.merges, zeroed(p.earlier, values)
+		p.earlier, p.merges = p.merges, zeroed(p.earlier, phis)
 		p.reset(values)
 		p.scopes = p.scopes[:0]
 		for _, b := range p.graph.Preorder {
@@ -47,6 +48,17 @@ func (o *Optimizer) prove() bool {
 		}
 	}
 	return p.changed
+}
+
+func (p *prover) numberPhis(f *ir.Func) (count int) {
+	p.mergeOf = zeroed(p.mergeOf, f.NumValues())
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis() {
+			p.mergeOf[phi.ID] = int32(count)
+			count++
+		}
+	}
+	return count
 }
 
 func (p *prover) visitBlock(f *ir.Func, b *ir.Block) {
@@ -180,7 +192,7 @@ func (p *prover) noteArguments(pred, b *ir.Block) {
 		if !ir.IsInteger(phi.Type) {
 			continue
 		}
-		m, a := &p.merges[phi.ID], phi.Args[edge].Resolved()
+		m, a := &p.merges[p.mergeOf[phi.ID]], phi.Args[edge].Resolved()
 		if !back {
 			include(&m.entry, m.entries, p.rangeOf(a))
 			m.mayBeNull = m.mayBeNull || !p.isNonNull(a)
@@ -200,7 +212,7 @@ func (p *prover) noteArguments(pred, b *ir.Block) {
 }
 
 func (p *prover) definePhi(phi *ir.Value) {
-	m, last := &p.merges[phi.ID], &p.earlier[phi.ID]
+	m, last := &p.merges[p.mergeOf[phi.ID]], &p.earlier[p.mergeOf[phi.ID]]
 	if m.entries == 0 || int(m.entries+last.backs) != len(phi.Args) {
 		return
 	}
