@@ -105,6 +105,7 @@ func TestPastedSample(t *testing.T) {
 
 func FuzzAssemble(f *testing.F) {
 	f.Add(read(f, "testdata/tour.il"))
+	f.Add(read(f, "dis/testdata/everything.il"))
 	f.Add(everyMember)
 	f.Add(manifest)
 	for _, c := range errorCases {

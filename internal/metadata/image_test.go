@@ -114,6 +114,8 @@ func TestCorrupted(t *testing.T) {
 }
 
 func FuzzImage(f *testing.F) {
-	f.Add(sample(f).Data)
+	data := sample(f).Data
+	f.Add(data)
+	f.Add(bytes.Replace(data, []byte("#~"), []byte("#-"), 1)) // tables that need not be sorted
 	f.Fuzz(func(t *testing.T, data []byte) { tryDamaged(t, data) })
 }

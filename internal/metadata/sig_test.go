@@ -3,6 +3,7 @@ package metadata
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -106,14 +107,40 @@ func TestCodedIndexes(t *testing.T) {
 	}
 }
 
-func FuzzSkipType(f *testing.F) {
-	for _, b := range sampleTypes {
-		f.Add(b)
+// blobReaders read each kind of signature, and the parts of other blobs. Each takes at least one byte.
+var blobReaders = []func(*SigReader){
+	(*SigReader).SkipType,
+	func(r *SigReader) { r.FieldHeader(); r.SkipCustomMods(); r.TypeBytes() },
+	func(r *SigReader) { skipTypes(r, r.MethodHeader().Params+1) },
+	func(r *SigReader) { skipTypes(r, r.LocalsHeader()) },
+	func(r *SigReader) { skipTypes(r, r.InstantiationHeader()) },
+	func(r *SigReader) { r.CustomMod(); r.Int() },
+	func(r *SigReader) { r.SerString() },
+}
+
+func skipTypes(r *SigReader, count int) {
+	for range count {
+		r.SkipType()
 	}
+}
+
+func FuzzSignature(f *testing.F) {
+	for _, b := range sampleTypes {
+		for _, header := range [][]byte{nil, {0x06}, {0x30, 1, 0}, {0x28, 0}, {0x07, 1, 0x45}, {0x0A, 1}} {
+			f.Add(slices.Concat(header, b))
+		}
+	}
+	f.Add([]byte("\x04name\xFF"))
 	f.Fuzz(func(t *testing.T, b []byte) {
-		r := sigOf(b...)
-		if err := catch(r.SkipType); err == nil && r.Len() >= len(b) {
-			t.Fatal("read a type of no bytes")
+		for i, read := range blobReaders {
+			for r := sigOf(b...); ; {
+				before := r.Len()
+				if catch(func() { read(r) }) != nil {
+					break
+				} else if r.Len() >= before {
+					t.Fatalf("reader %d took no bytes", i)
+				}
+			}
 		}
 	})
 }

@@ -1,22 +1,33 @@
 package metadata_test
 
 import (
+	"cmp"
 	"slices"
 
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
 // walk reads every row and signature of img, and checks that each lookup finds the rows that lead to it.
-func walk(img *md.Image) (err error) {
-	defer md.Catch(&err)
+// It goes on past a damaged row, so as to reach the tables after it, and returns the first error.
+func walk(img *md.Image) (first error) {
+	try := func(read func()) {
+		var err error
+		defer func() { first = cmp.Or(first, err) }()
+		defer md.Catch(&err)
+		read()
+	}
+	try(func() { img.Assembly() })
+	try(func() { img.HasEmbeddedPDB() })
 	for table := range md.Table(md.NumTables) {
 		for rid := range img.AllRows(table).All() {
-			if tok := md.MakeToken(table, rid); !checkDefinition(img, tok) || !checkSignature(img, tok) || !checkAttached(img, tok) {
-				img.Failf("row %d of table %v is inconsistent", rid, table)
-			}
+			try(func() {
+				if tok := md.MakeToken(table, rid); !checkDefinition(img, tok) || !checkSignature(img, tok) || !checkAttached(img, tok) {
+					img.Failf("row %d of table %v is inconsistent", rid, table)
+				}
+			})
 		}
 	}
-	return nil
+	return first
 }
 
 func checkDefinition(img *md.Image, tok md.Token) bool {
