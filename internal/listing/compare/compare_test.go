@@ -137,6 +137,27 @@ func TestOtherCompilers(t *testing.T) {
 	}
 }
 
+func TestSavedListingsAreTheSame(t *testing.T) {
+	data := method("Größe:計算()", `mov rdi, 0x7F9876543210      ; "two  words"`, "RWD00  \tdq\t4059000000000000h\t;          100")
+	for _, text := range []string{checkedMethod + data, ilkMethod, c2Method + strings.Replace(c2Method, "'m'", "'n'", 1)} {
+		want := rows(compareTexts(text, text, compare.Options{}))
+		for _, edit := range [][]string{
+			{"\n", "\r\n"}, {"\n", "\r"}, {"\n", "\r\r\n"}, {"\n", " \t\n"}, {"\t", "    "},
+			{"two  ", "two  ", "   ", "\t", "  ", "\t"}, {" ", "\u00A0"}, {" ", "\u202F"},
+		} {
+			r := compareTexts(text, "\uFEFF"+strings.NewReplacer(edit...).Replace(text), compare.Options{})
+			if got := rows(r); r.Differs() || !slices.Equal(got, want) {
+				t.Errorf("%q: got %q with changes %q, want %q", edit, got, changes(r), want)
+			}
+		}
+	}
+	for _, edit := range [][2]string{{"two  words", "two words"}, {"計算", "計画"}, {" 100", " 1 00"}} {
+		if !compareTexts(data, strings.Replace(data, edit[0], edit[1], 1), compare.Options{}).Differs() {
+			t.Errorf("%q is no change", edit)
+		}
+	}
+}
+
 func rows(r *compare.Result) (list []string) {
 	for _, m := range r.Methods {
 		list = append(list, fmt.Sprintf("%s %s %d %d", m.Title(), m.Status, m.Base.Bytes(), m.New.Bytes()))

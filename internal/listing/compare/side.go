@@ -143,9 +143,11 @@ func (w *word) shape(l *read.Line) uint64 {
 	}
 	text := l.Text[w.Start:w.End]
 	if l.Kind == read.LocalLine && strings.HasPrefix(text, `"CSE #`) {
-		text = strings.TrimLeft(text[len(`"CSE #`):], "0123456789")
+		text = `"` + strings.TrimLeft(text[len(`"CSE #`):], "0123456789")
 	}
-	if len(text) > 8 {
+	if w.Kind == read.Comment {
+		return commentShape(text)
+	} else if len(text) > 8 {
 		return hash(text)
 	}
 	var packed uint64
@@ -153,6 +155,19 @@ func (w *word) shape(l *read.Line) uint64 {
 		packed = packed<<8 | uint64(text[i])
 	}
 	return packed
+}
+
+// commentShape hashes a comment, whose spacing counts only between its first quote and its last.
+func commentShape(text string) uint64 {
+	first, end := max(strings.IndexAny(text, `"'`), 0), strings.LastIndexAny(text, `"'`)+1
+	h := hash(text[first:end])
+	for _, plain := range [...]string{text[:first], text[end:]} {
+		for word := range strings.FieldsSeq(plain) {
+			h = mix(h, hash(word))
+		}
+		h = mix(h, 0)
+	}
+	return h
 }
 
 func (s *side) newName(spelling uint64) int32 {

@@ -193,7 +193,7 @@ func (l *Line) cutAt(marker string) {
 	}
 }
 
-func isBlank(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r') }
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isDigit(c byte) bool { return c-'0' < 10 }
 
 func isWord(c byte) bool { return c|0x20-'a' < 26 || isDigit(c) || c == '_' || c >= 0x80 }

@@ -14,9 +14,8 @@ func (f *File) indexC2() {
 		}
 		return
 	}
-	const mark = "{method}\n"
 	for start := 0; start < len(text); {
-		end := find(text, mark, start+1)
+		end := nextMethodC2(text, start+1)
 		l := &Listing{File: f, Format: C2, Tier: "C2", Text: text[start:end], Offset: start, Line: lines.at(start)}
 		if b := l.Body(); len(b.Blocks) > 0 {
 			b.finishC2()
@@ -24,6 +23,17 @@ func (f *File) indexC2() {
 		}
 		start = end
 	}
+}
+
+// nextMethodC2 finds the line that heads a listing. Other lines go on after the same word.
+func nextMethodC2(text string, from int) int {
+	const mark = "{method}"
+	for at := find(text, mark, from); at < len(text); at = find(text, mark, at+1) {
+		if strings.HasPrefix(text[skipBlanks(text, at+len(mark)):], "\n") {
+			return at
+		}
+	}
+	return len(text)
 }
 
 // finishC2 names, measures and checks a listing, and drops the text after its code.
@@ -136,7 +146,7 @@ func (l *Line) readInstructionC2() {
 		l.Flow = Jump
 	case strings.HasPrefix(name, "j"):
 		l.Flow = Branch
-		l.cutAt(" P=")
+		l.cutAt("P=")
 	}
 }
 

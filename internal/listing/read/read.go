@@ -64,8 +64,9 @@ func (w Warning) String() string {
 // Parse indexes a UTF-8 text. The path only labels it.
 func Parse(path, text string) *File {
 	text = strings.TrimPrefix(text, "\uFEFF")
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	text = strings.ReplaceAll(text, "\u00A0", " ")
+	for _, pair := range [...][2]string{{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\u00A0", " "}, {"\u2007", " "}, {"\u202F", " "}} {
+		text = strings.ReplaceAll(text, pair[0], pair[1]) // which, unlike a Replacer, copies no text that is clean
+	}
 	f := &File{Path: path, Text: text}
 	if f.indexRyuJIT(); len(f.Listings) == 0 {
 		f.indexC2()

@@ -186,7 +186,7 @@ func (b *Body) readStatistics(block *Block, text string) {
 func (b *Body) readComment(i int) {
 	l := &b.Lines[i]
 	l.Kind = CommentLine
-	text := strings.TrimLeft(l.Code(), ";*# ")
+	text := strings.TrimLeft(l.Code(), ";*# \t")
 	switch {
 	case text == "" || text[0] == '=':
 		l.Kind = Noise
