@@ -83,6 +83,7 @@ func TestSavedAndPastedTextGivesTheSameImage(t *testing.T) {
 		"CR":                strings.ReplaceAll(clean, "\n", "\r"),
 		"tabs":              strings.ReplaceAll(clean, "  ", "\t"),
 		"no-break spaces":   strings.NewReplacer("  ", "\u00A0 ", "68 69", "68\u00A069").Replace(clean),
+		"semicolons":        strings.NewReplacer("ret\n", "ret;\n", "}\n", "};\n").Replace(clean),
 		"Latin-1 comments":  "// caf\xE9\n/* \xFF */" + clean,
 		"no final new line": clean + "// end",
 	} {

@@ -53,7 +53,7 @@ const (
 
 var byteClass = func() (classes [256]uint8) {
 	for class, members := range map[uint8]string{
-		classSpace:  " \t\r\n\f\v\x1a",
+		classSpace:  " \t\r\n\f\v\x1a;", // ILAsm lets a semicolon end anything
 		classLetter: "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_$@`?",
 		classDigit:  "0123456789",
 		classPunct:  "{}()[]<>,=*&+-!/:.",
