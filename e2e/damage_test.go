@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ilk/ilk/internal/ilasm"
@@ -40,5 +42,48 @@ func TestDamagedAssemblies(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// attributeProgram prints, for each class named C, whether its attributes can be made.
+const attributeProgram = `
+.assembly attributes {}
+.class public enum E { .field public int16 value__ }
+.class public A extends [mscorlib]System.Attribute {
+  .field public object F
+  .method public void .ctor(string, class [mscorlib]System.Type, int32[], object) { ret }
+}
+.method static void Try(valuetype [mscorlib]System.RuntimeTypeHandle) {
+  .try {
+    ldarg.0 call class [mscorlib]System.Type [mscorlib]System.Type::GetTypeFromHandle(valuetype [mscorlib]System.RuntimeTypeHandle)
+    ldc.i4.0 callvirt instance object[] [mscorlib]System.Reflection.MemberInfo::GetCustomAttributes(bool)
+    pop ldstr "+" call void [mscorlib]System.Console::Write(string) leave done
+  } catch [mscorlib]System.Exception { pop ldstr "-" call void [mscorlib]System.Console::Write(string) leave done }
+done: ret
+}
+`
+
+// A damaged attribute is an exception that the program can catch.
+func TestDamagedAttributes(t *testing.T) {
+	t.Parallel()
+	// [A("s", typeof(E), new[] { 7 }, new object[] { (E)1 }, F = true)]
+	good := []byte("\x01\x00\x01s\x01E\x01\x00\x00\x00\x07\x00\x00\x00\x1D\x51\x01\x00\x00\x00\x55\x01E\x01\x00\x01\x00\x53\x51\x01F\x02\x01")
+	blobs := [][]byte{good}
+	for i := range good {
+		blobs = append(blobs, good[:i])
+		for _, b := range []byte{0x00, 0x01, 0x16, 0x1C, 0x1D, 0x50, 0x7F, 0xFF} {
+			blobs = append(blobs, slices.Concat(good[:i], []byte{b}, good[i+1:]))
+		}
+	}
+	classes, calls := attributeProgram, ""
+	for i, blob := range blobs {
+		classes += fmt.Sprintf(".class C%d { .custom void A::.ctor(string, class [mscorlib]System.Type, int32[], object) = (% X) }\n", i, blob)
+		calls += fmt.Sprintf("ldtoken C%d call void Try(valuetype [mscorlib]System.RuntimeTypeHandle)\n", i)
+	}
+	path := filepath.Join(t.TempDir(), "attributes.il")
+	writeFile(t, path, []byte(classes+".method static void Main() { .entrypoint "+calls+" ret }"))
+	got := output(t, config{jit: "baseline"}.command(t, path))
+	if len(got) != len(blobs) || got[0] != '+' || strings.Count(got, "-") < len(blobs)/2 {
+		t.Errorf("got %s for %d attributes", got, len(blobs))
 	}
 }

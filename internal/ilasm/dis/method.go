@@ -102,7 +102,11 @@ func (p *printer) body(def metadata.MethodDef) error {
 			offset++
 			continue
 		}
-		if operand := p.operand(in, body.Code, &labels); operand == "" {
+		operand, err := p.tryOperand(in, body.Code, &labels)
+		if damage, ok := errors.AsType[*metadata.FormatError](err); ok {
+			return fmt.Errorf("%s: the token %v is bad: %s", label(offset), in.Token(), damage.Problem)
+		}
+		if operand == "" {
 			p.line(label(offset), ":  ", in.Op.String())
 		} else {
 			const pad = "          "
@@ -163,6 +167,11 @@ func (p *printer) clauses(body cil.Body, labels *labelSet) {
 		p.line(".try ", labels.use(c.TryStart), " to ", labels.use(c.TryEnd), " ", kind,
 			" handler ", labels.use(c.HandlerStart), " to ", labels.use(c.HandlerEnd))
 	}
+}
+
+func (p *printer) tryOperand(in cil.Inst, code []byte, labels *labelSet) (_ string, err error) {
+	defer metadata.Catch(&err)
+	return p.operand(in, code, labels), nil
 }
 
 func (p *printer) operand(in cil.Inst, code []byte, labels *labelSet) string {
