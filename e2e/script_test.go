@@ -52,6 +52,11 @@ func TestCommand(t *testing.T) {
 			"exits":   exitsCommand,
 			"refuses": refusesCommand,
 			"resave":  resaveCommand,
+			// resize FILE BYTES cuts a file, or pads it with zeros that take no room.
+			"resize": func(ts *testscript.TestScript, _ bool, args []string) {
+				size, err := strconv.ParseInt(args[1], 0, 64)
+				ts.Check(errors.Join(err, os.Truncate(ts.MkAbs(args[0]), size)))
+			},
 			// compile SOURCE writes an assembly beside a C# file.
 			"compile": func(ts *testscript.TestScript, _ bool, args []string) {
 				assembly, err := sdk.Compile(ts.MkAbs(args[0]))
@@ -92,6 +97,7 @@ func refusesCommand(ts *testscript.TestScript, _ bool, args []string) {
 var savings = map[string]func(string) (string, error){
 	"crlf": func(s string) (string, error) { return strings.ReplaceAll(s, "\n", "\r\n"), nil },
 	"nbsp": func(s string) (string, error) { return strings.ReplaceAll(s, "  ", "\u00a0\u00a0"), nil },
+	"tabs": func(s string) (string, error) { return strings.ReplaceAll(s, "  ", "\t"), nil },
 	"half": func(s string) (string, error) { return s[:len(s)/2], nil },
 	"bom":  func(s string) (string, error) { return unicode.UTF8BOM.NewEncoder().String(s) },
 	"utf16le": func(s string) (string, error) {

@@ -6,8 +6,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/ilasm"
@@ -15,14 +13,11 @@ import (
 )
 
 func assembleFile(path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
+	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
-		return nil, err
-	}
-	return ilasm.Assemble(path, text)
+	return ilasm.Assemble(path, []byte(text))
 }
 
 func asmCommand() *cobra.Command {

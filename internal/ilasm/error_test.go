@@ -46,7 +46,7 @@ var errorCases = []struct{ src, message string }{
 	{`#define A "B" #define B "A" .class ‸A {}`, "macro A expands to itself"},
 	{"‸#ifdef A\n.class A {}", "#ifdef has no #endif"},
 	{inMethod("\t‸lodc.i4 1"), `unknown instruction "lodc.i4"`},
-	{inMethod(`ldstr "é" ‸;`), "unexpected character U+003B ';'"},
+	{inMethod(`ldstr "é" ‸%`), "unexpected character U+0025 '%'"},
 	{inMethod("ldstr ‸“a”"), "unexpected character U+201C '“'"},
 	{inMethod(`ldstr ‸"open`), "quoted text is not closed on its line"},
 	{inMethod("ldstr \"caf‸\xE9\""), "byte 0xE9 is not UTF-8 text"},
@@ -112,6 +112,33 @@ func TestLimits(t *testing.T) {
 	} {
 		if _, err := ilasm.Assemble("deep.il", []byte(src)); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("%.50q: got %v, want %s", src, err, want)
+		}
+	}
+}
+
+func TestWhatIsAtALimitAssembles(t *testing.T) {
+	nest := func(open, inner, end string) func(int) string {
+		return func(n int) string { return strings.Repeat(open, n) + inner + strings.Repeat(end, n) }
+	}
+	list := func(n int) string { return strings.Repeat("int32, ", n-1) + "int32" }
+	for _, test := range []struct {
+		most   int
+		source func(n int) string
+	}{
+		{500, nest(".namespace N {", "", "}")},
+		{500, nest(".class C {", "", "}")},
+		{500, func(n int) string { return inMethod(nest("{", "ret", "}")(n - 1)) }},
+		{500, func(n int) string { return inMethod(nest(".try {", "nop", "} fault { endfinally }")(n - 1)) }},
+		{500, func(n int) string { return ".field int32" + strings.Repeat("[]", n) + " f" }},
+		{65535, func(n int) string { return inMethod(".locals (" + list(n) + ")") }},
+		{65534, func(n int) string { return ".method void M(" + list(n) + ") {}" }},
+		{65536, func(n int) string { return ".field class [a]A<" + list(n-1) + "> f" }},
+	} {
+		if _, err := ilasm.Assemble("at.il", []byte(test.source(test.most))); err != nil {
+			t.Errorf("%.40s: %v", test.source(2), err)
+		}
+		if _, err := ilasm.Assemble("past.il", []byte(test.source(test.most+1))); err == nil || !strings.Contains(err.Error(), fmt.Sprint("than ", test.most)) {
+			t.Errorf("%.40s: got %v past the limit", test.source(2), err)
 		}
 	}
 }

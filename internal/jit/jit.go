@@ -3,6 +3,7 @@
 package jit
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -106,7 +107,9 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 		return nil, err
 	}
 	code, err := c.generate(m, opts)
-	if err != nil {
+	if errors.Is(err, amd64.ErrFrameSize) {
+		return nil, &types.Error{Kind: types.InvalidProgram, Message: fmt.Sprintf("Cannot compile %v: %v.", m, amd64.ErrFrameSize)}
+	} else if err != nil {
 		return nil, &InternalError{Method: m.String(), Cause: err}
 	}
 	return code, nil

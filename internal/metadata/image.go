@@ -61,10 +61,16 @@ const (
 func u16(b []byte) uint16 { return binary.LittleEndian.Uint16(b) }
 func u32(b []byte) uint32 { return binary.LittleEndian.Uint32(b) }
 
+// MaxImageBytes is the size of the largest file that Parse accepts.
+const MaxImageBytes = 1<<31 - 1
+
 // Parse opens the image in data, which it keeps. The name appears in errors.
 func Parse(name string, data []byte) (_ *Image, err error) {
 	defer Catch(&err)
 	img := &Image{Name: name, Data: data}
+	if len(data) > MaxImageBytes {
+		img.Failf("the file is 2 GiB or larger")
+	}
 	img.parseCLIHeader(img.parsePE())
 	img.parseTables(img.parseStreams())
 	return img, nil

@@ -83,8 +83,12 @@ func (c CallConv) Kind() CallConv { return c & 0xF }
 // HasThis reports whether the method takes an instance.
 func (c CallConv) HasThis() bool { return c&CallHasThis != 0 }
 
-// MaxSigDepth is how deeply the types of a signature may nest.
-const MaxSigDepth = 512
+const (
+	// MaxSigDepth is how deeply the types of a signature may nest.
+	MaxSigDepth = 512
+	// MaxVariables is how many parameters, or locals, an instruction can tell apart.
+	MaxVariables = 0xFFFF
+)
 
 // A SigReader is a cursor over a signature or another blob. Copying it saves its position.
 // Its methods panic with a *FormatError at malformed or missing bytes.
@@ -240,7 +244,7 @@ func (r *SigReader) MethodHeader() MethodHeader {
 			r.fail()
 		}
 	}
-	h.Params = r.Count()
+	h.Params = r.variables("parameters")
 	return h
 }
 
@@ -250,7 +254,15 @@ func (r *SigReader) FieldHeader() { r.expect(CallField) }
 // LocalsHeader reads the start of a method's locals and returns how many types follow.
 func (r *SigReader) LocalsHeader() int {
 	r.expect(CallLocals)
-	return r.Count()
+	return r.variables("locals")
+}
+
+func (r *SigReader) variables(what string) int {
+	n := r.Count()
+	if n > MaxVariables {
+		r.img.Failf("a method has more than %d %s", MaxVariables, what)
+	}
+	return n
 }
 
 // InstantiationHeader reads the start of a MethodSpec's blob and returns how many types follow.
@@ -287,8 +299,8 @@ func (r *SigReader) TypeBytes() []byte {
 }
 
 func (r *SigReader) skipType(depth int) {
-	if depth > MaxSigDepth {
-		r.img.Failf("a signature is nested too deeply")
+	if depth >= MaxSigDepth {
+		r.img.Failf("a signature is nested more than %d deep", MaxSigDepth)
 	}
 	switch e := r.Elem(); e {
 	case ElemVoid, ElemBoolean, ElemChar, ElemI1, ElemU1, ElemI2, ElemU2, ElemI4, ElemU4, ElemI8, ElemU8,

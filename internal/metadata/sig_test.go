@@ -68,11 +68,32 @@ func TestMalformedTypes(t *testing.T) {
 		"table TypeRef has no row 3": {0x12, 0x0D},
 		"coded index 0x7":            {0x12, 0x07},
 		"truncated or malformed":     {0x15, 0x12, 0x05, 0xDF, 0xFF, 0xFF, 0xFF},
-		"nested too deeply":          bytes.Repeat([]byte{0x0F}, 1<<20),
+		"nested more than 512 deep":  bytes.Repeat([]byte{0x0F}, 1<<20),
 		"expected a method":          {0x1B, 0x06, 0x08},
 	} {
 		err := catch(sigOf(b...).SkipType)
 		if err == nil || !strings.HasPrefix(err.Error(), "test.dll: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestSignatureLimits(t *testing.T) {
+	count := func(header byte, n int) *SigReader {
+		return sigOf(append([]byte{header, 0xC0, byte(n >> 16), byte(n >> 8), byte(n)}, bytes.Repeat([]byte{0x08}, n+1)...)...)
+	}
+	for want, test := range map[string]struct {
+		most int
+		read func(n int)
+	}{
+		"more than 512 deep":         {512, func(n int) { sigOf(append(bytes.Repeat([]byte{0x0F}, n-1), 0x08)...).SkipType() }},
+		"more than 65535 locals":     {65535, func(n int) { count(0x07, n).LocalsHeader() }},
+		"more than 65535 parameters": {65535, func(n int) { count(0x00, n).MethodHeader() }},
+	} {
+		if err := catch(func() { test.read(test.most) }); err != nil {
+			t.Errorf("at the limit: %v", err)
+		}
+		if err := catch(func() { test.read(test.most + 1) }); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -10,6 +10,9 @@ const (
 	// MaxNesting is how deeply type arguments and element types may nest. It
 	// stops runaway polymorphic recursion.
 	MaxNesting = 1024
+	// MaxDeepTypes is how many types may nest more than DeepNesting deep. It stops
+	// generic types that branch at each level, and so double in number.
+	MaxDeepTypes, DeepNesting = 1 << 16, 8
 	// MaxRank is the most dimensions that an array can have.
 	MaxRank = 32
 
@@ -19,16 +22,32 @@ const (
 // intern returns the constructed type that same accepts, which build makes if there is none.
 func (l *Loader) intern(hash uint64, same func(*Type) bool, build func() *Type) *Type {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	first := l.constructed[hash]
 	for t := first; t != nil; t = t.next {
 		if same(t) {
+			l.mu.Unlock()
 			return t
 		}
 	}
 	t := build()
+	if t.nesting > DeepNesting {
+		if l.deepTypes == MaxDeepTypes {
+			l.mu.Unlock()
+			panic(t.innermost().loadError("more than %d types are nested more than %d deep", MaxDeepTypes, DeepNesting))
+		}
+		l.deepTypes++
+	}
 	t.next, l.constructed[hash] = first, t
 	l.types.add(t, &t.ID)
+	l.mu.Unlock()
+	return t
+}
+
+// innermost returns t without its array, pointer and byref suffixes.
+func (t *Type) innermost() *Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
 	return t
 }
 
@@ -36,10 +55,7 @@ func (l *Loader) intern(hash uint64, same func(*Type) bool, build func() *Type) 
 func measure(parts ...*Type) (nesting int16, open bool) {
 	for _, part := range parts {
 		if part.nesting >= MaxNesting {
-			for part.Elem != nil {
-				part = part.Elem
-			}
-			panic(part.loadError("type arguments and element types are nested more than %d deep", MaxNesting))
+			panic(part.innermost().loadError("type arguments and element types are nested more than %d deep", MaxNesting))
 		}
 		nesting, open = max(nesting, part.nesting+1), open || part.open
 	}

@@ -6,9 +6,12 @@ import (
 	"github.com/ilk/ilk/internal/metadata"
 )
 
-// MaxDepth is the longest chain of base classes, of base interfaces, or of
-// structs within structs.
-const MaxDepth = 1024
+const (
+	// MaxDepth is the longest chain of base classes or of base interfaces.
+	MaxDepth = 1024
+	// MaxInterfaces is how many interfaces a type can have, inherited ones included.
+	MaxInterfaces = 4096
+)
 
 // Base returns the class that t derives from. It is nil for System.Object,
 // interfaces, pointers and type parameters.
@@ -112,7 +115,9 @@ func (t *Type) Interfaces() []*Type {
 	for rid := range t.interfaceRows().All() {
 		i := t.Module.load(t.Module.Image.InterfaceImpl(rid).Interface, t.Context())
 		add(i)
-		add(i.Interfaces()...)
+		if add(i.Interfaces()...); len(list) > MaxInterfaces {
+			panic(t.loadError("it has more than %d interfaces", MaxInterfaces))
+		}
 	}
 	return *publish(&t.interfaces, &list)
 }

@@ -292,18 +292,3 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
-
-func TestNestingIsLimited(t *testing.T) {
-	pair := load(t, ".class Pair`2<X, Y> {}").FindType("", "Pair`2")
-	typ := pair.Loader().Known.Int32
-	for range types.MaxNesting {
-		typ = pair.Instantiate(typ, typ)
-	}
-	typ.CheckConstraints()
-	if err := try(func() { typ.Vector() }); err == nil || !strings.Contains(err.Error(), "nested more than 1024 deep") {
-		t.Errorf("got %v", err)
-	}
-	if name := typ.String(); !strings.HasPrefix(name, "Pair`2[Pair`2[") {
-		t.Errorf("its name starts %.40s", name)
-	}
-}

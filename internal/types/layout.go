@@ -14,6 +14,8 @@ const (
 	intrinsics = "System.Runtime.Intrinsics"
 	// MaxInstanceBytes is the largest size of a struct or of an object's fields.
 	MaxInstanceBytes = 1<<27 - 8
+	// MaxStructDepth is the longest chain of structs within structs.
+	MaxStructDepth = 512
 )
 
 // A layout places a type's instance fields, inherited ones included, from offset 0.
@@ -78,8 +80,8 @@ func (t *Type) layoutOf(level int) *layout {
 	if done := t.layout.Load(); done != nil {
 		return done
 	}
-	if level >= MaxDepth/2 {
-		panic(t.loadError("it contains itself, or structs nested more than %d deep", MaxDepth/2))
+	if level >= MaxStructDepth {
+		panic(t.loadError("it contains itself, or structs nested more than %d deep", MaxStructDepth))
 	}
 	inherited := &layout{ordered: true}
 	if t.Kind == Class && t.Depth() > 1 {
@@ -92,7 +94,7 @@ func (t *Type) layoutOf(level int) *layout {
 	}
 	size, align := t.place(l, members, inherited)
 	if size > MaxInstanceBytes {
-		panic(t.loadError("its size exceeds %d bytes", MaxInstanceBytes))
+		panic(t.tooLarge())
 	}
 	l.Size, l.Align = int32(size), int32(align)
 	l.Traced = slices.Clip(inherited.Traced)
@@ -115,6 +117,8 @@ func (t *Type) layoutOf(level int) *layout {
 	}
 	return publish(&t.layout, l)
 }
+
+func (t *Type) tooLarge() *Error { return t.loadError("its size exceeds %d bytes", MaxInstanceBytes) }
 
 func (t *Type) instanceFields(members []member, level int) []member {
 	for rid := range t.fieldRows.All() {
@@ -295,7 +299,9 @@ func (t *Type) placeOrdered(l *layout, members []member, inherited *layout) (siz
 			if !ok {
 				panic(t.loadError("field '%s' was not given an explicit offset", img.Field(m.rid).Name))
 			}
-			m.offset = start + int(offset)
+			if m.offset = start + int(offset); m.offset > MaxInstanceBytes {
+				panic(t.tooLarge())
+			}
 		}
 		size, align = max(size, m.offset+int(m.shape.Size)), max(align, fieldAlign)
 	}
@@ -321,19 +327,22 @@ func (t *Type) placeOrdered(l *layout, members []member, inherited *layout) (siz
 // checkOverlaps requires each reference or byref to be aligned, and to share
 // its word only with others of its kind.
 func (t *Type) checkOverlaps(members []member) {
+	var traced []abi.Part
 	for _, m := range members {
-		for _, part := range m.shape.Traced {
-			offset := m.offset + int(part.Offset)
-			clashes := func(other member) bool {
-				inside := offset - other.offset
-				if inside <= -wordBytes || inside >= int(other.shape.Size) {
-					return false
-				}
-				i, found := slices.BinarySearchFunc(other.shape.Traced, abi.Part{Offset: int32(inside)}, byOffset)
-				return !found || other.shape.Traced[i].Kind != part.Kind
+		traced = appendParts(traced, m.shape.Traced, m.offset)
+	}
+	slices.SortFunc(traced, byOffset)
+	traced = slices.Compact(traced)
+	for _, m := range members {
+		first, _ := slices.BinarySearchFunc(traced, abi.Part{Offset: int32(m.offset - wordBytes + 1)}, byOffset)
+		for _, part := range traced[first:] {
+			inside := part.Offset - int32(m.offset)
+			if inside >= m.shape.Size {
+				break
 			}
-			if offset%wordBytes != 0 || slices.ContainsFunc(members, clashes) {
-				panic(t.loadError("it contains an object field at offset %d that is incorrectly aligned or overlapped by a non-object field", offset))
+			i, found := slices.BinarySearchFunc(m.shape.Traced, abi.Part{Offset: inside}, byOffset)
+			if part.Offset%wordBytes != 0 || !found || m.shape.Traced[i].Kind != part.Kind {
+				panic(t.loadError("it contains an object field at offset %d that is incorrectly aligned or overlapped by a non-object field", part.Offset))
 			}
 		}
 	}
@@ -352,7 +361,7 @@ func (t *Type) repeat(l *layout, members []member) {
 	case !l.regular:
 		panic(t.loadError("an inline array cannot have an explicit size"))
 	case length*stride > MaxInstanceBytes:
-		panic(t.loadError("its size exceeds %d bytes", MaxInstanceBytes))
+		panic(t.tooLarge())
 	}
 	if first := slices.Clip(l.Traced); len(first) > 0 {
 		for i := 1; i < length; i++ {

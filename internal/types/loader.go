@@ -55,6 +55,7 @@ type Loader struct {
 	modules         []*Module
 	byName          map[string]*Module
 	constructed     map[uint64]*Type // chained through Type.next
+	deepTypes       int              // how many of those nest more than DeepNesting deep
 	methodInstances map[uint64]*Method
 	types           registry[Type]
 	methods         registry[Method]

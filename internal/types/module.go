@@ -8,7 +8,7 @@ import (
 
 // maxIndirections bounds chains of forwarders and of enclosing types, which
 // damaged files can close into cycles.
-const maxIndirections = 256
+const maxIndirections = 512
 
 // A Module is a loaded assembly.
 type Module struct {
@@ -125,8 +125,8 @@ func (m *Module) typeRef(tok metadata.Token, hops int) *Type {
 	if ref.Scope.IsNil() || ref.Scope.Table() != metadata.TableTypeRef {
 		return publish(slot, m.scope(ref.Scope).require(ref.Namespace, ref.Name, 0))
 	}
-	if hops > maxIndirections {
-		m.Image.Failf("the reference to type %s is nested in itself", ref.Name)
+	if hops >= maxIndirections {
+		m.Image.Failf("the reference to type %s is nested in itself, or more than %d deep", ref.Name, maxIndirections)
 	}
 	outer := m.typeRef(ref.Scope, hops+1)
 	t := outer.Nested(ref.Namespace, ref.Name)

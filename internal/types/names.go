@@ -86,8 +86,8 @@ func (t *Type) suffix() string {
 
 func (t *Type) appendPath(b []byte, style NameStyle, hops int) []byte {
 	if outer := t.Enclosing(); outer != nil {
-		if hops > maxIndirections {
-			t.Module.Image.Failf("type %s is nested in itself", t.Name)
+		if hops >= maxIndirections {
+			t.Module.Image.Failf("type %s is nested in itself, or more than %d deep", t.Name, maxIndirections)
 		}
 		b = append(outer.appendPath(b, style, hops+1), '+')
 	}

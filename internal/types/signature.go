@@ -149,7 +149,7 @@ func (p *parser) token(tok metadata.Token) *Type {
 
 func (p *parser) parse() *Type {
 	if p.depth++; p.depth > metadata.MaxSigDepth {
-		p.Image().Failf("a signature is nested too deeply")
+		p.Image().Failf("a signature is nested more than %d deep", metadata.MaxSigDepth)
 	}
 	p.SkipCustomMods()
 	t := p.element(p.Elem())

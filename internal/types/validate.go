@@ -122,7 +122,10 @@ func (t *Type) checkVariance() {
 	if t.Kind != Interface && !t.IsDelegate() {
 		panic(t.loadError("only interfaces and delegates can have variant type parameters"))
 	}
-	sound := !slices.ContainsFunc(t.Interfaces(), func(i *Type) bool { return !i.variesOnly(metadata.GenericCovariant) })
+	sound := true
+	for rid := range t.interfaceRows().All() { // each of these answers for its own bases
+		sound = sound && t.Module.load(t.Module.Image.InterfaceImpl(rid).Interface, t.Context()).variesOnly(metadata.GenericCovariant)
+	}
 	for _, m := range t.Methods() {
 		if sig, err := m.trySig(); err == nil && m.IsVirtual() {
 			sound = sound && sig.Result.variesOnly(metadata.GenericCovariant) &&

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -11,6 +12,9 @@ import (
 
 // maxFrameBytes keeps every frame offset far from overflow. No stack is as large.
 const maxFrameBytes = 1 << 30
+
+// ErrFrameSize refuses a function whose frame would pass that size.
+var ErrFrameSize = errors.New("its frame is larger than 1 GiB")
 
 // A frame has, from the frame pointer down: what is inherited or has a home,
 // the other slots, the spill area, and a call's stack arguments while it lasts.
@@ -75,7 +79,7 @@ func (fr *frame) place(slot *ir.Slot, offset int32) {
 // grow adds room at the low end and returns its offset.
 func (fr *frame) grow(size, align int32) int32 {
 	if size > maxFrameBytes-fr.bytes {
-		refuse("the frame is larger than %d bytes", maxFrameBytes)
+		refuse("%w", ErrFrameSize)
 	}
 	fr.bytes = native.AlignUp(fr.bytes+size, align)
 	return -fr.bytes

@@ -43,7 +43,13 @@ const unwinding = -1
 
 func (c *clause) unwinds() bool { return c.Kind == cil.ClauseFinally || c.Kind == cil.ClauseFault }
 
+// maxClauses bounds the work of holding each clause against every other, and every block.
+const maxClauses = 4096
+
 func (im *Importer) readClauses() {
+	if len(im.body.Clauses) > maxClauses {
+		im.fail("the method has more than %d exception clauses", maxClauses)
+	}
 	for i, raw := range im.body.Clauses {
 		c := clause{Clause: raw, try: span{raw.TryStart, raw.TryEnd}, handler: span{raw.HandlerStart, raw.HandlerEnd}}
 		im.markClauseSpan(i, c.try)

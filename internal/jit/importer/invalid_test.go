@@ -83,6 +83,7 @@ func TestInvalidIL(t *testing.T) {
 		{"ldarg.0; ldlen; ret", "an object is needed"},
 		{"ldarg.1; ldarg.1; ldelem.i4; ret", "an integer is needed"},
 		{"ldloc.1; ldfld int32 Shape::sides; ret", "Pair has no field"},
+		{"ldarg.0; dup; localloc; pop; ret", "localloc has more than its size"},
 		{"ldsfld int32 Shape::sides; ret", "is not static"},
 		{"ldarg.1; unbox Shape; ret", "not a value type"},
 		{"sizeof void; ret", "no values of type"},
@@ -127,6 +128,19 @@ func TestInvalidIL(t *testing.T) {
 				break
 			}
 		}
+	}
+}
+
+func TestClausesAreLimited(t *testing.T) {
+	compile := func(clauses int) error {
+		rt, m := assemble(t, method("A: leave.s L; B:"+strings.Repeat(".try A to B fault { endfinally }", clauses)+"L: ldc.i4.0; ret"))
+		return new(compiler).run(rt, m, importer.Options{})
+	}
+	if err := compile(4096); err != nil {
+		t.Error(err)
+	}
+	if err := compile(4097); err == nil || !strings.Contains(err.Error(), "more than 4096 exception clauses") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -291,6 +291,9 @@ func (im *Importer) allocateOnStack() {
 		im.fail("localloc is inside a handler")
 	}
 	size := im.popSize()
+	if len(im.stack) != 0 {
+		im.fail("localloc has more than its size on the stack")
+	}
 	if size.Op != ir.Const || size.Int <= 0 || size.Int > maxFixedBlock || im.mayRepeat() {
 		im.pushValue(im.unary(ir.StackAlloc, abi.I64, size))
 		return

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 )
+
+const maxTextBytes = 16 << 20
 
 // Parse reads the text form of a Func. It does not verify it.
 //
@@ -34,6 +37,9 @@ import (
 // f64(0x7ff8000000000000), &slot+8, static("name")+8, type("name", 0x1000).
 // Values named like v7 and blocks named like b7 get that ID.
 func Parse(text string) (f *Func, err error) {
+	if len(text) > maxTextBytes {
+		return nil, fmt.Errorf("the text is larger than %d MiB", maxTextBytes>>20)
+	}
 	defer func() {
 		if problem := recover(); problem != nil {
 			syntax, ok := problem.(syntaxError)

@@ -85,6 +85,14 @@ func TestParseErrors(t *testing.T) {
 	}
 }
 
+func TestTextSizeIsLimited(t *testing.T) {
+	text := everything + strings.Repeat(" ", maxTextBytes-len(everything))
+	mustParse(t, text)
+	if _, err := Parse(text + " "); err == nil || err.Error() != "the text is larger than 16 MiB" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(everything)
 	f.Fuzz(func(t *testing.T, text string) {
