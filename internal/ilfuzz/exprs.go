@@ -97,7 +97,7 @@ func (m *method) fresh(t *typ, depth int) *node {
 		if depth < 0 {
 			return seq(t.least())
 		}
-		return seq(m.exprs(t.fieldTypes(), depth-1), "newobj instance void", t.decl.name+"::.ctor"+typeList(t.fieldTypes()))
+		return seq(m.exprs(t.fieldTypes(), depth-1), t.construct())
 	case class:
 		m.spend(10)
 		n, f := seq(t.least()), pick(m, t.fields)

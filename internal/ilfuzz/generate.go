@@ -140,7 +140,7 @@ func (g *generator) declareTest() func(round) *node {
 }
 
 var prelude = []string{
-	`.class public State_ { .field public static int64 sum .field public static int32 seed
+	`.class public State_ { .field public static int64 sum .field public static int32 seed .field public static object garbage
   .field public static int32 turns .field public static int32 firstPhase .field public static int32 phase }`,
 	`.class public Static_<T> { .field public static !T v }`,
 	`.class public Cell_<T> { .field public !T v
@@ -171,6 +171,9 @@ var prelude = []string{
 	`.method static int32 Slip_() noinlining { .locals init (int32 n) ldc.i4 20 call int32 Below_(int32) stloc n
   ldloc n ldc.i4.2 clt ldloc n ldc.i4 17 cgt sub ldloc n ldc.i4.2 ceq call int64 Input_() conv.i4 mul add
   ldsfld int32 State_::phase ldc.i4.7 and ldc.i4.2 cgt mul ret }`,
+	// This makes two collections under --gc-stress, and one time in eight with a small eden.
+	`.method static void Churn_() noinlining { ldc.i4.8 call int32 Below_(int32) ldc.i4.0 ceq ldc.i4 9000 mul
+  dup newarr int8 stsfld object State_::garbage newarr int8 stsfld object State_::garbage ret }`,
 	`.method static !!T Same_<T>(!!T v) { ldarg v ret }`,
 	`.method static !!T Hide_<T>(!!T v) noinlining { ldarg v ret }`,
 	`.method static !!T Rebox_<T>(!!T v) { ldarg v box !!T unbox.any !!T ret }`,

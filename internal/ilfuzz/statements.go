@@ -21,6 +21,8 @@ func statementForms() []statementForm {
 		{6, false, (*method).callStatement},
 		{3, false, (*method).jump},
 		{3, false, (*method).objectGraph},
+		{4, false, (*method).churn},
+		{3, false, (*method).aging},
 		{2, false, (*method).throw},
 		{8, true, (*method).conditional},
 		{2, true, (*method).switchStatement},

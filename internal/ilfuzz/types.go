@@ -144,13 +144,15 @@ func (g *generator) declareTypes() {
 		g.classes = append(g.classes, g.newClass(g.name("Derived"), pick(g, g.classes).decl.name))
 	}
 	for range 2 {
-		elem := g.anyType()
-		cell := &typ{kind: class, name: "class Cell_<" + elem.name + ">"}
-		cell.fields = []field{{elem, "!0 " + cell.name + "::v"}}
-		g.composites = append(g.composites, cell)
+		g.composites = append(g.composites, cellOf(g.anyType()))
 	}
 	favourites := []*typ{pick(g, g.composites), pick(g, g.composites)}
 	g.composites = append(g.composites, slices.Repeat(favourites, 10*g.IntN(3))...)
+}
+
+func cellOf(elem *typ) *typ {
+	name := "class Cell_<" + elem.name + ">"
+	return &typ{kind: class, name: name, fields: []field{{elem, "!0 " + name + "::v"}}}
 }
 
 func (g *generator) newClass(name, parent string) *typ {
@@ -217,6 +219,11 @@ func (g *generator) finishStruct(t *typ) {
 	}
 	g.declare(t.decl.name, t.decl, constructor, typeList(t.fieldTypes()), "{", body, "ret }")
 	g.structs, g.composites = append(g.structs, t), append(g.composites, t, t)
+}
+
+// construct makes a struct of the fields on the stack.
+func (t *typ) construct() string {
+	return "newobj instance void " + t.decl.name + "::.ctor" + typeList(t.fieldTypes())
 }
 
 func (t *typ) fieldTypes() (types []*typ) {
