@@ -37,6 +37,8 @@ type Options struct {
 	Speculation importer.Speculation
 	// Assumptions, if set, lets optimized code rely on the classes loaded so far, and gathers what it relies on.
 	Assumptions *types.Assumptions
+	// Redirect, if set, gives the method to call in place of the one that an instruction names.
+	Redirect func(importer.CallSite) *types.Method
 	// Verify checks the IR after each step, and the register allocation.
 	Verify bool
 	Lister Lister
@@ -100,7 +102,7 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 	var err error
 	c.phases.time("import", func() {
 		err = c.importer.Import(f, rt, m, importer.Options{
-			Optimize: optimize, Entry: opts.Entry, Speculation: opts.Speculation, Assumptions: opts.Assumptions,
+			Optimize: optimize, Entry: opts.Entry, Speculation: opts.Speculation, Assumptions: opts.Assumptions, Redirect: opts.Redirect,
 		})
 	})
 	if err != nil {

@@ -40,6 +40,8 @@ type JITConfig struct {
 	Lister jit.Lister
 	// Stats, if set, counts compilations and deoptimizations.
 	Stats *jit.Stats
+	// Redirect, if set, gives the method to call in place of the one that an instruction names.
+	Redirect func(importer.CallSite) *types.Method
 }
 
 // thresholds say when a method moves up.
@@ -107,7 +109,8 @@ func (rt *Runtime) Compile(m *types.Method, tier jit.Tier) (*codeinfo.Code, erro
 }
 
 func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options {
-	return jit.Options{Tier: tier, Entry: entry, Verify: rt.config.JIT.Verify, Lister: rt.config.JIT.Lister, Stats: rt.config.JIT.Stats}
+	config := &rt.config.JIT
+	return jit.Options{Tier: tier, Entry: entry, Verify: config.Verify, Lister: config.Lister, Stats: config.Stats, Redirect: config.Redirect}
 }
 
 // compile compiles m and places its code.

@@ -10,7 +10,16 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
+// A CallSite is a call instruction.
+type CallSite struct {
+	Caller, Callee *types.Method
+	ILOffset       int
+}
+
 func (im *Importer) callInstruction(m *types.Method, virtual bool) {
+	if im.opts.Redirect != nil {
+		m = im.opts.Redirect(CallSite{im.method, m, int(im.pos.ILOffset)})
+	}
 	if virtual && m.IsStatic() {
 		im.fail("callvirt names the static method %v", m)
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	// Device asks for code for a GPU, which has no polls, tail calls, vector or
 	// x86 instructions, whose calls are costly, and whose accesses must be aligned.
 	Device bool
+	// Redirect, if set, gives the method to call in place of the one that an instruction names.
+	Redirect func(CallSite) *types.Method
 }
 
 // An Importer imports one method at a time. Its zero value is ready for use.
