@@ -35,6 +35,11 @@ func AddrOfString(s string) Addr { return AddrOf(unsafe.StringData(s)) }
 // BytesOf views a Go variable, which must hold no pointers, as bytes.
 func BytesOf[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
 
+// BytesOfSlice is BytesOf for the elements of a slice.
+func BytesOfSlice[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
+}
+
 // ValueAt is At for a type that is known only by reflection.
 func ValueAt(t reflect.Type, a Addr) reflect.Value { return reflect.NewAt(t, pointer(a)).Elem() }
 

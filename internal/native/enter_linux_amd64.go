@@ -22,6 +22,9 @@ func resume(t *Thread)
 //go:noescape
 func stubAddresses(s *Stubs) (handler Addr)
 
+// CoroutineRoutines returns the addresses of the routines that Coroutine describes.
+func CoroutineRoutines() (enter, suspend Addr)
+
 // Goroutine returns a nonzero number that no other running goroutine has.
 func Goroutine() uintptr
 

@@ -61,5 +61,8 @@ func StartSampling() (stop func() ([]Sample, time.Duration), err error) { return
 // Goroutine is unreachable here, since Prepare fails.
 func Goroutine() uintptr { panic(Supported()) }
 
+// CoroutineRoutines is unreachable here, since Prepare fails.
+func CoroutineRoutines() (enter, suspend Addr) { panic(Supported()) }
+
 // Resume is unreachable here, since Prepare fails.
 func Resume(*Thread) { panic(Supported()) }
