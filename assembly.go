@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/host"
@@ -90,7 +89,7 @@ func (a *Assembly) Main(ctx context.Context, args ...string) (int, error) {
 // The overload is the one that fits the arguments best.
 func (a *Assembly) Call(ctx context.Context, name string, result any, args ...any) error {
 	return a.rt.call(ctx, func(t *vm.Thread) error {
-		class, method, err := a.member(name)
+		class, method, err := a.program.FindMember(name)
 		if err != nil {
 			return err
 		}
@@ -102,7 +101,7 @@ func (a *Assembly) Call(ctx context.Context, name string, result any, args ...an
 func (a *Assembly) New(ctx context.Context, typeName string, args ...any) (*Object, error) {
 	var o *Object
 	err := a.rt.call(ctx, func(t *vm.Thread) error {
-		class, err := a.findType(typeName)
+		class, err := a.program.FindType(typeName)
 		if err != nil {
 			return err
 		}
@@ -124,31 +123,4 @@ func (a *Assembly) New(ctx context.Context, typeName string, args ...any) (*Obje
 		return nil
 	})
 	return o, err
-}
-
-func (a *Assembly) member(name string) (class *types.Type, member string, err error) {
-	dot := strings.LastIndexByte(name, '.')
-	if dot < 0 {
-		return a.program.Module.GlobalType(), name, nil
-	}
-	class, err = a.findType(name[:dot])
-	return class, name[dot+1:], err
-}
-
-func (a *Assembly) findType(name string) (*types.Type, error) {
-	levels := strings.Split(name, "+")
-	dot := strings.LastIndexByte(levels[0], '.')
-	class := a.program.Module.FindType(levels[0][:max(dot, 0)], levels[0][dot+1:])
-	for _, inner := range levels[1:] {
-		if class != nil {
-			class = class.Nested("", inner)
-		}
-	}
-	if class == nil {
-		return nil, fmt.Errorf("the assembly %s has no type %s", a.program.Module.Name, name)
-	}
-	if class.IsOpen() {
-		return nil, fmt.Errorf("the type %s is generic: reach it through a method that names its type arguments", name)
-	}
-	return class, nil
 }

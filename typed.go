@@ -27,7 +27,7 @@ func Func[Args, Result any](a *Assembly, name string) (func(context.Context, Arg
 	var cell native.Addr
 	var layout *abi.Call
 	err = a.rt.inspect(func() error {
-		class, method, err := a.member(name)
+		class, method, err := a.program.FindMember(name)
 		if err != nil {
 			return err
 		}

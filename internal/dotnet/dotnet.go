@@ -40,6 +40,9 @@ func Find() (*SDK, error) {
 	return &SDK{Root: root, dir: dir}, nil
 }
 
+// Framework returns the folder of Microsoft.NETCore.App 10, or "" if there is none.
+func (s *SDK) Framework() string { return lastMatch(s.Root, "shared", "Microsoft.NETCore.App", "10.*") }
+
 // Command returns a command that runs an assembly on .NET.
 func (s *SDK) Command(assembly string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.Root, "dotnet"), append([]string{assembly}, args...)...)

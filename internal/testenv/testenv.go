@@ -33,11 +33,11 @@ func DotnetRoot(t testing.TB) string {
 // Framework returns the folder of Microsoft.NETCore.App 10.
 func Framework(t testing.TB) string {
 	t.Helper()
-	dirs, _ := filepath.Glob(filepath.Join(DotnetRoot(t), "shared", "Microsoft.NETCore.App", "10.*"))
-	if len(dirs) == 0 {
+	dir := SDK(t).Framework()
+	if dir == "" {
 		t.Fatal("the .NET SDK has no Microsoft.NETCore.App 10 beside it")
 	}
-	return dirs[len(dirs)-1]
+	return dir
 }
 
 // Sample returns the path of a third-party sample, kept outside the repository.
