@@ -40,6 +40,8 @@ type JITConfig struct {
 	Lister jit.Lister
 	// Stats, if set, counts compilations and deoptimizations.
 	Stats *jit.Stats
+	// ExactThrows gives each failed check its own IL offset, at the cost of larger code.
+	ExactThrows bool
 	// Redirect, if set, gives the method to call in place of the one that an instruction names.
 	Redirect func(importer.CallSite) *types.Method
 }
@@ -110,7 +112,10 @@ func (rt *Runtime) Compile(m *types.Method, tier jit.Tier) (*codeinfo.Code, erro
 
 func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options {
 	config := &rt.config.JIT
-	return jit.Options{Tier: tier, Entry: entry, Verify: config.Verify, Lister: config.Lister, Stats: config.Stats, Redirect: config.Redirect}
+	return jit.Options{
+		Tier: tier, Entry: entry, Verify: config.Verify, Lister: config.Lister, Stats: config.Stats,
+		ExactThrows: config.ExactThrows, Redirect: config.Redirect,
+	}
 }
 
 // compile compiles m and places its code.

@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// Verify runs the register allocator's checker.
 	Verify bool
+	// ExactThrows gives each failed check its own IL offset, at the cost of larger code.
+	ExactThrows bool
 	// Listing, if set, is filled in.
 	Listing *listing.Method
 }
@@ -71,6 +73,7 @@ func (c *Compiler) Compile(f *ir.Func, opts Options) (code *codeinfo.Code, err e
 		}
 	}
 	c.unit.frame.addSpillArea(allocation.SpillBytes)
+	c.emitter.exactThrows = opts.ExactThrows
 	code = c.emitter.run(&c.unit, allocation, opts.Listing != nil)
 	if opts.Listing != nil {
 		c.list(opts.Listing, code)

@@ -20,6 +20,7 @@ type emitter struct {
 	asm         asm.Assembler
 	records     records
 	annotations annotations
+	exactThrows bool
 
 	block, next mir.BlockID // next is the block that control falls into
 	clause      int32

@@ -18,7 +18,7 @@ type slowPath struct {
 	emit         func(e *emitter, in instruction, back asm.Label)
 }
 
-// A throwStub serves every check with its failure, clause and scope.
+// A throwStub serves every check with its failure, clause and scope, unless Options.ExactThrows is set.
 type throwStub struct {
 	label   asm.Label
 	span    codeinfo.Span
@@ -69,7 +69,7 @@ func (e *emitter) throwLabel(scope, ilOffset int32, failure abi.Failure) asm.Lab
 	// Checks that can share a stub are mostly close together.
 	const window = 32
 	for _, t := range e.throws[max(len(e.throws)-window, 0):] {
-		if t.failure == failure && t.span.Clause == e.clause && t.span.Scope == scope {
+		if t.failure == failure && t.span.Clause == e.clause && t.span.Scope == scope && (!e.exactThrows || t.span.ILOffset == ilOffset) {
 			return t.label
 		}
 	}
