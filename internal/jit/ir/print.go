@@ -14,7 +14,7 @@ import (
 
 // The words of the text form, by the value or the bit that each stands for.
 var (
-	flagNames     = []string{"faults", "volatile", "invariant", "nonnull", "nonnegative", "text", "convergent", "aligned1", "aligned2", "aligned4", "aligned8"}
+	flagNames     = []string{"faults", "volatile", "invariant", "nonnull", "nonnegative", "text", "exact", "convergent", "aligned1", "aligned2", "aligned4", "aligned8"}
 	roleNames     = []string{"temporary", "this", "argument", "local"}
 	clauseNames   = []string{"catch", "filtered", "finally"}
 	dispatchNames = []string{"direct", "indirect", "virtual", "selector"}

@@ -44,6 +44,8 @@ const (
 	NonNegative
 	// Text marks a NewArray that makes a string, which has less before its elements.
 	Text
+	// Exact marks an ExtendU of what is not negative, or a Phi that counts and can take its step without wrapping.
+	Exact
 	// Convergent marks an operation that a group of threads does together, or a
 	// call that may lead to one. They must meet at one instruction, so it is never copied.
 	Convergent

@@ -14,28 +14,33 @@ type duplication struct {
 }
 
 // duplicate carries out plans whose sets of blocks are the same or disjoint.
-// Values that are used beyond their set go through temporary slots, so that
-// promotion finds the phis that they now need.
 func (o *Optimizer) duplicate(plans []duplication) bool {
 	plans = slices.DeleteFunc(plans, func(plan duplication) bool { return slices.ContainsFunc(plan.blocks, hasConvergent) })
+	return o.copyApart(plans, func(c *copier) {
+		sequence := slices.Clone(o.f.Blocks)
+		followers := map[*ir.Block][]*ir.Block{}
+		for _, plan := range plans {
+			first := len(o.f.Blocks)
+			c.copyBlocks(plan)
+			followers[plan.from[0]] = append(followers[plan.from[0]], o.f.Blocks[first:]...)
+		}
+		o.f.Blocks = o.f.Blocks[:0]
+		for _, b := range sequence {
+			o.f.Blocks = append(append(o.f.Blocks, b), followers[b]...)
+		}
+	})
+}
+
+// copyApart lets work copy the plans' sets of blocks. Values that are used beyond
+// their set go through temporary slots, so that promotion finds the phis that they then need.
+func (o *Optimizer) copyApart(plans []duplication, work func(*copier)) bool {
 	if len(plans) == 0 {
 		return false
 	}
 	slots := len(o.f.Slots)
 	o.demoteEscaping(plans)
 	o.copies = zeroed(o.copies, o.f.NumValues())
-	blockCopies := make([]*ir.Block, o.f.NumBlocks())
-	sequence := slices.Clone(o.f.Blocks)
-	followers := map[*ir.Block][]*ir.Block{}
-	for _, plan := range plans {
-		first := len(o.f.Blocks)
-		o.copyBlocks(plan, o.copies, blockCopies)
-		followers[plan.from[0]] = append(followers[plan.from[0]], o.f.Blocks[first:]...)
-	}
-	o.f.Blocks = o.f.Blocks[:0]
-	for _, b := range sequence {
-		o.f.Blocks = append(append(o.f.Blocks, b), followers[b]...)
-	}
+	work(&copier{Optimizer: o, values: o.copies, blocks: make([]*ir.Block, o.f.NumBlocks())})
 	o.f.RemoveUnreachable()
 	if o.graphChanged(); len(o.f.Slots) > slots {
 		o.promote()
@@ -47,6 +52,22 @@ func (o *Optimizer) duplicate(plans []duplication) bool {
 // hasConvergent reports whether b holds an operation that must not be copied.
 func hasConvergent(b *ir.Block) bool {
 	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Flags&ir.Convergent != 0 })
+}
+
+// A copier knows, by ID, the copies that it made for the latest plan.
+type copier struct {
+	*Optimizer
+	values []*ir.Value
+	blocks []*ir.Block
+	latest []*ir.Block
+}
+
+// of returns the copy of v, or v if it has none.
+func (c *copier) of(v *ir.Value) *ir.Value {
+	if int(v.ID) < len(c.values) && c.values[v.ID] != nil {
+		return c.values[v.ID]
+	}
+	return v
 }
 
 func (o *Optimizer) demoteEscaping(plans []duplication) {
@@ -91,50 +112,45 @@ func (o *Optimizer) demoteEscaping(plans []duplication) {
 	}
 }
 
-// copyBlocks carries out one plan. It is given tables by ID, and leaves them empty.
-func (o *Optimizer) copyBlocks(plan duplication, copies []*ir.Value, blockCopies []*ir.Block) {
-	head := plan.blocks[0]
-	copyOf := func(v *ir.Value) *ir.Value {
-		if int(v.ID) < len(copies) && copies[v.ID] != nil {
-			return copies[v.ID]
-		}
-		return v
-	}
-	for _, b := range plan.blocks {
-		c := o.f.NewBlock(b.Region)
-		c.Cold, blockCopies[b.ID] = b.Cold, c
+// copyBlocks carries out one plan.
+func (c *copier) copyBlocks(plan duplication) {
+	for _, b := range c.latest {
+		c.blocks[b.ID] = nil
 		for _, v := range b.Values {
-			copies[v.ID] = c.Append(o.copyValue(v))
+			c.values[v.ID] = nil
+		}
+	}
+	c.latest = plan.blocks
+	head := plan.blocks[0]
+	for _, b := range plan.blocks {
+		twin := c.f.NewBlock(b.Region)
+		twin.Cold, c.blocks[b.ID] = b.Cold, twin
+		for _, v := range b.Values {
+			c.values[v.ID] = twin.Append(c.copyValue(v))
 		}
 	}
 	for _, b := range plan.blocks {
-		c := blockCopies[b.ID]
-		for _, v := range c.Values {
+		twin := c.blocks[b.ID]
+		for _, v := range twin.Values {
 			for i, a := range v.Args {
-				v.Args[i] = copyOf(a)
+				v.Args[i] = c.of(a)
 			}
 		}
 		for i := 0; b != head && i < len(b.Preds); i++ {
-			c.Preds = append(c.Preds, blockCopies[b.Preds[i].ID])
+			twin.Preds = append(twin.Preds, c.blocks[b.Preds[i].ID])
 		}
 		for _, succ := range b.Succs {
-			if succ != head && int(succ.ID) < len(blockCopies) && blockCopies[succ.ID] != nil {
-				c.Succs = append(c.Succs, blockCopies[succ.ID])
+			if succ != head && int(succ.ID) < len(c.blocks) && c.blocks[succ.ID] != nil {
+				twin.Succs = append(twin.Succs, c.blocks[succ.ID])
 				continue
 			}
 			for _, phi := range succ.Phis() {
-				phi.Args = append(phi.Args, copyOf(phi.Args[succ.PredIndex(b)]))
+				phi.Args = append(phi.Args, c.of(phi.Args[succ.PredIndex(b)]))
 			}
-			c.Link(succ)
+			twin.Link(succ)
 		}
 	}
-	divert(plan.from, head, blockCopies[head.ID])
-	for _, b := range plan.blocks {
-		blockCopies[b.ID] = nil
-		for _, v := range b.Values {
-			copies[v.ID] = nil
-		}
-	}
+	divert(plan.from, head, c.blocks[head.ID])
 }
 
 // divert leads the edges from some blocks to b into target, which has no others and a phi for each of b's.

@@ -229,7 +229,11 @@ func bypass(b *ir.Block) (changed, doubled bool) {
 	if target == b || b.Last().Op != ir.Jump {
 		return false, false
 	}
-	via, phis := target.PredIndex(b), target.Phis()
+	phis := target.Phis()
+	if len(phis) > 0 && len(b.Preds) > 1 && !slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return len(pred.Succs) == 1 }) {
+		return false, false // each of those branches would need a block for its moves
+	}
+	via := target.PredIndex(b)
 	for i := len(b.Preds) - 1; i >= 0; i-- {
 		pred := b.Preds[i]
 		if len(pred.Succs) > 1 {

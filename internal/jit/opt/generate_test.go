@@ -35,6 +35,13 @@ slot o1 ref
 `
 
 func generate(seed uint64) string {
+	if seed%2 == 1 {
+		return generateLoops(seed)
+	}
+	return generateWith(seed, func(g *generator) { g.statements(3) })
+}
+
+func generateWith(seed uint64, body func(*generator)) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	g.block("entry")
 	var params []string
@@ -46,7 +53,7 @@ func generate(seed uint64) string {
 	}
 	g.allocate(0)
 	g.allocate(1)
-	g.statements(3)
+	body(g)
 	g.line(`call "Show" (i32, i32, i64) %s, %s, %s`, g.value("load.i32 i32 &n0"), g.value("load.i32 i32 &n1"), g.value("load.i64 i64 &wide"))
 	g.line("return %s", g.int32(2))
 	return generatedHead + g.head.String() + g.body.String()
@@ -217,7 +224,7 @@ func (g *generator) operands(depth int) string {
 func (g *generator) statements(depth int) {
 	for range 1 + g.IntN(4) {
 		if depth > 0 && g.IntN(2) == 0 {
-			pick(g, g.choice, g.choice, g.loop, g.loop, g.selection, g.try)(depth - 1)
+			pick(g, g.choice, g.choice, g.loop, g.loop, g.countedLoop, g.selection, g.try)(depth - 1)
 		} else {
 			g.simpleStatement()
 		}

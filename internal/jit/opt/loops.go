@@ -144,24 +144,7 @@ func (o *Optimizer) hoist() bool {
 func (o *Optimizer) addPreheaders() bool {
 	g, loops := o.dominators(), o.loopNest()
 	for _, loop := range loops.All {
-		header := loop.Header
-		entries := entriesOf(g, header)
-		pre := o.f.NewBlock(header.Region)
-		pre.Cold = header.Cold
-		for _, phi := range header.Phis() {
-			pre.Append(o.copyValue(phi))
-		}
-		pre.Append(o.f.NewValue(ir.Jump, abi.Void)).Pos = header.Values[0].Pos
-		divert(entries, header, pre)
-		for i, phi := range pre.Phis() {
-			if only := soleArgument(phi); only != nil {
-				discard(phi)
-				phi = only
-			}
-			header.Values[i].Args = append(header.Values[i].Args, phi)
-		}
-		pre.Link(header)
-		pre.Values = slices.DeleteFunc(pre.Values, isGone)
+		o.addPreheader(loop.Header, entriesOf(g, loop.Header))
 	}
 	if len(loops.All) == 0 {
 		return false
@@ -169,6 +152,27 @@ func (o *Optimizer) addPreheaders() bool {
 	o.placeNewBlocks(len(o.f.Blocks) - len(loops.All))
 	o.graphChanged()
 	return true
+}
+
+// addPreheader leads the edges from some blocks into header through a new block.
+func (o *Optimizer) addPreheader(header *ir.Block, from []*ir.Block) *ir.Block {
+	pre := o.f.NewBlock(header.Region)
+	pre.Cold = header.Cold
+	for _, phi := range header.Phis() {
+		pre.Append(o.copyValue(phi)).Flags &^= ir.Exact
+	}
+	pre.Append(o.f.NewValue(ir.Jump, abi.Void)).Pos = header.Values[0].Pos
+	divert(from, header, pre)
+	for i, phi := range pre.Phis() {
+		if only := soleArgument(phi); only != nil {
+			discard(phi)
+			phi = only
+		}
+		header.Values[i].Args = append(header.Values[i].Args, phi)
+	}
+	pre.Link(header)
+	pre.Values = slices.DeleteFunc(pre.Values, isGone)
+	return pre
 }
 
 // placeNewBlocks moves each block from index first on to just before its successor.

@@ -105,7 +105,7 @@ func (m *machine) runBlock(from, b *ir.Block, args []int64) (next *ir.Block) {
 		default:
 			m.values[v.ID] = normalized(v.Type, m.compute(v, x))
 		}
-		if v.Flags&ir.NonNegative != 0 && m.values[v.ID] < 0 {
+		if v.Flags&ir.NonNegative != 0 && m.values[v.ID] < 0 || keepsValue(v) && x[0] < 0 {
 			m.trace = append(m.trace, fmt.Sprint(v, " is negative"))
 		}
 	}

@@ -52,6 +52,10 @@ var (
 	hoist      = &pass{"hoist", (*Optimizer).hoist, true}
 	peel       = &pass{"peel", (*Optimizer).peelLoops, true}
 	unroll     = &pass{"unroll", (*Optimizer).unrollLoops, false}
+	nest       = &pass{"nest", (*Optimizer).nestLoops, true}
+	induct     = &pass{"induct", (*Optimizer).reduceProducts, true}
+	versions   = &pass{"version", (*Optimizer).versionLoops, true}
+	widen      = &pass{"widen", (*Optimizer).widenIndexes, true}
 	stores     = &pass{"stores", (*Optimizer).removeDeadStores, true}
 	polls      = &pass{"polls", (*Optimizer).removePolls, true}
 	strength   = &pass{"strength", (*Optimizer).reduceStrength, true}
@@ -73,12 +77,12 @@ var pipeline = []stage{
 	{3, []*pass{promote, fold, deadCode, dissolve, thread, fold, number, memory, fold, inline}, false},
 	// Induction variables are plainest while a loop's test is still at its top.
 	{1, []*pass{promote, fold, number, prove, fold, deadCode, thread, fold, polls}, false},
-	{1, []*pass{invert, fold}, true},
+	{1, []*pass{invert, fold, nest}, true},
 	{maxUnrolledTurns, []*pass{unroll, fold}, true},
 	{3, []*pass{deadCode, dissolve, fold, promote, fold}, false},
 	{1, []*pass{number, memory, fold, hoist, fold, peel, fold}, true},
 	{2, []*pass{number, memory, fold}, true},
-	{1, []*pass{prove, fold, polls}, true},
+	{1, []*pass{prove, fold, induct, fold, versions, fold, polls, widen}, true},
 	{1, []*pass{delay, memory, barriers, strength, fold, number, stores, deadCode, fold}, false},
 	{2, []*pass{selects, fold}, false},
 	{1, []*pass{deadCode, nullChecks, layout}, false},

@@ -136,6 +136,10 @@ func (p *prover) visit(f *ir.Func, v *ir.Value) {
 			v.Replace(v.Args[0])
 			p.changed = true
 		}
+	case v.Op == ir.ExtendU:
+		if p.rangeOf(v.Args[0]).Lo >= 0 {
+			v.Flags |= ir.Exact
+		}
 	default:
 		p.dropSign(v)
 	}
@@ -155,7 +159,9 @@ func (p *prover) dropSign(v *ir.Value) {
 		return
 	}
 	if p.isNonNegative(v.Args[0]) && p.isNonNegative(v.Args[len(v.Args)-1]) {
-		v.Op, p.changed = unsigned, true
+		if v.Op, p.changed = unsigned, true; unsigned == ir.ExtendU {
+			v.Flags |= ir.Exact
+		}
 	}
 }
 
@@ -213,6 +219,7 @@ func (p *prover) noteArguments(pred, b *ir.Block) {
 
 func (p *prover) definePhi(phi *ir.Value) {
 	m, last := &p.merges[p.mergeOf[phi.ID]], &p.earlier[p.mergeOf[phi.ID]]
+	phi.Flags &^= ir.Exact // its step may have changed since
 	if m.entries == 0 || int(m.entries+last.backs) != len(phi.Args) {
 		return
 	}
@@ -243,6 +250,9 @@ func (p *prover) defineCounter(phi *ir.Value, m, last *merge) {
 		cond, now.Hi = ir.LessEqual, m.entry.Hi
 	default:
 		return
+	}
+	if cannotWrapUp(phi.Type, now.Range, last.steps) && cannotWrapDown(phi.Type, now.Range, last.steps) {
+		phi.Flags |= ir.Exact
 	}
 	for i, pred := range phi.Block.Preds {
 		if m.entries == 1 && !p.graph.Dominates(phi.Block, pred) {

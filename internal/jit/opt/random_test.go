@@ -35,7 +35,10 @@ func behavior(f *ir.Func) (seen []string) {
 			seen = append(seen, fmt.Sprint("crash: ", problem))
 		}
 	}()
-	for _, input := range [][4]int64{{5, 3, 2, 0}, {4, -1, 1, 3}, {3, 0, -1, math.MaxInt32}, {6, 6, 4, math.MinInt32}, {0, 2, 0, 1}} {
+	for _, input := range [][4]int64{
+		{5, 3, 2, 0}, {4, -1, 1, 3}, {3, 0, -1, math.MaxInt32}, {6, 6, 4, math.MinInt32}, {0, 2, 0, 1},
+		{13, 12, 1, 11}, {40, 37, 2, 12}, {12, 12, 13, 0},
+	} {
 		var m machine
 		for i, length := range input[:2] {
 			if input[i] = 0; length >= 0 {
@@ -80,13 +83,14 @@ func checkGenerated(t *testing.T, o *Optimizer, seed uint64, after func(pass str
 
 func TestEachPassKeepsBehavior(t *testing.T) {
 	var o Optimizer
-	fired := map[string]bool{inline.name: true}
+	fired := map[string]int{inline.name: 1, nest.name: 1} // which need an importer, and a frame to take over
 	for seed := range *programs {
-		checkGenerated(t, &o, seed, func(pass string) { fired[pass] = true })
+		checkGenerated(t, &o, seed, func(pass string) { fired[pass]++ })
 	}
+	t.Log(fired)
 	for _, s := range pipeline {
 		for _, p := range s.passes {
-			if !fired[p.name] {
+			if fired[p.name] == 0 {
 				t.Errorf("no function gave %s anything to do", p.name)
 			}
 		}

@@ -50,6 +50,11 @@ func (a *Allocator) findLiveIns() {
 	for _, v := range a.crossing {
 		a.spread(v)
 	}
+	for _, id := range a.order {
+		if b := &a.blocks[id]; b.isHeader && !b.cold {
+			a.keepConstants(b)
+		}
+	}
 	var total int32
 	for i := range a.blocks {
 		total = reserve(&a.blocks[i].liveIn, total)

@@ -49,6 +49,43 @@ func (a *Allocator) summarize(header *block) loopSummary {
 	return s
 }
 
+// maxLoopConstants bounds the constants that compete for a loop's registers.
+const maxLoopConstants = 8
+
+// keepConstants counts as live throughout an innermost loop the constants that
+// most of its turns need in a register. Its header may then load them once.
+func (a *Allocator) keepConstants(header *block) {
+	f, blocks := a.f, a.loopBlocks(header)
+	if slices.ContainsFunc(blocks[1:], func(id mir.BlockID) bool { return a.blocks[id].isHeader }) {
+		return
+	}
+	kept := make([]mir.VReg, 0, maxLoopConstants)
+	for _, id := range blocks {
+		if a.blocks[id].weight < header.weight/2 {
+			continue
+		}
+		for i := f.Blocks[id].Insts.Start; i < f.Blocks[id].Insts.End; i++ {
+			if f.Desc(&f.Insts[i]).Is(isa.Call) {
+				return
+			}
+			s := step{ops: f.OperandsOf(&f.Insts[i]), hasTied: true}
+			for j, op := range s.ops {
+				// One that is overwritten, or wanted in a certain register, would only be copied there.
+				wanted := a.values[op.VReg].constant && (op.Policy == isa.InReg || op.Policy == isa.RegOrMem) && !s.isTiedTo(j)
+				if wanted && len(kept) < maxLoopConstants && !slices.Contains(kept, op.VReg) {
+					kept = append(kept, op.VReg)
+				}
+			}
+		}
+	}
+	for _, id := range blocks {
+		for _, vreg := range kept {
+			a.blocks[id].liveIn.End++
+			a.found = append(a.found, liveIn{vreg: vreg, block: id})
+		}
+	}
+}
+
 // enterLoop loads before a loop what it uses most, and spills what would be
 // evicted inside it.
 func (a *Allocator) enterLoop(b *block, source *mir.Block, main pred) {
@@ -57,18 +94,27 @@ func (a *Allocator) enterLoop(b *block, source *mir.Block, main pred) {
 	a.unbindAll(a.occupied)
 
 	// Each value left out lowers the pressure everywhere in the loop, or nearly.
-	var room [isa.ClassCount]int
+	// Constants, which are no part of it, get what is to spare, less one for the others of their kind.
+	var room, spare [isa.ClassCount]int
 	for _, c := range candidates {
-		room[a.values[c.vreg].class]++
+		if v := &a.values[c.vreg]; !v.constant {
+			room[v.class]++
+		}
 	}
 	for c := range room {
 		regs := a.allocatable[c].Len()
+		spare[c] = regs - max(room[c], int(loop.pressure[c])) - (loop.fixed & a.allocatable[c]).Len() - 1
 		room[c] = min(regs, room[c]-max(0, int(loop.pressure[c])-regs))
 	}
 	chosen := candidates[:0]
 	for _, c := range candidates {
-		if class := a.values[c.vreg].class; c.worth >= 0 && room[class] > 0 {
-			room[class]--
+		v := &a.values[c.vreg]
+		left := &room[v.class]
+		if v.constant {
+			left = &spare[v.class]
+		}
+		if c.worth >= 0 && *left > 0 {
+			*left--
 			chosen = append(chosen, c)
 		} else if c.isPhi {
 			a.define(c.vreg, noReg)

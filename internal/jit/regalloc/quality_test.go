@@ -269,3 +269,33 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+func TestConstantsStayInSpareRegisters(t *testing.T) {
+	const regs, constants = 8, 2
+	for _, c := range []struct {
+		name   string
+		summed int
+		want   traffic
+	}{
+		{"registers to spare", 1, traffic{}},
+		{"none to spare", regs - 2, traffic{copies: constants}},
+	} {
+		b := newBuilder(regs, true)
+		b.loop(c.summed, 0, func() {
+			for i := range int32(constants) {
+				b.use(b.NewConstant(abi.I64, i))
+			}
+		})
+		r := new(regalloc.Allocator).Run(b.Func)
+		if err := regalloc.Check(b.Func, r); err != nil {
+			t.Fatal(err)
+		}
+		// The sum moves from register to register, in the same way with constants as without.
+		plain := newBuilder(regs, true)
+		plain.loop(c.summed, 0, nil)
+		c.want.copies += hotTraffic(plain.Func, new(regalloc.Allocator).Run(plain.Func)).copies
+		if got := hotTraffic(b.Func, r); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
+		}
+	}
+}
