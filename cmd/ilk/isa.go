@@ -9,12 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ilk/ilk/internal/jit/amd64"
+	"github.com/ilk/ilk/internal/jit/ptx"
 	"github.com/ilk/ilk/internal/listing/descriptor"
 )
 
 func isaCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "isa [flags] amd64|FILE",
+		Use:     "isa [flags] amd64|ptx|FILE",
 		Short:   "Show instruction descriptors: ilk's, or rows that LLVM generated",
 		Example: "  ilk isa --name 'vadd*' amd64\n  ilk isa --flag MayLoad --flag MayStore NVPTXGenInstrInfo.inc",
 		Args:    cobra.ExactArgs(1),
@@ -38,12 +39,15 @@ func isaCommand() *cobra.Command {
 }
 
 func descriptorsOf(what string) ([]descriptor.Row, error) {
-	if what == "amd64" {
+	switch what {
+	case "amd64":
 		return descriptor.Of(amd64.Target(), amd64.Encoding), nil
+	case "ptx":
+		return descriptor.Of(ptx.Target(), ptx.Encoding), nil
 	}
 	text, err := readText(what)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is neither a file nor a target; the only target is amd64", what)
+		return nil, fmt.Errorf("%s is neither a file nor a target; the targets are amd64 and ptx", what)
 	} else if err != nil {
 		return nil, err
 	}

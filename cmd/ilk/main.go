@@ -59,7 +59,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), diffCommand(), viewCommand(), isaCommand())
+	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), diffCommand(), viewCommand(), isaCommand(), ptxCommand())
 	if command, err := root.ExecuteC(); err != nil {
 		os.Exit(report(command, err))
 	}

@@ -40,3 +40,17 @@ func (p *Program) compile(token metadata.Token, tier jit.Tier, wanted func(strin
 	}
 	return len(code.Bytes), nil
 }
+
+// Methods returns the program's methods that have IL and have names that are wanted, generic ones too.
+func (p *Program) Methods(wanted func(method string) bool) (methods []*types.Method, err error) {
+	defer types.Catch(&err)
+	for rid := range p.Module.Image.AllRows(metadata.TableMethodDef).All() {
+		if p.Module.Image.MethodDef(rid).RVA == 0 {
+			continue
+		}
+		if m := p.Module.Method(metadata.MakeToken(metadata.TableMethodDef, rid), types.Context{}); wanted(m.String()) {
+			methods = append(methods, m)
+		}
+	}
+	return methods, nil
+}

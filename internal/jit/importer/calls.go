@@ -159,7 +159,7 @@ func (im *Importer) call(callee ir.Callee, sig *types.Signature, code *ir.Value)
 	locations := len(callee.Call.Args)
 	args := im.valueLists.take(locations + 1)[:locations]
 	for i, o := range im.popMany(numParams(sig)) {
-		im.flatten(args[callee.Call.First[i]:], o, paramType(sig, i))
+		im.flatten(args[callee.Call.First[i]:], im.realigned(o), paramType(sig, i))
 	}
 	if code != nil {
 		args = append(args, code)

@@ -71,3 +71,11 @@ func (im *Importer) noteAlignment(v *ir.Value, a address) *ir.Value {
 	}
 	return v
 }
+
+// realigned copies a struct that lies in a packed one, since a callee takes it to be aligned.
+func (im *Importer) realigned(o operand) operand {
+	if o.borrowed && im.alignments[o.v] != 0 && im.alignments[o.v] < min(o.typ.Shape().Align, 8) {
+		return im.own(o)
+	}
+	return o
+}

@@ -227,7 +227,7 @@ func (im *Importer) own(o operand) operand {
 	}
 	home := im.temporary(o.typ, "value on the stack")
 	move := im.newValue(ir.Move, abi.Void, home.base, o.v)
-	move.Aux = o.typ.Shape()
+	move.Aux, move.Flags = o.typ.Shape(), im.aligned(im.homeOf(o))
 	im.block.Append(move)
 	return operand{v: home.base, typ: o.typ}
 }
@@ -235,7 +235,7 @@ func (im *Importer) own(o operand) operand {
 // homeOf returns memory that holds the struct o, to be read from.
 func (im *Importer) homeOf(o operand) address {
 	if o.v != nil {
-		return address{base: o.v, nonNull: true}
+		return address{base: o.v, nonNull: true, align: o.typ.Shape().Align}.alignedTo(im.alignments[o.v])
 	}
 	home := im.temporary(o.typ, "spilled value")
 	im.store(home, o.typ, o)

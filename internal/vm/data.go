@@ -1,0 +1,36 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// constantTables has the methods that Table has made.
+type constantTables struct {
+	byName   memo[string, *types.Method]
+	contents memo[*types.Method, []byte]
+}
+
+// Table returns a method that gives the address of the constants with that name,
+// which fill makes when they are first wanted. IL that calls it, unlike IL that
+// holds the address, can be compiled for another machine.
+func (rt *Runtime) Table(name string, fill func() []byte) *types.Method {
+	tables := State[constantTables](rt)
+	return tables.byName.get(name, func() *types.Method {
+		data, known := fill(), &rt.Loader.Known
+		at := rt.Data(len(data), 16)
+		copy(native.Slice[byte](at, len(data)), data)
+		var b ilgen.Builder
+		b.Emit("ldc.i8 $; conv.i; ret", at)
+		m := rt.NewStub(known.Object, "<"+name+">", rt.Loader.NewSignature(nil, known.IntPtr), b.Body())
+		tables.contents.get(m, func() []byte { return native.Slice[byte](at, len(data)) })
+		return m
+	})
+}
+
+// TableOf returns the constants of a method that Table has made, or nil for any other.
+func (rt *Runtime) TableOf(m *types.Method) []byte {
+	data, _ := State[constantTables](rt).contents.find(m)
+	return data
+}
