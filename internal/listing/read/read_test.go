@@ -214,6 +214,7 @@ func TestWarnings(t *testing.T) {
 
 func FuzzListing(f *testing.F) {
 	f.Add(c2)
+	f.Add("000 B1: # N1 <- B0 Freq: 1\n000 call,static f#1 #-1\n") // not comments, and not names either
 	f.Add(release)
 	f.Add("; Assembly listing for method M\n; Total bytes of code 1, prolog size 2, PerfScore 3.5, instruction count 4 (MethodHash=1) for method M (Tier1)\n")
 	f.Add("; Assembly listing for method M\n; Emitting code for X\n;  V00 a [V00] (1, 1) struct (8) [rsp+0x08] \"V01\"\nG_M1_IG01:\n call [rax]F ; \"x\" rsi\n;; bbWeight=2")

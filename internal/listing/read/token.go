@@ -125,7 +125,7 @@ func (s *scanner) operands() {
 			if strings.HasPrefix(s.text[s.at:], "wrapper for:") {
 				s.emit(Keyword, s.at+len("wrapper for:"))
 			} else {
-				s.emit(Symbol, len(strings.TrimRight(s.text[:find(s.text, "#", s.at)], " \t")))
+				s.emit(Symbol, len(strings.TrimRight(s.text[:find(s.text, "#", s.at+1)], " \t")))
 			}
 		case isWord(c), c == '<' && s.Format != C2:
 			s.operand()
