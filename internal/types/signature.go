@@ -187,6 +187,8 @@ func (p *parser) element(e metadata.ElementType) *Type {
 		return p.parse().Pointer()
 	case metadata.ElemByRef:
 		return p.parse().ByRef()
+	case metadata.ElemPinned: // which means something only before a local
+		return p.parse()
 	case metadata.ElemFnPtr:
 		return l.FunctionPointer(p.signature())
 	case elemHandle:

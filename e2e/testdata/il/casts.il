@@ -78,3 +78,4 @@ out: ret
   ldloc r refanyval int32 ldc.i4.5 stind.i4 ldloc n ret
 }
 .method static void 'a typed reference of another type'() { .locals init (int32 n) ldloca n mkrefany int32 refanyval uint32 pop ret }
+.method static object 'pinned means nothing in an operand'() { ldstr "same" castclass string pinned ret }

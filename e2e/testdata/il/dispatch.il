@@ -23,6 +23,13 @@
   ldc.i4.0 callvirt instance string A::Name(int32) SAY ret
 }
 {{end}}
+.class Closed extends A { CTOR .method public newslot virtual final instance string Last() { .override method instance string A::Name() ldstr "closed" ret } }
+.class Reopened extends Closed { CTOR NEWSLOT string Again() { .override method instance string A::Name() ldstr "reopened" ret } }
+.method static string 'a final method closes only its own slot'() {
+  .locals init (class Closed c)
+  NEW Reopened::.ctor() call !!0 Hide<class Closed>(!!0) stloc c
+  ldloc c callvirt instance string Closed::Last() SAY ldloc c callvirt instance string A::Name() ret
+}
 .method static string 'call names the very method'() { NEW D::.ctor() call instance string B::Name() ret }
 
 .method static int32 'one interface call site, many classes'() {

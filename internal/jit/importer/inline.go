@@ -139,7 +139,11 @@ func (im *Importer) settledTarget(m *types.Method, class *types.Type, exact bool
 		return nil
 	}
 	target := class.Resolve(m)
-	if target == nil || target.IsAbstract() || !exact && !target.IsFinal() && !class.IsSealed() {
+	if target == nil || target.IsAbstract() {
+		return nil
+	}
+	// Final closes only the method's own slot, not another that it fills by an explicit override.
+	if !exact && !class.IsSealed() && (!target.IsFinal() || target.Slot() != m.Slot()) {
 		return nil
 	}
 	target.Sig().Call()
