@@ -33,11 +33,11 @@ func Bind(b *vm.Bindings) {
 		unary("Exp", exp, expFormula), unary("Log", log, logFormula),
 		unary("Log2", math.Log2, log2Formula), unary("Log10", log10, log10Formula),
 		unary("Sin", sin, sinFormula), unary("Cos", cos, cosFormula), unary("Tan", tan, tanFormula),
-		unary("Asin", asin, ""), unary("Acos", acos, ""), unary("Atan", atan, ""),
+		unary("Asin", math.Asin, asinFormula), unary("Acos", math.Acos, acosFormula), unary("Atan", atan, atanFormula),
 		unary("Sinh", sinh, ""), unary("Cosh", cosh, ""), unary("Tanh", tanh, ""),
 		unary("Asinh", math.Asinh, ""), unary("Acosh", math.Acosh, ""), unary("Atanh", math.Atanh, ""),
 		unary("Cbrt", math.Cbrt, ""),
-		{"Pow", "(double,double)", pow, powFormula}, {"Atan2", "(double,double)", atan2, ""},
+		{"Pow", "(double,double)", pow, powFormula}, {"Atan2", "(double,double)", atan2, atan2Formula},
 	} {
 		if f.formula == "" {
 			b.Func("System.Math::"+f.name+f.params, f.call)

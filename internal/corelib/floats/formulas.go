@@ -94,3 +94,61 @@ const (
 		t = u / d
 		return t + (fma(-t, d, u) + fma(-t, h - d + hl, ul)) / d`
 )
+
+// arcKernel leaves in angle that of the point (v + vl, u + ul), neither of which
+// is negative, mirrored to the left if left is 1. It folds the point into the first
+// octant (if f is 1), and turns it back by the nearest angle whose tangent is j/64.
+const arcKernel = `
+	f = -real(bits(v - u) >> 63)
+	k = 1 - f
+	n = k * u + f * v
+	nl = k * ul + f * vl
+	d = k * v + f * u
+	dl = k * vl + f * ul
+	j = round(64 * n / d)
+	c = j * 0.015625
+	a = n - c * d
+	al = nl - fma(c, d, -(c * d)) - c * dl
+	b = d + c * n
+	bl = d - b + c * n + fma(c, n, -(c * n)) + fma(c, nl, dl)
+	w = 1 / b
+	r = a * w
+	rl = (fma(-r, b, a) + fma(-r, bl, al)) * w
+	q = r * r
+	rl = fma(r * q, fma(q, fma(q, fma(q, 1/9, -1/7), 1/5), -1/3), rl - rl * q)
+	t = arctangents(integer(j))
+	h = t + r
+	hl = t - h + r + rl + arctangentsLow(integer(j))
+	quarters = f + 2 * left * k
+	sense = (k - f) * (1 - 2 * left)
+	o = quarters * 1.5707963267948966
+	z = o + sense * h
+	angle = z + (o - z + sense * h + fma(sense, hl, quarters * 6.123233995736766e-17))
+`
+
+// legKernel leaves in g + gl the root of 1 - x².
+const legKernel = `
+	need abs(x) < 1
+	p = x * x
+	e = 1 - p
+	el = 1 - e - p - fma(x, x, -p)
+	g = sqrt(e + el)
+	gl = (fma(-g, g, e) + el) / (2 * g)
+`
+
+const (
+	angleWithSignOfX = "return frombits(bits(angle) + ((bits(x) >> 63) << 63))"
+
+	// Here x is the first argument, which is the point's height.
+	atan2Formula = `
+		u = abs(x)
+		v = abs(y)
+		need 1e-100 < u + v
+		need u + v < 1e100
+		ul = 0
+		vl = 0
+		left = -real(bits(y) >> 63)` + arcKernel + angleWithSignOfX
+	atanFormula = "y = 1" + atan2Formula
+	asinFormula = legKernel + "u = abs(x)\n ul = 0\n v = g\n vl = gl\n left = 0" + arcKernel + angleWithSignOfX
+	acosFormula = legKernel + "u = g\n ul = gl\n v = abs(x)\n vl = 0\n left = -real(bits(x) >> 63)" + arcKernel + "return angle"
+)

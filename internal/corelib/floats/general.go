@@ -73,23 +73,6 @@ func atan2(y, x float64) float64 {
 
 func atan(x float64) float64 { return atan2(x, 1) }
 
-// otherLeg returns √(1-x²).
-func otherLeg(x float64) pair { return sum(1, x).mul(sum(1, -x)).sqrt() }
-
-func asin(x float64) float64 {
-	if math.Abs(x) <= 1 {
-		return math.Copysign(angle(exactly(math.Abs(x)), otherLeg(x)).high, x)
-	}
-	return math.NaN()
-}
-
-func acos(x float64) float64 {
-	if math.Abs(x) <= 1 {
-		return angle(otherLeg(x), exactly(x)).high
-	}
-	return math.NaN()
-}
-
 // Beyond this, e^-x is lost beside e^x.
 const hyperbolicLimit = 22
 

@@ -106,6 +106,7 @@ var tables = map[string]func() []pair{
 		high := math.Round(l.high*0x1p42) / 0x1p42
 		return pair{high, l.high - high + l.low}
 	}),
+	"arctangents": arctangents,
 	"sines": table(256, func(i float64) pair {
 		return pi.scale((64 - math.Abs(math.Mod(i, 128)-64)) / 128).sin().scale(math.Copysign(1, 127.5-i))
 	}),

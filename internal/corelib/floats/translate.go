@@ -141,6 +141,8 @@ func (t *translator) call(name string) {
 		t.code.Emit("call $", t.rt.CoreType("System.Math").FindMethod("Abs", double))
 	case "round":
 		t.code.Emit("call $", t.rt.CoreType("System.Math").FindMethod("Round", double))
+	case "sqrt":
+		t.code.Emit("call $", t.rt.CoreMethod("System.Math", "Sqrt", 1))
 	case "fma":
 		t.code.Emit("call $", t.rt.CoreMethod("System.Math", "FusedMultiplyAdd", 3))
 	case "bits":
