@@ -116,7 +116,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		fmt.Fprintf(os.Stderr, "ilk: no method that was compiled matches %q%s\n", watch.pattern, l.suggestion(watch.pattern))
 	}
 	if err = errors.Join(err, finishProfile()); err == nil && watch.stats {
-		err = printStats(os.Stderr, opts.JIT.Stats.Totals(), program.Runtime.Heap)
+		err = printStats(os.Stderr, opts.JIT.Stats.Totals(), program.Runtime)
 	}
 	return cmp.Or(err, outcome)
 }

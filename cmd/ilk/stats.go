@@ -6,15 +6,19 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"text/tabwriter"
 	"time"
 
-	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/vm"
 )
 
-// printStats writes the report of --jit-stats. h is nil if nothing ran.
-func printStats(out io.Writer, totals jit.Totals, h *heap.Heap) error {
+// frequentCalls is how many calls into Go it takes for a method to be worth reporting.
+const frequentCalls = 1000
+
+// printStats writes the report of --jit-stats. rt is nil if nothing ran.
+func printStats(out io.Writer, totals jit.Totals, rt *vm.Runtime) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "tier\tmethods\tcode bytes\ttime")
 	for _, name := range slices.Sorted(maps.Keys(totals.Tiers)) {
@@ -22,9 +26,12 @@ func printStats(out io.Writer, totals jit.Totals, h *heap.Heap) error {
 		fmt.Fprintf(w, "%s\t%d\t%d\t%s\n", name, tier.Methods, tier.CodeBytes, millis(tier.Time))
 	}
 	printRanked(w, "optimizer phase\ttime", totals.Phases, millis)
-	printRanked(w, "deoptimization\tcount", totals.Deoptimizations, func(n int) string { return fmt.Sprint(n) })
-	if h != nil {
-		s := h.Stats()
+	printRanked(w, "deoptimization\tcount", totals.Deoptimizations, strconv.Itoa)
+	if rt != nil {
+		calls := rt.CallsIntoGo()
+		maps.DeleteFunc(calls, func(_ string, n int) bool { return n < frequentCalls })
+		printRanked(w, "call into Go\tcount", calls, strconv.Itoa)
+		s := rt.Heap.Stats()
 		fmt.Fprintln(w, "\ncollections\tfull\tall pauses\tlongest\tallocated bytes")
 		fmt.Fprintf(w, "%d\t%d\t%s\t%s\t%d\n", s.Collections, s.FullCollections, millis(s.TotalPause), millis(s.MaxPause), s.AllocatedBytes)
 	}

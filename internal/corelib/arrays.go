@@ -10,7 +10,7 @@ import (
 
 func bindArrays(b *vm.Bindings) {
 	b.Import("Array_CreateInstance", createArray)
-	b.Func("System.Array::GetCorElementTypeOfElementType", func(c *vm.Call) {
+	b.Pure("System.Array::GetCorElementTypeOfElementType", func(c *vm.Call) {
 		c.ReturnInt(int(c.TypeOf(c.Object(0)).Elem.Underlying().Element()))
 	})
 	b.Import("Array_GetElementConstructorEntrypoint", func(c *vm.Call) {

@@ -23,8 +23,8 @@ func bindObjects(b *vm.Bindings) {
 		size := c.TypeOf(c.Object(0)).FieldBytes()
 		c.ReturnBool(bytes.Equal((c.Object(0) + abi.FieldsOffset).Bytes(size), (c.Object(1) + abi.FieldsOffset).Bytes(size)))
 	})
-	b.Func(helpers+"TryEnsureSufficientExecutionStack", func(c *vm.Call) { c.ReturnBool(c.HasSufficientStack()) })
-	b.Import("ObjectNative_AllocateUninitializedClone", allocateClone)
+	b.IL(helpers+"TryEnsureSufficientExecutionStack", hasSufficientStack)
+	b.IL("::ObjectNative_AllocateUninitializedClone", fastAllocateClone)
 	b.Text("System.Runtime.CompilerServices.CastHelpers::WriteBarrier", "ldarg.0; ldarg.1; stind.ref; ret")
 
 	b.Import("String_Intern", func(c *vm.Call) { c.Addr(0).Store(c.Intern(abi.Chars(c.Addr(0).Load()))) })
@@ -58,6 +58,23 @@ func emitHashCode(rt *vm.Runtime, code *ilgen.Builder, hash func()) {
 
 func clearBytes(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
 	code.Emit("ldarg.0; ldc.i4.0; ldarg.1; call $; ret", rt.Helper(importer.FillBytes))
+}
+
+func hasSufficientStack(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+	const typicalCalls = 128 << 10
+	code.Locals(rt.Loader.Known.Int32)
+	code.Emit("ldloca 0; conv.u; call $; ldc.i4 $; add; ldind.i; ldc.i4 $; add; cgt.un; ret", rt.ThreadBlockMethod(), abi.ThreadStackFloor, typicalCalls)
+}
+
+func fastAllocateClone(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+	known, data := &rt.Loader.Known, rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
+	code.Locals(known.Object, known.Int32) // the object, its length
+	code.Emit(`ldarga 0; ldind.i; ldind.ref; stloc.0
+		ldloc.0; ldind.i; ldind.i4; ldc.i4.0; bge allocate
+		ldloc.0; ldflda $; ldind.i4; stloc.1
+		allocate: ldloc.0; ldind.i; ldloc.1; call $; dup; stloc.0; brfalse slow
+		ldarga 0; ldind.i; ldloc.0; stind.ref; ret
+		slow: ldarg.0; call $; ret`, data, rt.TryAllocateMethod(), rt.NewFunc(m.Owner, m.Name, m.Sig(), allocateClone))
 }
 
 // allocateClone replaces an object by an empty one of the same type and size.

@@ -283,6 +283,64 @@ fillByte:
 done:
 	RET
 
+TEXT allocate<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ Thread_AllocNext(R14), AX
+	ADDQ AX, SI
+	CMPQ SI, Thread_AllocLimit(R14)
+	JHI  full
+	MOVQ SI, Thread_AllocNext(R14)
+	MOVQ DI, (AX)
+	MOVL DX, 8(AX)
+	RET
+
+full:
+	XORL AX, AX
+	RET
+
+// The x87 unit's partial remainder is exact. It sets this bit while it has more to do.
+#define INCOMPLETE 0x400
+
+TEXT remainder<>(SB), NOSPLIT|NOFRAME, $0
+	VMOVSD X1, -8(SP)
+	FMOVD  -8(SP), F0
+	VMOVSD X0, -8(SP)
+	FMOVD  -8(SP), F0
+
+reduce:
+	FPREM
+	FSTSW  AX
+	TESTL  $INCOMPLETE, AX
+	JNE    reduce
+	FMOVDP F0, -8(SP)
+	FMOVDP F0, F0
+	VMOVSD -8(SP), X0
+	RET
+
+#define SYS_clock_gettime 228
+
+TEXT clock<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ  SP, BX
+	LEAQ  -16(SP), SP
+	ANDQ  $-16, SP
+	MOVQ  DI, AX
+	MOVL  SI, DI
+	MOVQ  SP, SI
+	TESTQ AX, AX
+	JEQ   kernel
+	CALL  AX
+	JMP   done
+
+kernel:
+	MOVL $SYS_clock_gettime, AX
+	SYSCALL
+
+done:
+	MOVQ  SP, SI
+	IMUL3Q $1000000000, (SI), AX
+	ADDQ  8(SI), AX
+	MOVQ  BX, SP
+	RET
+
 // Offsets in the kernel's siginfo and ucontext.
 #define INFO_CODE 8
 #define INFO_ADDR 16
@@ -349,6 +407,9 @@ TEXT ·stubAddresses(SB), NOSPLIT, $0-16
 	EXPORT(move<>, Stubs_Move)
 	EXPORT(moveRefs<>, Stubs_MoveRefs)
 	EXPORT(fill<>, Stubs_Fill)
+	EXPORT(allocate<>, Stubs_Allocate)
+	EXPORT(remainder<>, Stubs_Remainder)
+	EXPORT(clock<>, Stubs_Clock)
 	LEAQ onSignal<>(SB), AX
 	MOVQ AX, handler+8(FP)
 	RET

@@ -26,10 +26,11 @@ type Thread struct {
 	// DirtyRegions+address>>RegionShift to 1.
 	Cards, DirtyRegions Addr
 
-	Stubs Stubs
-
 	// Operands carries the inputs of a slow path, which has no free register.
 	Operands [2]Addr
+
+	// The first stubs are within reach of a one-byte displacement.
+	Stubs Stubs
 
 	Context Addr // where the registers were saved, and whence Resume loads them
 	ID      Addr // nonzero; owns thin locks
@@ -63,6 +64,9 @@ type Stubs struct {
 	Move         Addr // (to, from, bytes) is memmove; aligned words are never torn
 	MoveRefs     Addr // (to, from, bytes) is Move, then BarrierRange
 	Fill         Addr // (to, byte, bytes) is memset
+	Allocate     Addr // (table, bytes, length) makes an object, or returns null if the thread has no room
+	Remainder    Addr // (x, y) is fmod
+	Clock        Addr // (ClockFunction, clock) returns nanoseconds
 }
 
 // The geometry that the barrier and the collector share.

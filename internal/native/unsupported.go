@@ -66,3 +66,6 @@ func CoroutineRoutines() (enter, suspend Addr) { panic(Supported()) }
 
 // Resume is unreachable here, since Prepare fails.
 func Resume(*Thread) { panic(Supported()) }
+
+// ClockFunction finds none here.
+func ClockFunction() Addr { return 0 }

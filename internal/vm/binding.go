@@ -26,6 +26,8 @@ type Binding struct {
 	Params string
 	// InternalOnly leaves alone the overloads that have IL.
 	InternalOnly bool
+	// Pure says that Func's result may be cached: see pure.go for when.
+	Pure bool
 
 	Func Func
 	IL   func(rt *Runtime, m *types.Method, b *ilgen.Builder)
@@ -49,6 +51,11 @@ func (b *Bindings) Func(name string, f Func) { b.add(name, &Binding{Func: f}) }
 
 // Internal is like Func, but binds only internal calls, not their managed wrappers of the same name.
 func (b *Bindings) Internal(name string, f Func) { b.add(name, &Binding{Func: f, InternalOnly: true}) }
+
+// Pure is like Internal, for a function that is often asked the same.
+func (b *Bindings) Pure(name string, f Func) {
+	b.add(name, &Binding{Func: f, InternalOnly: !strings.HasPrefix(name, "::"), Pure: true})
+}
 
 // Import binds a QCall or a function of a native library, by entry point.
 func (b *Bindings) Import(entryPoint string, f Func) { b.Func("::"+entryPoint, f) }

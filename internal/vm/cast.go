@@ -48,16 +48,15 @@ func throwCast(c *Call) {
 }
 
 func fastUnbox(rt *Runtime, b *ilgen.Builder) {
-	b.Emit("ldarg.0; ldind.i; ldarg.1; bne.un slow; ldarg.0; ldflda $; ret; slow:", rt.boxedData())
-}
-
-// unbox lets an enum stand for its underlying type, or for another enum of that type.
-func unbox(c *Call) {
-	have, want := c.TypeOf(c.Object(0)), c.typeArg(1)
-	if have.Underlying() != want.Underlying() {
-		throwCast(c)
-	}
-	c.Return(c.Object(0) + abi.FieldsOffset)
+	known := &rt.Loader.Known
+	// An enum may stand for its underlying type, or for another enum of that type.
+	alike := rt.newPure(known.Object, "<Alike>", rt.Loader.NewSignature(nil, known.Int32, known.Object, known.IntPtr), func(c *Call) {
+		c.ReturnBool(c.TypeOf(c.Object(0)).Underlying() == c.typeArg(1).Underlying())
+	})
+	b.Emit(`ldarg.0; ldind.i; ldarg.1; beq yes
+		ldarg.0; ldarg.1; call $; brfalse slow
+		yes: ldarg.0; ldflda $; ret
+		slow:`, alike, rt.boxedData())
 }
 
 func fastCheckStore(rt *Runtime, b *ilgen.Builder) {

@@ -152,30 +152,44 @@ func constructDelegate(c *Call) {
 	c.BindDelegate(c.Object(0), c.Object(1), target)
 }
 
+// closedCode gives the Code of a delegate that closes over a function pointer's
+// first argument, or 0 if it would not.
+func closedCode(c *Call) {
+	if target := c.MethodAt(c.Addr(1)); target != nil && !isOpen(c.TypeOf(c.Object(0)), target) {
+		c.Return(c.Entry(c.Unboxing(target)).Addr)
+	}
+}
+
 // DelegateConstructor returns the method (object, native int) that fills in a
 // new delegate. target is the method whose address is passed, or nil if unknown.
 func (rt *Runtime) DelegateConstructor(delegate *types.Type, target *types.Method) *types.Method {
 	known, base := &rt.Loader.Known, rt.CoreType("System.Delegate")
 	sig := func() *types.Signature { return rt.Loader.NewSignature(base, known.Void, known.Object, known.IntPtr) }
-	general := rt.delegates.stubs.get(stubKey{name: "<Construct>"}, func() *types.Method {
-		return rt.NewFunc(base, "<Construct>", sig(), constructDelegate)
+	slow := rt.delegates.stubs.get(stubKey{name: "<ConstructSlow>"}, func() *types.Method {
+		return rt.NewFunc(base, "<ConstructSlow>", sig(), constructDelegate)
 	})
 	switch {
-	case target == nil:
-		return general
-	case isOpen(delegate, target):
+	case target != nil && isOpen(delegate, target):
 		return rt.stub("<ConstructOpen>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
 			b.Emit("ldarg.0; ldarg.0; stfld $; ldarg.0; ldftn $; stfld $; ldarg.0; ldarg.2; stfld $; ret",
 				base.Field("_target"), rt.openInvoker(delegate), base.Field("_methodPtr"), base.Field("_methodPtrAux"))
 			return sig()
 		})
-	case rt.Unboxing(target) != target:
-		return general
+	case target == nil || rt.Unboxing(target) != target:
+		return rt.stub("<Construct>", nil, base, func(b *ilgen.Builder) *types.Signature {
+			code := rt.newPure(base, "<ClosedCode>", rt.Loader.NewSignature(base, known.IntPtr, known.IntPtr), closedCode)
+			b.Locals(known.IntPtr)
+			b.Emit(`ldarg.1; brfalse slow
+				ldarg.0; ldarg.2; call $; dup; stloc.0; brfalse slow
+				ldarg.0; ldarg.1; stfld $; ldarg.0; ldloc.0; stfld $; ret
+				slow: ldarg.0; ldarg.1; ldarg.2; call $; ret`, code, base.Field("_target"), base.Field("_methodPtr"), slow)
+			return sig()
+		})
 	}
 	return rt.stub("<ConstructClosed>", nil, base, func(b *ilgen.Builder) *types.Signature {
 		b.Emit(`ldarg.1; brfalse null
 			ldarg.0; ldarg.1; stfld $; ldarg.0; ldarg.2; stfld $; ret
-			null: ldarg.0; ldnull; ldarg.2; call $; ret`, base.Field("_target"), base.Field("_methodPtr"), general)
+			null: ldarg.0; ldnull; ldarg.2; call $; ret`, base.Field("_target"), base.Field("_methodPtr"), slow)
 		return sig()
 	})
 }

@@ -1,9 +1,6 @@
 package vm
 
 import (
-	"math"
-	"slices"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit/importer"
@@ -17,6 +14,7 @@ type helper struct {
 	// kinds has a letter for the result and then for each parameter: see typeFor.
 	kinds string
 	run   Func
+	pure  bool
 	stub  func(*native.Stubs) native.Addr
 	// fast, if set, writes IL for the common cases. It ends in the label "slow",
 	// from which run is called with the same arguments.
@@ -33,17 +31,17 @@ func helperFor(h importer.Helper) helper {
 		importer.IsInstance:     {name: "IsInstance", kinds: "oon", run: isInstance, fast: fastIsInstance},
 		importer.CastClass:      {name: "CastClass", kinds: "oon", run: throwCast, fast: fastCastClass},
 		importer.ThrowCast:      {name: "ThrowCast", kinds: "von", run: throwCast},
-		importer.Unbox:          {name: "Unbox", kinds: "&on", run: unbox, fast: fastUnbox},
+		importer.Unbox:          {name: "Unbox", kinds: "&on", run: throwCast, fast: fastUnbox},
 		importer.CheckStore:     {name: "CheckStore", kinds: "voo", run: throwArrayType, fast: fastCheckStore},
 		importer.NewFinalizable: {name: "NewFinalizable", kinds: "on", run: func(c *Call) { c.Return(c.New(c.typeArg(0))) }},
-		importer.NewMultiArray:  {name: "NewMultiArray", kinds: "onin", run: newMultiArray},
-		importer.VirtualEntry:   {name: "VirtualEntry", kinds: "noi", run: virtualEntry},
+		importer.NewMultiArray:  {name: "NewMultiArray", kinds: "onin", run: newMultiArray, fast: fastNewMultiArray},
+		importer.VirtualEntry:   {name: "VirtualEntry", kinds: "noi", run: virtualEntry, pure: true},
 
 		importer.MoveBytes:    {name: "MoveBytes", kinds: "v&&n", stub: func(s *native.Stubs) native.Addr { return s.Move }},
 		importer.FillBytes:    {name: "FillBytes", kinds: "v&in", stub: func(s *native.Stubs) native.Addr { return s.Fill }},
 		importer.BarrierRange: {name: "BarrierRange", kinds: "v&n", stub: func(s *native.Stubs) native.Addr { return s.BarrierRange }},
-		importer.RemFloat32:   {name: "RemFloat32", kinds: "fff", run: remFloat32},
-		importer.RemFloat64:   {name: "RemFloat64", kinds: "ddd", run: func(c *Call) { c.ReturnFloat64(remainder(c.Float64(0), c.Float64(1))) }},
+		importer.RemFloat32:   {name: "RemFloat32", kinds: "fff", fast: remFloat32},
+		importer.RemFloat64:   {name: "RemFloat64", kinds: "ddd", stub: func(s *native.Stubs) native.Addr { return s.Remainder }},
 
 		importer.EnterMonitor: {name: "EnterMonitor", kinds: "vo", fast: callMonitor("Enter")},
 		importer.ExitMonitor:  {name: "ExitMonitor", kinds: "vo", fast: callMonitor("Exit")},
@@ -62,6 +60,9 @@ func (rt *Runtime) Helper(h importer.Helper) *types.Method {
 		}
 		sig := rt.Loader.NewSignature(nil, rt.typeFor(rune(spec.kinds[0])), params...)
 		name := "<" + spec.name + ">"
+		if spec.pure {
+			return rt.newPure(owner, name, sig, spec.run)
+		}
 		if spec.fast == nil {
 			return rt.newNative(owner, name, sig, implementation{run: spec.run, stub: spec.stub})
 		}
@@ -108,51 +109,11 @@ func resumeUnwind(c *Call) { c.unwind(c.top(), c.Object(0), destination(c.Addr(1
 
 func virtualEntry(c *Call) {
 	m := c.dispatch.selected.all()[abi.Request(c.Int(1)).Payload()]
-	c.Return(c.Entry(c.Implementation(c.TypeOf(c.nonNull(0)), m)).Addr)
+	c.Return(c.Entry(c.Implementation(c.TypeOf(c.Object(0)), m)).Addr)
 }
 
-// newMultiArray takes a length per dimension, or a lower bound and a length.
-// For a vector of vectors it takes a length per level.
-func newMultiArray(c *Call) {
-	array, args := c.typeArg(0), slices.Clone(native.Slice[int32](c.Addr(2), c.Int(1)))
-	switch {
-	case array.Kind == types.Vector:
-		c.Return(c.newJagged(array, args))
-	case len(args) == array.Rank:
-		c.Return(c.NewMultiArray(array, args, nil))
-	default:
-		var lowerBounds, lengths []int32
-		for pair := range slices.Chunk(args, 2) {
-			lowerBounds, lengths = append(lowerBounds, pair[0]), append(lengths, pair[1])
-		}
-		c.Return(c.NewMultiArray(array, lengths, lowerBounds))
-	}
-}
-
-func (t *Thread) newJagged(array *types.Type, lengths []int32) abi.Object {
-	outer := t.NewArray(array, int(lengths[0]), 0)
-	if len(lengths) > 1 {
-		t.Scoped(func() {
-			t.Keep(&outer)
-			for i := range int(lengths[0]) {
-				inner := t.newJagged(array.Elem, lengths[1:])
-				t.Heap.WriteRef(abi.Elements(outer).Add(8*i), inner)
-			}
-		})
-	}
-	return outer
-}
-
-func remFloat32(c *Call) {
-	c.ReturnFloat32(float32(remainder(float64(c.Float32(0)), float64(c.Float32(1)))))
-}
-
-// remainder is C's fmod, whose NaN has the sign bit that the processor gives.
-func remainder(x, y float64) float64 {
-	if r := math.Mod(x, y); !math.IsNaN(r) {
-		return r
-	}
-	return x * y / (x * y)
+func remFloat32(rt *Runtime, b *ilgen.Builder) {
+	b.Emit("ldarg.0; conv.r8; ldarg.1; conv.r8; call $; conv.r4; ret", rt.Helper(importer.RemFloat64))
 }
 
 func callMonitor(name string) func(*Runtime, *ilgen.Builder) {

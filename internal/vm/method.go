@@ -81,6 +81,9 @@ func (rt *Runtime) findImplementation(m *types.Method) implementation {
 	}
 	bindings := rt.config.Bindings
 	if binding := bindings.Find(rt.Loader, m); binding != nil {
+		if binding.Pure {
+			return implementation{body: rt.pureBody(m.Owner, m.Name, m.Sig(), binding.Func)}
+		}
 		if binding.IL == nil {
 			return implementation{run: binding.Func, stub: binding.Stub}
 		}
@@ -101,6 +104,11 @@ func (rt *Runtime) findImplementation(m *types.Method) implementation {
 // NewFunc makes a method that is written in Go.
 func (rt *Runtime) NewFunc(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
 	return rt.newNative(owner, name, sig, implementation{run: run})
+}
+
+// NewRoutine makes a method of one of the assembly routines.
+func (rt *Runtime) NewRoutine(owner *types.Type, name string, sig *types.Signature, pick func(*native.Stubs) native.Addr) *types.Method {
+	return rt.newNative(owner, name, sig, implementation{stub: pick})
 }
 
 func (rt *Runtime) newNative(owner *types.Type, name string, sig *types.Signature, code implementation) *types.Method {
@@ -150,7 +158,7 @@ func (rt *Runtime) prepareMethod(m *method) (err error) {
 	case source.stub != nil:
 		m.install(source.stub(&rt.stubs))
 	case source.body == nil:
-		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(&boundMethod{m.Method, m.Sig().Call(), source.run}))))
+		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(&boundMethod{method: m.Method, layout: m.Sig().Call(), run: source.run}))))
 	default:
 		defer rt.firstCompiles.add(source.body, time.Now())
 		code, err := rt.compile(m, rt.firstTier(source.body), nil)

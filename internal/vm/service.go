@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"sync/atomic"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
@@ -50,9 +52,24 @@ type boundMethod struct {
 	method *types.Method
 	layout *abi.Call
 	run    Func
+	calls  atomic.Int64 // counted only for statistics
+}
+
+// CallsIntoGo returns how often guest code left native code for each method, if statistics are kept.
+func (rt *Runtime) CallsIntoGo() map[string]int {
+	counts := map[string]int{}
+	for _, m := range rt.bound.all() {
+		if n := int(m.calls.Load()); n > 0 {
+			counts[m.method.Owner.FullName()+":"+m.method.Name] += n
+		}
+	}
+	return counts
 }
 
 func (t *Thread) callBinding(a *activation, m *boundMethod) {
+	if t.config.JIT.Stats != nil {
+		m.calls.Add(1)
+	}
 	c := &a.call
 	a.args, c.Thread, c.Method, c.layout, c.registers = m.layout, t, m.method, m.layout, a.registers
 	clear(c.results[:])

@@ -19,7 +19,6 @@ const (
 	guardBytes        = 64 << 10
 	stackReserve      = 2 * abi.StackSlack // the slack, and room for saved contexts below it
 	threadBlockBytes  = 1 << 20
-	sufficientStack   = 128 << 10
 	maxThreads        = 8000 // Go ends a process that has 10,000
 )
 
@@ -171,9 +170,6 @@ func (t *Thread) leave(state int32, kept int, panicOnFault bool) {
 	t.park(state)
 	debug.SetPanicOnFault(panicOnFault)
 }
-
-// HasSufficientStack reports whether there is room for a typical chain of calls.
-func (t *Thread) HasSufficientStack() bool { return t.freeStack() > t.stackLimit+sufficientStack }
 
 // freeStack returns the lowest address in use on the guest's stack.
 func (t *Thread) freeStack() native.Addr {

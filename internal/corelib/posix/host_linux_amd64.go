@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
-	"sync"
 	"syscall"
 	"time"
 
@@ -28,15 +27,6 @@ func PhysicalMemory() (total, free int) {
 	_ = unix.Sysinfo(&info) // fails only for a bad address
 	return int(info.Totalram) * int(info.Unit), int(info.Freeram+info.Bufferram) * int(info.Unit)
 }
-
-// bootTime lets Go's clock, which needs no system call, stand for CLOCK_MONOTONIC.
-var bootTime = sync.OnceValue(func() time.Time {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now)
-	return time.Now().Add(-time.Duration(now.Nano()))
-})
-
-func uptime() time.Duration { return time.Since(bootTime()) }
 
 func processorTime() (kernel, user time.Duration) {
 	var usage unix.Rusage

@@ -21,7 +21,6 @@ func Yield() {}
 func PhysicalMemory() (total, free int) { return 0, 0 }
 
 func workingDirectory() (string, error)                   { return os.Getwd() }
-func uptime() time.Duration                               { return 0 }
 func processorTime() (kernel, user time.Duration)         { return 0, 0 }
 func kernelName() []string                                { return nil }
 func access(string, uint32) error                         { return errors.ErrUnsupported }

@@ -7,15 +7,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
+var processStart = time.Now()
+
 // bindMachine adds clocks, randomness, and facts about the machine.
 func bindMachine(l library) {
-	l.plain("GetSystemTimeAsTicks", func(c *vm.Call) { c.ReturnInt(int(time.Now().UnixNano() / 100)) })
-	l.plain("GetTimestamp", func(c *vm.Call) { c.ReturnInt(int(uptime())) })
-	l.plain("GetLowResolutionTimestamp", func(c *vm.Call) { c.ReturnInt(int(uptime().Milliseconds())) })
+	const wallClock, steadyClock = 0, 1
+	l.IL("::"+prefix+"GetSystemTimeAsTicks", readClock(wallClock, 100*time.Nanosecond))
+	l.IL("::"+prefix+"GetTimestamp", readClock(steadyClock, time.Nanosecond))
+	l.IL("::"+prefix+"GetLowResolutionTimestamp", readClock(steadyClock, time.Millisecond))
 	l.plain("GetCpuUtilization", cpuUtilization)
 	random := func(c *vm.Call) { _, _ = rand.Read(c.Addr(0).Bytes(c.Int(1))) } // it never fails
 	l.plain("GetNonCryptographicallySecureRandomBytes", random)
@@ -57,6 +62,16 @@ func bindMachine(l library) {
 	})
 }
 
+// readClock stays in native code, since programs read clocks in their hot loops.
+func readClock(clock int, unit time.Duration) func(*vm.Runtime, *types.Method, *ilgen.Builder) {
+	return func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+		known := &rt.Loader.Known
+		read := rt.NewRoutine(m.Owner, "<Clock>", rt.Loader.NewSignature(nil, known.Int64, known.Int64, known.Int32),
+			func(s *native.Stubs) native.Addr { return s.Clock })
+		code.Emit("ldc.i8 $; ldc.i4 $; call $; ldc.i8 $; div; ret", native.ClockFunction(), clock, read, int64(unit))
+	}
+}
+
 func returnString(c *vm.Call, text string) {
 	c.Return(processOf(c).memory.copyOut([]byte(text + "\x00")))
 }
@@ -64,7 +79,7 @@ func returnString(c *vm.Call, text string) {
 // cpuUtilization returns the percentage of one processor used since the call that left its figures.
 func cpuUtilization(c *vm.Call) {
 	type sample struct{ now, kernel, user time.Duration }
-	last, next := native.At[sample](c.Addr(0)), sample{now: uptime()}
+	last, next := native.At[sample](c.Addr(0)), sample{now: time.Since(processStart)}
 	next.kernel, next.user = processorTime()
 	if elapsed := next.now - last.now; elapsed > 0 {
 		c.ReturnFloat64(100 * float64(next.kernel-last.kernel+next.user-last.user) / float64(elapsed))

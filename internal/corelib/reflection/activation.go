@@ -4,13 +4,16 @@ import (
 	"cmp"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
 func bindActivation(b binder) {
-	b.methods(typeHandle, funcs{"InternalAllocNoChecks_FastPath": func(c call) { c.Return(c.New(c.handleType(0))) }})
+	b.IL(typeHandle+"::InternalAllocNoChecks_FastPath", func(rt *vm.Runtime, _ *types.Method, il *ilgen.Builder) {
+		il.Emit("ldarg.0; ldc.i4.0; call $; ret", rt.TryAllocateMethod())
+	})
 	b.imports("RuntimeTypeHandle_", funcs{
 		"InternalAllocNoChecks":                    func(c call) { c.set(1, c.New(c.handleType(0))) },
 		"InternalAlloc":                            func(c call) { c.set(1, c.newInitialized(c.handleType(0))) },
@@ -40,8 +43,11 @@ func (c call) setAllocator(arg int, t *types.Type) {
 	var allocate *types.Method
 	c.locked(func(s *state) {
 		if known := &c.Loader.Known; s.allocate == nil {
-			s.allocate = c.NewFunc(known.Object, "<Allocate>", c.Loader.NewSignature(nil, known.Object, known.IntPtr),
-				func(c *vm.Call) { c.Return(c.New(c.Loader.TypeOf(c.Addr(0)))) })
+			sig := c.Loader.NewSignature(nil, known.Object, known.IntPtr)
+			slow := c.NewFunc(known.Object, "<AllocateSlow>", sig, func(c *vm.Call) { c.Return(c.New(c.Loader.TypeOf(c.Addr(0)))) })
+			var il ilgen.Builder
+			il.Emit("ldarg.0; ldc.i4.0; call $; dup; brtrue done; pop; ldarg.0; call $; done: ret", c.TryAllocateMethod(), slow)
+			s.allocate = c.NewStub(known.Object, "<Allocate>", sig, il.Body())
 		}
 		allocate = s.allocate
 	})

@@ -50,6 +50,13 @@ func (b binder) methods(class string, list funcs) {
 	}
 }
 
+// facts is like methods, for those that vm.Bindings.Pure can cache. A class of "" names QCalls.
+func (b binder) facts(class string, list funcs) {
+	for name, f := range list {
+		b.Pure(class+"::"+name, serve(f))
+	}
+}
+
 // replace binds methods that have IL.
 func (b binder) replace(class string, list funcs) {
 	for name, f := range list {

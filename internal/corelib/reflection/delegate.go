@@ -24,7 +24,7 @@ const (
 
 func bindDelegates(b binder) {
 	multicastInvoker := func(c call) { c.Return(c.Entry(c.MulticastInvoker(c.handleType(0))).Addr) }
-	b.methods("System.Delegate", funcs{
+	b.facts("System.Delegate", funcs{
 		"GetMulticastInvoke": multicastInvoker,
 		"GetInvokeMethod":    func(c call) { c.returnMethod(vm.InvokeMethod(c.handleType(0))) },
 	})

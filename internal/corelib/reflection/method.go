@@ -12,13 +12,15 @@ import (
 )
 
 func bindMethods(b binder) {
+	b.facts("System.RuntimeMethodHandle", funcs{
+		"GetAttributes":          func(c call) { c.ReturnInt(int(c.method(0).Flags)) },
+		"GetMethodTable":         func(c call) { c.returnType(c.method(0).Owner) },
+		"HasMethodInstantiation": func(c call) { c.ReturnBool(len(c.method(0).Args) > 0) },
+	})
 	b.methods("System.RuntimeMethodHandle", funcs{
-		"GetAttributes":              func(c call) { c.ReturnInt(int(c.method(0).Flags)) },
 		"GetImplAttributes":          implAttributes,
-		"GetMethodTable":             func(c call) { c.returnType(c.method(0).Owner) },
 		"GetSlot":                    getSlot,
 		"GetUtf8NameInternal":        methodName,
-		"HasMethodInstantiation":     func(c call) { c.ReturnBool(len(c.method(0).Args) > 0) },
 		"IsGenericMethodDefinition":  func(c call) { c.ReturnBool(c.method(0).IsGenericDefinition()) },
 		"GetStubIfNeededInternal":    func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
 		"GetMethodFromCanonical":     func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },

@@ -42,8 +42,10 @@ func bindTables(b binder) {
 		"GetMethodTableMatchingParentClass": func(c call) { c.returnType(c.handleType(0).AncestorOf(c.handleType(1).Def)) },
 		"GetLoaderAllocatorHandle":          returnsZero,
 	})
+	b.facts("", funcs{
+		"TypeHandle_CanCastTo_NoCacheLookup": func(c call) { c.ReturnBool(c.handleType(0).CanCastTo(c.handleType(1))) },
+	})
 	b.imports("", funcs{
-		"TypeHandle_CanCastTo_NoCacheLookup":             func(c call) { c.ReturnBool(c.handleType(0).CanCastTo(c.handleType(1))) },
 		"ThrowInvalidCastException":                      func(c call) { c.throwCast(c.handleType(0), c.handleType(1)) },
 		"IsInstanceOf_NoCacheLookup":                     isInstance,
 		"MethodTable_CanCompareBitsOrUseFastGetHashCode": canCompareBits,

@@ -15,16 +15,18 @@ import (
 const typeHandle = "System.RuntimeTypeHandle"
 
 func bindTypes(b binder) {
+	b.facts(typeHandle, funcs{
+		"GetAttributes":            func(c call) { c.ReturnInt(int(c.objectType(0).Flags)) },
+		"GetElementTypeHandle":     func(c call) { c.returnType(c.handleType(0).Elem) },
+		"GetArrayRank":             func(c call) { c.ReturnInt(c.objectType(0).Rank) },
+		"IsGenericVariable":        func(c call) { c.ReturnBool(c.objectType(0).IsVariable()) },
+		"ContainsGenericVariables": func(c call) { c.ReturnBool(c.objectType(0).IsOpen()) },
+	})
 	b.methods(typeHandle, funcs{
 		"GetAssemblyIfExists":        func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).assembly) },
 		"GetModuleIfExists":          func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).module) },
-		"GetAttributes":              func(c call) { c.ReturnInt(int(c.objectType(0).Flags)) },
-		"GetElementTypeHandle":       func(c call) { c.returnType(c.handleType(0).Elem) },
-		"GetArrayRank":               func(c call) { c.ReturnInt(c.objectType(0).Rank) },
 		"GetUtf8NameInternal":        func(c call) { c.Return(c.cString(c.handleType(0).Name)) },
-		"IsGenericVariable":          func(c call) { c.ReturnBool(c.objectType(0).IsVariable()) },
 		"GetGenericVariableIndex":    func(c call) { c.ReturnInt(c.objectType(0).Index) },
-		"ContainsGenericVariables":   func(c call) { c.ReturnBool(c.objectType(0).IsOpen()) },
 		"CompareCanonicalHandles":    func(c call) { c.ReturnBool(sameCanonically(c.objectType(0), c.objectType(1))) },
 		"IsUnmanagedFunctionPointer": func(c call) { sig := c.objectType(0).Sig; c.ReturnBool(sig != nil && sig.Unmanaged) },
 		"GetToken": func(c call) {

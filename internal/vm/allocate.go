@@ -1,0 +1,80 @@
+package vm
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// TryAllocateMethod returns the method (type, uint32 length) by which IL makes an
+// object whose type is known only when it runs. The length is 0 except for an
+// array or string. The result is null where it would take the runtime's help.
+func (rt *Runtime) TryAllocateMethod() *types.Method {
+	known := &rt.Loader.Known
+	return rt.stub("<TryAllocate>", nil, known.Object, func(b *ilgen.Builder) *types.Signature {
+		bump := rt.NewRoutine(known.Object, "<Bump>", rt.Loader.NewSignature(nil, known.Object, known.IntPtr, known.IntPtr, known.Int32),
+			func(s *native.Stubs) native.Addr { return s.Allocate })
+		b.Locals(known.IntPtr) // the size
+		b.Emit(`ldarg.0; ldind.i4; ldc.i4 $; and; brtrue no
+			ldarg.0; ldind.u2; conv.u; ldarg.1; conv.u; mul; ldarg.0; ldc.i4 $; add; ldind.u4; conv.u; add
+			ldc.i4 $; add; ldc.i4 $; and; stloc.0
+			ldloc.0; ldc.i4 $; bge.un no
+			ldarg.0; ldloc.0; ldarg.1; call $; ret
+			no: ldnull; ret`,
+			abi.FlagHasFinalizer, abi.TableBaseSize, abi.ObjectAlign-1, -abi.ObjectAlign, abi.LargeObjectBytes, bump)
+		return rt.Loader.NewSignature(nil, known.Object, known.IntPtr, known.Int32)
+	})
+}
+
+// fastNewMultiArray serves small arrays of several dimensions that start at 0.
+func fastNewMultiArray(rt *Runtime, b *ilgen.Builder) {
+	const boundsBytes = 8 // for each dimension
+	known := &rt.Loader.Known
+	b.Locals(known.Int32, known.Int32, known.Int32, known.Object) // a dimension, its length, the product, the array
+	b.Emit(`ldarg.1; ldc.i4.1; ble slow
+		ldarg.0; ldc.i4 $; add; ldind.i4; ldarg.1; ldc.i4 $; mul; ldc.i4 $; add; bne.un slow
+		ldc.i4.1; stloc.2`, abi.TableBaseSize, boundsBytes, abi.HeaderBytes+abi.ElementsOffset)
+	b.Emit(`measure: ldarg.2; ldloc.0; ldc.i4.4; mul; add; ldind.i4; stloc.1
+		ldloc.1; ldloc.2; or; ldc.i4 $; bge.un slow
+		ldloc.2; ldloc.1; mul; stloc.2
+		ldloc.0; ldc.i4.1; add; dup; stloc.0; ldarg.1; blt measure
+		ldarg.0; ldloc.2; call $; dup; stloc.3; brfalse slow`, abi.LargeObjectBytes, rt.TryAllocateMethod())
+	b.Emit(`ldloc.3; ldflda $; ldc.i4 $; add; ldarg.2; ldarg.1; ldc.i4.4; mul; cpblk
+		ldloc.3; ret
+		slow:`, rt.boxedData(), abi.ElementsOffset-abi.FieldsOffset)
+}
+
+// newMultiArray takes a length per dimension, or a lower bound and a length.
+// For a vector of vectors it takes a length per level.
+func newMultiArray(c *Call) {
+	array, args := c.typeArg(0), slices.Clone(native.Slice[int32](c.Addr(2), c.Int(1)))
+	switch {
+	case array.Kind == types.Vector:
+		c.Return(c.newJagged(array, args))
+	case len(args) == array.Rank:
+		c.Return(c.NewMultiArray(array, args, nil))
+	default:
+		var lowerBounds, lengths []int32
+		for pair := range slices.Chunk(args, 2) {
+			lowerBounds, lengths = append(lowerBounds, pair[0]), append(lengths, pair[1])
+		}
+		c.Return(c.NewMultiArray(array, lengths, lowerBounds))
+	}
+}
+
+func (t *Thread) newJagged(array *types.Type, lengths []int32) abi.Object {
+	outer := t.NewArray(array, int(lengths[0]), 0)
+	if len(lengths) > 1 {
+		t.Scoped(func() {
+			t.Keep(&outer)
+			for i := range int(lengths[0]) {
+				inner := t.newJagged(array.Elem, lengths[1:])
+				t.Heap.WriteRef(abi.Elements(outer).Add(8*i), inner)
+			}
+		})
+	}
+	return outer
+}
