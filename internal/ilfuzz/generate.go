@@ -92,6 +92,9 @@ func (g *generator) chooseStyle() {
 		}
 	}
 	g.forms[0].weight++ // assignment suits every place
+	if g.chance(12) {
+		g.forms = append(g.forms, statementForm{100, true, (*method).sweepStatement})
+	}
 	g.numbers = pick(g, [][]*typ{numbers, numbers, {i4}, {i4, i8}, {i4, pick(g, numbers)}})
 	g.numberPercent = pick(g, []int{25, 50, 50, 85})
 }

@@ -14,7 +14,7 @@ type loop struct {
 	start, test, next *node
 	turns             int
 	over              *variable
-	// A sweep says what next adds to the counter, and writes its own body.
+	// A sweep says what next adds to the counter, or 0 if that varies, and writes its own body.
 	step int
 	body func() *node
 }

@@ -79,8 +79,13 @@ func (m *method) aging(depth int) *node {
 		p = m.indirect(held, seq(p.operands, p.address))
 	}
 	store := seq(p.operands, m.young(held), p.store)
-	if m.chance(30) {
-		// The young object is made on another path than the store.
+	switch m.IntN(3) {
+	case 0:
+		// Nothing but a call comes between making the holder and the store.
+		name := m.name("Young")
+		m.declare(name, nil, ".method static", held, name, "() noinlining {", m.young(held), "ret }")
+		store = seq(p.operands, "call", held, name+"()", p.store)
+	case 1:
 		young := m.local(held)
 		store = seq(m.choice(m.young(held), m.expr(held, 0), 0), young.store(), p.operands, young.load(), p.store)
 	}

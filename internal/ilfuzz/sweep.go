@@ -1,6 +1,7 @@
 package ilfuzz
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -102,9 +103,10 @@ func (m *method) prepareSweep(in sweepInputs, shape sweepShape) *node {
 	if shape.fixedWidth != 0 {
 		width = seq("ldc.i4", shape.fixedWidth)
 	}
-	n := seq(upTo(pick(m, []int{4, 10, 10, 20})), in.high.store(), width, in.width.store(),
+	// Only a loop that is seen to take many turns is unrolled.
+	n := seq(upTo(pick(m, []int{4, 10, 24, 80, 80})), in.high.store(), width, in.width.store(),
 		upTo(pick(m, []int{1, 1, 3})), slip(), in.low.store(), upTo(shape.spare+1), slip(), in.offset.store(),
-		"ldc.i4", pick(m, []int{math.MaxInt32, math.MaxInt32, math.MinInt32 + 8, 0, 1 << 30}), upTo(20), "sub", in.origin.store(), "\n",
+		"ldc.i4", pick(m, []int{math.MaxInt32, math.MaxInt32, math.MinInt32 + 8, 0, 1 << 30}), upTo(pick(m, []int{20, 80})), "sub", in.origin.store(), "\n",
 		in.high.load(), "ldc.i4", shape.spare, "add", slip(), m.filled(in.short.typ), in.short.store(),
 		in.high.load(), in.width.load(), "mul", slip(), m.filled(in.long.typ), in.long.store(), "\n",
 		in.high.load(), slip(), in.high.store(), in.width.load(), slip(), in.width.store(), "\n")
@@ -136,7 +138,7 @@ func (g *generator) filled(array *typ) string {
 			}
 		}
 		g.declare(name, nil, ".method static", array, name, "(int32 n)", g.oneOf("noinlining", "noinlining", ""), "{ .locals init (", array, "a, int32 i)",
-			"ldarg n ldc.i4 100 blt.un fits ldc.i4.0 starg n fits: ldarg n newarr", t, "stloc a br test\n next:", body,
+			"ldarg n ldc.i4 400 blt.un fits ldc.i4.0 starg n fits: ldarg n newarr", t, "stloc a br test\n next:", body,
 			"ldloc i ldc.i4.1 add stloc i test: ldloc i ldarg n blt next ldloc a ret }")
 	}
 	return g.helpers[key]
@@ -147,7 +149,12 @@ func (s *sweep) loops(depth int) *node {
 	for range 1 + s.IntN(4)/3 {
 		n.add(optional(s.loop(s.chance(80), s.chance(35), depth)))
 	}
-	return n
+	if s.chance(80) {
+		return n
+	}
+	// The first call goes on for so long that its frame is replaced, most likely in an inner loop.
+	left, again := s.local(i4), s.label()
+	return seq("ldsfld int32 State_::phase ldc.i4.0 ceq ldc.i4 100 mul", left.store(), again+":", n, advance(left, -1), left.load(), "ldc.i4.0 bgt", again)
 }
 
 // loop runs over the rows or the columns, and may hold a loop over the others.
@@ -167,7 +174,7 @@ func (s *sweep) loop(overRows, nests bool, depth int) *node {
 		// A second counter keeps pace, or would if the first took single steps.
 		second := s.local(i4)
 		before.add(l.start, l.counter.store(), position, second.store())
-		l.next.add(advance(second, max(-1, min(l.step, 1))))
+		l.next.add(advance(second, cmp.Or(max(-1, min(l.step, 1)), 1)))
 		positions = append(positions, second.load())
 	}
 	// Where the test might never end the loop, an index out of range does.
@@ -252,10 +259,19 @@ func (s *sweep) counting(from, to string) (l loop, position string, ends bool) {
 		hoisted := s.local(i.typ)
 		l.start, l.test = seq(limit, hoisted.store(), l.start), seq(i.load(), hoisted.load(), test)
 	}
-	if s.chance(8) {
+	switch form := s.IntN(20); {
+	case form == 0:
 		l.next = seq(i.load(), "ldc."+i.typ.load, l.step, "add.ovf", i.store())
+	case form < 4:
+		// This step is small, or anything but zero after a slip.
+		stride, operation := s.local(i.typ), "add"
+		if l.step < 0 {
+			operation = "sub"
+		}
+		l.start = seq(s.oneOf(s.offset.load(), s.width.load(), s.low.load()), "ldc.i4.1 add dup ldc.i4.0 ceq sub", widen, stride.store(), l.start)
+		l.next, l.step = seq(i.load(), stride.load(), operation, i.store()), 0
 	}
 	// A slip can be huge, so only a constant or a length is a safe end.
 	safeFrom, safeTo := from == "ldc.i4.0" || from == "ldc.i4.1", to != s.high.load() && to != s.width.load()
-	return l, position, safeFrom && safeTo && shift == "" && slices.Contains([]string{"blt", "ble", "bgt", "bge"}, test)
+	return l, position, safeFrom && safeTo && l.step != 0 && shift == "" && slices.Contains([]string{"blt", "ble", "bgt", "bge"}, test)
 }
