@@ -40,7 +40,11 @@ func (t *Thread) deoptimize(a *activation) {
 		if stats := t.config.JIT.Stats; stats != nil {
 			stats.CountDeoptimization(point.Reason)
 		}
-		m.deoptimizations.Add(1)
+		if point.Expected() {
+			m.setbacks.Add(1)
+		} else {
+			m.setbacks.Add(wrongGuessCost)
+		}
 		m.install(m.baseline.Load().start)
 		t.countAgain(m)
 	}

@@ -67,16 +67,20 @@ func (rt *Runtime) thresholds() thresholds {
 
 func (rt *Runtime) haste() int { return max(rt.config.JIT.Haste, 1) }
 
-// maxDeoptimizations is how often a method's code may be given up before it is compiled without traps.
-const maxDeoptimizations = 4
+// A method is compiled without traps once its code has been given up for 4 wrong
+// guesses, or for 64 loops that had not run.
+const (
+	wrongGuessCost = 16
+	maxSetbacks    = 4 * wrongGuessCost
+)
 
 // heat is a method's progress through the tiers.
 type heat struct {
-	profile         atomic.Pointer[profile.Profile]
-	baseline        atomic.Pointer[compiled] // the latest
-	calls           atomic.Pointer[counter]  // of that code
-	queued          atomic.Bool              // for the optimizer
-	deoptimizations atomic.Int32
+	profile  atomic.Pointer[profile.Profile]
+	baseline atomic.Pointer[compiled] // the latest
+	calls    atomic.Pointer[counter]  // of that code
+	queued   atomic.Bool              // for the optimizer
+	setbacks atomic.Int32
 }
 
 type tiering struct {
@@ -138,7 +142,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 
 func (rt *Runtime) speculation(m *method) importer.Speculation {
 	switch {
-	case m.baseline.Load() == nil || m.deoptimizations.Load() >= maxDeoptimizations:
+	case m.baseline.Load() == nil || m.setbacks.Load() >= maxSetbacks:
 		return importer.Cautious
 	case rt.config.JIT.DeoptStress:
 		return importer.Reckless

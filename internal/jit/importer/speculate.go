@@ -29,11 +29,15 @@ const (
 	maxTrapValues = 100
 	// loopTurns is how often a loop is taken to run, for want of counts.
 	loopTurns = 8
+	// sequelWeight is the share of calls given to what follows a loop that is
+	// still running: too much to be rare, too little to be common.
+	sequelWeight = 0.25
 )
 
 // The reasons for traps.
 const (
 	reasonBranch = "branch never taken"
+	reasonLoop   = "loop not reached yet"
 	reasonSwitch = "case never taken"
 	reasonClass  = "class never seen"
 	reasonTarget = "delegate target never seen"
@@ -67,9 +71,9 @@ func (im *Importer) isUnseen(s *profile.Site, count, total int) bool {
 }
 
 // trap makes a block that leaves the code and goes on at an IL offset with the
-// present stack. It returns nil where that cannot be done.
+// present stack. It returns nil where that cannot be done, or if there is no reason.
 func (im *Importer) trap(from *ir.Block, next int, s *profile.Site, reason string) *ir.Block {
-	if !im.speculating || !im.resumable() {
+	if reason == "" || !im.speculating || !im.resumable() {
 		return nil
 	}
 	state := im.capture(next)
@@ -101,17 +105,27 @@ func (im *Importer) linkBranch(from *ir.Block, taken, other int) {
 	total := counts[0] + counts[1]
 	setOdds(from.Last(), counts[0], total)
 	for i, index := range [...]int{taken, other} {
-		start := im.blocks[index].start
-		unseen := im.isUnseen(s, counts[i], total) && !im.mayEndFirstLoop(start)
+		to, reason := &im.blocks[index], ""
+		running := counts[i] == 0 && total != 0 && im.mayEndFirstLoop(to.start)
+		unseen := !running && im.isUnseen(s, counts[i], total)
 		if unseen {
-			if b := im.trap(from, start, s, reasonBranch); b != nil {
-				from.Link(b)
-				continue
-			}
+			reason = reasonBranch
+		} else if s != nil && !s.Refuted() && counts[i] == 0 && (to.loopHead && !running || total == 0 && im.current.inLoop) {
+			// Without counts the loop would be compiled badly, and for good.
+			reason = reasonLoop
 		}
-		im.linkCounted(from, index, counts[i], total, 2, unseen)
+		if b := im.trap(from, to.start, s, reason); b != nil {
+			from.Link(b)
+		} else if running {
+			im.linkWeighted(from, index, sequelWeight*im.perCount*float32(im.profile.Site(profile.Entry).Total()), false)
+		} else {
+			im.linkCounted(from, index, counts[i], total, 2, unseen)
+		}
 	}
 }
+
+// Expected reports whether the point is a trap that a program's ordinary progress reaches.
+func (p *Point) Expected() bool { return p.Reason == reasonLoop }
 
 // mayEndFirstLoop reports whether an edge leaves a loop of a method that has
 // had few calls. The counts may then just come from a loop that is still running.
