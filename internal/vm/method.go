@@ -22,6 +22,7 @@ type method struct {
 	cell   codeinfo.Symbol
 	entry  lazy[*codeinfo.Symbol]
 	source lazy[implementation]
+	write  func(*ilgen.Builder) // the body of a lazy stub
 
 	compiling sync.Mutex // held for the first compilation
 
@@ -69,7 +70,14 @@ func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
 func (rt *Runtime) Body(m *types.Method) *types.Body { return rt.implementation(rt.method(m)).body }
 
 func (rt *Runtime) implementation(m *method) implementation {
-	return m.source.get(func() implementation { return rt.findImplementation(m.Method) })
+	return m.source.get(func() implementation {
+		if m.write == nil {
+			return rt.findImplementation(m.Method)
+		}
+		var b ilgen.Builder
+		m.write(&b)
+		return implementation{body: b.Body()}
+	})
 }
 
 func (rt *Runtime) findImplementation(m *types.Method) implementation {
@@ -121,6 +129,13 @@ func (rt *Runtime) newNative(owner *types.Type, name string, sig *types.Signatur
 func (rt *Runtime) NewStub(owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
 	m := rt.Loader.NewMethod(owner, name, sig, body)
 	m.Hidden = true
+	return m
+}
+
+// NewLazyStub is NewStub for IL that is written only if it is wanted.
+func (rt *Runtime) NewLazyStub(owner *types.Type, name string, sig *types.Signature, write func(*ilgen.Builder)) *types.Method {
+	m := rt.NewStub(owner, name, sig, nil)
+	rt.method(m).write = write
 	return m
 }
 

@@ -9,7 +9,8 @@ static class Program
         0, -0.0, 1, -1, double.PositiveInfinity, double.NegativeInfinity, double.NaN, double.Epsilon, 1e-200, double.MaxValue,
     ];
 
-    static readonly double[] Ordinary = [0.001, 0.3, -0.75, 1.0000001, 2, Math.PI, -Math.PI / 2, 10, 1000, -42.5, 709.5, -740, 1e22];
+    static readonly double[] Ordinary = [0.001, 0.3, -0.75, 1.0000001, 2, Math.PI, -Math.PI / 2, 10, 1000, -42.5, 709.5, -740, 1e22,
+        0.12, -0.13, 710.3, -708.3, 3e10, -1e300, 3e-310];
 
     static string Show(double x) => double.IsNaN(x) ? "NaN" : x.ToString("G13");
 
@@ -49,6 +50,11 @@ static class Program
         Table("Round", x => Math.Round(x, MidpointRounding.AwayFromZero), x => MathF.Round(x, 2));
         Table("Pow", Math.Pow);
         Table("Atan2", Math.Atan2);
+
+        // Each power of two meets other digits of 1/2π.
+        double[] huge = [.. Enumerable.Range(29, 995).Select(e => Math.ScaleB(e % 2 == 0 ? 1.2345678901234567 : -Math.Sqrt(3), e))];
+        Console.WriteLine($"huge angles: {huge.Sum(Math.Sin):F10} {huge.Sum(Math.Cos):F10} {huge.Sum(Math.Tan):F8}");
+        Console.WriteLine($"next to a multiple of π/2: {Show(Math.Cos(Math.ScaleB(6381956970095103, 797)))}");
 
         bool exact = true;
         for (int i = 0; i <= 22; i++)

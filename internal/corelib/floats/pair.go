@@ -91,8 +91,6 @@ func table(size int, entry func(i float64) pair) func() []pair {
 	})
 }
 
-type tableCopies struct{ sync.Map }
-
 // Only the points from √½ to √2 are used.
 func inverse(i float64) float64 { return 128 / max(i, 90) }
 
@@ -107,6 +105,7 @@ var tables = map[string]func() []pair{
 		return pair{high, l.high - high + l.low}
 	}),
 	"arctangents": arctangents,
+	"turns":       turnsPerRadian,
 	"sines": table(256, func(i float64) pair {
 		return pi.scale((64 - math.Abs(math.Mod(i, 128)-64)) / 128).sin().scale(math.Copysign(1, 127.5-i))
 	}),

@@ -1,13 +1,13 @@
 package floats
 
 import (
+	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
 	"text/scanner"
 
 	"github.com/ilk/ilk/internal/ilgen"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -22,7 +22,9 @@ type translator struct {
 	integers bool
 }
 
-// translate leaves code at the point to which declined arguments go.
+// declined is the label to which a formula sends the arguments that it declines.
+const declined = "declined"
+
 func translate(rt *vm.Runtime, code *ilgen.Builder, params int, formula string) {
 	t := &translator{rt: rt, code: code, variables: map[string]int{}}
 	for i, name := range []string{"x", "y"}[:params] {
@@ -31,23 +33,44 @@ func translate(rt *vm.Runtime, code *ilgen.Builder, params int, formula string) 
 	}
 	t.source.Init(strings.NewReader(formula))
 	for t.next(); t.token != scanner.EOF; {
-		t.integers = false
-		switch word := t.next(); word {
-		case "need":
-			t.expression(0)
-			t.next()
-			t.expression(0)
-			code.Emit("bge.un declined")
-		case "return":
-			t.expression(0)
-			code.Emit("ret")
-		default:
-			t.next()
-			t.expression(0)
-			t.assign(word)
-		}
+		t.statement()
 	}
-	code.Emit("declined:")
+}
+
+func (t *translator) statement() {
+	t.integers = false
+	switch word := t.next(); word {
+	case "need":
+		t.test(false, declined)
+	case "when", "unless":
+		skip := "skip" + strconv.Itoa(t.source.Offset)
+		t.test(word == "unless", skip)
+		t.statement()
+		t.code.Emit(skip + ":")
+	case "return":
+		t.expression(0)
+		t.code.Emit("ret")
+	default:
+		t.next()
+		t.integers = word[0] == 'i'
+		t.expression(0)
+		t.assign(word)
+	}
+}
+
+// test branches to label if a comparison has the given outcome.
+func (t *translator) test(outcome bool, label string) {
+	t.expression(0)
+	ifFalse, ifTrue := "bge.un ", "blt "
+	if t.next() == "=" {
+		t.next()
+		ifFalse, ifTrue = "bne.un ", "beq "
+	}
+	if t.expression(0); outcome {
+		t.code.Emit(ifTrue + label)
+	} else {
+		t.code.Emit(ifFalse + label)
+	}
 }
 
 // next returns the current token's text and moves on.
@@ -149,25 +172,22 @@ func (t *translator) call(name string) {
 		t.code.Emit("call $", t.rt.CoreMethod("System.BitConverter", "DoubleToInt64Bits", 1))
 	case "frombits":
 		t.code.Emit("call $", t.rt.CoreMethod("System.BitConverter", "Int64BitsToDouble", 1))
+	case "copysign":
+		// The sign bit of the second, and the others of the first.
+		bits := t.rt.CoreMethod("System.BitConverter", "DoubleToInt64Bits", 1)
+		t.code.Emit("call $; ldc.i8 $; and", bits, int64(math.MinInt64))
+		t.assign("isign")
+		t.code.Emit("call $; ldc.i8 $; and; ldloc $; or", bits, int64(math.MaxInt64), t.variables["isign"])
+		t.call("frombits")
 	case "integer":
 		t.code.Emit("conv.i8")
 	case "real":
 		t.code.Emit("conv.r8")
 	default:
 		name, low := strings.CutSuffix(name, "Low")
-		t.code.Emit("ldc.i4.4; shl; ldc.i8 $; add; conv.i; ldind.r8", tableAddress(t.rt, name).Add(8*int(vm.Bool(low))))
+		t.code.Emit("ldc.i4.4; shl; call $; add; conv.i; ldc.i4 $; add; ldind.r8", t.rt.Table(name, func() []byte {
+			data, _ := binary.Append(nil, binary.LittleEndian, tables[name]())
+			return data
+		}), 8*int(vm.Bool(low)))
 	}
-}
-
-// tableAddress returns the runtime's copy of a table.
-func tableAddress(rt *vm.Runtime, name string) native.Addr {
-	copies := vm.State[tableCopies](rt)
-	address, ok := copies.Load(name)
-	if !ok {
-		entries := tables[name]()
-		at := rt.Data(16*len(entries), 16)
-		copy(native.Slice[pair](at, len(entries)), entries)
-		address, _ = copies.LoadOrStore(name, at)
-	}
-	return address.(native.Addr)
 }

@@ -98,6 +98,35 @@ public static class Floats
     public static long Bits(double a, float b) => BitConverter.DoubleToInt64Bits(a) + BitConverter.SingleToInt32Bits(b);
 }
 
+public static class Functions
+{
+    public static double Exp(double a) => Math.Exp(a);
+    public static double Log(double a) => Math.Log(a);
+    public static double Log2(double a) => Math.Log2(a);
+    public static double Log10(double a) => Math.Log10(a);
+    public static double Cbrt(double a) => Math.Cbrt(a);
+    public static double Sin(double a) => Math.Sin(a);
+    public static double Cos(double a) => Math.Cos(a);
+    public static double Tan(double a) => Math.Tan(a);
+    public static double Asin(double a) => Math.Asin(a);
+    public static double Acos(double a) => Math.Acos(a);
+    public static double Atan(double a) => Math.Atan(a);
+    public static double Sinh(double a) => Math.Sinh(a);
+    public static double Cosh(double a) => Math.Cosh(a);
+    public static double Tanh(double a) => Math.Tanh(a);
+    public static double Asinh(double a) => Math.Asinh(a);
+    public static double Acosh(double a) => Math.Acosh(a);
+    public static double Atanh(double a) => Math.Atanh(a);
+    public static double Pow(double a, double b) => Math.Pow(a, b);
+    public static double Atan2(double a, double b) => Math.Atan2(a, b);
+    public static double Log(double a, double b) => Math.Log(a, b);
+    public static double Remainder(double a, double b) => Math.IEEERemainder(a, b);
+    public static double Others(double a, double b) => double.Hypot(a, b) + double.SinPi(a) + double.Exp2(b);
+    public static (double, double) SinCos(double a) => Math.SinCos(a);
+    public static (float, float, float, float) Single(float a, float b) => (MathF.Exp(a), MathF.Log(b), MathF.Pow(a, b), MathF.Atan2(a, b));
+    public static void Waves(Span<float> s) { for (int i = 0; i < 4; i++) s[i] = MathF.Sin(s[i]) * MathF.Cos(s[i + 4]) + MathF.Tanh(s[i + 8]); }
+}
+
 public static class Control
 {
     public static int Switch(int a)
