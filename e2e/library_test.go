@@ -46,6 +46,9 @@ func TestBenchmarks(t *testing.T) {
 	forEach(t, "../workloads/bench/*.[cf]s", func(t *testing.T, source, outFile string) {
 		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), configs)
 	})
+	forEach(t, "../workloads/extra/*.cs", func(t *testing.T, source, outFile string) {
+		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), configs[:1])
+	})
 }
 
 // The sample is Mono's test that 36 kinds of tail call keep the stack flat.
