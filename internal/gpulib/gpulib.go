@@ -16,6 +16,12 @@ import (
 // Name is the assembly's name, and the namespace of its types.
 const Name = "Ilk.Gpu"
 
+// The sizes that all cards have in common.
+const (
+	WarpSize        = 32
+	MaxBlockThreads = 1024
+)
+
 var (
 	//go:embed il/api.il
 	apiSource string
