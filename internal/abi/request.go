@@ -87,6 +87,8 @@ const (
 	ThreadID          = int32(unsafe.Offsetof(native.Thread{}.ID))
 	ThreadErrno       = int32(unsafe.Offsetof(native.Thread{}.Errno))
 	ThreadLastError   = int32(unsafe.Offsetof(native.Thread{}.LastError))
+	ThreadFreeHandles = int32(unsafe.Offsetof(native.Thread{}.FreeHandles))
+	ThreadFinalizable = int32(unsafe.Offsetof(native.Thread{}.Finalizable))
 	ThreadExit        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Exit))
 	ThreadDispatch    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Dispatch))
 	ThreadBarrier     = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Barrier))

@@ -7,7 +7,9 @@ import (
 
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -34,7 +36,7 @@ func bindGC(b *vm.Bindings) {
 	})
 	// Pressure counts only toward the next full collection, whenever it is removed.
 	b.Ignore("::GCInterface_RemoveMemoryPressure")
-	b.Func(gc+"SuppressFinalizeInternal", func(c *vm.Call) { c.Heap.SuppressFinalizer(c.Object(0)) })
+	b.UninlinedIL(gc+"SuppressFinalizeInternal", suppressFinalize)
 	b.Import("GCInterface_ReRegisterForFinalize", func(c *vm.Call) { c.Heap.RegisterFinalizer(c.Addr(0).Load()) })
 
 	b.Constant(gc+"GetMaxGeneration", heap.MaxGeneration)
@@ -71,6 +73,21 @@ func bindGC(b *vm.Bindings) {
 			c.ValueRoots = slices.Delete(c.ValueRoots, i, i+1)
 		}
 	})
+}
+
+// suppressFinalize leaves to Go an object that is queued, or registered twice.
+func suppressFinalize(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+	tables := rt.Heap.Tables()
+	slow := rt.NewFunc(m.Owner, "<SuppressFinalizeSlow>", m.Sig(), func(c *vm.Call) { c.Heap.SuppressFinalizer(c.Object(0)) })
+	code.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.Int32)
+	code.Emit(`ldarg.0; conv.u8; ldc.i8 $; sub; ldc.i8 $; bge.un done
+		ldarg.0; conv.u; ldc.i4 $; shr.un; ldc.i8 $; conv.u; add; dup; stloc.0; ldind.u1; stloc.1
+		ldloc.1; ldc.i4 $; ble done
+		ldloc.1; ldc.i4 $; bne.un slow
+		ldloc.0; ldc.i4 $; stind.i1; ret
+		slow: ldarg.0; call $
+		done: ret`, tables.Objects, tables.ObjectBytes, heap.RegistrationShift, tables.Registrations,
+		heap.Suppressed, heap.RegisteredOnce, heap.Suppressed, slow)
 }
 
 func bindGCSettings(b *vm.Bindings) {

@@ -1,6 +1,7 @@
 package corelib
 
 import (
+	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
@@ -8,24 +9,32 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
+// A store to a handle needs the write barrier, which the optimizer would drop if
+// it saw a constant address. So those that store are never inlined.
 func bindHandles(b *vm.Bindings) {
 	const handle, dependent = "System.Runtime.InteropServices.GCHandle::", "System.Runtime.DependentHandle::"
-	b.Func(handle+"_InternalAlloc", func(c *vm.Call) {
-		returnHandle(c, c.Heap.NewHandle(heap.HandleKind(c.Int(1)), c.Object(0)))
+	b.IL(handle+"_InternalAlloc", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+		takeHandle(rt, code, "ldarg.1")
+		code.Emit("ldloc.2; ret")
 	})
-	b.Func(handle+"_InternalFree", freeHandle)
-	b.Text(handle+"InternalSet", "ldarg.0; ldarg.1; stind.ref; ret")
-	b.IL(handle+"InternalCompareExchange", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+	b.IL(handle+"_InternalFree", freeHandle)
+	b.UninlinedIL(handle+"InternalSet", func(_ *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+		code.Emit("ldarg.0; ldarg.1; stind.ref; ret")
+	})
+	b.UninlinedIL(handle+"InternalCompareExchange", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
 		code.LoadArgs(0, 3)
 		code.Emit("call $; ret", rt.CoreMethod("System.Threading.Interlocked", "CompareExchangeObject", 3))
 	})
 
-	b.Func(dependent+"InternalAlloc", func(c *vm.Call) {
-		returnHandle(c, c.Heap.NewDependentHandle(c.Object(0), c.Object(1)))
+	b.IL(dependent+"InternalAlloc", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+		takeHandle(rt, code, "ldc.i4 $", int(heap.Dependent))
+		code.Emit("ldloc.2; ldc.i4 $; add; ldarg.1; stind.ref; ldloc.2; ret", heap.DependentOffset)
 	})
-	b.Func(dependent+"InternalFree", freeHandle)
+	b.IL(dependent+"InternalFree", freeHandle)
 	b.Text(dependent+"InternalSetTargetToNull", "ldarg.0; ldnull; stind.ref; ret")
-	b.Text(dependent+"InternalSetDependent", "ldarg.0; ldc.i4 $; add; ldarg.1; stind.ref; ret", heap.DependentOffset)
+	b.UninlinedIL(dependent+"InternalSetDependent", func(_ *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+		code.Emit("ldarg.0; ldc.i4 $; add; ldarg.1; stind.ref; ret", heap.DependentOffset)
+	})
 	b.Text(dependent+"InternalGetDependent", `
 		ldarg.0; ldind.ref; brtrue alive; ldnull; ret
 		alive: ldarg.0; ldc.i4 $; add; ldind.ref; ret`, heap.DependentOffset)
@@ -34,14 +43,45 @@ func bindHandles(b *vm.Bindings) {
 		alive: ldarg.1; ldarg.0; ldc.i4 $; add; ldind.ref; stind.ref; ret`, heap.DependentOffset)
 }
 
-func returnHandle(c *vm.Call, handle native.Addr) {
-	if handle == 0 {
-		c.Throw("System.OutOfMemoryException", "")
-	}
-	c.Return(handle)
+// loadBatch puts the address of the thread's free handles in local 0, and their
+// number in local 1. It first has them restocked if that number is the limit.
+func loadBatch(rt *vm.Runtime, code *ilgen.Builder, limit int) {
+	known := &rt.Loader.Known
+	restock := rt.NewFunc(known.Object, "<RestockHandles>", rt.Loader.NewSignature(nil, known.Void), func(c *vm.Call) {
+		if !c.Heap.RestockHandles(c.Block, native.BatchLength/2) {
+			c.Throw("System.OutOfMemoryException", "")
+		}
+	})
+	code.Locals(known.IntPtr, known.IntPtr, known.IntPtr)
+	code.Emit(`call $; ldc.i4 $; add; stloc.0
+		ldloc.0; ldind.i; ldc.i4 $; bne.un stocked; call $
+		stocked: ldloc.0; ldind.i; stloc.1`, rt.ThreadBlockMethod(), abi.ThreadFreeHandles, limit, restock)
 }
 
-func freeHandle(c *vm.Call) {
-	c.Heap.FreeHandle(c.Addr(0))
-	c.ReturnBool(true)
+// kindAddress turns the handle on the stack into the address of its kind.
+func kindAddress(rt *vm.Runtime, code *ilgen.Builder) {
+	code.Emit("ldc.i4 $; shr.un; ldc.i8 $; conv.u; add", heap.HandleShift, rt.Heap.Tables().HandleKinds)
+}
+
+// takeHandle puts a handle to the first argument in local 2. The given IL pushes its kind.
+func takeHandle(rt *vm.Runtime, code *ilgen.Builder, kind string, operands ...any) {
+	loadBatch(rt, code, 0)
+	code.Emit(`ldloc.0; ldloc.1; ldc.i4.1; sub; stind.i
+		ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldind.i; dup; stloc.2`)
+	kindAddress(rt, code)
+	code.Emit(kind+"; ldc.i4.1; add; stind.i1; ldloc.2; ldarg.0; stind.ref", operands...)
+}
+
+// freeHandle ignores what is not a live handle.
+func freeHandle(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+	const misaligned = 1<<heap.HandleShift - 1
+	loadBatch(rt, code, native.BatchLength)
+	code.Emit("ldarg.0; conv.u8; ldc.i8 $; sub; ldc.i8 $; and; brtrue done; ldarg.0", rt.Heap.Tables().Handles, -heap.HandleSpaceBytes|misaligned)
+	kindAddress(rt, code)
+	code.Emit(`dup; stloc.2; ldind.u1; brfalse done
+		ldarg.0; ldnull; stind.ref; ldarg.0; ldc.i4 $; add; ldnull; stind.ref
+		ldloc.2; ldc.i4.0; stind.i1
+		ldloc.0; ldloc.1; ldc.i4.1; add; dup; stloc.1; stind.i
+		ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldarg.0; stind.i
+		done: ldc.i4.1; ret`, heap.DependentOffset)
 }

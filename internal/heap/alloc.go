@@ -54,6 +54,10 @@ func (h *Heap) Detach(t *native.Thread) {
 		h.spare = append(h.spare, t.AllocNext)
 		h.retireThread(t, m)
 	}
+	if h.mapping != 0 {
+		h.ListFinalizable(t)
+		h.RestockHandles(t, 0)
+	}
 	delete(h.mutators, t)
 }
 

@@ -42,6 +42,16 @@ func (v *Visitor) Ref(slot *abi.Object) {
 	}
 }
 
+// Refs visits slots that lie side by side, far faster than Ref would.
+func (v *Visitor) Refs(slots []abi.Object) {
+	start, size, verify := v.heap.start, v.heap.size, v.heap.config.Verify
+	for i, o := range slots {
+		if o-start < size && isCondemned(o) || verify {
+			v.Ref(&slots[i])
+		}
+	}
+}
+
 // Interior visits a slot that holds any address. It keeps alive the object that
 // the address is in or just past, if there is one.
 func (v *Visitor) Interior(slot *native.Addr) {
@@ -90,10 +100,14 @@ func (h *Heap) Collect(roots Roots, full bool) {
 
 	began := time.Now()
 	h.retireAll()
+	for t := range h.mutators {
+		h.finalizers.takeBatch(t)
+	}
 	h.verify("before")
 	oldBefore := h.oldObjectBytes
 	full = full || h.needsFull()
 	if full {
+		h.finalizers.aged = 0
 		h.collectFull(roots)
 		h.stats.FullCollections++
 	} else {
@@ -114,11 +128,11 @@ func (h *Heap) Collect(roots Roots, full bool) {
 
 // gatherRoots lists what refers to condemned objects. Nothing moves until the
 // list is complete, since any root may be a pin.
-func (h *Heap) gatherRoots(roots Roots) {
+func (h *Heap) gatherRoots(roots Roots, full bool) {
 	v := &h.visitor
 	v.roots, v.pins, v.seen = v.roots[:0], v.pins[:0], 0
 	roots.VisitRoots(v)
-	h.handles.gather(v)
+	h.gatherHandles(full)
 	for _, o := range v.pins {
 		h.regionOf(o).pinned = true
 	}
@@ -130,14 +144,14 @@ func (h *Heap) traceRoots(t tracer, full bool) {
 	for _, r := range h.visitor.roots {
 		t.keep(r.object)
 	}
-	keepAll(t, h.finalizers.ready)
+	keepAll(t, h.finalizers.ready[h.finalizers.aged:])
 	h.handles.keepDependents(t)
 	h.handles.clearDead(t, Weak)
 	if h.queueDead(t, full) {
 		h.handles.keepDependents(t)
 	}
 	h.handles.clearDead(t, WeakTrackResurrection)
-	h.handles.clearDead(t, dependent)
+	h.handles.clearDead(t, Dependent)
 }
 
 // updateRoots points everything outside the heap at the survivors' new places.
@@ -146,6 +160,6 @@ func (h *Heap) updateRoots(t tracer, full bool) {
 		*r.slot = t.destination(r.object) + r.offset
 	}
 	clear(h.visitor.roots)
-	h.handles.update(t)
+	h.updateHandles(t, full)
 	h.updateFinalizers(t, full)
 }

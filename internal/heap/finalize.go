@@ -20,27 +20,35 @@ const (
 	HandleFinalizer
 )
 
-// finalizerTable has each registered object in one of its lists.
+// finalizerTable has each registered object in one of its lists, or else it is
+// in the Finalizable batch of the thread that made it.
 type finalizerTable struct {
 	mu         sync.Mutex
 	young, old []abi.Object // young may have old objects too, until the next collection
 	ready      []abi.Object
+	aged       int // how many at the head of ready are known to be old
 }
 
-// A registration is kept in a table beside the heap. Above suppressed, it counts
+// A registration is kept in a table beside the heap. Above Suppressed, it counts
 // the times that an object's finalizer is yet to run.
 type registration uint8
 
+// Generated code may change a registration from Unlisted, as it adds a new object
+// to its thread's batch, and from RegisteredOnce to Suppressed. It takes no lock.
 const (
-	unlisted registration = iota
-	suppressed
+	Unlisted = iota
+	Suppressed
+	RegisteredOnce
 
-	// registrationShift gives each object its own entry, since none is as small as that.
-	registrationShift = 4
+	// queued is added while the object is ready, which leaves it to code that has the lock.
+	queued = 0x80
+
+	// RegistrationShift gives each object its own entry, since none is as small as that.
+	RegistrationShift = 4
 )
 
 func (l *layout) registrationOf(o abi.Object) *registration {
-	return native.At[registration](l.registrations + o>>registrationShift)
+	return native.At[registration](l.registrations + o>>RegistrationShift)
 }
 
 // RegisterFinalizer has o returned by NextFinalizable once it is unreachable.
@@ -51,18 +59,34 @@ func (h *Heap) RegisterFinalizer(o abi.Object) {
 	t, r := &h.finalizers, h.registrationOf(o)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if *r == unlisted {
-		*r, t.young = suppressed, append(t.young, o)
+	if was := *r; was == Unlisted {
+		*r, t.young = RegisteredOnce, append(t.young, o)
+	} else if (was+1)&^queued != 0 {
+		*r = was + 1
 	}
-	*r = max(*r+1, *r)
+}
+
+// ListFinalizable empties the Finalizable batch of t, which is the calling thread.
+func (h *Heap) ListFinalizable(t *native.Thread) {
+	h.finalizers.mu.Lock()
+	defer h.finalizers.mu.Unlock()
+	h.finalizers.takeBatch(t)
+}
+
+func (t *finalizerTable) takeBatch(thread *native.Thread) {
+	b := &thread.Finalizable
+	t.young, b.Count = append(t.young, b.Items[:b.Count]...), 0
 }
 
 // SuppressFinalizer undoes RegisterFinalizer, even if o is already queued.
 func (h *Heap) SuppressFinalizer(o abi.Object) {
 	h.finalizers.mu.Lock()
 	defer h.finalizers.mu.Unlock()
-	if h.Contains(o) && *h.registrationOf(o) > suppressed {
-		*h.registrationOf(o) = suppressed
+	if !h.Contains(o) {
+		return
+	}
+	if r := h.registrationOf(o); *r != Unlisted {
+		*r = *r&queued | Suppressed
 	}
 }
 
@@ -75,9 +99,9 @@ func (h *Heap) NextFinalizable() abi.Object {
 	for len(t.ready) > 0 {
 		o := t.ready[0]
 		r := h.registrationOf(o)
-		runs := *r - suppressed
+		runs := *r&^queued - Suppressed
 		if *r--; runs <= 1 {
-			*r, t.ready = unlisted, t.ready[1:]
+			*r, t.ready, t.aged = Unlisted, t.ready[1:], max(t.aged-1, 0)
 		}
 		if runs > 0 {
 			return o
@@ -109,15 +133,15 @@ func (h *Heap) queueDead(tr tracer, full bool) bool {
 	if full {
 		t.young, t.old = append(t.old, t.young...), nil
 	}
-	queued := len(t.ready)
+	waiting := len(t.ready)
 	var critical []abi.Object
 	var table *abi.MethodTable
 	var kind Finalizer
 	alive := t.young[:0]
 	for _, o := range t.young {
 		r := h.registrationOf(o)
-		if *r == suppressed {
-			*r = unlisted
+		if *r == Suppressed {
+			*r = Unlisted
 			continue
 		} else if !isDead(tr, o) {
 			alive = append(alive, o)
@@ -129,7 +153,7 @@ func (h *Heap) queueDead(tr tracer, full bool) bool {
 		}
 		switch kind {
 		case HandleFinalizer:
-			*r = unlisted
+			*r = Unlisted
 			h.freeHandleOf(o)
 		case CriticalFinalizer:
 			critical = append(critical, o)
@@ -138,27 +162,30 @@ func (h *Heap) queueDead(tr tracer, full bool) bool {
 		}
 	}
 	t.young, t.ready = alive, append(t.ready, critical...)
-	keepAll(tr, t.ready[queued:])
-	return len(t.ready) > queued
+	for _, o := range t.ready[waiting:] {
+		*h.registrationOf(o) |= queued
+	}
+	keepAll(tr, t.ready[waiting:])
+	return len(t.ready) > waiting
 }
 
 // freeHandleOf also takes the handle from o, which another's finalizer may yet see.
 func (h *Heap) freeHandleOf(o abi.Object) {
 	const tags = 3
 	field := o + abi.FieldsOffset
-	h.handles.release(field.Load() &^ tags)
+	h.releaseHandle(field.Load() &^ tags)
 	field.Store(field.Load() & tags)
 }
 
 func (h *Heap) updateFinalizers(tr tracer, full bool) {
 	t := &h.finalizers
 	// One object may move to where another was, so all leave the table before any returns.
-	lists := [...][]abi.Object{t.young, t.ready}
-	saved := make([]registration, 0, len(t.young)+len(t.ready))
+	lists := [...][]abi.Object{t.young, t.ready[t.aged:]}
+	saved := make([]registration, 0, len(lists[0])+len(lists[1]))
 	for _, list := range lists {
 		for _, o := range list {
 			saved = append(saved, *h.registrationOf(o))
-			*h.registrationOf(o) = unlisted
+			*h.registrationOf(o) = Unlisted
 		}
 	}
 	for _, list := range lists {
@@ -178,4 +205,7 @@ func (h *Heap) updateFinalizers(tr tracer, full bool) {
 		}
 	}
 	t.young = young
+	for t.aged < len(t.ready) && (full || *generationOf(t.ready[t.aged]) == native.Old) {
+		t.aged++
+	}
 }

@@ -30,7 +30,7 @@ func (h *Heap) collectFull(roots Roots) {
 			*generationOf(h.regionStart(i)) = condemned
 		}
 	}
-	h.gatherRoots(roots)
+	h.gatherRoots(roots, true)
 	c := &compactor{Heap: h}
 	for _, o := range h.visitor.pins {
 		c.keep(o)

@@ -20,95 +20,134 @@ const (
 	// PinnedHandle keeps its object alive and in place.
 	PinnedHandle
 
-	dependent
-	freeHandle
-)
+	// Dependent is the kind of NewDependentHandle.
+	Dependent
 
-// DependentOffset is the distance from a dependent handle, which is the slot of
-// its target, to the slot of its dependent.
-const DependentOffset = wordBytes
+	handleKindCount
+)
 
 const (
-	handleBytes      = 2 * wordBytes
-	handleSpaceBytes = 1 << 30
+	// DependentOffset is the distance from a dependent handle, which is the slot of
+	// its target, to the slot of its dependent.
+	DependentOffset = wordBytes
+	// HandleShift gives the size of a handle.
+	HandleShift = 4
+	// HandleSpaceBytes bounds the handles of one heap.
+	HandleSpaceBytes = 1 << 30
+
+	handleBytes = 1 << HandleShift
 )
 
-// handleTable hands out slots that are read and written without a barrier, so
-// every collection looks at all of them.
+// handleTable hands out slots that the write barrier takes for old, so a young
+// collection looks only at those in dirty cards. A free handle holds nulls.
 type handleTable struct {
-	mu    sync.Mutex
-	start native.Addr
-	kinds []HandleKind
-	free  []int32
-	// weak lists, by kind, the handles that involve a condemned object without keeping it.
-	weak    [freeHandle][]native.Addr
-	waiting []native.Addr // dependent handles whose targets are not known to survive
+	mu   sync.Mutex
+	end  native.Addr // of the handles that were ever used
+	free []native.Addr
+	// involved lists, by kind, the handles that refer to a condemned object.
+	involved [handleKindCount][]native.Addr
+	waiting  []native.Addr // dependent handles whose targets are not known to survive
+}
+
+func (l *layout) kindOf(handle native.Addr) *HandleKind {
+	return native.At[HandleKind](l.handleKinds + handle>>HandleShift)
 }
 
 // NewHandle returns the address of a slot that holds o, or 0 if there are too
-// many. The slot may be loaded and stored directly.
-func (h *Heap) NewHandle(kind HandleKind, o abi.Object) native.Addr {
-	return h.handles.add(kind, o, 0)
-}
+// many. The slot may be loaded directly, and stored with the write barrier.
+func (h *Heap) NewHandle(kind HandleKind, o abi.Object) native.Addr { return h.newHandle(kind, o, 0) }
 
 // NewDependentHandle is NewHandle for a pair: the handle does not keep target
 // alive, and keeps value alive only as long as target is.
 func (h *Heap) NewDependentHandle(target, value abi.Object) native.Addr {
-	return h.handles.add(dependent, target, value)
+	return h.newHandle(Dependent, target, value)
 }
 
-func (t *handleTable) add(kind HandleKind, o, second abi.Object) native.Addr {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	i := len(t.kinds)
-	switch n := len(t.free); {
-	case n > 0:
-		i, t.free = int(t.free[n-1]), t.free[:n-1]
-		t.kinds[i] = kind
-	case i == handleSpaceBytes/handleBytes:
-		return 0
-	default:
-		t.kinds = append(t.kinds, kind)
+func (h *Heap) newHandle(kind HandleKind, o, second abi.Object) native.Addr {
+	h.handles.mu.Lock()
+	defer h.handles.mu.Unlock()
+	handle := h.takeHandle()
+	if handle != 0 {
+		*h.kindOf(handle) = kind + 1
+		h.WriteRef(handle, o)
+		h.WriteRef(handle+DependentOffset, second)
 	}
-	handle := t.start.Add(i * handleBytes)
-	handle.Store(o)
-	(handle + DependentOffset).Store(second)
 	return handle
+}
+
+func (h *Heap) takeHandle() (handle native.Addr) {
+	switch t := &h.handles; {
+	case len(t.free) > 0:
+		handle, t.free = t.free[len(t.free)-1], t.free[:len(t.free)-1]
+	case t.end < h.handleSpace+HandleSpaceBytes:
+		handle, t.end = t.end, t.end+handleBytes
+		*generationOf(handle) = native.Old
+	}
+	return handle
+}
+
+// RestockHandles leaves t, which is the calling thread, with that many
+// FreeHandles. It reports whether there were enough to give it any.
+func (h *Heap) RestockHandles(t *native.Thread, count int) bool {
+	h.handles.mu.Lock()
+	defer h.handles.mu.Unlock()
+	b := &t.FreeHandles
+	if b.Count > count {
+		h.handles.free, b.Count = append(h.handles.free, b.Items[count:b.Count]...), count
+	}
+	for ; b.Count < count; b.Count++ {
+		if b.Items[b.Count] = h.takeHandle(); b.Items[b.Count] == 0 {
+			break
+		}
+	}
+	return b.Count > 0
 }
 
 // FreeHandle releases a handle of any kind. It ignores what is not a live handle.
 func (h *Heap) FreeHandle(handle native.Addr) {
 	h.handles.mu.Lock()
 	defer h.handles.mu.Unlock()
-	h.handles.release(handle)
+	h.releaseHandle(handle)
 }
 
-func (t *handleTable) release(handle native.Addr) {
-	if i := (handle - t.start) / handleBytes; i < native.Addr(len(t.kinds)) && t.kinds[i] != freeHandle {
-		handle.Store(0)
-		t.kinds[i] = freeHandle
-		t.free = append(t.free, int32(i))
+func (h *Heap) releaseHandle(handle native.Addr) {
+	if handle-h.handleSpace < HandleSpaceBytes && handle%handleBytes == 0 && *h.kindOf(handle) != 0 {
+		clearHandle(handle)
+		*h.kindOf(handle) = 0
+		h.handles.free = append(h.handles.free, handle)
 	}
 }
 
-// gather reports the strong handles to v and lists the others.
-func (t *handleTable) gather(v *Visitor) {
-	for kind := range t.weak {
-		t.weak[kind] = t.weak[kind][:0]
+func clearHandle(handle native.Addr) {
+	handle.Store(0)
+	(handle + DependentOffset).Store(0)
+}
+
+// gatherHandles lists the handles that the collection concerns, and reports the strong ones as roots.
+func (h *Heap) gatherHandles(full bool) {
+	t, v := &h.handles, &h.visitor
+	for kind := range t.involved {
+		t.involved[kind] = t.involved[kind][:0]
 	}
-	for i, kind := range t.kinds {
-		handle := t.start.Add(i * handleBytes)
-		switch o := handle.Load(); {
-		case kind == freeHandle:
-		case kind == Strong:
-			v.Ref(native.At[abi.Object](handle))
-		case kind == PinnedHandle:
-			v.Pin(o)
-		case v.concerns(o) || kind == dependent && v.concerns((handle+DependentOffset).Load()):
-			t.weak[kind] = append(t.weak[kind], handle)
+	runs := h.takeDirtyCards(h.handleSpace, native.AlignUp(int(t.end-h.handleSpace), regionBytes)/regionBytes)
+	if full {
+		runs = []cursor{{h.handleSpace, t.end}}
+	}
+	for _, run := range runs {
+		for handle := run.next; handle < run.limit; handle += handleBytes {
+			if kind := *h.kindOf(handle) - 1; kind < handleKindCount && (v.concerns(handle.Load()) ||
+				kind == Dependent && v.concerns((handle+DependentOffset).Load())) {
+				t.involved[kind] = append(t.involved[kind], handle)
+			}
 		}
 	}
-	t.waiting = append(t.waiting[:0], t.weak[dependent]...)
+	for _, handle := range t.involved[Strong] {
+		v.Ref(native.At[abi.Object](handle))
+	}
+	for _, handle := range t.involved[PinnedHandle] {
+		v.Pin(handle.Load())
+	}
+	t.waiting = append(t.waiting[:0], t.involved[Dependent]...)
 }
 
 // keepDependents keeps the dependents of surviving targets, until that makes no more survive.
@@ -130,20 +169,24 @@ func (t *handleTable) keepDependents(tr tracer) {
 }
 
 func (t *handleTable) clearDead(tr tracer, kind HandleKind) {
-	for _, handle := range t.weak[kind] {
+	for _, handle := range t.involved[kind] {
 		if o := handle.Load(); o == 0 || isDead(tr, o) {
-			handle.Store(0)
-			(handle + DependentOffset).Store(0)
+			clearHandle(handle)
 		}
 	}
 }
 
-func (t *handleTable) update(tr tracer) {
-	for _, handles := range t.weak {
+// updateHandles follows the updating of the roots, which include the strong handles.
+func (h *Heap) updateHandles(tr tracer, full bool) {
+	for kind, handles := range h.handles.involved {
+		weak := HandleKind(kind) != Strong && HandleKind(kind) != PinnedHandle
 		for _, handle := range handles {
 			for _, slot := range [...]native.Addr{handle, handle + DependentOffset} {
-				if o := slot.Load(); isCondemned(o) {
+				if o := slot.Load(); weak && isCondemned(o) {
 					slot.Store(tr.destination(o))
+				}
+				if o := slot.Load(); !full && h.Contains(o) && *generationOf(o) != native.Old {
+					h.markCard(slot)
 				}
 			}
 		}

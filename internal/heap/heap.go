@@ -90,7 +90,7 @@ func New(config Config) (*Heap, error) {
 		return nil, fmt.Errorf("cannot reserve the heap: %w", err)
 	}
 	h.visitor.heap = h
-	h.handles.start = h.handleSpace
+	h.handles.end = h.handleSpace
 	return h, nil
 }
 
@@ -103,6 +103,9 @@ func (h *Heap) Close() {
 	}
 	for i := range h.regions {
 		*generationOf(h.regionStart(i)) = native.NotHeap
+	}
+	for base := h.handleSpace; base < h.handles.end; base += regionBytes {
+		*generationOf(base) = native.NotHeap
 	}
 	native.Unmap(h.mapping, h.mappingBytes)
 	h.layout, h.regionTable = layout{}, regionTable{}
@@ -128,6 +131,23 @@ func (h *Heap) Generation(o abi.Object) int {
 	return 1
 }
 
+// Tables locates what generated code needs to make handles and to register objects for finalization.
+type Tables struct {
+	// Handles is the start of HandleSpaceBytes that hold all handles.
+	Handles native.Addr
+	// The byte at HandleKinds+handle>>HandleShift is one more than a handle's kind, or zero if it is free.
+	HandleKinds native.Addr
+	// The byte at Registrations+object>>RegistrationShift is Unlisted, Suppressed, RegisteredOnce or more.
+	Registrations native.Addr
+	// Objects is the start of the ObjectBytes of which Contains is true.
+	Objects, ObjectBytes native.Addr
+}
+
+// Tables returns addresses that last as long as the heap.
+func (h *Heap) Tables() Tables {
+	return Tables{h.handleSpace, h.handleKinds, h.registrations, h.start, h.size}
+}
+
 // WriteRef stores v in slot, which may be anywhere, with the write barrier.
 func (h *Heap) WriteRef(slot native.Addr, v abi.Object) {
 	slot.Store(v)
@@ -147,8 +167,9 @@ func (h *Heap) WroteRange(start native.Addr, bytes int) {
 	}
 }
 
+// isOld reports whether addr is in an old object or a handle.
 func (h *Heap) isOld(addr native.Addr) bool {
-	return h.Contains(addr) && *generationOf(addr) == native.Old
+	return addr-h.start < h.size+HandleSpaceBytes && *generationOf(addr) == native.Old
 }
 
 // Stats returns the current figures.

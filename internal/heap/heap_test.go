@@ -277,6 +277,45 @@ func TestFinalizerRunsAsOftenAsRegistered(t *testing.T) {
 	}
 }
 
+func TestYoungCollectionPassesOverWhatIsOld(t *testing.T) {
+	f := newFixture(t, Config{Verify: true})
+	var handles []native.Addr
+	for i := range 5000 {
+		o := f.alloc(f.pair, 0)
+		f.heap.RegisterFinalizer(o)
+		handles = append(handles, f.heap.NewHandle(HandleKind(i%int(Dependent)), o))
+	}
+	for range maxPinnedAge + 2 {
+		f.heap.Collect(f, false)
+	}
+	f.heap.WriteRef(handles[Strong], f.alloc(f.leaf, 0))
+	f.heap.Collect(f, false)
+	if abi.TableOf(handles[Strong].Load()) != f.leaf {
+		t.Error("an old handle lost its young object")
+	}
+	if seen := f.heap.visitor.seen; seen > 2*cardBytes/handleBytes {
+		t.Errorf("it looked at %d roots and handles, though one card was dirty", seen)
+	}
+	if ready, aged := f.heap.PendingFinalizers(), f.heap.finalizers.aged; ready != 2500 || aged != ready {
+		t.Errorf("it passes over %d of the %d objects that await finalization, want all 2500", aged, ready)
+	}
+}
+
+func TestThreadsShareFreeHandles(t *testing.T) {
+	f := newFixture(t, Config{})
+	other := new(native.Thread)
+	f.heap.Attach(other)
+	f.heap.RestockHandles(other, 10)
+	stock := slices.Clone(other.FreeHandles.Items[:10])
+	if slices.Contains(stock, f.heap.NewHandle(Weak, 0)) {
+		t.Error("a handle in a thread's stock was handed out")
+	}
+	f.heap.Detach(other)
+	if !slices.Contains(stock, f.heap.NewHandle(Weak, 0)) {
+		t.Error("a thread took its stock with it")
+	}
+}
+
 func BenchmarkTrees(b *testing.B) {
 	for _, depth := range []int{4, 10, 16} {
 		b.Run(fmt.Sprint("depth=", depth), func(b *testing.B) {

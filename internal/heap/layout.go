@@ -55,10 +55,12 @@ type layout struct {
 	starts              native.Addr // for each card, a bit for each word at which an object starts
 	liveness            native.Addr // for each card, a cardLiveness
 	registrations       native.Addr // for finalization
+	handleKinds         native.Addr // for each handle, one more than its kind, or zero if it is free
 
+	// The handles follow the objects, so that the cards cover them too.
+	handleSpace native.Addr
 	workSpace   native.Addr // the stack of slots to trace, large enough for all of them
 	rootSlot    native.Addr // stands in for a root on that stack
-	handleSpace native.Addr
 }
 
 // cardLiveness is what a full collection knows of a card.
@@ -76,17 +78,17 @@ func (l *layout) reserve(size int) error {
 		return err
 	}
 	size = native.AlignUp(size, hugePageBytes)
-	total := size
+	total := size + HandleSpaceBytes
 	section := func(bytes int) int {
 		offset := total
 		total += native.AlignUp(bytes, native.PageBytes)
 		return offset
 	}
 	cardCount := size / cardBytes
-	cards, dirty := section(cardCount), section(size/regionBytes)
+	cards, dirty := section((size+HandleSpaceBytes)/cardBytes), section((size+HandleSpaceBytes)/regionBytes)
 	starts, liveness := section(cardCount*wordBytes), section(cardCount*cardLivenessBytes)
-	registrations := section(size >> registrationShift)
-	work, handles := section(size), section(handleBytes+handleSpaceBytes)
+	registrations := section(size >> RegistrationShift)
+	kinds, rootSlot, work := section(HandleSpaceBytes>>HandleShift), section(wordBytes), section(size)
 
 	mapping, err := native.Map(total + hugePageBytes)
 	if err != nil {
@@ -101,10 +103,11 @@ func (l *layout) reserve(size int) error {
 		dirtyRegions:  start.Add(dirty) - start>>native.RegionShift,
 		starts:        start.Add(starts) - firstCard*wordBytes,
 		liveness:      start.Add(liveness) - firstCard*cardLivenessBytes,
-		registrations: start.Add(registrations) - start>>registrationShift,
+		registrations: start.Add(registrations) - start>>RegistrationShift,
 		workSpace:     start.Add(work),
-		rootSlot:      start.Add(handles),
-		handleSpace:   start.Add(handles + handleBytes),
+		rootSlot:      start.Add(rootSlot),
+		handleSpace:   start.Add(size),
+		handleKinds:   start.Add(kinds) - start.Add(size)>>HandleShift,
 	}
 	// A small program stays within the first stretch and pays only for the pages it touches.
 	native.PreferHugePages(start+hugePageBytes, size-hugePageBytes)

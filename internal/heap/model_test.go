@@ -153,12 +153,12 @@ func (m *model) changeHandles() {
 		m.handles = slices.Delete(m.handles, i, i+1)
 	}
 	target, value := m.anyRoot(), m.anyRoot()
-	h := &modelHandle{kind: HandleKind(m.rand.IntN(int(freeHandle))), target: target.node, pinnedAt: target.object()}
-	if h.kind == dependent {
+	h := &modelHandle{kind: HandleKind(m.rand.IntN(int(handleKindCount))), target: target.node, pinnedAt: target.object()}
+	if h.kind == Dependent {
 		h.addr, h.value = m.heap.NewDependentHandle(target.object(), value.object()), value.node
 	} else {
 		h.addr = m.heap.NewHandle(h.kind, 0)
-		h.addr.Store(target.object())
+		m.heap.WriteRef(h.addr, target.object())
 	}
 	m.handles = append(m.handles, h)
 }
@@ -175,7 +175,7 @@ func (m *model) reach(set map[*node]bool, work []*node) {
 			work = append(work, child)
 		}
 		for _, h := range m.handles {
-			if h.kind == dependent && h.target == n {
+			if h.kind == Dependent && h.target == n {
 				work = append(work, h.value)
 			}
 		}
@@ -237,7 +237,7 @@ func (m *model) checkHandle(seen map[*node]abi.Object, h *modelHandle, alive, ex
 	if !alive && (exact || o == 0) {
 		h.target, h.value = nil, nil
 	}
-	if o == 0 && h.target == nil && h.kind == dependent && !exact {
+	if o == 0 && h.target == nil && h.kind == Dependent && !exact {
 		return
 	}
 	m.compare(seen, h.target, o)

@@ -18,6 +18,12 @@ func (h *Heap) verify(when string) {
 			panic(fmt.Errorf("corrupt heap %s collection %d: %w", when, h.stats.Collections+1, err))
 		}
 	}
+	for slot := h.handleSpace; slot < h.handles.end; slot += wordBytes {
+		if problem := h.slotProblem(slot); problem != "" {
+			panic(fmt.Errorf("corrupt heap %s collection %d: handle %#x has the reference %#x, which %s",
+				when, h.stats.Collections+1, slot, slot.Load(), problem))
+		}
+	}
 }
 
 func (h *Heap) verifyRegion(base native.Addr) error {

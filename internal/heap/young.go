@@ -1,8 +1,6 @@
 package heap
 
 import (
-	"bytes"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
 )
@@ -45,11 +43,11 @@ func (h *Heap) collectYoung(roots Roots) {
 			*generationOf(base) = condemnedFresh
 		}
 	}
-	h.gatherRoots(roots)
+	h.gatherRoots(roots, false)
 
 	c := &copier{Heap: h, survivorRoom: max(h.edenBudget/4/regionBytes, 1)}
 	c.to[condemned&1] = h.promotion
-	dirty := c.takeDirtyCards()
+	dirty := c.takeDirtyCards(h.start, len(h.regions))
 	c.pin(h.visitor.pins)
 	c.scanCards(dirty)
 	h.traceRoots(c, false)
@@ -179,33 +177,6 @@ func (c *copier) scanCards(runs []cursor) {
 	for _, run := range runs {
 		c.scanRange(c.regionOf(run.next).owner, run.next, run.limit)
 	}
-}
-
-// takeDirtyCards cleans the cards, before tracing marks any for the next
-// collection, and returns the runs that were dirty.
-func (c *copier) takeDirtyCards() (runs []cursor) {
-	dirty := (c.dirtyRegions + c.start>>native.RegionShift).Bytes(len(c.regions))
-	for i := nextMark(dirty, 0); i < len(dirty); i = nextMark(dirty, i+1) {
-		dirty[i] = 0
-		base := c.regionStart(i)
-		cards := native.AddrOf(c.cardOf(base)).Bytes(regionBytes / cardBytes)
-		for first := nextMark(cards, 0); first < len(cards); {
-			end := first
-			for ; end < len(cards) && cards[end] != 0; end++ {
-				cards[end] = 0
-			}
-			runs = append(runs, cursor{base.Add(first * cardBytes), base.Add(end * cardBytes)})
-			first = nextMark(cards, end)
-		}
-	}
-	return runs
-}
-
-func nextMark(marks []byte, from int) int {
-	if i := bytes.IndexByte(marks[from:], 1); i >= 0 {
-		return from + i
-	}
-	return len(marks)
 }
 
 // scanRange traces from a run of cards, which are part of o if that is huge.

@@ -42,7 +42,20 @@ type Thread struct {
 	StackFloor Addr
 
 	hostStack, resumePC Addr //nolint:unused // used in assembly
+
+	// FreeHandles are ready for the thread to use, and Finalizable lists objects
+	// that it has registered and the heap has yet to hear of.
+	FreeHandles, Finalizable Batch
 }
+
+// A Batch is a small stack that lets generated code go to Go only now and then.
+type Batch struct {
+	Count int
+	Items [BatchLength]Addr
+}
+
+// BatchLength is how many items a Batch holds. Item i is 8*(i+1) bytes into it.
+const BatchLength = 63
 
 // Stubs holds the addresses of the routines written in assembly. None of them
 // is a safepoint except Exit, and Dispatch when it goes on to Exit.

@@ -3,6 +3,7 @@ package vm
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
 )
 
@@ -52,6 +53,23 @@ func (rt *Runtime) collect(full bool) {
 		default:
 		}
 	}
+}
+
+// fastRegisterFinalizer adds a new object to the thread's batch, if that has room.
+func fastRegisterFinalizer(rt *Runtime, b *ilgen.Builder) {
+	b.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.IntPtr)
+	b.Emit(`call $; ldc.i4 $; add; stloc.0
+		ldloc.0; ldind.i; ldc.i4.1; add; dup; stloc.1; ldc.i4 $; bgt slow
+		ldloc.0; ldloc.1; stind.i
+		ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldarg.0; conv.u; stind.i
+		ldarg.0; conv.u; ldc.i4 $; shr.un; ldc.i8 $; conv.u; add; ldc.i4 $; stind.i1; ret
+		slow:`, rt.ThreadBlockMethod(), abi.ThreadFinalizable, native.BatchLength,
+		heap.RegistrationShift, rt.Heap.Tables().Registrations, heap.RegisteredOnce)
+}
+
+func registerFinalizer(c *Call) {
+	c.Heap.ListFinalizable(c.Block)
+	c.Heap.RegisterFinalizer(c.Object(0))
 }
 
 func (rt *Runtime) finalizerOf(table *abi.MethodTable) heap.Finalizer {

@@ -83,9 +83,11 @@ func (rt *Runtime) Interned(text []uint16) abi.Object {
 }
 
 // reflect returns the frozen object of the named class that holds member's handle in a field.
+// Its references serve only to keep an assembly from being unloaded, so they stay null and are no roots.
 func (rt *Runtime) reflect(member codeinfo.Method, class, field string, handle native.Addr) *codeinfo.Symbol {
 	return rt.frozen.reflected.get(member, func() *codeinfo.Symbol {
-		o := rt.NewFrozen(rt.CoreType(class))
+		of := rt.CoreType(class)
+		o := rt.freeze(of, int(of.Table().BaseSize))
 		rt.FieldOf(o, field).Store(handle)
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: member}
 	})

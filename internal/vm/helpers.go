@@ -4,6 +4,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -19,6 +20,8 @@ type helper struct {
 	// fast, if set, writes IL for the common cases. It ends in the label "slow",
 	// from which run is called with the same arguments.
 	fast func(rt *Runtime, b *ilgen.Builder)
+	// uninlined keeps safepoints from coming between the steps of fast.
+	uninlined bool
 }
 
 func helperFor(h importer.Helper) helper {
@@ -28,14 +31,14 @@ func helperFor(h importer.Helper) helper {
 		importer.ResumeUnwind: {name: "ResumeUnwind", kinds: "von", run: resumeUnwind},
 		importer.EndFilter:    {name: "EndFilter", kinds: "vi", run: endFilter},
 
-		importer.IsInstance:     {name: "IsInstance", kinds: "oon", run: isInstance, fast: fastIsInstance},
-		importer.CastClass:      {name: "CastClass", kinds: "oon", run: throwCast, fast: fastCastClass},
-		importer.ThrowCast:      {name: "ThrowCast", kinds: "von", run: throwCast},
-		importer.Unbox:          {name: "Unbox", kinds: "&on", run: throwCast, fast: fastUnbox},
-		importer.CheckStore:     {name: "CheckStore", kinds: "voo", run: throwArrayType, fast: fastCheckStore},
-		importer.NewFinalizable: {name: "NewFinalizable", kinds: "on", run: func(c *Call) { c.Return(c.New(c.typeArg(0))) }},
-		importer.NewMultiArray:  {name: "NewMultiArray", kinds: "onin", run: newMultiArray, fast: fastNewMultiArray},
-		importer.VirtualEntry:   {name: "VirtualEntry", kinds: "noi", run: virtualEntry, pure: true},
+		importer.IsInstance:        {name: "IsInstance", kinds: "oon", run: isInstance, fast: fastIsInstance},
+		importer.CastClass:         {name: "CastClass", kinds: "oon", run: throwCast, fast: fastCastClass},
+		importer.ThrowCast:         {name: "ThrowCast", kinds: "von", run: throwCast},
+		importer.Unbox:             {name: "Unbox", kinds: "&on", run: throwCast, fast: fastUnbox},
+		importer.CheckStore:        {name: "CheckStore", kinds: "voo", run: throwArrayType, fast: fastCheckStore},
+		importer.RegisterFinalizer: {name: "RegisterFinalizer", kinds: "vo", run: registerFinalizer, fast: fastRegisterFinalizer, uninlined: true},
+		importer.NewMultiArray:     {name: "NewMultiArray", kinds: "onin", run: newMultiArray, fast: fastNewMultiArray},
+		importer.VirtualEntry:      {name: "VirtualEntry", kinds: "noi", run: virtualEntry, pure: true},
 
 		importer.MoveBytes:    {name: "MoveBytes", kinds: "v&&n", stub: func(s *native.Stubs) native.Addr { return s.Move }},
 		importer.FillBytes:    {name: "FillBytes", kinds: "v&in", stub: func(s *native.Stubs) native.Addr { return s.Fill }},
@@ -71,7 +74,11 @@ func (rt *Runtime) Helper(h importer.Helper) *types.Method {
 			b.LoadArgs(0, len(params))
 			b.Emit("call $; ret", rt.NewFunc(owner, name+"Slow", sig, spec.run))
 		}
-		return rt.NewStub(owner, name, sig, b.Body())
+		stub := rt.NewStub(owner, name, sig, b.Body())
+		if spec.uninlined {
+			stub.ImplFlags |= metadata.ImplNoInlining
+		}
+		return stub
 	})
 }
 

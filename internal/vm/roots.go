@@ -44,6 +44,9 @@ func (r *roots) VisitRoots(v *heap.Visitor) {
 	s := &r.statics
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, slab := range s.references {
+		v.Refs(slab)
+	}
 	for _, slot := range s.roots {
 		v.Ref(native.At[abi.Object](slot))
 	}

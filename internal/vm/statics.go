@@ -15,7 +15,9 @@ type statics struct {
 	addresses memo[*types.Field, *codeinfo.Symbol]
 	offsets   memo[*types.Field, int32]
 
-	mu          sync.Mutex
+	mu sync.Mutex
+	// Every collection reads all statics that hold references, so those that are no part of a struct lie side by side.
+	references  [][]abi.Object
 	roots       []native.Addr
 	threadRoots []int32
 	threadBytes int32
@@ -30,9 +32,23 @@ func (s *statics) addRoots(at native.Addr, shape *abi.Shape) {
 }
 
 // NewRoot returns a slot, outside the heap, that holds a reference for as long as the runtime lasts.
-func (rt *Runtime) NewRoot() native.Addr { return rt.newStatic(abi.Ref.Shape()) }
+func (rt *Runtime) NewRoot() native.Addr {
+	const slab = 256
+	s := &rt.statics
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if n := len(s.references); n == 0 || len(s.references[n-1]) == slab {
+		s.references = append(s.references, native.Slice[abi.Object](rt.data.Alloc(8*slab, 8), slab)[:0])
+	}
+	last := &s.references[len(s.references)-1]
+	*last = append(*last, 0)
+	return native.AddrOf(&(*last)[len(*last)-1])
+}
 
 func (rt *Runtime) newStatic(shape *abi.Shape) native.Addr {
+	if shape.Size == 8 && len(shape.Traced) == 1 {
+		return rt.NewRoot()
+	}
 	at := rt.data.Alloc(int(shape.Size), max(int(shape.Align), 8))
 	rt.statics.addRoots(at, shape)
 	return at

@@ -23,18 +23,25 @@ func (b *Bindings) Ignore(names ...string) {
 	}
 }
 
-// HeaderIL is IL for a static method that reaches into the header of its first
-// argument. Such an address seems to the collector to be in the object before,
-// so none may be kept in a local, and the code is never inlined where it could
-// be kept across a safepoint. The address function pushes one.
-func (b *Bindings) HeaderIL(name string, offset int, write func(rt *Runtime, code *ilgen.Builder, address func())) {
+// UninlinedIL is IL for a static method that is compiled by itself. So no safepoint comes between
+// its instructions but where it calls or loops, and nothing is known of its arguments.
+func (b *Bindings) UninlinedIL(name string, write func(rt *Runtime, m *types.Method, code *ilgen.Builder)) {
 	b.IL(name, func(rt *Runtime, m *types.Method, code *ilgen.Builder) {
-		data := rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
 		var inner ilgen.Builder
-		write(rt, &inner, func() { inner.Emit("ldarg.0; ldflda $; ldc.i4 $; add", data, offset-int(data.Offset())) })
+		write(rt, m, &inner)
 		stub := rt.NewStub(m.Owner, "<"+m.Name+">", m.Sig(), inner.Body())
 		stub.ImplFlags |= metadata.ImplNoInlining
 		code.LoadArgs(0, len(m.Sig().Params))
 		code.Emit("call $; ret", stub)
+	})
+}
+
+// HeaderIL is UninlinedIL for a method that reaches into the header of its first
+// argument. Such an address seems to the collector to be in the object before,
+// so none may be kept in a local or across a safepoint. The address function pushes one.
+func (b *Bindings) HeaderIL(name string, offset int, write func(rt *Runtime, code *ilgen.Builder, address func())) {
+	b.UninlinedIL(name, func(rt *Runtime, _ *types.Method, code *ilgen.Builder) {
+		data := rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
+		write(rt, code, func() { code.Emit("ldarg.0; ldflda $; ldc.i4 $; add", data, offset-int(data.Offset())) })
 	})
 }

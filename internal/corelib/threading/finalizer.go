@@ -1,6 +1,7 @@
 package threading
 
 import (
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -11,13 +12,20 @@ type finalizer struct {
 	requested, done int // passes over the queue
 	changed         condition
 	method          *types.Method // Object.Finalize
+	// Objects of one class tend to die together.
+	lastClass *types.Type
+	lastEntry native.Addr
 }
 
 func bindFinalizer(b *vm.Bindings) {
 	b.Import("GCInterface_GetNextFinalizableObject", func(c *vm.Call) {
 		if o := c.Heap.NextFinalizable(); o != 0 {
 			c.Addr(0).Store(o)
-			c.Return(c.Entry(c.Implementation(c.TypeOf(o), current(c).finalizer.method)).Addr)
+			f := &current(c).finalizer
+			if class := c.TypeOf(o); class != f.lastClass {
+				f.lastEntry, f.lastClass = c.Entry(c.Implementation(class, f.method)).Addr, class
+			}
+			c.Return(f.lastEntry)
 		}
 	})
 	b.Import("GCInterface_WaitForPendingFinalizers", func(c *vm.Call) {

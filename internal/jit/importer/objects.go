@@ -17,15 +17,12 @@ func (im *Importer) loadString(in cil.Inst) {
 
 // allocate makes a zeroed object of class t, or a box for a value of type t.
 func (im *Importer) allocate(t *types.Type) *ir.Value {
-	if t.HasFinalizer() && !t.IsValueType() {
-		v := im.callHelper(NewFinalizable, im.handle(t))
-		v.Flags |= ir.NonNull
-		im.declareExact(v, t)
-		return v
-	}
 	v := im.newValue(ir.New, abi.Ref)
 	v.Aux, v.Int, v.Flags = im.typeSymbol(t), int64(t.InstanceSize()), ir.NonNull
-	return im.emit(v)
+	if v = im.emit(v); t.HasFinalizer() && !t.IsValueType() {
+		im.callHelper(RegisterFinalizer, v)
+	}
+	return v
 }
 
 func (im *Importer) newObject(ctor *types.Method) {

@@ -68,14 +68,14 @@ const (
 	ResumeUnwind               // (object, token): ends a finally entered by an exception; does not return
 	EndFilter                  // (int32); does not return
 
-	IsInstance     // (object, type) object: the object or null; a Nullable<T> must be given as T
-	CastClass      // (object, type) object
-	ThrowCast      // (object, type): throws InvalidCastException; does not return
-	Unbox          // (object, type) byref: checks as unbox does, for a type other than Nullable<T>
-	CheckStore     // (array, object): throws ArrayTypeMismatchException unless the array can hold the object
-	NewFinalizable // (type) object: allocates and registers for finalization
-	NewMultiArray  // (type, int32 count, int32* arguments) object: an array constructor
-	VirtualEntry   // (object, int32 selector) native int: ldvirtftn, given any virtual method's Selector
+	IsInstance        // (object, type) object: the object or null; a Nullable<T> must be given as T
+	CastClass         // (object, type) object
+	ThrowCast         // (object, type): throws InvalidCastException; does not return
+	Unbox             // (object, type) byref: checks as unbox does, for a type other than Nullable<T>
+	CheckStore        // (array, object): throws ArrayTypeMismatchException unless the array can hold the object
+	RegisterFinalizer // (object), which is new
+	NewMultiArray     // (type, int32 count, int32* arguments) object: an array constructor
+	VirtualEntry      // (object, int32 selector) native int: ldvirtftn, given any virtual method's Selector
 
 	MoveBytes    // (byref to, byref from, native int bytes)
 	FillBytes    // (byref to, int32 value, native int bytes)
