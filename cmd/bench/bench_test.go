@@ -38,6 +38,27 @@ func TestTable(t *testing.T) {
 	}
 }
 
+func TestPauses(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("no sh")
+	}
+	script := func(text string) []engine {
+		return []engine{{name: "ilk", run: []string{"sh", "-c"}, build: func(workload) (string, error) { return text, nil }}}
+	}
+	all, err := measurePauses("", script("echo 0.5 $0"), 1)
+	const want = `| Pause (ms) | 20 MiB live | 200 MiB live | Growth |
+|---|--:|--:|--:|
+| Young, ilk | 0.500 | 0.500 | 1.0 |
+| Full, ilk | 20.000 | 200.000 | 10.0 |
+`
+	if got := pauseTable(all); err != nil || got != want {
+		t.Errorf("got %v and\n%s\nwant\n%s", err, got, want)
+	}
+	if _, err := measurePauses("", script("echo broken"), 1); err == nil || !strings.Contains(err.Error(), "broken") {
+		t.Errorf("a program that gave no figures gave %v", err)
+	}
+}
+
 func TestMeasureTellsFailuresApart(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("no sh")

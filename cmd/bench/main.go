@@ -21,6 +21,7 @@ var (
 	runs     = flag.Int("runs", 3, "how many times to run each workload on each runtime")
 	timeout  = flag.Duration("timeout", 2*time.Minute, "the longest that one run may take")
 	peers    = flag.String("peers", "dotnet,mono", "the runtimes to compare with, separated by commas")
+	gcPauses = flag.Bool("pauses", false, "measure the collector's pauses at two sizes of heap, beside dotnet, and nothing else")
 	ilkFlags = flag.String("ilk-flags", "", "flags for ilk run, such as \"--jit opt\"")
 )
 
@@ -53,6 +54,9 @@ func bench(names []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	if *gcPauses {
+		return benchPauses(root, scratch)
+	}
 	engines, err := newEngines(root, scratch, strings.FieldsFunc(*peers, func(r rune) bool { return r == ',' }))
 	if err != nil {
 		return err
@@ -72,6 +76,19 @@ func bench(names []string) error {
 			return errors.New("ilk did not run every workload")
 		}
 	}
+	return nil
+}
+
+func benchPauses(root, scratch string) error {
+	engines, err := newEngines(root, scratch, []string{"dotnet"})
+	if err != nil {
+		return err
+	}
+	all, err := measurePauses(root, engines, *runs)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s\nMedian of %d interleaved runs.\n%s\n", pauseTable(all), *runs, describeMachine(engines))
 	return nil
 }
 
