@@ -11,7 +11,7 @@ import (
 	"github.com/ilk/ilk/internal/testenv"
 )
 
-var long = flag.Bool("long", false, "also run the benchmarks in every --jit mode, with verification, and the compilers on every workload")
+var long = flag.Bool("long", false, "also run the benchmarks and the stressed apps in every --jit mode, with verification, and the compilers on every workload and under --deopt-stress")
 
 func TestCSharp(t *testing.T) {
 	t.Parallel()
@@ -19,20 +19,26 @@ func TestCSharp(t *testing.T) {
 		assembly := testenv.Compile(t, source)
 		want := oracle(t, outFile, func(*testing.T) string { return assembly })
 		expectOnIlk(t, assembly, want, onReal)
+		if filepath.Base(source) == "collector.cs" {
+			expectOnIlk(t, assembly, want, quickStress)
+		}
 	})
 }
 
-// stressed names the apps that allocate little enough to run with --gc-stress too.
+// quickStress does without verifying the whole heap at each allocation, which takes most of the time.
+var quickStress = []config{{jit: "tiered", stress: true, unverified: true}, {jit: deopt, stress: true, unverified: true}}
+
+// stressed names the apps that allocate little enough to be verified under --gc-stress.
 var stressed = []string{"1-hello", "1-language", "1-formatting", "1-collections-linq", "2-reflection", "2-async"}
 
 func TestApps(t *testing.T) {
 	t.Parallel()
 	forEach(t, "../workloads/apps/*.[cf]s", func(t *testing.T, source, outFile string) {
-		configs := onReal
-		if slices.Contains(stressed, strings.TrimSuffix(filepath.Base(outFile), ".out")) {
-			configs = slices.Concat(onReal, onRealStressed)
+		stress := quickStress
+		if *long || slices.Contains(stressed, strings.TrimSuffix(filepath.Base(outFile), ".out")) {
+			stress = onRealStressed
 		}
-		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), configs)
+		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), onReal, stress)
 	})
 }
 

@@ -35,20 +35,32 @@ func TestCompilers(t *testing.T) {
 	if *long {
 		pattern = "../workloads/*/*.[cf]s"
 	}
-	forEach(t, pattern, func(t *testing.T, source, _ string) {
+	forEach(t, pattern, sameAssembly(config{jit: "tiered", unverified: true}))
+}
+
+func TestCompilerUnderDeoptStress(t *testing.T) {
+	if !*long {
+		t.Skip("takes minutes; pass -long -hang 20m")
+	}
+	t.Parallel()
+	forEach(t, "../workloads/apps/1-hello.cs", sameAssembly(config{jit: deopt, unverified: true}))
+}
+
+func sameAssembly(c config) func(t *testing.T, source, outFile string) {
+	return func(t *testing.T, source, _ string) {
 		want := testenv.Compile(t, source)
 		got := filepath.Join(t.TempDir(), filepath.Base(want))
 		args, err := testenv.SDK(t).CompilerArgs(source, got)
 		if err != nil {
 			t.Fatal(err)
 		}
-		cmd := config{jit: "tiered", unverified: true}.command(t, args[0])
+		cmd := c.command(t, args[0])
 		cmd.Args = append(cmd.Args, args[1:]...)
 		output(t, cmd)
 		if readFile(t, got) != readFile(t, want) {
 			t.Errorf("the assembly differs from %s", want)
 		}
-	})
+	}
 }
 
 // What dotnet build writes must behave as on .NET, down to the source lines of an unhandled exception.
