@@ -36,9 +36,12 @@ func (c *compilation) print(module *Module) string {
 	for _, fn := range c.functions[len(module.Entries):] {
 		out.WriteString(c.signature(fn) + ";\n")
 	}
-	for _, fn := range c.functions {
+	for i, fn := range c.functions {
 		out.WriteByte('\n')
 		comment(&out, fn.method.String())
+		if fn.entry && module.Entries[i].StackBytes != 0 {
+			comment(&out, fmt.Sprintf("needs a stack of %d bytes", module.Entries[i].StackBytes))
+		}
 		out.WriteString(c.signature(fn) + "\n{\n")
 		for _, v := range fn.locals {
 			out.WriteByte('\t')

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -18,6 +19,9 @@ import (
 
 func open(t *testing.T, source string) *host.Program {
 	t.Helper()
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("ilk makes no runtime on this platform")
+	}
 	assembly := testenv.CompileKernels(t, filepath.Join("testdata", source))
 	program, err := host.Open(host.File{Path: assembly}, host.Options{Framework: testenv.Framework(t)})
 	if err != nil {
@@ -92,3 +96,11 @@ func assemble(t *testing.T, text string) {
 }
 
 var spills = regexp.MustCompile(`properties for (\w+)\s.*, [1-9]\d* bytes spill stores`)
+
+func TestEveryRowIsAnInstruction(t *testing.T) {
+	text := ptx.EveryRow()
+	if _, err := sim.Load(text); err != nil {
+		t.Error(err)
+	}
+	assemble(t, text)
+}

@@ -11,7 +11,7 @@ import (
 func TestRefusals(t *testing.T) {
 	program := open(t, "Refused.cs")
 	for method, want := range map[string]string{
-		"Allocates": "allocate a int[]\n" +
+		"Allocates": "allocate an object, here of type int[]\n" +
 			"  in Refused:Inner(int):int at IL_0001\n" +
 			"  called from Refused:Middle(int):int at IL_0002\n" +
 			"  called from Refused:Outer(int):int at IL_0002\n" +
@@ -24,9 +24,9 @@ func TestRefusals(t *testing.T) {
 		"ThreadStatic":  "use a thread-static field",
 		"Initializer":   "run the static constructor of Refused+Eager",
 		"Text":          `use an object, here "text"`,
-		"Array":         "be passed a float[]: arrays are objects, so take a Span<float>",
-		"Object":        "be passed a System.Span`1[System.String]",
-		"Result":        "return a System.Object",
+		"Array":         "be passed an array; take a Span<float> in place of the float[]",
+		"Object":        "be passed objects, as in System.Span`1[System.String]",
+		"Result":        "return objects, as in System.Object",
 		"Generic":       "run a generic method without its type arguments",
 		"TooManyBytes":  "be passed 4400 bytes of arguments",
 		"Stack":         "stackalloc a size that is not constant",

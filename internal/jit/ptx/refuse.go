@@ -15,11 +15,11 @@ func (c *compilation) refuse(v *ir.Value, format string, args ...any) {
 	for fn := c.current; len(fn.callers) > 0; fn = fn.callers[0].from {
 		trace = append(trace, fn.callers[0].at...)
 	}
-	panic(&Refusal{fmt.Sprintf(format, args...), trace})
+	panic(newRefusal(fmt.Sprintf(format, args...), trace))
 }
 
 func (c *compilation) refuseEntry(format string, args ...any) {
-	panic(&Refusal{fmt.Sprintf(format, args...), Trace{{Method: c.current.method}}})
+	panic(newRefusal(fmt.Sprintf(format, args...), Trace{{Method: c.current.method}}))
 }
 
 // checkEntry refuses a method that the outside cannot call.
@@ -30,14 +30,14 @@ func (c *compilation) checkEntry() {
 	}
 	for _, t := range paramTypes(m) {
 		if t.Kind == types.Vector && !holdsObjects(t.Elem) {
-			c.refuseEntry("be passed a %v: arrays are objects, so take a Span<%v>", t, t.Elem)
+			c.refuseEntry("be passed an array; take a Span<%v> in place of the %v", t.Elem, t)
 		}
 		if holdsObjects(t) {
-			c.refuseEntry("be passed a %v: it has no objects", t)
+			c.refuseEntry("be passed objects, as in %v", t)
 		}
 	}
 	if result := m.Sig().Result; holdsObjects(result) {
-		c.refuseEntry("return a %v: it has no objects", result)
+		c.refuseEntry("return objects, as in %v", result)
 	}
 	if params := layOutParams(m); len(params) > 0 && c.current.isKernel() {
 		if last := params[len(params)-1]; last.Offset+last.Size > maxParamBytes {
@@ -67,7 +67,7 @@ func (c *compilation) checkBody() {
 func (c *compilation) checkValue(v *ir.Value) {
 	switch v.Op {
 	case ir.New, ir.NewArray:
-		c.refuse(v, "allocate a %v", v.Symbol().Of)
+		c.refuse(v, "allocate an object, here of type %v", v.Symbol().Of)
 	case ir.InitType:
 		c.refuse(v, "run the static constructor of %v", v.Symbol().Of)
 	case ir.Thread:

@@ -58,9 +58,15 @@ func (t Trace) String() string {
 type Refusal struct {
 	Reason string
 	Trace  Trace
+	// message outlives the runtime, as the methods in Trace do not.
+	message string
 }
 
-func (r *Refusal) Error() string { return fmt.Sprintf("a GPU cannot %s\n%v", r.Reason, r.Trace) }
+func newRefusal(reason string, trace Trace) *Refusal {
+	return &Refusal{reason, trace, fmt.Sprintf("a GPU cannot %s\n%v", reason, trace)}
+}
+
+func (r *Refusal) Error() string { return r.message }
 
 // Site is a place where a thread can fail.
 type Site struct {
@@ -78,7 +84,7 @@ const (
 	FaultBytes = 32
 )
 
-// Fault is the failure of a thread.
+// Fault is the failure of a thread. It refers to the runtime, which must stay open while it is used.
 type Fault struct {
 	Site
 	Block, Thread [3]int
