@@ -35,6 +35,9 @@ type Compiler struct {
 // A unit is the method being compiled, as selection hands it to emission.
 // Machine instructions hold no pointers, so they index these tables.
 type unit struct {
+	// loopFrame is what the states of a baseline method's loops share, if that is only slots. It is recorded once.
+	loopFrame *ir.Frame
+
 	fn      *ir.Func
 	mir     mir.Func      // its blocks are in the order of fn.Blocks
 	blockOf []mir.BlockID // by IR block ID

@@ -1,8 +1,6 @@
 package amd64
 
 import (
-	"slices"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
@@ -24,8 +22,9 @@ type emitter struct {
 
 	block, next mir.BlockID // next is the block that control falls into
 	clause      int32
-	destination []mir.BlockID // by block: where jumps to it go, past empty blocks
-	loopHead    []bool        // by block
+	clauses     map[*ir.Region]int32 // one more than the index
+	destination []mir.BlockID        // by block: where jumps to it go, past empty blocks
+	loopHead    []bool               // by block
 
 	slowPaths []slowPath
 	detours   []detour
@@ -51,6 +50,12 @@ func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codei
 	e.annotations = newAnnotations(listing)
 	e.slowPaths, e.detours, e.throws = e.slowPaths[:0], e.detours[:0], e.throws[:0]
 	e.tables, e.targets, e.clause = e.tables[:0], e.targets[:0], codeinfo.NoClause
+	if e.clauses = nil; len(u.fn.Regions) > 0 {
+		e.clauses = make(map[*ir.Region]int32, len(u.fn.Regions))
+		for i, r := range u.fn.Regions {
+			e.clauses[r] = int32(i + 1)
+		}
+	}
 	e.planBlocks()
 	annotate(e, e.annotations.weights, 1)
 	e.prolog()
@@ -71,7 +76,7 @@ func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codei
 	return e.finish()
 }
 
-func (e *emitter) clauseOf(r *ir.Region) int32 { return int32(slices.Index(e.fn.Regions, r)) }
+func (e *emitter) clauseOf(r *ir.Region) int32 { return e.clauses[r] - 1 }
 
 func (e *emitter) emitBlock() {
 	const loopAlign, mostPadding = codeinfo.Align, 15

@@ -20,11 +20,14 @@ type records struct {
 	live           []codeinfo.Root
 	states         []codeinfo.FrameState
 	pieces         []codeinfo.Piece // of all the states, in order
+	// loopStates index the states that have the loops' pieces instead.
+	loopStates []int
+	loopPieces []codeinfo.Piece
 }
 
 func (r *records) reset() {
 	*r = records{
-		r.spans[:0], r.spanMarks[:0], r.safepoints[:0], r.safepointMarks[:0], r.live[:0], r.states[:0], r.pieces[:0],
+		r.spans[:0], r.spanMarks[:0], r.safepoints[:0], r.safepointMarks[:0], r.live[:0], r.states[:0], r.pieces[:0], r.loopStates[:0], nil,
 	}
 }
 
@@ -62,6 +65,12 @@ func (e *emitter) safepoint(in instruction, state *ir.Value) {
 func (e *emitter) frameState(state *ir.Value, operands []mir.Operand) int32 {
 	r, pieces := &e.records, state.Frame().Pieces
 	out := codeinfo.FrameState{Scope: state.Pos.Scope, ILOffset: int32(state.Int), Resume: state.Frame().Resume}
+	if state.Frame() == e.loopFrame {
+		r.loopStates, pieces = append(r.loopStates, len(r.states)), nil
+		if r.loopPieces == nil {
+			r.loopPieces = e.slotPieces(state)
+		}
+	}
 	start := len(r.pieces)
 	for i, p := range pieces {
 		where, value := e.locate(operands[i].Loc)
@@ -73,6 +82,16 @@ func (e *emitter) frameState(state *ir.Value, operands []mir.Operand) int32 {
 	out.Pieces = r.pieces[start:]
 	r.states = append(r.states, out)
 	return int32(len(r.states))
+}
+
+// slotPieces locates a state that holds only whole slots.
+func (e *emitter) slotPieces(state *ir.Value) []codeinfo.Piece {
+	pieces := make([]codeinfo.Piece, len(state.Args))
+	for i, p := range state.Frame().Pieces {
+		home := e.frame.offsets[state.Args[i].Slot().ID]
+		pieces[i] = codeinfo.Piece{Variable: p.Variable, Where: codeinfo.InFrame, Value: int64(home) + state.Args[i].Int}
+	}
+	return pieces
 }
 
 func (e *emitter) locate(l mir.Loc) (codeinfo.Where, int64) {
@@ -115,6 +134,9 @@ func (e *emitter) finish() *codeinfo.Code {
 	for i := range code.States {
 		n := len(code.States[i].Pieces)
 		code.States[i].Pieces, pieces = slices.Clip(pieces[:n]), pieces[n:]
+	}
+	for _, i := range r.loopStates {
+		code.States[i].Pieces = r.loopPieces
 	}
 	code.Clauses = make([]codeinfo.Clause, len(e.fn.Regions))
 	for i, region := range e.fn.Regions {

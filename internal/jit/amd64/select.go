@@ -97,10 +97,11 @@ func (s *selector) run(u *unit) {
 	s.unit, s.absorbed, s.writes, s.effects = u, false, 0, 0
 	s.notes, s.blockOf = zeroed(s.notes, f.NumValues()), zeroed(s.blockOf, f.NumBlocks())
 	u.frame.reset(f)
+	u.loopFrame = nil
 	for _, b := range f.Blocks {
 		s.blockOf[b.ID] = u.mir.NewBlock(b.Weight, b.Cold)
 		for _, v := range b.Values {
-			if v.HasEffect() {
+			if v.HasEffect() && !s.repeatsLoopFrame(v) {
 				s.countUses(v)
 			}
 		}
@@ -117,6 +118,19 @@ func (s *selector) run(u *unit) {
 	if s.absorbed {
 		s.sweep()
 	}
+}
+
+// repeatsLoopFrame reports whether v is a Countdown with the same slots in its state as the first.
+func (s *selector) repeatsLoopFrame(v *ir.Value) bool {
+	if v.Op != ir.Countdown || stateOf(v) == nil {
+		return false
+	}
+	frame := stateOf(v).Frame()
+	if s.loopFrame == nil && !slices.ContainsFunc(frame.Pieces, func(p ir.Piece) bool { return p.Part.Kind != abi.Void }) {
+		s.loopFrame = frame
+		return false
+	}
+	return frame == s.loopFrame
 }
 
 // countUses counts the uses by v, and by whatever only v keeps alive.
@@ -204,7 +218,7 @@ func phisOf(b *ir.Block) []*ir.Value {
 func (s *selector) link(succ *ir.Block) {
 	s.vregs = s.vregs[:0]
 	if phis := phisOf(succ); len(phis) != 0 {
-		pred := slices.Index(succ.Preds, s.block)
+		pred := succ.PredIndex(s.block)
 		for _, phi := range phis {
 			if phi.Op == ir.Phi && s.isUsed(phi) {
 				s.vregs = append(s.vregs, s.reg(phi.Args[pred]))

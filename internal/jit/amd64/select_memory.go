@@ -149,10 +149,10 @@ var pseudoFor = [ir.OpCount]isa.Opcode{
 // plain selects an operation that needs no register.
 func (s *selector) plain(v *ir.Value) { s.pseudo(pseudoFor[v.Op], abi.Void).Aux = s.remember(v) }
 
-// withState gives an instruction an operand for each piece of its frame state.
+// withState gives an instruction an operand for each piece of its frame state, unless they are those of the loops.
 func (s *selector) withState(v *ir.Value) {
 	s.plain(v)
-	if state := stateOf(v); state != nil {
+	if state := stateOf(v); state != nil && state.Frame() != s.loopFrame {
 		for _, piece := range state.Args {
 			s.mir.AddOperand(mir.With(s.reg(piece), isa.UseInState))
 		}

@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -23,7 +25,9 @@ func (s span) overlaps(t span) bool { return s.start < t.end && t.start < s.end 
 // which keeps the normal path apart from the handler.
 type clause struct {
 	cil.Clause
+	index                int
 	try, handler, filter span
+	holdsClause          bool       // in its handler
 	outer                *clause    // the next to be tried
 	region               *ir.Region // nil until the try is reached
 
@@ -43,7 +47,7 @@ const unwinding = -1
 
 func (c *clause) unwinds() bool { return c.Kind == cil.ClauseFinally || c.Kind == cil.ClauseFault }
 
-// maxClauses bounds the work of holding each clause against every other, and every block.
+// maxClauses bounds the work of holding each clause, and each block, against all that lie around it.
 const maxClauses = 4096
 
 func (im *Importer) readClauses() {
@@ -51,7 +55,7 @@ func (im *Importer) readClauses() {
 		im.fail("the method has more than %d exception clauses", maxClauses)
 	}
 	for i, raw := range im.body.Clauses {
-		c := clause{Clause: raw, try: span{raw.TryStart, raw.TryEnd}, handler: span{raw.HandlerStart, raw.HandlerEnd}}
+		c := clause{Clause: raw, index: i, try: span{raw.TryStart, raw.TryEnd}, handler: span{raw.HandlerStart, raw.HandlerEnd}}
 		im.markClauseSpan(i, c.try)
 		im.markClauseSpan(i, c.handler)
 		if raw.Kind == cil.ClauseFilter {
@@ -62,13 +66,59 @@ func (im *Importer) readClauses() {
 		im.marks[c.handler.start].preds++
 		im.clauses = append(im.clauses, c)
 	}
+	if len(im.clauses) > 0 {
+		im.nestParts()
+	}
 	for i := range im.clauses {
 		c := &im.clauses[i]
-		for j := range im.clauses {
-			d := &im.clauses[j]
-			im.checkNesting(i, j)
-			if d.try.covers(c.try) && (d.try != c.try || j > i) && (c.outer == nil || inside(d.try, c.outer.try)) {
+		for j, d := range im.clausesAt(c.try.start) {
+			closer := c.outer == nil || inside(d.try, c.outer.try) || d.try == c.outer.try && j < c.outer.index
+			if d.try.covers(c.try) && (d.try != c.try || j > i) && closer {
 				c.outer = d
+			}
+			d.holdsClause = d.holdsClause || d.handler.covers(c.try)
+		}
+	}
+}
+
+// A clausePart is the try, handler or filter of a clause.
+type clausePart struct {
+	span
+	clause int
+	around int32 // one more than the index of the innermost part that it lies in
+}
+
+// nestParts makes a tree of the clauses' parts, and marks each offset with its place in that.
+func (im *Importer) nestParts() {
+	for i := range im.clauses {
+		c := &im.clauses[i]
+		if im.parts = append(im.parts, clausePart{span: c.try, clause: i}, clausePart{span: c.handler, clause: i}); c.Kind == cil.ClauseFilter {
+			im.parts = append(im.parts, clausePart{span: c.filter, clause: i})
+		}
+	}
+	slices.SortStableFunc(im.parts, func(a, b clausePart) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var open, next int32
+	for offset := range im.code {
+		for open != 0 && im.parts[open-1].end <= offset {
+			open = im.parts[open-1].around
+		}
+		for ; int(next) < len(im.parts) && im.parts[next].start == offset; next++ {
+			part := &im.parts[next]
+			for at := open; at != 0; at = im.parts[at-1].around {
+				im.checkNesting(min(part.clause, im.parts[at-1].clause), max(part.clause, im.parts[at-1].clause))
+			}
+			part.around, open = open, next+1
+		}
+		im.marks[offset].part = open
+	}
+}
+
+// clausesAt yields, by index, the clauses that have a part in which an offset lies.
+func (im *Importer) clausesAt(offset int) iter.Seq2[int, *clause] {
+	return func(yield func(int, *clause) bool) {
+		for at := im.marks[offset].part; at != 0; at = im.parts[at-1].around {
+			if i := im.parts[at-1].clause; !yield(i, &im.clauses[i]) {
+				return
 			}
 		}
 	}
@@ -109,9 +159,8 @@ func (c *clause) encloses(part span, inner *clause) bool {
 }
 
 func (im *Importer) placeInClauses(b *ilBlock) {
-	for i := range im.clauses {
-		c := &im.clauses[i]
-		if c.try.has(b.start) && (b.try == nil || inside(c.try, b.try.try)) {
+	for i, c := range im.clausesAt(b.start) {
+		if c.try.has(b.start) && (b.try == nil || inside(c.try, b.try.try) || c.try == b.try.try && i < b.try.index) {
 			b.try = c
 		}
 		if c.filter.has(b.start) {
@@ -130,7 +179,7 @@ func (im *Importer) copyFinallyBlocks() {
 	}
 	for i := range im.clauses {
 		c := &im.clauses[i]
-		if c.Kind != cil.ClauseFinally || slices.ContainsFunc(im.clauses, func(d clause) bool { return c.handler.covers(d.try) }) {
+		if c.Kind != cil.ClauseFinally || c.holdsClause {
 			continue
 		}
 		first := im.marks[c.handler.start].block
@@ -151,8 +200,12 @@ func (im *Importer) runsForExceptions(b *ilBlock) bool {
 
 // checkTransfer rejects an edge that enters or leaves a clause as it must not.
 func (im *Importer) checkTransfer(from, to int, leaving bool) {
-	for i := range im.clauses {
-		c := &im.clauses[i]
+	im.checkTransferAt(to, from, to, leaving)
+	im.checkTransferAt(from, from, to, leaving)
+}
+
+func (im *Importer) checkTransferAt(offset, from, to int, leaving bool) {
+	for _, c := range im.clausesAt(offset) {
 		entersTry := !c.try.has(from) && c.try.has(to)
 		switch {
 		case entersTry && to != c.try.start && (!leaving || !im.inCatchOf(c.try, from)):
@@ -170,7 +223,12 @@ func (im *Importer) checkTransfer(from, to int, leaving bool) {
 }
 
 func (im *Importer) inCatchOf(try span, offset int) bool {
-	return slices.ContainsFunc(im.clauses, func(c clause) bool { return c.try == try && c.handler.has(offset) })
+	for _, c := range im.clausesAt(offset) {
+		if c.try == try && c.handler.has(offset) {
+			return true
+		}
+	}
+	return false
 }
 
 // requireOutsideClauses rejects an instruction that would leave the method from within a clause.
@@ -256,7 +314,7 @@ func (im *Importer) regionAround(c *clause, offset int) *ir.Region {
 func (im *Importer) selectTarget(c *clause, exit *finallyExit, target int) {
 	choice := slices.Index(exit.targets, target)
 	if choice < 0 {
-		choice, exit.targets = len(exit.targets), append(exit.targets, target)
+		choice, exit.targets, im.leaving = len(exit.targets), append(exit.targets, target), append(im.leaving, c)
 	}
 	if c.Kind == cil.ClauseFault || c.shift != 0 && target == unwinding {
 		return
@@ -301,7 +359,7 @@ func (im *Importer) endFinally() {
 	im.stack = im.stack[:0]
 	exit := c.exit(im.current.shift)
 	if exit.block == nil {
-		exit.block = im.newBlock()
+		exit.block, im.leaving = im.newBlock(), append(im.leaving, c)
 	}
 	im.end(ir.Jump).Link(exit.block)
 	im.enter(exit.block)
@@ -311,8 +369,8 @@ func (im *Importer) endFinally() {
 // continueLeaves links each finally that ends to the targets that it has gained,
 // and reports whether there were any.
 func (im *Importer) continueLeaves() (found bool) {
-	for i := range im.clauses {
-		c := &im.clauses[i]
+	for ; len(im.leaving) > 0; im.leaving = im.leaving[1:] {
+		c := im.leaving[0]
 		for j := range c.exits {
 			exit := &c.exits[j]
 			for exit.block != nil && len(exit.block.Succs) < len(exit.targets) {
@@ -372,8 +430,7 @@ func (im *Importer) endFilter() {
 
 func (im *Importer) rethrow() {
 	var catch *clause
-	for i := range im.clauses {
-		c := &im.clauses[i]
+	for _, c := range im.clausesAt(im.current.start) {
 		if !c.unwinds() && c.handler.has(im.current.start) && (catch == nil || inside(c.handler, catch.handler)) {
 			catch = c
 		}

@@ -70,12 +70,9 @@ func (im *Importer) makeBlocks() {
 // has usually met all its predecessors by the time it is imported.
 func (im *Importer) importBlocks() {
 	for more := true; more; more = im.continueLeaves() {
-		for im.pending < len(im.blocks) {
-			b := &im.blocks[im.pending]
+		for im.pending < len(im.reached) {
 			im.pending++
-			if b.block != nil && !b.imported {
-				im.importBlock(b)
-			}
+			im.importBlock(&im.blocks[im.reached[im.pending-1]])
 		}
 	}
 	im.endFinallyExits()
@@ -130,7 +127,8 @@ func (im *Importer) linkWeighted(from *ir.Block, index int, weight float32, unse
 		region := im.regionOf(to)
 		to.block = im.f.NewBlock(region)
 		to.block.Cold = true
-		im.pending = min(im.pending, index)
+		at, _ := slices.BinarySearch(im.reached[im.pending:], index)
+		im.reached = slices.Insert(im.reached, im.pending+at, index)
 	}
 	if !unseen && !im.runsForExceptions(to) && !endsInThrow(to.block) {
 		to.block.Cold = false

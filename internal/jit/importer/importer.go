@@ -75,12 +75,16 @@ type unit struct {
 	vars    []variable // arguments, locals, then the result buffer's address
 	numArgs int
 	clauses []clause
+	parts   []clausePart
+	// leaving has the clauses whose finally may have gained an end or a target.
+	leaving []*clause
 	// outer protects the whole body: the region of the inlined call, or the
 	// one that releases a synchronized method's monitor.
-	outer   *ir.Region
-	monitor *ir.Slot
-	loops   loopCounting
-	profile *profile.Profile // or nil
+	outer    *ir.Region
+	monitor  *ir.Slot
+	tooLarge bool // to leave the baseline tier
+	loops    loopCounting
+	profile  *profile.Profile // or nil
 	// perCount is the weight that one count in the profile stands for.
 	perCount   float32
 	pausedVars []variable
@@ -88,7 +92,8 @@ type unit struct {
 
 	blocks  []ilBlock
 	edges   []edge
-	pending int // no block below this index waits to be imported
+	reached []int // indexes in blocks
+	pending int   // those reached from here on wait to be imported, and are in order
 	layout  layout
 
 	current *ilBlock
@@ -171,7 +176,8 @@ func (im *Importer) begin(m *types.Method, site *site) {
 	im.unit = unit{
 		method: m, site: site,
 		survey: survey{marks: im.marks[:0], uses: im.uses[:0]},
-		vars:   im.vars[:0], clauses: im.clauses[:0], blocks: im.blocks[:0], edges: im.edges[:0], stack: im.stack[:0],
+		vars:   im.vars[:0], clauses: im.clauses[:0], parts: im.parts[:0], reached: im.reached[:0],
+		blocks: im.blocks[:0], edges: im.edges[:0], stack: im.stack[:0],
 		layout: layout{first: len(im.f.Blocks), firstID: int32(im.f.NumBlocks()), keys: im.layout.keys[:0]},
 	}
 	im.sig = m.Sig()
@@ -186,13 +192,14 @@ func (im *Importer) readBody(start int) {
 	}
 	im.code = im.body.Code
 	im.surveyCode()
+	im.tooLarge = !im.opts.Optimize && TooLarge(im.body)
 	if start != 0 {
 		im.marks[start].leads = true
 		im.marks[start].preds++
 	}
 	im.readClauses()
 	im.makeBlocks()
-	im.profile, im.perCount = im.rt.Profile(im.method, im.hasLoop && !im.opts.Optimize), 1
+	im.profile, im.perCount = im.rt.Profile(im.method, im.hasLoop && im.counting()), 1
 	im.f.Scopes[len(im.f.Scopes)-1].Profiled = im.opts.Optimize && im.profile != nil
 	if im.site != nil {
 		im.perCount = im.site.weight

@@ -27,8 +27,11 @@ func WorthProbing(body *types.Body) bool {
 // probing reports whether the code being made fills in the unit's profile.
 func (im *Importer) probing() bool { return im.profile != nil && !im.opts.Optimize }
 
+// counting reports whether the code being made counts its way toward the optimizer.
+func (im *Importer) counting() bool { return !im.opts.Optimize && !im.tooLarge }
+
 func (im *Importer) countCalls() {
-	if im.opts.Optimize {
+	if !im.counting() {
 		return
 	}
 	if im.probing() {
@@ -75,7 +78,7 @@ type loopCounting struct {
 // loopHead starts a block that is the target of a backward branch.
 func (im *Importer) loopHead() {
 	im.poll()
-	if im.opts.Optimize || len(im.stack) != 0 || !im.resumable() {
+	if !im.counting() || len(im.stack) != 0 || !im.resumable() {
 		return
 	}
 	loops := &im.loops

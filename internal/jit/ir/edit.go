@@ -11,8 +11,30 @@ func (b *Block) Phis() []*Value {
 	return b.Values[:n]
 }
 
-// PredIndex returns the index of the first edge from pred, or -1.
-func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
+// manyEdges is the most predecessors that a block keeps in order and searches from the first.
+const manyEdges = 64
+
+// PredIndex returns the index of an edge from pred, or -1. Unless b has very many, it is the first.
+func (b *Block) PredIndex(pred *Block) int {
+	n := len(b.Preds)
+	if n <= manyEdges {
+		return slices.Index(b.Preds, pred)
+	}
+	// Passes go through blocks in some order, so the edge is near the last one, or else among the newest.
+	at := min(int(b.lastFound), n-1)
+	for d := range n {
+		if b.Preds[n-1-d] == pred {
+			return n - 1 - d
+		}
+		for _, i := range [...]int{at + d, at - d} {
+			if i >= 0 && i < n && b.Preds[i] == pred {
+				b.lastFound = int32(i)
+				return i
+			}
+		}
+	}
+	return -1
+}
 
 // RemoveEdge deletes b's edge to Succs[i], and the phi arguments that went with
 // it. The caller sees to b's terminator.
@@ -23,14 +45,21 @@ func (b *Block) RemoveEdge(i int) {
 }
 
 func (b *Block) removePred(i int) {
-	b.Preds = slices.Delete(b.Preds, i, i+1)
+	b.Preds = withoutEdge(b.Preds, i)
 	for _, v := range b.Values {
 		if v.Op == Phi {
-			v.Args = slices.Delete(v.Args, i, i+1)
+			v.Args = withoutEdge(v.Args, i)
 		} else if v.Op != Alias {
 			break
 		}
 	}
+}
+
+func withoutEdge[T any](s []T, i int) []T {
+	if last := len(s) - 1; last >= manyEdges {
+		s[i], i = s[last], last
+	}
+	return slices.Delete(s, i, i+1)
 }
 
 // Redirect makes b's edge Succs[i] lead to target, as the last of its Preds.

@@ -49,6 +49,8 @@ type Block struct {
 	Weight float32
 	// Cold marks a block that is known to run rarely.
 	Cold bool
+
+	lastFound int32 // by PredIndex
 }
 
 // Region is an exception clause. Its entry blocks have no predecessors.

@@ -9,8 +9,10 @@ type Loop struct {
 	Depth  int // 1 for an outermost loop
 	// Blocks is in reverse postorder, and includes those of inner loops.
 	Blocks []*Block
-	// HasInner tells whether another loop lies within this one.
-	HasInner bool
+	// Height is how many loops lie one within another inside this one.
+	Height int
+
+	start, end int32 // of Blocks, in Loops.members; end is first their number
 }
 
 // Loops is the nest of a Func's natural loops. The zero Loops is ready for Compute.
@@ -20,7 +22,8 @@ type Loops struct {
 	// Irreducible tells whether some cycle is no natural loop.
 	Irreducible bool
 
-	innermost []*Loop // by block ID
+	innermost []*Loop  // by block ID
+	members   []*Block // each loop in one piece
 	work      []*Block
 }
 
@@ -39,7 +42,7 @@ func (l *Loops) Compute(g *Graph) {
 			}
 		}
 		if len(l.work) > 0 {
-			l.collect(g, &Loop{Header: header})
+			l.collect(g, &Loop{Header: header, end: 1})
 		}
 	}
 	for _, loop := range slices.Backward(l.All) {
@@ -47,10 +50,28 @@ func (l *Loops) Compute(g *Graph) {
 			loop.Depth += loop.Outer.Depth
 		}
 	}
+	l.listBlocks(g)
+}
+
+// listBlocks gives each loop a range of the members, within that of its outer loop.
+func (l *Loops) listBlocks(g *Graph) {
+	l.members = slices.Grow(l.members[:0], len(g.Order))[:len(g.Order)]
+	var outermost int32
 	for _, b := range g.Order {
-		for loop := l.innermost[b.ID]; loop != nil; loop = loop.Outer {
-			loop.Blocks = append(loop.Blocks, b)
+		loop := l.innermost[b.ID]
+		if loop == nil {
+			continue
 		}
+		if loop.Header == b {
+			size, next := loop.end, &outermost
+			if loop.Outer != nil {
+				next = &loop.Outer.end
+			}
+			loop.start, loop.end, *next = *next, *next, *next+size
+			loop.Blocks = l.members[loop.start:*next:*next]
+		}
+		l.members[loop.end] = b
+		loop.end++
 	}
 }
 
@@ -69,9 +90,10 @@ func (l *Loops) collect(g *Graph, loop *Loop) {
 		case inner == loop || g.Index(b) < 0:
 		case inner == nil:
 			l.innermost[b.ID] = loop
+			loop.end++
 			l.work = append(l.work, b.Preds...)
 		default:
-			inner.Outer, loop.HasInner = loop, true
+			inner.Outer, loop.Height, loop.end = loop, max(loop.Height, inner.Height+1), loop.end+inner.end
 			l.work = append(l.work, inner.Header.Preds...)
 		}
 	}
@@ -88,8 +110,5 @@ func (l *Loops) Of(b *Block) *Loop {
 // Contains reports whether b lies in loop or in one within it.
 func (l *Loops) Contains(loop *Loop, b *Block) bool {
 	inner := l.Of(b)
-	for inner != nil && inner.Depth > loop.Depth {
-		inner = inner.Outer
-	}
-	return inner == loop
+	return inner == loop || inner != nil && loop != nil && inner.start > loop.start && inner.start < loop.end
 }

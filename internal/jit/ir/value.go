@@ -85,9 +85,12 @@ func (v *Value) Replace(w *Value) {
 	v.SetArgs(w)
 }
 
-// Resolved looks through aliases.
+// Resolved looks through aliases, and halves their chain for the next time.
 func (v *Value) Resolved() *Value {
 	for v.Op == Alias {
+		if next := v.Args[0]; next.Op == Alias {
+			v.Args[0] = next.Args[0]
+		}
 		v = v.Args[0]
 	}
 	return v

@@ -198,7 +198,7 @@ func (c *verifier) checkUses(v *Value) error {
 		user := v.Block
 		if v.Op == Phi {
 			user = user.Preds[i]
-			if !Same(a, v.Args[v.Block.PredIndex(user)]) {
+			if !Same(a, v.Args[slices.Index(v.Block.Preds, user)]) {
 				return fmt.Errorf("has two arguments for %v", user)
 			}
 		}

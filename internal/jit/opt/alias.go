@@ -171,7 +171,13 @@ type writeSet struct {
 
 const maxWrites = 32
 
+// maxLoopHeight is the most levels of loops that passes look through, so that no block is looked at much more often.
+const maxLoopHeight = 6
+
 func writesOf(loop *ir.Loop) (s writeSet) {
+	if loop.Height > maxLoopHeight {
+		return writeSet{everything: true}
+	}
 	for _, b := range loop.Blocks {
 		for _, v := range b.Values {
 			if invalidatesAll(v) || len(s.places) > maxWrites {

@@ -107,9 +107,11 @@ func (o *Optimizer) dissolveObjects() bool {
 		uses = uses[n:]
 	}
 	// Every plan was made for the graph as it is, so edges are split only after all uses have been changed.
+	added := insertions{}
 	for _, plan := range plans {
-		o.redirectUses(plan)
+		o.redirectUses(plan, added)
 	}
+	added.apply()
 	detours := map[edge]*ir.Block{}
 	for _, plan := range plans {
 		o.rebuildOnEntries(plan, detours)
@@ -230,17 +232,34 @@ func (d *dissolution) findShape() bool {
 	}) && !slices.ContainsFunc(d.shape.Traced, func(word abi.Part) bool { return word.Offset%abi.ObjectAlign != 0 })
 }
 
-func insertBefore(user, v *ir.Value) *ir.Value {
-	b := user.Block
-	v.Block, v.Pos = b, user.Pos
-	b.Values = slices.Insert(b.Values, slices.Index(b.Values, user), v)
+// insertions holds the values that are to go before others.
+type insertions map[*ir.Value][]*ir.Value
+
+func (in insertions) before(user, v *ir.Value) *ir.Value {
+	v.Pos, in[user] = user.Pos, append(in[user], v)
 	return v
+}
+
+// apply rewrites each block once, however many values it gains.
+func (in insertions) apply() {
+	for user := range in {
+		b := user.Block
+		old := b.Values
+		b.Values = make([]*ir.Value, 0, len(old)+len(in[user]))
+		for _, v := range old {
+			for _, added := range in[v] {
+				b.Append(added)
+			}
+			delete(in, v)
+			b.Append(v)
+		}
+	}
 }
 
 var wholeRef = abi.Part{Kind: abi.Ref}
 
 // redirectUses leads each use to the slot or, where the object exists, to the object.
-func (o *Optimizer) redirectUses(d *dissolution) {
+func (o *Optimizer) redirectUses(d *dissolution, added insertions) {
 	f, object := o.f, d.object
 	slot := f.NewSlot(d.shape)
 	slot.Declared, slot.Note = object.Symbol().Of, "fields of an object"
@@ -257,20 +276,20 @@ func (o *Optimizer) redirectUses(d *dissolution) {
 		next := u.user
 		if next.Op == ir.Phi {
 			next = u.block().Last()
-			if first := u.user.Block.PredIndex(u.block()); first != u.arg {
+			if first := slices.Index(u.user.Block.Preds, u.block()); first != u.arg {
 				u.user.Args[u.arg] = u.user.Args[first]
 				continue
 			}
 		}
-		v := insertBefore(next, newLoad(f, d.reference, wholeRef))
+		v := added.before(next, newLoad(f, d.reference, wholeRef))
 		if u.offset != 0 {
-			v = insertBefore(next, f.NewValue(ir.Add, abi.ByRef, v, f.Const(abi.I64, u.offset)))
+			v = added.before(next, f.NewValue(ir.Add, abi.ByRef, v, f.Const(abi.I64, u.offset)))
 		}
 		u.user.Args[u.arg] = v
 	}
 	zero := f.NewValue(ir.Zero, abi.Void, d.fields)
 	zero.Aux = d.shape
-	insertBefore(object, zero)
+	added.before(object, zero)
 	object.Replace(d.fields)
 }
 

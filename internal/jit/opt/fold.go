@@ -222,6 +222,9 @@ func absorbSuccessor(b *ir.Block) bool {
 	return true
 }
 
+// maxBypassedCases is the largest Switch whose edges are searched, once for each empty block.
+const maxBypassedCases = 256
+
 // bypass leads the edges into the empty block b on to its successor. It also
 // reports whether some block now has two edges there.
 func bypass(b *ir.Block) (changed, doubled bool) {
@@ -236,13 +239,15 @@ func bypass(b *ir.Block) (changed, doubled bool) {
 	via := target.PredIndex(b)
 	for i := len(b.Preds) - 1; i >= 0; i-- {
 		pred := b.Preds[i]
-		if len(pred.Succs) > 1 {
-			if direct := target.PredIndex(pred); direct >= 0 {
-				if slices.ContainsFunc(phis, func(phi *ir.Value) bool { return !ir.Same(phi.Args[direct], phi.Args[via]) }) {
-					continue
-				}
-				doubled = true
+		if len(pred.Succs) > maxBypassedCases {
+			continue
+		}
+		if slices.Contains(pred.Succs, target) {
+			direct := target.PredIndex(pred)
+			if slices.ContainsFunc(phis, func(phi *ir.Value) bool { return !ir.Same(phi.Args[direct], phi.Args[via]) }) {
+				continue
 			}
+			doubled = true
 		}
 		pred.Redirect(slices.Index(pred.Succs, b), target)
 		for _, phi := range phis {

@@ -15,7 +15,7 @@ type simpleLoop struct {
 
 func (o *Optimizer) simpleLoops() (found []simpleLoop) {
 	for _, loop := range o.loopNest().All {
-		if loop.HasInner || loop.Header.Cold || len(loop.Header.Preds) != 2 {
+		if loop.Height > 0 || loop.Header.Cold || len(loop.Header.Preds) != 2 {
 			continue
 		}
 		l := simpleLoop{loopView: o.view(loop), back: 1}

@@ -92,7 +92,7 @@ func (o *Optimizer) peelLoops() bool {
 	var plans []duplication
 	budget := peelBudget
 	for _, loop := range o.loopNest().All {
-		if loop.HasInner || loop.Header.Cold {
+		if loop.Height > 0 || loop.Header.Cold {
 			continue
 		}
 		cost := 0
@@ -133,7 +133,7 @@ func speculate(v *ir.Value, b *ir.Block) {
 func (o *Optimizer) hoist() bool {
 	changed := o.addPreheaders()
 	for _, loop := range o.loopNest().All {
-		if l := o.view(loop); isHot(loop.Header) && !l.makesCalls() {
+		if l := o.view(loop); loop.Height <= maxLoopHeight && isHot(loop.Header) && !l.makesCalls() {
 			changed = l.hoistInto(l.graph.Idom(loop.Header)) || changed
 		}
 	}

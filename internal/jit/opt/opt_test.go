@@ -116,20 +116,42 @@ var hugeFunctions = map[string]string{
 	"loops":    "p%[1]d:\nx%[1]d = load.i32 i32 &s\nbranch.lt x%[1]d, n -> q%[1]d, p%[2]d\nq%[1]d:\npoll\ny%[1]d = add i32 x%[1]d, 1\nstore.i32 &s, y%[1]d\njump -> p%[1]d\n",
 }
 
+func hugeFunction(piece string, count int) string {
+	var text strings.Builder
+	text.WriteString("func (i32 -> i32)\nslot s i32\nentry:\nn = param i32 #0\nstore.i32 &s, n\njump -> p0\n")
+	for i := range count {
+		fmt.Fprintf(&text, piece, i, i+1)
+	}
+	fmt.Fprintf(&text, "p%d:\njump -> end\nend:\nr = load.i32 i32 &s\nreturn r\n", count)
+	return text.String()
+}
+
+// A block with very many edges does not keep them in order.
+func TestManyEdgesKeepTheirArguments(t *testing.T) {
+	const count = 200
+	// Every other exit turns out never to be taken, and the rest go through a block that ends up empty.
+	const piece = "p%[1]d:\nstore.i32 &s, -%[1]d\nx%[1]d = load.i32 i32 &s\nbranch.gt x%[1]d, 0 -> end, q%[1]d\n" +
+		"q%[1]d:\nbranch.eq n, %[1]d -> r%[1]d, p%[2]d\nr%[1]d:\nstore.i32 &s, %[2]d\njump -> end\n"
+	f := mustParse(t, hugeFunction(piece, count))
+	if err := new(Optimizer).Run(f, Options{Verify: true}); err != nil {
+		t.Fatal(err)
+	}
+	for n := range int64(count) {
+		if got, want := new(machine).run(f, n), fmt.Sprintf("return [%d]", n+1); !slices.Equal(got, []string{want}) {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+}
+
 func BenchmarkHugeFunctions(b *testing.B) {
 	for name, piece := range hugeFunctions {
 		for _, count := range []int{2000, 20000} {
-			var text strings.Builder
-			text.WriteString("func (i32 -> i32)\nslot s i32\nentry:\nn = param i32 #0\nstore.i32 &s, n\njump -> p0\n")
-			for i := range count {
-				fmt.Fprintf(&text, piece, i, i+1)
-			}
-			fmt.Fprintf(&text, "p%d:\njump -> end\nend:\nr = load.i32 i32 &s\nreturn r\n", count)
+			text := hugeFunction(piece, count)
 			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
 				var o Optimizer
 				for b.Loop() {
 					b.StopTimer()
-					f := mustParse(b, text.String())
+					f := mustParse(b, text)
 					b.StartTimer()
 					if err := o.Run(f, Options{}); err != nil {
 						b.Fatal(err)

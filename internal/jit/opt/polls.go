@@ -25,13 +25,16 @@ func (o *Optimizer) removePolls() (changed bool) {
 	needless := map[*ir.Loop]bool{nil: onlyLoops}
 	for _, loop := range slices.Backward(loops.All) {
 		l := o.view(loop)
-		if !loop.HasInner && !loops.Irreducible && (loop.Outer == nil || kept[loop.Outer] != nil) && l.isShort() {
+		if loop.Height == 0 && !loops.Irreducible && (loop.Outer == nil || kept[loop.Outer] != nil) && l.isShort() {
 			needless[loop] = true
 			continue
 		}
 		for _, b := range loop.Blocks {
-			if kept[loop] == nil && loops.Of(b) == loop && l.runsEveryTurn(b) {
+			if loops.Of(b) == loop && l.runsEveryTurn(b) {
 				kept[loop] = firstPoll(b)
+			}
+			if kept[loop] != nil {
+				break
 			}
 		}
 		needless[loop] = onlyLoops && kept[loop] != nil

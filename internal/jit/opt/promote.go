@@ -253,12 +253,26 @@ func (o *Optimizer) rename(b *ir.Block) {
 		}
 	})
 	for _, succ := range b.Succs {
-		phis := p.blocks[succ.ID].added
-		for i := 0; len(phis) > 0 && i < len(succ.Preds); i++ {
-			if succ.Preds[i] == b {
-				for _, phi := range phis {
-					phi.Args[i] = p.variableOf(phi).value(o.f)
-				}
+		if phis := p.blocks[succ.ID].added; len(phis) > 0 {
+			o.giveArguments(phis, b, succ)
+		}
+	}
+}
+
+// giveArguments fills in the new phis of succ for the edges from b.
+func (o *Optimizer) giveArguments(phis []*ir.Value, b, succ *ir.Block) {
+	first := succ.PredIndex(b)
+	if phis[0].Args[first] != nil {
+		return
+	}
+	end := first + 1
+	if len(b.Succs) > 2 || len(b.Succs) == 2 && b.Succs[0] == b.Succs[1] {
+		first, end = 0, len(succ.Preds)
+	}
+	for i := first; i < end; i++ {
+		if succ.Preds[i] == b {
+			for _, phi := range phis {
+				phi.Args[i] = o.promoter.variableOf(phi).value(o.f)
 			}
 		}
 	}

@@ -16,7 +16,7 @@ const (
 func (o *Optimizer) unrollLoops() bool {
 	var plans []duplication
 	for _, loop := range o.loopNest().All {
-		if loop.HasInner || loop.Header.Cold {
+		if loop.Height > 0 || loop.Header.Cold {
 			continue
 		}
 		l := o.view(loop)
