@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"sync/atomic"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
@@ -13,6 +15,7 @@ import (
 
 const (
 	answerSlotBits = 8
+	maxAnswers     = 1 << 14             // since a program may ask about every pair of its types
 	answerMixer    = -0x61C8864680B583EB // 2^64 over the golden ratio
 )
 
@@ -68,6 +71,7 @@ func (rt *Runtime) pureBody(owner *types.Type, name string, sig *types.Signature
 // answering returns run, made to leave its result in the cache.
 func answering(slots native.Addr, params []*types.Type, run Func) Func {
 	var answers memo[question, native.Addr]
+	var kept atomic.Int64
 	return func(c *Call) {
 		var q question
 		for i, t := range params {
@@ -77,12 +81,15 @@ func answering(slots native.Addr, params []*types.Type, run Func) Func {
 				q[i] = narrow(abi.I32, q[i])
 			}
 		}
-		at := answers.get(q, func() native.Addr {
-			run(c)
-			at := c.data.Alloc(answerBytes, 8)
+		at, known := answers.find(q)
+		if !known {
+			if run(c); kept.Add(1) > maxAnswers {
+				return
+			}
+			at = c.data.Alloc(answerBytes, 8)
 			*native.At[answer](at) = answer{q, c.results[0]}
-			return at
-		})
+			answers.get(q, func() native.Addr { return at })
+		}
 		slots.Add(8 * q.slot()).Store(at)
 		c.Return(native.At[answer](at).result)
 	}
