@@ -88,6 +88,9 @@ func TestSelectWorkloads(t *testing.T) {
 			t.Errorf("%s is run by default: %v, want %v", name, got, want)
 		}
 	}
+	if chosen, err = selectWorkloads(testenv.Root(), []string{"bench", "1-hello"}); len(chosen) != 14 {
+		t.Errorf("a folder and a name gave %d workloads, %v", len(chosen), err)
+	}
 	if _, err := selectWorkloads(testenv.Root(), []string{"2-json", "nobody"}); err == nil || !strings.Contains(err.Error(), `"nobody"`) {
 		t.Errorf("an unknown name gave %v", err)
 	}

@@ -27,7 +27,7 @@ var (
 
 func main() {
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "Usage: go run ./cmd/bench [flags] [NAME...]\n\nNAME is any workload; the default is 1-hello and every benchmark.")
+		fmt.Fprintln(os.Stderr, "Usage: go run ./cmd/bench [flags] [NAME...]\n\nNAME is a workload, or a folder of them such as bench or extra; the default is 1-hello and every benchmark.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -16,7 +16,7 @@ type workload struct {
 	byDefault bool
 }
 
-// selectWorkloads returns the named workloads, or the default ones if there are no names.
+// selectWorkloads returns the named workloads or folders of them, or the default ones if there are no names.
 func selectWorkloads(root string, names []string) ([]workload, error) {
 	all, err := findWorkloads(root)
 	if err != nil {
@@ -31,11 +31,13 @@ func selectWorkloads(root string, names []string) ([]workload, error) {
 	}
 	var chosen []workload
 	for _, name := range names {
-		i := slices.Index(known, name)
-		if i < 0 {
+		named := slices.DeleteFunc(slices.Clone(all), func(w workload) bool {
+			return w.name != name && filepath.Base(filepath.Dir(w.source)) != name
+		})
+		if len(named) == 0 {
 			return nil, fmt.Errorf("no workload %q; there are %s", name, strings.Join(known, ", "))
 		}
-		chosen = append(chosen, all[i])
+		chosen = append(chosen, named...)
 	}
 	return chosen, nil
 }
