@@ -2,7 +2,6 @@ package ilk
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"reflect"
 	"slices"
@@ -94,8 +93,8 @@ type typedShape struct{ args, result []scalar }
 
 // A scalar is a number or bool within a Go value.
 type scalar struct {
-	offset, size uintptr
-	kind         reflect.Kind // with its size spelled out: never Int, Uint or Uintptr
+	offset uintptr
+	kind   reflect.Kind // with its size spelled out: never Int, Uint or Uintptr
 }
 
 func typedShapeOf[Args, Result any]() (shape typedShape, err error) {
@@ -114,7 +113,7 @@ func scalarsOf(t reflect.Type, limit int) (list []scalar, err error) {
 		if kind := f.Type.Kind(); kind < reflect.Bool || kind > reflect.Float64 || len(list) == limit {
 			return nil, fmt.Errorf("a typed call cannot carry a %s: only up to %d numbers or bools", t, limit)
 		}
-		list = append(list, scalar{f.Offset, f.Type.Size(), sizedKind(f.Type)})
+		list = append(list, scalar{f.Offset, sizedKind(f.Type)})
 	}
 	return list, nil
 }
@@ -144,35 +143,20 @@ func (shape typedShape) cost(m *types.Method) (cost int) {
 	return cost
 }
 
-// load returns the scalar as it is in a register.
+// machineKinds gives the kind of each scalar in a register.
+var machineKinds = [...]abi.Kind{
+	reflect.Bool: abi.U8, reflect.Int8: abi.I8, reflect.Uint8: abi.U8, reflect.Int16: abi.I16, reflect.Uint16: abi.U16,
+	reflect.Int32: abi.I32, reflect.Uint32: abi.I32, reflect.Int64: abi.I64, reflect.Uint64: abi.I64,
+	reflect.Float32: abi.F32, reflect.Float64: abi.F64,
+}
+
 func (s scalar) load(value []byte) native.Addr {
-	switch at := value[s.offset:]; {
-	case s.size == 8:
-		return native.Addr(binary.LittleEndian.Uint64(at))
-	case s.size == 4:
-		return native.Addr(binary.LittleEndian.Uint32(at))
-	case s.kind == reflect.Int16:
-		return native.Addr(int16(binary.LittleEndian.Uint16(at)))
-	case s.kind == reflect.Uint16:
-		return native.Addr(binary.LittleEndian.Uint16(at))
-	case s.kind == reflect.Int8:
-		return native.Addr(int8(at[0]))
-	default:
-		return native.Addr(at[0])
-	}
+	return vm.LoadScalar(value[s.offset:], machineKinds[s.kind])
 }
 
 func (s scalar) store(value []byte, word native.Addr) {
-	switch at := value[s.offset:]; {
-	case s.size == 8:
-		binary.LittleEndian.PutUint64(at, uint64(word))
-	case s.size == 4:
-		binary.LittleEndian.PutUint32(at, uint32(word))
-	case s.size == 2:
-		binary.LittleEndian.PutUint16(at, uint16(word))
-	case s.kind == reflect.Bool:
-		at[0] = min(byte(word), 1)
-	default:
-		at[0] = byte(word)
+	if s.kind == reflect.Bool {
+		word = vm.Bool(byte(word) != 0)
 	}
+	vm.StoreScalar(value[s.offset:], machineKinds[s.kind], word)
 }

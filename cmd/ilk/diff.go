@@ -106,13 +106,10 @@ func (f *diffFlags) takePaths(args []string) error {
 			f.paths[i], args = args[0], args[1:]
 		}
 	}
-	switch {
-	case len(args) > 0 || f.paths[0] == "" || f.paths[1] == "":
+	if len(args) > 0 || f.paths[0] == "" || f.paths[1] == "" {
 		return errors.New("diff needs two files or folders, BASE and NEW")
-	case f.paths == [2]string{"-", "-"}:
-		return errors.New("only one of BASE and NEW can be standard input")
 	}
-	return nil
+	return checkOneStdin(f.paths[:])
 }
 
 func (f *diffFlags) takeMetrics() (err error) {
@@ -213,7 +210,7 @@ func (f *diffFlags) write(result *compare.Result, inputs []*read.File) error {
 		switch {
 		case path == "-":
 			toStdout = outputs[i].write
-		case isOneOf(path, inputs):
+		case slices.ContainsFunc(inputs, func(input *read.File) bool { return sameFile(path, input.Path) }):
 			return fmt.Errorf("--%s would overwrite %s, which is being compared", outputs[i].flag, path)
 		case path != "":
 			var text bytes.Buffer
@@ -226,14 +223,6 @@ func (f *diffFlags) write(result *compare.Result, inputs []*read.File) error {
 		}
 	}
 	return toStdout(os.Stdout, result, f.render)
-}
-
-func isOneOf(path string, files []*read.File) bool {
-	info, err := os.Stat(path)
-	return err == nil && slices.ContainsFunc(files, func(f *read.File) bool {
-		other, err := os.Stat(f.Path)
-		return err == nil && os.SameFile(info, other)
-	})
 }
 
 // checkThreshold refuses to pass totals that mean nothing.

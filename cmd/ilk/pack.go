@@ -27,8 +27,7 @@ func packCommand() *cobra.Command {
 
 // pack writes a copy of this executable, followed by the program.
 func pack(path, out string, include []string, opts host.Options) error {
-	source, _ := os.Stat(path)
-	if target, err := os.Stat(out); err == nil && os.SameFile(source, target) {
+	if sameFile(out, path) {
 		return errors.New(out + " is the program itself: give -o another name")
 	}
 	program, err := host.Open(host.File{Path: path}, opts)

@@ -28,3 +28,10 @@ func replaceFile(path string, data []byte) error {
 	}
 	return nil
 }
+
+// sameFile reports whether writing to out would destroy input.
+func sameFile(out, input string) bool {
+	target, err := os.Stat(out)
+	source, _ := os.Stat(input)
+	return err == nil && os.SameFile(target, source)
+}

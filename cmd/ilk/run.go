@@ -88,6 +88,9 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	} else if watch.listingFile != "" || watch.ir {
 		return errors.New("--listing-file and --ir need --listing")
 	}
+	if sameFile(watch.listingFile, file.Path) || sameFile(watch.profileFile, file.Path) {
+		return errors.New(file.Path + " is the program itself: give the report another name")
+	}
 	if watch.stats {
 		opts.JIT.Stats = jit.NewStats()
 	}

@@ -1,19 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/ilk/ilk/internal/listing/compare"
-	"github.com/ilk/ilk/internal/listing/read"
 )
 
 // maxTextBytes is the size of the largest listing or IL text. Offsets in both take 32 bits.
@@ -42,88 +36,4 @@ func readText(path string) (string, error) {
 		return "", tooLarge
 	}
 	return text.String(), err
-}
-
-// folderFilter says which files of a folder are read.
-type folderFilter struct {
-	recursive           bool
-	extension, contains string
-}
-
-// source is a file to read, with the name that pairs it with another.
-type source struct{ path, name string }
-
-func (f folderFilter) sources(root string) (list []source, err error) {
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := strings.HasPrefix(filepath.Base(name), "."); {
-		case err != nil || name == ".":
-			return err
-		case entry.IsDir() && (hidden || !f.recursive):
-			return fs.SkipDir
-		case hidden || !strings.HasSuffix(name, f.extension) || !strings.Contains(name, f.contains):
-			return nil
-		}
-		path := filepath.Join(root, name)
-		info, err := os.Stat(path) // through links
-		if err == nil && info.Mode().IsRegular() {
-			list = append(list, source{path, name})
-		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", root, err)
-	}
-	return list, nil
-}
-
-// readSides reads two files or two folders. Beside a file, a folder stands for
-// its file of the same name, as in diff.
-func readSides(paths [2]string, filter folderFilter) (sides [2][]*read.File, err error) {
-	var isFolder [2]bool
-	for i, path := range paths {
-		info, err := os.Stat(path)
-		isFolder[i] = path != "-" && err == nil && info.IsDir()
-		if err != nil && path != "-" {
-			return sides, err
-		}
-	}
-	var sources [2][]source
-	for i, path := range paths {
-		switch {
-		case !isFolder[i]:
-			sources[i] = []source{{path: path}}
-		case !isFolder[1-i]:
-			sources[i] = []source{{path: filepath.Join(path, filepath.Base(paths[1-i]))}}
-		default:
-			if sources[i], err = filter.sources(path); err != nil {
-				return sides, err
-			}
-		}
-	}
-	all := append(sources[0], sources[1]...)
-	if len(all) == 0 {
-		return sides, fmt.Errorf("neither %s nor %s has a file to compare", paths[0], paths[1])
-	}
-	files, errs := make([]*read.File, len(all)), make([]error, len(all))
-	compare.Parallel(len(all), func(i int) { files[i], errs[i] = all[i].read() })
-	n := len(sources[0])
-	return [2][]*read.File{files[:n], files[n:]}, cmp.Or(errs...)
-}
-
-func (s source) read() (*read.File, error) {
-	text, err := readText(s.path)
-	if err != nil {
-		return nil, err
-	}
-	f := read.Parse(s.path, text)
-	f.Name = s.name
-	if len(f.Listings) > 0 || strings.IndexByte(text, 0) < 0 {
-		return f, nil
-	}
-	const problem = "not text: it is binary, or UTF-16 without a byte-order mark"
-	if s.name == "" {
-		return nil, fmt.Errorf("%s is %s", s.path, problem)
-	}
-	f.Text, f.Warnings = "", []read.Warning{{Path: s.path, Message: "skipped, as it is " + problem}}
-	return f, nil
 }

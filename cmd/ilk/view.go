@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ilk/ilk/internal/listing/read"
 	"github.com/ilk/ilk/internal/listing/view"
 )
 
@@ -46,39 +44,4 @@ func viewCommand() *cobra.Command {
 	}
 	command.Flags().Uint16Var(&port, "port", 0, "listen on port `N` (default: any free one)")
 	return command
-}
-
-func checkOneStdin(args []string) error {
-	if len(args) == 2 && args[0] == "-" && args[1] == "-" {
-		return errors.New("only one of BASE and NEW can be standard input")
-	}
-	return nil
-}
-
-// readViewed reads no, one or two files or folders.
-func readViewed(paths []string) (sides [2][]*read.File, err error) {
-	filter := folderFilter{recursive: true}
-	switch len(paths) {
-	case 0:
-		return sides, nil
-	case 2:
-		return readSides([2]string(paths), filter)
-	}
-	sources := []source{{path: paths[0]}}
-	if info, err := os.Stat(paths[0]); err == nil && info.IsDir() {
-		if sources, err = filter.sources(paths[0]); err != nil {
-			return sides, err
-		}
-		if len(sources) == 0 {
-			return sides, fmt.Errorf("%s has no file to show", paths[0])
-		}
-	}
-	for _, s := range sources {
-		f, err := s.read()
-		if err != nil {
-			return sides, err
-		}
-		sides[0] = append(sides[0], f)
-	}
-	return sides, nil
 }

@@ -7,7 +7,6 @@ import (
 	"path"
 
 	"github.com/ilk/ilk/internal/corelib/posix"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -43,13 +42,8 @@ func resolveComponent(c *vm.Call) {
 	if err != nil {
 		c.Throw("System.InvalidOperationException", "Dependency resolution failed for component %s: %v", name, err)
 	}
-	text := func(s string) native.Addr {
-		at := c.Data(len(s)+1, 1)
-		copy(at.Bytes(len(s)), s)
-		return at
-	}
-	folder, pointer := text(component.dir().location()+"/"), c.Loader.Known.IntPtr
-	c.InvokeAt(c.Addr(1), c.Loader.NewSignature(nil, nil, pointer, pointer, pointer).Call(), text(assemblies.String()), folder, folder)
+	folder, pointer := c.CString(component.dir().location()+"/"), c.Loader.Known.IntPtr
+	c.InvokeAt(c.Addr(1), c.Loader.NewSignature(nil, nil, pointer, pointer, pointer).Call(), c.CString(assemblies.String()), folder, folder)
 }
 
 // componentAssemblies lists what the deps.json names or, without one, the whole folder.

@@ -139,32 +139,3 @@ func (p *Program) EntryPoint() (main *types.Method, err error) {
 	}
 	return main, nil
 }
-
-// FindMember splits a name like "Namespace.Type.Member" into the type and the rest.
-func (p *Program) FindMember(name string) (class *types.Type, member string, err error) {
-	dot := strings.LastIndexByte(name, '.')
-	if dot < 0 {
-		return p.Module.GlobalType(), name, nil
-	}
-	class, err = p.FindType(name[:dot])
-	return class, name[dot+1:], err
-}
-
-// FindType returns the type with a name like "Namespace.Type" or "Namespace.Outer+Inner".
-func (p *Program) FindType(name string) (*types.Type, error) {
-	levels := strings.Split(name, "+")
-	dot := strings.LastIndexByte(levels[0], '.')
-	class := p.Module.FindType(levels[0][:max(dot, 0)], levels[0][dot+1:])
-	for _, inner := range levels[1:] {
-		if class != nil {
-			class = class.Nested("", inner)
-		}
-	}
-	if class == nil {
-		return nil, fmt.Errorf("the assembly %s has no type %s", p.Module.Name, name)
-	}
-	if class.IsOpen() {
-		return nil, fmt.Errorf("the type %s is generic: reach it through a method that names its type arguments", name)
-	}
-	return class, nil
-}

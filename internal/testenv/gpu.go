@@ -27,8 +27,5 @@ func Ptxas(t testing.TB) string {
 func CompileKernels(t testing.TB, source string) string {
 	t.Helper()
 	assembly, err := SDK(t).CompileKernels(source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return assembly
+	return orFail(t, assembly, err)
 }

@@ -25,16 +25,18 @@ func SDK(t testing.TB) *dotnet.SDK {
 func Compile(t testing.TB, source string, libraries ...string) string {
 	t.Helper()
 	assembly, err := SDK(t).Compile(source, libraries...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return assembly
+	return orFail(t, assembly, err)
 }
 
 // CompileLibrary is Compile for C# that has no Main.
 func CompileLibrary(t testing.TB, source string) string {
 	t.Helper()
 	assembly, err := SDK(t).CompileLibrary(source)
+	return orFail(t, assembly, err)
+}
+
+func orFail(t testing.TB, assembly string, err error) string {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}

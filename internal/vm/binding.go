@@ -71,6 +71,23 @@ func (b *Bindings) Stub(name string, pick func(*native.Stubs) native.Addr) {
 	b.add(name, &Binding{Stub: pick})
 }
 
+// Text is IL for a body whose operands are only numbers.
+func (b *Bindings) Text(name, il string, operands ...any) {
+	b.IL(name, func(_ *Runtime, _ *types.Method, code *ilgen.Builder) { code.Emit(il, operands...) })
+}
+
+// Constant binds a method whose result is always the same 32-bit number.
+func (b *Bindings) Constant(name string, result int) {
+	b.Func(name, func(c *Call) { c.ReturnInt(result) })
+}
+
+// Ignore binds methods that have nothing to do in ilk, and no result.
+func (b *Bindings) Ignore(names ...string) {
+	for _, name := range names {
+		b.Func(name, func(*Call) {})
+	}
+}
+
 // All lists the bindings, in no order.
 func (b *Bindings) All() (all []*Binding) {
 	for _, list := range b.byName {

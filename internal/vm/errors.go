@@ -3,7 +3,6 @@ package vm
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/ilk/ilk/internal/native"
 )
@@ -54,29 +53,4 @@ func accessViolation(at native.Addr) *FatalError {
 // Fatal ends the runtime with a report of the message and of this thread's calls.
 func (t *Thread) Fatal(kind error, message string) {
 	t.Abort(&FatalError{kind, message + FormatFrames(t.CallStack())})
-}
-
-// FormatFrames lists frames, each on a new line. It counts a method that
-// repeats, and leaves out the middle of a very long list.
-func FormatFrames(frames []Frame) string {
-	var lines []string
-	for i := 0; i < len(frames); {
-		first := i
-		for i < len(frames) && frames[i].Method == frames[first].Method {
-			i++
-		}
-		lines = append(lines, frames[first].Method.String())
-		if i-first > 1 {
-			lines[len(lines)-1] += fmt.Sprintf(" (%d times)", i-first)
-		}
-		if len(lines) == 40 && len(frames)-i > 20 {
-			lines = append(lines, fmt.Sprintf("... (%d frames)", len(frames)-i-10))
-			i = len(frames) - 10
-		}
-	}
-	var b strings.Builder
-	for _, line := range lines {
-		b.WriteString("\n   at " + line)
-	}
-	return b.String()
 }

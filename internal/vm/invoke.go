@@ -89,52 +89,13 @@ func (t *Thread) Apply(code native.Addr, sig *types.Signature, this native.Addr,
 	return t.Box(boxed, buffer)
 }
 
-func appendParts(words []native.Addr, shape *abi.Shape, at native.Addr) []native.Addr {
-	if shape.InMemory() {
-		return append(words, at)
-	}
-	for _, part := range shape.Parts {
-		words = append(words, loadPart(at, part))
-	}
-	return words
-}
-
-func loadPart(base native.Addr, part abi.Part) native.Addr {
-	at := base.Add(int(part.Offset))
-	switch part.Kind {
-	case abi.I8:
-		return native.Addr(*native.At[int8](at))
-	case abi.U8:
-		return native.Addr(*native.At[uint8](at))
-	case abi.I16:
-		return native.Addr(*native.At[int16](at))
-	case abi.U16:
-		return native.Addr(*native.At[uint16](at))
-	case abi.I32, abi.F32:
-		return native.Addr(*native.At[uint32](at))
-	case abi.V128, abi.V256:
-		return at
-	}
-	return at.Load()
-}
-
-func storePart(base native.Addr, part abi.Part, word native.Addr) {
-	if size := int(part.Kind.Size()); part.Kind.IsVector() {
-		copy(base.Add(int(part.Offset)).Bytes(size), word.Bytes(size))
-		return
-	}
-	for i, to := 0, base.Add(int(part.Offset)).Bytes(int(part.Kind.Size())); i < len(to); i++ {
-		to[i] = byte(word >> (8 * i))
-	}
-}
-
 // prepare lays out a call below the address free, as a guest caller would.
 func (t *Thread) prepare(code native.Addr, layout *abi.Call, args []native.Addr, free native.Addr) *activation {
 	stack := (free - native.Addr(layout.StackBytes)) &^ 15
 	if stack < t.stackLimit {
 		t.stackOverflow()
 	}
-	ctx := native.At[native.Context](stack.Add(-16 - abi.ContextBytes))
+	ctx := contextBelow(stack)
 	ctx.Int[abi.StackReg] = stack
 	for i := range layout.Args {
 		if l := &layout.Args[i]; l.Memory != nil {
@@ -147,6 +108,11 @@ func (t *Thread) prepare(code native.Addr, layout *abi.Call, args []native.Addr,
 	}
 	ctx.PC, ctx.Int[abi.ScratchReg] = 0, code
 	return t.push(ctx)
+}
+
+// contextBelow places the registers with which to resume, clear of the return address that resuming pushes.
+func contextBelow(stack native.Addr) *native.Context {
+	return native.At[native.Context](stack.Add(-16 - abi.ContextBytes))
 }
 
 // narrow makes the upper half of a 32-bit value zero, as generated code leaves it.

@@ -76,7 +76,7 @@ func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
 			readPiece(home.Bytes(int(piece.Part.Kind.Size())), piece, &old)
 		}
 	}
-	a.registers = native.At[native.Context](bottom.Add(-16 - abi.ContextBytes))
+	a.registers = contextBelow(bottom)
 	*a.registers = old
 	a.registers.PC, a.registers.Int[abi.StackReg] = to.start, bottom
 	return true

@@ -112,6 +112,9 @@ func (rt *Runtime) load() (err error) {
 // Data returns zeroed native memory that lasts as long as the runtime.
 func (rt *Runtime) Data(size, align int) native.Addr { return rt.data.Alloc(size, align) }
 
+// CString returns NUL-terminated text that lasts as long as the runtime.
+func (rt *Runtime) CString(text string) native.Addr { return rt.data.Copy([]byte(text+"\x00"), 1) }
+
 // State returns the runtime's one T, which starts as zero. Bindings keep their state in it.
 func State[T any](rt *Runtime) *T {
 	key := reflect.TypeFor[T]()

@@ -1,71 +1,17 @@
 package vm
 
 import (
-	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/codeinfo"
-	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
-
-// Mode says which tiers a runtime uses.
-type Mode uint8
-
-// The modes.
-const (
-	Tiered Mode = iota
-	BaselineOnly
-	OptimizedOnly
-)
-
-// JITConfig controls compilation.
-type JITConfig struct {
-	Mode Mode
-	// Verify checks the compiler's work after each step.
-	Verify bool
-	// DeoptStress optimizes methods early and makes guesses that are bound to fail.
-	DeoptStress bool
-	// Foreground makes a thread wait for the optimizer, so that every run changes tiers at the same points.
-	Foreground bool
-	// Haste, if set, makes each call and turn of a loop count as so many, so that a short test goes through the tiers.
-	Haste int
-	// Lister, if set, gets the listings that it wants.
-	Lister jit.Lister
-	// Stats, if set, counts compilations and deoptimizations.
-	Stats *jit.Stats
-	// ExactThrows gives each failed check its own IL offset, at the cost of larger code.
-	ExactThrows bool
-	// Redirect, if set, gives the method to call in place of the one that an instruction names.
-	Redirect func(importer.CallSite) *types.Method
-}
-
-// thresholds say when a method moves up.
-type thresholds struct {
-	// warmCalls give a method that has no loop a profile. One with a loop has it from the start.
-	warmCalls int32
-	// hotCalls more, or hotTurns of its loops, send it to the optimizer, which works in the background.
-	hotCalls, hotTurns int32
-	// A frame is replaced only if its method goes on looping for this many more
-	// rounds of hotTurns, since the thread must wait for that compilation.
-	patientRounds int32
-}
-
-func (rt *Runtime) thresholds() thresholds {
-	if rt.config.JIT.DeoptStress {
-		return thresholds{warmCalls: 1, hotCalls: 3, hotTurns: 10, patientRounds: 1}
-	}
-	haste := int32(rt.haste())
-	return thresholds{warmCalls: max(30/haste, 1), hotCalls: max(1000/haste, 1), hotTurns: max(5000/haste, 1), patientRounds: 8}
-}
-
-func (rt *Runtime) haste() int { return max(rt.config.JIT.Haste, 1) }
 
 // A method is compiled without traps once its code has been given up for 4 wrong
 // guesses, or for 64 loops that had not run.
@@ -81,20 +27,6 @@ type heat struct {
 	calls    atomic.Pointer[counter]  // of that code
 	queued   atomic.Bool              // for the optimizer
 	setbacks atomic.Int32
-}
-
-type tiering struct {
-	counters memo[native.Addr, *counter]
-}
-
-type counter struct {
-	method *method
-	at     native.Addr
-	loops  bool
-	// warm is set for calls of code that already keeps all the counts it will.
-	warm atomic.Bool
-	// rounds counts how often a loop counter has run out while the method's calls counter stood at callsLeft.
-	rounds, callsLeft atomic.Int32
 }
 
 // compilers bounds the background compilations of all runtimes together. Guest
@@ -175,68 +107,6 @@ func (rt *Runtime) Profile(m *types.Method, start bool) *profile.Profile {
 func (rt *Runtime) MethodOfEntry(entry native.Addr) *types.Method {
 	m, _ := rt.delegates.byEntry.find(entry)
 	return m
-}
-
-// countValue writes the helper that enters a value in a histogram.
-func countValue(_ *Runtime, b *ilgen.Builder) {
-	for range profile.Tracked {
-		b.Emit(`ldarg.1; ldind.i; ldarg.0; beq count
-			ldarg.1; ldind.i; brfalse claim
-			ldarg.1; ldc.i4 $; add; starg 1`, profile.SeenBytes)
-	}
-	b.Emit(`ldarg.1; ldc.i4 $; add; starg 1; br count
-		claim: ldarg.1; ldarg.0; stind.i
-		count: ldarg.1; ldc.i4 $; add; dup; ldind.i4; ldc.i4.1; add; stind.i4; ret`,
-		profile.OthersOffset-profile.Tracked*profile.SeenBytes-profile.CountOffset, profile.CountOffset)
-}
-
-// Counter returns a new countdown for m's baseline code, or nil if there is no other tier.
-func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
-	if rt.config.JIT.Mode != Tiered {
-		return nil
-	}
-	c := &counter{method: rt.method(m), at: rt.data.Alloc(4, 4), loops: loops}
-	switch limits := rt.thresholds(); {
-	case loops:
-		c.set(limits.hotTurns)
-	case c.method.profile.Load() != nil:
-		c.warm.Store(true)
-		c.set(limits.hotCalls)
-	default:
-		c.set(limits.warmCalls)
-	}
-	if !loops {
-		c.method.calls.Store(c)
-	}
-	rt.tiers.counters.get(c.at, func() *counter { return c })
-	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: c.at, Of: m}
-}
-
-func (c *counter) set(count int32) { *native.At[int32](c.at) = count }
-
-// roundsInOneCall counts another round. Short loops that are called often need no frame replaced.
-func (c *counter) roundsInOneCall() int32 {
-	if left := *native.At[int32](c.method.calls.Load().at); c.callsLeft.Swap(left) != left {
-		c.rounds.Store(0)
-	}
-	return c.rounds.Add(1)
-}
-
-func (t *Thread) counterRanOut(a *activation, at native.Addr) {
-	c, _ := t.tiers.counters.find(at)
-	switch limits := t.thresholds(); {
-	case c.loops:
-		t.optimizeLater(c.method)
-		if c.set(limits.hotTurns); c.roundsInOneCall() > limits.patientRounds && !t.replaceFrame(a, jit.Optimized) {
-			c.set(math.MaxInt32)
-		}
-	case !c.warm.Swap(true):
-		c.set(limits.hotCalls)
-		t.Blocking(func() { t.addProbes(c.method) })
-	default:
-		c.set(math.MaxInt32)
-		t.optimizeLater(c.method)
-	}
 }
 
 // addProbes replaces m's baseline code by code that fills in a profile.

@@ -99,7 +99,7 @@ func (t *Thread) handles(f frame, clause *codeinfo.Clause, thrown *abi.Object) b
 // runFilter takes an exception that leaves the filter for a no.
 func (t *Thread) runFilter(f frame, clause *codeinfo.Clause, thrown abi.Object) bool {
 	stack := t.freeStack() &^ 15
-	ctx := native.At[native.Context](stack.Add(-16 - abi.ContextBytes))
+	ctx := contextBelow(stack)
 	enterHandler(ctx, f, clause.Filter, stack, thrown, outOfActivation)
 	a := t.push(ctx)
 	a.filterFrame = f.pointer

@@ -257,11 +257,7 @@ func bytesIn(array abi.Object) []byte {
 // cString returns lasting NUL-terminated text, for a name that is in no image.
 func (c call) cString(text string) (at native.Addr) {
 	c.locked(func(s *state) {
-		at = remember(&s.names, text, func() native.Addr {
-			at := c.Data(len(text)+1, 1)
-			copy(at.Bytes(len(text)), text)
-			return at
-		})
+		at = remember(&s.names, text, func() native.Addr { return c.CString(text) })
 	})
 	return at
 }

@@ -6,23 +6,6 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-// Text is IL for a body whose operands are only numbers.
-func (b *Bindings) Text(name, il string, operands ...any) {
-	b.IL(name, func(_ *Runtime, _ *types.Method, code *ilgen.Builder) { code.Emit(il, operands...) })
-}
-
-// Constant binds a method whose result is always the same 32-bit number.
-func (b *Bindings) Constant(name string, result int) {
-	b.Func(name, func(c *Call) { c.ReturnInt(result) })
-}
-
-// Ignore binds methods that have nothing to do in ilk, and no result.
-func (b *Bindings) Ignore(names ...string) {
-	for _, name := range names {
-		b.Func(name, func(*Call) {})
-	}
-}
-
 // UninlinedIL is IL for a static method that is compiled by itself. So no safepoint comes between
 // its instructions but where it calls or loops, and nothing is known of its arguments.
 func (b *Bindings) UninlinedIL(name string, write func(rt *Runtime, m *types.Method, code *ilgen.Builder)) {
