@@ -3,12 +3,10 @@ package ilk
 import (
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -29,20 +27,6 @@ const maxDepth = 200
 var errTooDeep = fmt.Errorf("the value is nested more than %d deep, or holds a cycle", maxDepth)
 
 var objectType = reflect.TypeFor[*Object]()
-
-// goTypes gives the Go type that stands for each primitive.
-var goTypes = map[metadata.ElementType]reflect.Type{
-	metadata.ElemBoolean: reflect.TypeFor[bool](), metadata.ElemChar: reflect.TypeFor[uint16](),
-	metadata.ElemI1: reflect.TypeFor[int8](), metadata.ElemU1: reflect.TypeFor[uint8](),
-	metadata.ElemI2: reflect.TypeFor[int16](), metadata.ElemU2: reflect.TypeFor[uint16](),
-	metadata.ElemI4: reflect.TypeFor[int32](), metadata.ElemU4: reflect.TypeFor[uint32](),
-	metadata.ElemI8: reflect.TypeFor[int64](), metadata.ElemU8: reflect.TypeFor[uint64](),
-	metadata.ElemI: reflect.TypeFor[int](), metadata.ElemU: reflect.TypeFor[uintptr](), metadata.ElemPtr: reflect.TypeFor[uintptr](),
-	metadata.ElemR4: reflect.TypeFor[float32](), metadata.ElemR8: reflect.TypeFor[float64](),
-}
-
-// scalarOf returns the Go type for a primitive, enum or pointer, or nil.
-func scalarOf(guest *types.Type) reflect.Type { return goTypes[guest.Underlying().Element()] }
 
 // naturalType returns the guest type that a Go value has where any object will do, or nil.
 func naturalType(l *types.Loader, value reflect.Value) *types.Type {
@@ -69,25 +53,6 @@ func naturalType(l *types.Loader, value reflect.Value) *types.Type {
 		reflect.Float32: k.Single, reflect.Float64: k.Double, reflect.String: k.String, reflect.UnsafePointer: nil,
 	}
 	return byKind[value.Kind()]
-}
-
-// setScalar assigns a number or bool, and reports whether to can hold it. Only floats are rounded.
-func setScalar(to, from reflect.Value) bool {
-	var fits bool
-	switch {
-	case to.Kind() == reflect.Bool:
-		fits = from.Kind() == reflect.Bool
-	case to.CanFloat():
-		fits = from.CanInt() || from.CanUint() || from.CanFloat()
-	case to.CanInt():
-		fits = from.CanInt() && !to.OverflowInt(from.Int()) || from.CanUint() && from.Uint() <= math.MaxInt64 && !to.OverflowInt(int64(from.Uint()))
-	case to.CanUint():
-		fits = from.CanUint() && !to.OverflowUint(from.Uint()) || from.CanInt() && from.Int() >= 0 && !to.OverflowUint(uint64(from.Int()))
-	}
-	if fits {
-		to.Set(from.Convert(to.Type()))
-	}
-	return fits
 }
 
 func isSequence(value reflect.Value) bool {

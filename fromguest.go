@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/govalue"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -54,9 +55,9 @@ func (v converter) copyOut(o abi.Object, into reflect.Value) error {
 		natural := reflect.New(v.goTypeOf(class)).Elem()
 		defer func() { into.Set(natural) }()
 		return v.fromGuest(o, natural)
-	case scalarOf(class) != nil:
-		value := native.ValueAt(scalarOf(class), o+abi.FieldsOffset)
-		if !setScalar(into, value) {
+	case govalue.ScalarOf(class) != nil:
+		value := native.ValueAt(govalue.ScalarOf(class), o+abi.FieldsOffset)
+		if !govalue.SetScalar(into, value) {
 			return fmt.Errorf("cannot store the %s %v in a %s", class, value, into.Type())
 		}
 		return nil
@@ -79,8 +80,8 @@ func (v converter) copyOut(o abi.Object, into reflect.Value) error {
 // goTypeOf returns what a guest value becomes where any Go value will do.
 func (v converter) goTypeOf(guest *types.Type) reflect.Type {
 	switch {
-	case scalarOf(guest) != nil:
-		return scalarOf(guest)
+	case govalue.ScalarOf(guest) != nil:
+		return govalue.ScalarOf(guest)
 	case guest == v.Loader.Known.String:
 		return reflect.TypeFor[string]()
 	case guest.Kind == types.Vector && guest.Elem == v.Loader.Known.Object:
@@ -99,8 +100,8 @@ func (v converter) copyElements(array abi.Object, length int, into reflect.Value
 	} else if into.Len() != length {
 		return fmt.Errorf("cannot store %d elements in a %s", length, into.Type())
 	}
-	if scalarOf(elem) == into.Type().Elem() {
-		reflect.Copy(into, native.SliceAt(scalarOf(elem), abi.Elements(array), length))
+	if govalue.ScalarOf(elem) == into.Type().Elem() {
+		reflect.Copy(into, native.SliceAt(govalue.ScalarOf(elem), abi.Elements(array), length))
 		return nil
 	}
 	for i := range length {

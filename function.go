@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/govalue"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -186,7 +187,7 @@ func (v converter) writeBack(c *vm.Call, arg int, param *types.Type, value refle
 	if param.Kind == types.ByRef {
 		return v.update(value, param.Elem, func() native.Addr { return c.Addr(arg) })
 	}
-	if param.Kind == types.Vector && value.Kind() == reflect.Slice && value.Len() > 0 && returnsIntact(scalarOf(param.Elem), value.Index(0)) {
+	if param.Kind == types.Vector && value.Kind() == reflect.Slice && value.Len() > 0 && returnsIntact(govalue.ScalarOf(param.Elem), value.Index(0)) {
 		return v.fill(value, param.Elem, func() abi.Object { return c.Object(arg) })
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/govalue"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -51,7 +52,7 @@ func indirect(value reflect.Value) reflect.Value {
 // cost says how well a value suits a guest type, judging by its outermost level.
 func (v converter) cost(value reflect.Value, to *types.Type) int {
 	value = indirect(value)
-	natural, scalar := naturalType(v.Loader, value), scalarOf(to)
+	natural, scalar := naturalType(v.Loader, value), govalue.ScalarOf(to)
 	fit := func(ok bool, cost int) int {
 		if ok {
 			return cost
@@ -73,7 +74,7 @@ func (v converter) cost(value reflect.Value, to *types.Type) int {
 		return exactFit
 	case scalar != nil:
 		number := reflect.New(scalar).Elem()
-		return fit(setScalar(number, value), numberRank(value, number)-2*int(scalar.Size())+unusual(to))
+		return fit(govalue.SetScalar(number, value), numberRank(value, number)-2*int(scalar.Size())+unusual(to))
 	case isSequence(value) && v.elementFor(to) != nil:
 		return arrayFit + int(vm.Bool(to.Kind != types.Vector)) + v.elementCost(value, v.elementFor(to))
 	case value.Kind() == reflect.Struct && isRecord(to) && to != v.Loader.Known.Object:
@@ -158,9 +159,9 @@ func (v converter) makeCell(value reflect.Value, to *types.Type) (abi.Object, er
 		return 0, nil
 	case value.Type() == objectType:
 		return value.Interface().(*Object).target(v.rt)
-	case scalarOf(to) != nil:
+	case govalue.ScalarOf(to) != nil:
 		box := v.New(boxType(v.Loader, to))
-		setScalar(native.ValueAt(scalarOf(to), box+abi.FieldsOffset), value)
+		govalue.SetScalar(native.ValueAt(govalue.ScalarOf(to), box+abi.FieldsOffset), value)
 		return box, nil
 	case value.Kind() == reflect.String:
 		return v.NewString(value.String()), nil
@@ -195,7 +196,7 @@ func (v converter) assign(value reflect.Value, to *types.Type, locate func() nat
 
 // update is assign, except that the fields of a guest struct which value lacks stay as they are.
 func (v converter) update(value reflect.Value, to *types.Type, locate func() native.Addr) error {
-	if value = indirect(value); value.Kind() != reflect.Struct || !to.IsValueType() || scalarOf(to) != nil || to.NullableOf() != nil {
+	if value = indirect(value); value.Kind() != reflect.Struct || !to.IsValueType() || govalue.ScalarOf(to) != nil || to.NullableOf() != nil {
 		return v.assign(value, to, locate)
 	}
 	return eachField(value, to, func(field reflect.Value, f *types.Field) error {
@@ -229,12 +230,12 @@ func (v converter) makeRecord(value reflect.Value, to *types.Type) (abi.Object, 
 
 // fill sets the elements of the array that locate gives.
 func (v converter) fill(value reflect.Value, elem *types.Type, locate func() abi.Object) error {
-	if scalarOf(elem) == value.Type().Elem() {
-		reflect.Copy(native.SliceAt(scalarOf(elem), abi.Elements(locate()), value.Len()), value)
+	if govalue.ScalarOf(elem) == value.Type().Elem() {
+		reflect.Copy(native.SliceAt(govalue.ScalarOf(elem), abi.Elements(locate()), value.Len()), value)
 		return nil
 	}
 	for i := range value.Len() {
-		if scalarOf(elem) != nil && setScalar(native.ValueAt(scalarOf(elem), elementAddress(locate(), i)), value.Index(i)) {
+		if govalue.ScalarOf(elem) != nil && govalue.SetScalar(native.ValueAt(govalue.ScalarOf(elem), elementAddress(locate(), i)), value.Index(i)) {
 			continue
 		}
 		if err := v.assign(value.Index(i), elem, func() native.Addr { return elementAddress(locate(), i) }); err != nil {

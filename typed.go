@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/govalue"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -131,7 +132,7 @@ func sizedKind(t reflect.Type) reflect.Kind {
 func (shape typedShape) cost(m *types.Method) (cost int) {
 	same := func(s scalar, guest *types.Type) bool {
 		cost += unusual(guest)
-		return scalarOf(guest) != nil && sizedKind(scalarOf(guest)) == s.kind
+		return govalue.ScalarOf(guest) != nil && sizedKind(govalue.ScalarOf(guest)) == s.kind
 	}
 	var result []*types.Type
 	if sig := m.Sig(); sig.Result != sig.Result.Loader().Known.Void {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/ilk/ilk/internal/govalue"
 	"github.com/ilk/ilk/internal/jit/ptx"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -63,7 +64,7 @@ func paramOf(t *types.Type) (p param, err error) {
 	case t.Kind == types.ByRef:
 		p.passing, t = asReference, t.Elem
 	}
-	p.name, p.scalar = t.String(), scalars[t.Underlying().Element()]
+	p.name, p.scalar = t.String(), govalue.ScalarOf(t)
 	p.layout, err = layoutOfGuest(t)
 	return p, err
 }
@@ -133,22 +134,13 @@ func (p *param) encodeValue(to []byte, arg any) (err error) {
 
 // convert gives a number or bool the parameter's own type.
 func (p *param) convert(v reflect.Value) (reflect.Value, error) {
-	to := reflect.Zero(p.scalar)
-	integer, fits := v.CanInt() || v.CanUint(), true
-	switch {
-	case to.CanFloat() && (integer || v.CanFloat()), to.Kind() == reflect.Bool && v.Kind() == reflect.Bool:
-	case !integer || to.Kind() == reflect.Bool:
-		return v, fmt.Errorf("need a value of %s, not %s", p.name, v.Type())
-	case v.CanInt() && v.Int() < 0:
-		fits = to.CanInt() && !to.OverflowInt(v.Int())
-	default:
-		n := v.Convert(reflect.TypeFor[uint64]()).Uint()
-		fits = to.CanUint() && !to.OverflowUint(n) || to.CanInt() && n <= math.MaxInt64 && !to.OverflowInt(int64(n))
-	}
-	if !fits {
+	switch to := reflect.New(p.scalar).Elem(); {
+	case govalue.SetScalar(to, v):
+		return to, nil
+	case (v.CanInt() || v.CanUint()) && to.Kind() != reflect.Bool:
 		return v, fmt.Errorf("%d does not fit in %s", v.Interface(), p.name)
 	}
-	return v.Convert(p.scalar), nil
+	return v, fmt.Errorf("need a value of %s, not %s", p.name, v.Type())
 }
 
 // check fails unless t has the parameter's layout.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/govalue"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -21,17 +21,6 @@ type layout struct {
 type run struct {
 	kind           reflect.Kind
 	offset, length int // in bytes
-}
-
-// scalars gives each primitive the Go type of the same bits.
-var scalars = map[metadata.ElementType]reflect.Type{
-	metadata.ElemBoolean: reflect.TypeFor[bool](), metadata.ElemChar: reflect.TypeFor[uint16](),
-	metadata.ElemI1: reflect.TypeFor[int8](), metadata.ElemU1: reflect.TypeFor[uint8](),
-	metadata.ElemI2: reflect.TypeFor[int16](), metadata.ElemU2: reflect.TypeFor[uint16](),
-	metadata.ElemI4: reflect.TypeFor[int32](), metadata.ElemU4: reflect.TypeFor[uint32](),
-	metadata.ElemI8: reflect.TypeFor[int64](), metadata.ElemU8: reflect.TypeFor[uint64](),
-	metadata.ElemI: reflect.TypeFor[int64](), metadata.ElemU: reflect.TypeFor[uint64](),
-	metadata.ElemR4: reflect.TypeFor[float32](), metadata.ElemR8: reflect.TypeFor[float64](),
 }
 
 func scalarLayout(kind reflect.Kind, size int) layout { return layout{size, []run{{kind, 0, size}}} }
@@ -83,7 +72,7 @@ func layoutOfGo(t reflect.Type) (layout, error) {
 }
 
 func layoutOfGuest(t *types.Type) (layout, error) {
-	if scalar := scalars[t.Underlying().Element()]; scalar != nil {
+	if scalar := govalue.ScalarOf(t); scalar != nil && t.Kind != types.Pointer {
 		return layoutOfGo(scalar)
 	}
 	if !t.IsValueType() || t.Shape() == nil {
