@@ -76,6 +76,19 @@ func (f Failure) String() string {
 	return [FailureCount]string{"null", "index", "overflow", "divide", "finite", "arraytype", "stack"}[f]
 }
 
+// Exception returns the full name of the class that f throws.
+func (f Failure) Exception() string {
+	return [FailureCount]string{
+		FailNull:          "System.NullReferenceException",
+		FailIndex:         "System.IndexOutOfRangeException",
+		FailOverflow:      "System.OverflowException",
+		FailDivideByZero:  "System.DivideByZeroException",
+		FailNotFinite:     "System.OverflowException",
+		FailArrayType:     "System.ArrayTypeMismatchException",
+		FailStackOverflow: "System.StackOverflowException",
+	}[f]
+}
+
 // Offsets from ThreadReg.
 const (
 	ThreadStackLimit  = int32(unsafe.Offsetof(native.Thread{}.StackLimit))

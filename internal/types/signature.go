@@ -21,6 +21,14 @@ type Signature struct {
 	call atomic.Pointer[abi.Call]
 }
 
+// Arguments lists the types of all that a call passes, `this` first.
+func (s *Signature) Arguments() []*Type {
+	if s.HasThis {
+		return append([]*Type{s.This}, s.Params...)
+	}
+	return s.Params
+}
+
 // NewSignature makes a signature. This is nil for a static method, and result may be nil for void.
 func (l *Loader) NewSignature(this, result *Type, params ...*Type) *Signature {
 	if result == nil {

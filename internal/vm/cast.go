@@ -69,4 +69,4 @@ func fastCheckStore(rt *Runtime, b *ilgen.Builder) {
 		slow:`, abi.TableElement, rt.Loader.Known.Object.Handle(), rt.Helper(importer.IsInstance))
 }
 
-func throwArrayType(c *Call) { c.Throw(failures[abi.FailArrayType], "") }
+func throwArrayType(c *Call) { c.Throw(abi.FailArrayType.Exception(), "") }

@@ -105,7 +105,7 @@ func (c *Call) typeArg(arg int) *types.Type { return c.Loader.TypeOf(c.Addr(arg)
 
 func (c *Call) nonNull(arg int) abi.Object {
 	if c.Object(arg) == 0 {
-		c.Throw(failures[abi.FailNull], "")
+		c.Throw(abi.FailNull.Exception(), "")
 	}
 	return c.Object(arg)
 }

@@ -38,10 +38,7 @@ func askedByClass(t *types.Type) bool { return t.IsReference() && !t.IsCore("Sys
 
 // pureBody returns IL that calls run only if the cache lacks the answer.
 func (rt *Runtime) pureBody(owner *types.Type, name string, sig *types.Signature, run Func) *types.Body {
-	params := sig.Params
-	if sig.HasThis {
-		params = append([]*types.Type{sig.This}, params...)
-	}
+	params := sig.Arguments()
 	slots, word := rt.data.Alloc(8<<answerSlotBits, 8), rt.Loader.Known.IntPtr
 
 	var b ilgen.Builder

@@ -96,20 +96,11 @@ func (t *Thread) fault(a *activation, at native.Addr) {
 	t.fail(a, abi.FailNull)
 }
 
-var failures = [abi.FailureCount]string{
-	abi.FailNull:         "System.NullReferenceException",
-	abi.FailIndex:        "System.IndexOutOfRangeException",
-	abi.FailOverflow:     "System.OverflowException",
-	abi.FailDivideByZero: "System.DivideByZeroException",
-	abi.FailNotFinite:    "System.OverflowException",
-	abi.FailArrayType:    "System.ArrayTypeMismatchException",
-}
-
 func (t *Thread) fail(a *activation, failure abi.Failure) {
 	if failure == abi.FailStackOverflow {
 		t.stackOverflow()
 	}
-	t.raise(a, t.NewException(failures[failure], ""), newTrace)
+	t.raise(a, t.NewException(failure.Exception(), ""), newTrace)
 }
 
 // receiver returns the type of the object that a call is dispatching on.
