@@ -21,6 +21,7 @@ static class Pauses
 {
     const int TreeDepth = 7, TreesPerMiB = 100, TypesPerMiB = 25;
     const int Survivors = 10_000, GarbagePerSurvivor = 3, OldStores = 100;
+    const int YoungGenerations = 1; // .NET keeps cards dirty until their targets leave generation 1 too
     public static object Sink;
     static readonly List<Node> trees = new();
     static readonly ConditionalWeakTable<Node, object> table = new();
@@ -76,7 +77,7 @@ static class Pauses
     static void Main(string[] args)
     {
         Build(int.Parse(args[0]));
-        double full = MedianPause(GC.MaxGeneration, 7), young = MedianPause(0, 201);
+        double full = MedianPause(GC.MaxGeneration, 7), young = MedianPause(YoungGenerations, 201);
         Console.WriteLine(FormattableString.Invariant($"{young} {full}"));
     }
 }
