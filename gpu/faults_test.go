@@ -14,7 +14,8 @@ func TestFaults(t *testing.T) {
 	cases := []struct{ exception, method string }{
 		{"IndexOutOfRange", "Fail"}, {"IndexOutOfRange", "At"}, {"IndexOutOfRange", "Inlined"}, {"ArgumentOutOfRange", "Fail"},
 		{"DivideByZero", "Fail"}, {"Overflow", "Fail"}, {"InvalidOperation", "Fail"}, {"IndexOutOfRange", "Fail"},
-		{"ArgumentOutOfRange", "Fail"}, {"IndexOutOfRange", "Fail"},
+		{"ArgumentOutOfRange", "Fail"}, {"IndexOutOfRange", "Fail"}, {"Argument", "Fail"}, {"ArgumentOutOfRange", "Fail"},
+		{"IndexOutOfRange", "Fail"},
 	}
 	seen := map[int]gpu.Fault{}
 	everywhere(t, func(r rig) {
@@ -111,4 +112,9 @@ func TestWildPointerEndsTheDevice(t *testing.T) {
 			refused(r, values.Write(r.ctx, 0, nil), "a kernel crashed")
 		})
 	}
+}
+
+func TestStackOverflowEndsTheCPU(t *testing.T) {
+	r := onCPU(t)
+	refused(r, r.kernel("Overflow").Launch(r.ctx, x(3), x(2), zeros[int32](r, 1)), "a kernel crashed: Stack overflow.", "Tests:Endless")
 }

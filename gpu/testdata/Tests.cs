@@ -148,6 +148,9 @@ public static unsafe class Tests
                 case 7: Block.Shared<int>(4)[big] = 1; break;
                 case 8: values.Slice(1, big)[0] = values.Slice(2)[0]; break;
                 case 9: for (int i = 0; i < big; i++) values[i] = 0; break;
+                case 10: throw new ArgumentException($"{big / 3.0:F2} is too big for {thread}");
+                case 11: ArgumentOutOfRangeException.ThrowIfNegative(-big); break;
+                case 12: try { values[big + 1] = 1; } finally { values[0] = 1; } break;
             }
         }
         Block.Barrier();
@@ -178,6 +181,9 @@ public static unsafe class Tests
 
     static int Fibonacci(int n) => n < 2 ? n : Fibonacci(n - 1) + Fibonacci(n - 2);
     public static void Recurse(ref int n) => n = Fibonacci(n);
+
+    static int Endless(int n) => Endless(n + 1) ^ Endless(n + 2);
+    public static void Overflow(ref int n) => n = Endless(n);
 
     public static void Allocate(Span<int> values) => values[0] = Make(values[0]).Length;
     [MethodImpl(MethodImplOptions.NoInlining)]
