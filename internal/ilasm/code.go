@@ -159,8 +159,15 @@ func (c *codeBuilder) finish(b *body) {
 	for i := range b.tokens {
 		b.tokens[i].at = c.final(b.tokens[i].at)
 	}
+	reach := 0 // of the clauses so far
 	for i := range c.handlers {
-		b.clauses = insertClause(b.clauses, c.clause(&c.handlers[i]), c.handlers[i].continued)
+		next := c.clause(&c.handlers[i])
+		if next.TryStart >= reach && next.TryEnd > reach { // as most are, so nothing can enclose it
+			b.clauses = append(b.clauses, next)
+		} else {
+			b.clauses = insertClause(b.clauses, next, c.handlers[i].continued)
+		}
+		reach = max(reach, next.TryEnd, next.HandlerEnd)
 	}
 }
 

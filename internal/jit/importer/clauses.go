@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -10,13 +8,6 @@ import (
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
 )
-
-// span is a range of IL offsets.
-type span struct{ start, end int }
-
-func (s span) has(offset int) bool  { return s.start <= offset && offset < s.end }
-func (s span) covers(t span) bool   { return s.start <= t.start && t.end <= s.end }
-func (s span) overlaps(t span) bool { return s.start < t.end && t.start < s.end }
 
 // clause is an exception clause of the body being imported.
 //
@@ -27,6 +18,8 @@ type clause struct {
 	cil.Clause
 	index                int
 	try, handler, filter span
+	within               *zone      // the innermost around the whole clause, or nil
+	placed               bool       // whether within is known yet
 	holdsClause          bool       // in its handler
 	outer                *clause    // the next to be tried
 	region               *ir.Region // nil until the try is reached
@@ -47,9 +40,6 @@ const unwinding = -1
 
 func (c *clause) unwinds() bool { return c.Kind == cil.ClauseFinally || c.Kind == cil.ClauseFault }
 
-// maxClauses bounds the work of holding each clause, and each block, against all that lie around it.
-const maxClauses = 4096
-
 func (im *Importer) readClauses() {
 	if len(im.body.Clauses) > maxClauses {
 		im.fail("the method has more than %d exception clauses", maxClauses)
@@ -66,65 +56,8 @@ func (im *Importer) readClauses() {
 		im.marks[c.handler.start].preds++
 		im.clauses = append(im.clauses, c)
 	}
-	if len(im.clauses) > 0 {
-		im.nestParts()
-	}
-	for i := range im.clauses {
-		c := &im.clauses[i]
-		for j, d := range im.clausesAt(c.try.start) {
-			closer := c.outer == nil || inside(d.try, c.outer.try) || d.try == c.outer.try && j < c.outer.index
-			if d.try.covers(c.try) && (d.try != c.try || j > i) && closer {
-				c.outer = d
-			}
-			d.holdsClause = d.holdsClause || d.handler.covers(c.try)
-		}
-	}
+	im.nestClauses()
 }
-
-// A clausePart is the try, handler or filter of a clause.
-type clausePart struct {
-	span
-	clause int
-	around int32 // one more than the index of the innermost part that it lies in
-}
-
-// nestParts makes a tree of the clauses' parts, and marks each offset with its place in that.
-func (im *Importer) nestParts() {
-	for i := range im.clauses {
-		c := &im.clauses[i]
-		if im.parts = append(im.parts, clausePart{span: c.try, clause: i}, clausePart{span: c.handler, clause: i}); c.Kind == cil.ClauseFilter {
-			im.parts = append(im.parts, clausePart{span: c.filter, clause: i})
-		}
-	}
-	slices.SortStableFunc(im.parts, func(a, b clausePart) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	var open, next int32
-	for offset := range im.code {
-		for open != 0 && im.parts[open-1].end <= offset {
-			open = im.parts[open-1].around
-		}
-		for ; int(next) < len(im.parts) && im.parts[next].start == offset; next++ {
-			part := &im.parts[next]
-			for at := open; at != 0; at = im.parts[at-1].around {
-				im.checkNesting(min(part.clause, im.parts[at-1].clause), max(part.clause, im.parts[at-1].clause))
-			}
-			part.around, open = open, next+1
-		}
-		im.marks[offset].part = open
-	}
-}
-
-// clausesAt yields, by index, the clauses that have a part in which an offset lies.
-func (im *Importer) clausesAt(offset int) iter.Seq2[int, *clause] {
-	return func(yield func(int, *clause) bool) {
-		for at := im.marks[offset].part; at != 0; at = im.parts[at-1].around {
-			if i := im.parts[at-1].clause; !yield(i, &im.clauses[i]) {
-				return
-			}
-		}
-	}
-}
-
-func inside(s, t span) bool { return s != t && t.covers(s) }
 
 func (im *Importer) markClauseSpan(index int, s span) {
 	if s.start < 0 || s.start >= s.end || s.end > len(im.code) || !im.marks[s.start].starts || !im.marks[s.end].starts {
@@ -132,43 +65,6 @@ func (im *Importer) markClauseSpan(index int, s span) {
 		im.fail("exception clause %d does not cover whole instructions", index)
 	}
 	im.marks[s.start].leads, im.marks[s.end].leads = true, true
-}
-
-// checkNesting requires that clause i, as a whole, lies within one part of
-// clause j, or around it, or apart from it, or that they share their try.
-func (im *Importer) checkNesting(i, j int) {
-	c, d := &im.clauses[i], &im.clauses[j]
-	own := [...]span{c.try, c.handler, c.filter}
-	for p, s := range own {
-		for q, t := range [...]span{d.try, d.handler, d.filter} {
-			if !s.overlaps(t) || p == q && (i == j || p == 0 && s == t) {
-				continue
-			}
-			if i == j || !d.encloses(t, c) && !c.encloses(s, d) {
-				im.pos.ILOffset = int32(max(s.start, t.start))
-				im.fail("exception clauses %d and %d are not properly nested", i, j)
-			}
-		}
-	}
-}
-
-// encloses reports whether part, of c, holds all of inner. A filter may hold no clause.
-func (c *clause) encloses(part span, inner *clause) bool {
-	return part != c.filter && part.covers(inner.try) && part.covers(inner.handler) &&
-		(inner.Kind != cil.ClauseFilter || part.covers(inner.filter))
-}
-
-func (im *Importer) placeInClauses(b *ilBlock) {
-	for i, c := range im.clausesAt(b.start) {
-		if c.try.has(b.start) && (b.try == nil || inside(c.try, b.try.try) || c.try == b.try.try && i < b.try.index) {
-			b.try = c
-		}
-		if c.filter.has(b.start) {
-			b.handler, b.inFilter = c, true
-		} else if c.handler.has(b.start) && !b.inFilter && (b.handler == nil || inside(c.handler, b.handler.handler)) {
-			b.handler = c
-		}
-	}
 }
 
 // copyFinallyBlocks gives each finally a copy for the normal path. One that
@@ -196,39 +92,6 @@ func (im *Importer) copyFinallyBlocks() {
 func (im *Importer) runsForExceptions(b *ilBlock) bool {
 	c := b.handler
 	return c != nil && (c.Kind != cil.ClauseFinally || c.shift != b.shift)
-}
-
-// checkTransfer rejects an edge that enters or leaves a clause as it must not.
-func (im *Importer) checkTransfer(from, to int, leaving bool) {
-	im.checkTransferAt(to, from, to, leaving)
-	im.checkTransferAt(from, from, to, leaving)
-}
-
-func (im *Importer) checkTransferAt(offset, from, to int, leaving bool) {
-	for _, c := range im.clausesAt(offset) {
-		entersTry := !c.try.has(from) && c.try.has(to)
-		switch {
-		case entersTry && to != c.try.start && (!leaving || !im.inCatchOf(c.try, from)):
-			im.fail("control enters the middle of a try block, at IL_%04x", to)
-		case entersTry && len(im.stack) != 0:
-			im.fail("the stack is not empty on entry to the try block at IL_%04x", to)
-		case !c.handler.has(from) && c.handler.has(to), !c.filter.has(from) && c.filter.has(to):
-			im.fail("control enters a handler or filter, at IL_%04x, without an exception", to)
-		case c.try.has(from) && !c.try.has(to) && !leaving:
-			im.fail("control leaves a try block without leave")
-		case c.handler.has(from) && !c.handler.has(to) && (c.unwinds() || !leaving), c.filter.has(from) && !c.filter.has(to):
-			im.fail("control leaves a handler or filter by the wrong instruction")
-		}
-	}
-}
-
-func (im *Importer) inCatchOf(try span, offset int) bool {
-	for _, c := range im.clausesAt(offset) {
-		if c.try == try && c.handler.has(offset) {
-			return true
-		}
-	}
-	return false
 }
 
 // requireOutsideClauses rejects an instruction that would leave the method from within a clause.
@@ -300,21 +163,21 @@ func (im *Importer) landingPad(c *clause, offset int) *ir.Block {
 
 // regionAround returns the region that protects c's handler or filter as a whole.
 func (im *Importer) regionAround(c *clause, offset int) *ir.Region {
-	if c.filter.has(offset) {
+	switch {
+	case c.filter.has(offset):
 		return nil
+	case c.within == nil:
+		return im.outer
 	}
-	outer := c.outer
-	for outer != nil && outer.try == c.try {
-		outer = outer.outer
-	}
-	return im.region(outer)
+	return im.region(c.within.try)
 }
 
 // selectTarget records where control goes after the finally that it now enters.
 func (im *Importer) selectTarget(c *clause, exit *finallyExit, target int) {
 	choice := slices.Index(exit.targets, target)
 	if choice < 0 {
-		choice, exit.targets, im.leaving = len(exit.targets), append(exit.targets, target), append(im.leaving, c)
+		choice, exit.targets = len(exit.targets), append(exit.targets, target)
+		im.leaving = append(im.leaving, c)
 	}
 	if c.Kind == cil.ClauseFault || c.shift != 0 && target == unwinding {
 		return
@@ -369,8 +232,8 @@ func (im *Importer) endFinally() {
 // continueLeaves links each finally that ends to the targets that it has gained,
 // and reports whether there were any.
 func (im *Importer) continueLeaves() (found bool) {
-	for ; len(im.leaving) > 0; im.leaving = im.leaving[1:] {
-		c := im.leaving[0]
+	for i := 0; i < len(im.leaving); i++ { // it grows meanwhile
+		c := im.leaving[i]
 		for j := range c.exits {
 			exit := &c.exits[j]
 			for exit.block != nil && len(exit.block.Succs) < len(exit.targets) {
@@ -379,6 +242,7 @@ func (im *Importer) continueLeaves() (found bool) {
 			}
 		}
 	}
+	im.leaving = im.leaving[:0]
 	return found
 }
 
@@ -429,12 +293,7 @@ func (im *Importer) endFilter() {
 }
 
 func (im *Importer) rethrow() {
-	var catch *clause
-	for _, c := range im.clausesAt(im.current.start) {
-		if !c.unwinds() && c.handler.has(im.current.start) && (catch == nil || inside(c.handler, catch.handler)) {
-			catch = c
-		}
-	}
+	catch := im.handlerAround(im.current.start, func(c *clause) bool { return !c.unwinds() })
 	if catch == nil {
 		im.fail("rethrow is outside a catch handler")
 	}

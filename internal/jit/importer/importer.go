@@ -75,7 +75,7 @@ type unit struct {
 	vars    []variable // arguments, locals, then the result buffer's address
 	numArgs int
 	clauses []clause
-	parts   []clausePart
+	zones   []zone // by start, outer first
 	// leaving has the clauses whose finally may have gained an end or a target.
 	leaving []*clause
 	// outer protects the whole body: the region of the inlined call, or the
@@ -176,7 +176,7 @@ func (im *Importer) begin(m *types.Method, site *site) {
 	im.unit = unit{
 		method: m, site: site,
 		survey: survey{marks: im.marks[:0], uses: im.uses[:0]},
-		vars:   im.vars[:0], clauses: im.clauses[:0], parts: im.parts[:0], reached: im.reached[:0],
+		vars:   im.vars[:0], clauses: im.clauses[:0], zones: im.zones[:0], reached: im.reached[:0],
 		blocks: im.blocks[:0], edges: im.edges[:0], stack: im.stack[:0],
 		layout: layout{first: len(im.f.Blocks), firstID: int32(im.f.NumBlocks()), keys: im.layout.keys[:0]},
 	}
@@ -307,8 +307,12 @@ func accessesMemory(op cil.Opcode) bool {
 
 // fail rejects the method for a fault at the current instruction.
 func (im *Importer) fail(format string, args ...any) {
+	im.failAs(types.InvalidProgram, format, args...)
+}
+
+func (im *Importer) failAs(kind types.ErrorKind, format string, args ...any) {
 	panic(&types.Error{
-		Kind:    types.InvalidProgram,
+		Kind:    kind,
 		Message: fmt.Sprintf("Invalid IL in %v at IL_%04x: %s.", im.method, im.pos.ILOffset, fmt.Sprintf(format, args...)),
 	})
 }

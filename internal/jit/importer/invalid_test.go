@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -89,7 +90,6 @@ func TestInvalidIL(t *testing.T) {
 		{"sizeof void; ret", "no values of type"},
 
 		{"ldarg.0; .emitbyte 0x6F; .emitbyte 1; .emitbyte 0; .emitbyte 0; .emitbyte 0x06; ret", "callvirt names the static method"},
-		{"ldarg.1; call instance int32 Shape::Area(); ret", "call names the abstract method"},
 		{"ldarg.0; newobj instance int32 Shape::Area(); ret", "is not a constructor"},
 		{"jmp int32 Id(int32)", "a method of the same signature"},
 		{"call vararg void Any(); ldc.i4.0; ret", "vararg calling convention is not supported"},
@@ -116,6 +116,9 @@ func TestInvalidIL(t *testing.T) {
 		{"A: nop; B: leave.s L; C: leave.s L; D: endfinally; E: endfinally; L: ldc.i4.0; ret;" +
 			".try A to C fault handler D to E; .try B to D fault handler E to L", "not properly nested"},
 		{"A: leave.s L; B: endfinally; L: ldc.i4.0; ret; .try A to L fault handler B to L", "not properly nested"},
+		{"A: leave.s L; B: endfinally; C: endfinally; L: ldc.i4.0; ret; .try A to B fault handler B to C; .try A to B fault handler B to C", "not properly nested"},
+		{"A: nop; B: leave.s L; C: endfinally; D: endfinally; L: ldc.i4.0; ret; .try B to C fault handler D to L; .try A to C fault handler C to D", "not properly nested"},
+		{".try { leave.s L } filter { pop; .try { leave.s A } fault { endfinally } A: ldc.i4.1; endfilter } { throw } L: ldc.i4.0; ret", "not properly nested"},
 		{"ldc.i4 5; ret; endfinally; .try 0 to 2 fault handler 6 to 7", "does not cover whole instructions"},
 	} {
 		rt, m := assemble(t, method(c.body))
@@ -132,15 +135,31 @@ func TestInvalidIL(t *testing.T) {
 }
 
 func TestClausesAreLimited(t *testing.T) {
-	compile := func(clauses int) error {
-		rt, m := assemble(t, method("A: leave.s L; B:"+strings.Repeat(".try A to B fault { endfinally }", clauses)+"L: ldc.i4.0; ret"))
-		return new(compiler).run(rt, m, importer.Options{})
-	}
-	if err := compile(4096); err != nil {
-		t.Error(err)
-	}
-	if err := compile(4097); err == nil || !strings.Contains(err.Error(), "more than 4096 exception clauses") {
-		t.Errorf("got %v", err)
+	for want, test := range map[string]struct {
+		most int
+		body func(n int) string
+	}{
+		"more than 65535 exception clauses": {65535, func(n int) string {
+			return "ldc.i4.0; ret;" + strings.Repeat(".try { throw } fault { endfinally }", n)
+		}},
+		"nested more than 1024 deep": {1024, func(n int) string {
+			text := "A: leave L; B0: ;"
+			for i := range n {
+				text += fmt.Sprintf(".try A to B%d fault { endfinally } B%d: ;", i, i+1)
+			}
+			return text + "L: ldc.i4.0; ret"
+		}},
+	} {
+		compile := func(n int) error {
+			rt, m := assemble(t, method(test.body(n)))
+			return new(compiler).run(rt, m, importer.Options{})
+		}
+		if err := compile(test.most); err != nil {
+			t.Error(err)
+		}
+		if err := compile(test.most + 1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
 

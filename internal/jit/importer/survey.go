@@ -19,7 +19,6 @@ type survey struct {
 type mark struct {
 	block int32 // the index of the block that starts here
 	preds int32 // how many edges lead here
-	part  int32 // one more than the index of the innermost part of a clause that it lies in
 	// loopEnd is the end of the last instruction that branches back to here.
 	loopEnd      int32
 	starts       bool // an instruction, with its prefixes
