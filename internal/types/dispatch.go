@@ -79,6 +79,14 @@ func (t *Type) implementation(decl *Method, variant bool) *Method {
 		}
 		return impl
 	}
+	if merged := t.mergedInterfaces(decl.Owner); len(merged) > 1 {
+		for _, i := range merged {
+			if impl := t.Def.implementation(decl.On(i), false); impl != nil {
+				return impl.On(t.AncestorOf(impl.Owner.Def))
+			}
+		}
+		return nil
+	}
 	if impl := t.explicitImplementation(decl, false); impl != nil || decl.IsStatic() {
 		return impl
 	}
@@ -99,6 +107,20 @@ func (t *Type) implementation(decl *Method, variant bool) *Method {
 		}
 	}
 	return impl
+}
+
+// mergedInterfaces returns the interfaces of t's definition that t's type arguments turn into i,
+// as I<T> and I<U> both become I<int>. The first of them that t implements a method for wins.
+func (t *Type) mergedInterfaces(i *Type) (merged []*Type) {
+	if t.Def == t || i.Args == nil || t.Module.trusted {
+		return nil
+	}
+	for _, open := range t.Def.Interfaces() {
+		if open.Def == i.Def && open.Substitute(t.Context()) == i {
+			merged = append(merged, open)
+		}
+	}
+	return merged
 }
 
 // maps reports whether t or a base class has a method for decl.

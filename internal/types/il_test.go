@@ -274,6 +274,7 @@ func TestRefusals(t *testing.T) {
 		{".class A { NEWSLOT void M() { ret } } .class T extends A { NEWSLOT void N(int32) { .override method instance void A::M() ret } }", "ldtoken T", types.TypeLoad, "signatures"},
 		{".class A { .method private strict newslot virtual instance void M() { ret } } .class T extends A { OVERRIDE void M() { ret } }", "ldtoken T", types.TypeLoad, "cannot access"},
 		{"INTERFACE I { ABSTRACT void M() {} } .class T implements I { NEWSLOT void X() { .override I::M ret } NEWSLOT void Y() { .override I::M ret } }", "ldtoken T", types.TypeLoad, "more than once"},
+		{".class A { NEWSLOT void M() { ret } } .class B extends A { OVERRIDE void M() { ret } } .class T extends B { NEWSLOT void X() { .override A::M ret } NEWSLOT void Y() { .override B::M ret } }", "ldtoken T", types.TypeLoad, "more than once"},
 		{"INTERFACE I { .field int32 a } .class T implements I {}", "ldtoken T", types.TypeLoad, "instance field"},
 		{".class T { .field static int32& a }", "ldtoken T", types.TypeLoad, "static field 'a'"},
 		{".class A {} .class T { .field valuetype A a }", "ldtoken T", types.TypeLoad, "class as a value type"},

@@ -158,6 +158,10 @@ func reducesAccess(m, decl *Method) bool {
 // interface methods are read when a call needs them.
 func (t *Type) applyOverrides(v *vtable, inherited []slot) {
 	m := t.Module
+	var given map[int32]methodRef // by slot
+	if !m.trusted {
+		given = map[int32]methodRef{}
+	}
 	for rid := range m.Image.MethodImpls(t.Token.RID()).All() {
 		row := m.Image.MethodImpl(rid)
 		if m.trusted && row.Body.Table() == metadata.TableMethodDef && m.Image.MethodFlags(row.Body.RID())&metadata.MethodStatic != 0 {
@@ -177,6 +181,11 @@ func (t *Type) applyOverrides(v *vtable, inherited []slot) {
 		index, impl, home := slotOf(decl), methodRef{int32(body.Owner.Depth()), body.Token.RID()}, slotOf(body)
 		if min(index, home) < 0 || int(max(index, home)) >= len(v.slots) {
 			panic(t.loadError("its method '%s' is not one that can override '%s'", body.Name, decl.Name))
+		}
+		if other, ok := given[index]; ok && other != impl {
+			panic(t.loadError("it overrides '%s.%s' more than once", decl.Owner.FullName(), decl.Name))
+		} else if given != nil {
+			given[index] = impl
 		}
 		v.slots[index].impl, v.slots[index].home = impl, home
 		if int(index) >= len(inherited) {

@@ -189,3 +189,26 @@ again:
   castclass class System.Func`2<string, object> ldstr "through" callvirt instance !1 class System.Func`2<string, object>::Invoke(!0) ret
 }
 .method static string 'ldvirtftn and calli'() { NEW H::.ctor() dup ldvirtftn instance string IName::Name() calli instance string() ret }
+
+.class interface abstract IMerged<T> { ABSTRACT string Which() {} }
+.class Half<T> implements class IMerged<!T> { .method public void .ctor() { ret } NEWSLOT string Which() { ldstr "base" ret } }
+.class Whole<T, U> extends class Half<!T> implements class IMerged<!U> {
+  .method public void .ctor() { ret }
+  NEWSLOT string OfU() { .override method instance string class IMerged<!U>::Which() ldstr "U" ret }
+  NEWSLOT string OfT() { .override method instance string class IMerged<!T>::Which() ldstr "T" ret }
+}
+.method static string 'of two interfaces that become one, the inherited wins'() {
+  NEW class Whole<int32, int32>::.ctor() callvirt instance string class IMerged<int32>::Which() ret
+}
+
+.class interface abstract IThisWay implements IName { .method public virtual final instance string N() { .override IName::Name ldstr "this" ret } }
+.class interface abstract IThatWay implements IName { .method public virtual final instance string N() { .override IName::Name ldstr "that" ret } }
+.class value Torn implements IThisWay, IThatWay {}
+.method static string 'an ambiguous constrained call fails only when it runs'() {
+  .locals init (valuetype Torn t)
+  .try { ldstr "before" SAY ldloca t constrained. Torn callvirt instance string IName::Name() SAY leave done }
+  catch System.Exception { pop leave done }
+done:
+  ldstr "after" ret
+}
+.method static string 'call of an abstract method'() { NEW A::.ctor() call instance string IName::Name() ret }

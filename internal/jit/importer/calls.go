@@ -33,10 +33,7 @@ func (im *Importer) callInstruction(m *types.Method, virtual bool) {
 		}
 	}
 	if m.IsAbstract() && !virtual {
-		if m.IsStatic() || !m.Owner.IsInterface() {
-			im.fail("call names the abstract method %v", m)
-		}
-		virtual = true
+		im.failAs(types.BadImage, "call names the abstract method %v", m)
 	}
 	im.callMethod(m, virtual)
 }
@@ -61,8 +58,9 @@ func (im *Importer) constrainThis(t *types.Type, m *types.Method) (target *types
 		im.stack[depth] = object
 		return m, true
 	}
-	if target = m; m.IsVirtual() {
-		target = t.Resolve(m)
+	// An ambiguous implementation is for the call on the box to report, when it runs.
+	if target = m; m.IsVirtual() && attempt(func() { target = t.Resolve(m) }) != nil {
+		target = nil
 	}
 	switch {
 	case target == nil:
