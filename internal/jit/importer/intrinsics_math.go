@@ -41,7 +41,7 @@ func floatIntrinsics() intrinsicSet {
 	return intrinsicSet{
 		"ConvertToIntegerNative": (*Importer).convertToInteger,
 		"MultiplyAddEstimate": onFloats(3, func(im *Importer, x []*ir.Value) *ir.Value {
-			return im.binary(ir.Add, im.binary(ir.Mul, x[0], x[1]), x[2])
+			return im.emit(im.newValue(ir.MulAdd, x[0].Type, x...))
 		}),
 	}
 }

@@ -36,6 +36,9 @@ func (c *compilation) print(module *Module) string {
 	for _, fn := range c.functions[len(module.Entries):] {
 		out.WriteString(c.signature(fn) + ";\n")
 	}
+	if len(module.Sites) > 0 {
+		printReporter(&out)
+	}
 	for i, fn := range c.functions {
 		out.WriteByte('\n')
 		comment(&out, fn.method.String())

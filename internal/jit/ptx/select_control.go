@@ -1,8 +1,10 @@
 package ptx
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
@@ -107,23 +109,34 @@ func (s *selector) faultLabel(exception string, pos ir.Pos) operand {
 
 func siteLabel(index int) string { return "$fault" + strconv.Itoa(index+1) }
 
-// reportFaults ends the function with the code that fills in the record. A trap
-// would be shorter, but the driver answers one by destroying the whole context.
+// reporterName is the function that fills in the record, given the number of a fault.
+// A trap would be shorter, but the driver answers one by destroying the whole context.
+const reporterName = "ilk_report"
+
+// reportFaults ends the function with a call for each fault. If their paths joined, the
+// driver would make the join a place where a warp reconverges, at a cost in every loop.
 func (s *selector) reportFaults() {
-	if len(s.faults) == 0 {
-		return
-	}
-	which, report := s.newReg(b32), s.newLabel()
 	for _, index := range s.faults {
 		s.label(siteLabel(index))
-		s.move(which, number(int64(index+1)))
-		s.emit("bra", named(report))
+		s.emit("CallStart")
+		which := s.declare("$which", s.method.Owner.Loader().Known.Int32)
+		s.store(which.place, abi.I32, number(int64(index+1)))
+		s.emit("call", named(reporterName), which.address)
+		s.emit("CallEnd")
+		s.emit("exit")
 	}
-	s.label(report)
-	earlier := s.compute("atom.global.cas.b32", named(FaultName), number(0), which)
-	s.emitIf(s.compute("setp.ne.u32", earlier, number(0)), "exit")
+}
+
+func printReporter(out *strings.Builder) {
+	var c code
+	which := c.compute("ld.param.u32", named(paramName(0)))
+	earlier := c.compute("atom.global.cas.b32", named(FaultName), number(0), which)
+	c.emitIf(c.compute("setp.ne.u32", earlier, number(0)), "exit")
 	for i, register := range [...]string{"ctaid.x", "ctaid.y", "ctaid.z", "tid.x", "tid.y", "tid.z"} {
-		s.emit("st.global.u32", operand{text: FaultName, offset: int64(4 + 4*i)}, s.compute("Read."+register))
+		c.emit("st.global.u32", operand{text: FaultName, offset: int64(4 + 4*i)}, c.compute("Read."+register))
 	}
-	s.emit("exit")
+	c.emit("exit")
+	fmt.Fprintf(out, "\n.func %s(.param .b32 %s)\n{\n", reporterName, paramName(0))
+	c.print(out)
+	out.WriteString("}\n")
 }

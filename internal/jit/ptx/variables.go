@@ -30,7 +30,7 @@ type variables struct {
 }
 
 func newVariables() variables {
-	return variables{byKey: map[any]*variable{}, names: map[string]bool{FaultName: true, "WARP_SZ": true}}
+	return variables{byKey: map[any]*variable{}, names: map[string]bool{FaultName: true, reporterName: true, "WARP_SZ": true}}
 }
 
 // newName makes an identifier that nothing else has, of the letters and digits in two words.

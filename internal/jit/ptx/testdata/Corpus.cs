@@ -289,6 +289,7 @@ public static class Structs
     public static unsafe void ThroughViews(Views v) => v.To[v.Count & 63] = v.From[3] + v.Extra[2];
 
     public static float Vectors(Vector3 a, Vector3 b) => (a * 2 - b).Y + Same(a + b).Z;
+    public static Vector3 Transform(Vector3 a, Matrix4x4 m, float t) => Vector3.Lerp(Vector3.Transform(a, m), a, t);
     public static void Vectors(Span<Vector4> s, Span<Vector2> t, int i) { s[i] = s[i] * 3 + s[1]; t[1] -= t[2]; }
     public static double Complexes(double a, double b) => (new Complex(a, b) * new Complex(b, 2) + 1).Imaginary;
 }
