@@ -66,6 +66,9 @@ func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
 	})
 }
 
+// IsBound reports whether a binding gives m its code.
+func (rt *Runtime) IsBound(m *types.Method) bool { return rt.config.Bindings.Find(rt.Loader, m) != nil }
+
 // Body returns m's IL, or nil if m is written in Go or assembly.
 func (rt *Runtime) Body(m *types.Method) *types.Body { return rt.implementation(rt.method(m)).body }
 

@@ -11,6 +11,8 @@ import (
 // Runtime is where methods come from. None of its code is run.
 type Runtime interface {
 	importer.Runtime
+	// IsBound reports whether the runtime has code of its own for m, in place of any IL.
+	IsBound(m *types.Method) bool
 	// TableOf returns the constants whose address is all that m gives, or nil if m is no such method.
 	TableOf(m *types.Method) []byte
 }
@@ -57,6 +59,9 @@ func (d *device) findBody(m *types.Method) *types.Body {
 		b.Emit(remainder)
 	case m == d.Helper(importer.RemFloat32):
 		b.Emit("ldarg.0; conv.r8; ldarg.1; conv.r8; call $; conv.r4; ret", d.Helper(importer.RemFloat64))
+	case d.IsBound(m) && !m.Owner.IsCore("System", "Math") && !m.Owner.IsCore("System", "MathF"):
+		// Even if that code is IL, it may hold addresses in the host's memory.
+		return nil
 	default:
 		return d.Runtime.Body(m)
 	}

@@ -125,7 +125,7 @@ func (s *selector) deduce(v *ir.Value) fact {
 	case ir.Load:
 		if param, offset := withoutOffset(v.Args[0], v.Int); s.factOf(param).space == inParam && ir.IsWord(v.Type) {
 			index, _ := s.paramOf(param)
-			return s.deduceField(paramTypes(s.method)[index], offset)
+			return s.deduceField(s.method.Sig().Arguments()[index], offset)
 		}
 		fallthrough
 	case ir.Result, ir.Intrinsic, ir.AtomicAdd, ir.AtomicSwap, ir.AtomicCompareSwap, ir.And, ir.Or, ir.AddChecked, ir.AddCheckedU, ir.SubChecked, ir.SubCheckedU:
@@ -167,7 +167,7 @@ func withoutOffset(v *ir.Value, offset int64) (*ir.Value, int64) {
 
 func (s *selector) deduceParam(v *ir.Value) fact {
 	index, part := s.paramOf(v)
-	t := paramTypes(s.method)[index]
+	t := s.method.Sig().Arguments()[index]
 	switch {
 	case t.Shape().InMemory():
 		return fact{inParam, lowestBit(int64(t.Shape().Align)), true}

@@ -64,7 +64,7 @@ func comment(out *strings.Builder, text string) {
 
 func (c *compilation) signature(fn *function) string {
 	var params []string
-	for i, t := range paramTypes(fn.method) {
+	for i, t := range fn.method.Sig().Arguments() {
 		params = append(params, declaration(paramName(i), t, fn.isKernel()))
 	}
 	head := ".func "

@@ -242,17 +242,9 @@ func (c *compilation) describe(fn *function) Entry {
 	return e
 }
 
-// paramTypes lists the types of m's parameters, `this` first.
-func paramTypes(m *types.Method) []*types.Type {
-	if sig := m.Sig(); sig.HasThis {
-		return append([]*types.Type{sig.This}, sig.Params...)
-	}
-	return m.Sig().Params
-}
-
 func layOutParams(m *types.Method) (params []Param) {
 	end := 0
-	for _, t := range paramTypes(m) {
+	for _, t := range m.Sig().Arguments() {
 		p := Param{Size: int(t.Shape().Size), Align: int(t.Shape().Align)}
 		p.Offset = native.AlignUp(end, p.Align)
 		params, end = append(params, p), p.Offset+p.Size

@@ -28,7 +28,7 @@ func (c *compilation) checkEntry() {
 	if m.IsOpen() {
 		c.refuseEntry("run a generic method without its type arguments")
 	}
-	for _, t := range paramTypes(m) {
+	for _, t := range m.Sig().Arguments() {
 		if t.Kind == types.Vector && !holdsObjects(t.Elem) {
 			c.refuseEntry("be passed an array; take a Span<%v> in place of the %v", t.Elem, t)
 		}
@@ -92,7 +92,7 @@ func (c *compilation) checkCall(v *ir.Value) {
 	case primitiveOf(m) == sharedArea:
 		c.refuse(v, "set aside shared memory unless its length is a positive constant")
 	case c.rt.Body(m) == nil:
-		c.refuse(v, "call %v, which has no IL", m)
+		c.refuse(v, "call %v, which only the host implements", m)
 	}
 }
 

@@ -154,7 +154,7 @@ func (s *selector) selectValue(v *ir.Value) {
 	case ir.Call:
 		s.selectCall(v)
 	case ir.Check:
-		s.faultIf(s.compare(v.Cond.Negated(v.Args[0].Type), v.Args[0], v.Args[1]), failures[v.Int], v.Pos)
+		s.faultIf(s.compare(v.Cond.Negated(v.Args[0].Type), v.Args[0], v.Args[1]), abi.Failure(v.Int).Exception(), v.Pos)
 	case ir.Machine, ir.Intrinsic:
 		s.selectRow(v, instructions().rows[v.Int])
 	case ir.Load, ir.Store, ir.Move, ir.Zero, ir.NullCheck, ir.StackAlloc, ir.Fence, ir.AtomicAdd, ir.AtomicSwap, ir.AtomicCompareSwap:

@@ -96,7 +96,7 @@ func (s *selector) selectComposite(v *ir.Value) {
 			s.move(word, s.of(v.Args[i]))
 		}
 	case ir.AddChecked, ir.AddCheckedU, ir.SubChecked, ir.SubCheckedU, ir.MulChecked, ir.MulCheckedU:
-		s.faultIf(s.overflows(v), failures[abi.FailOverflow], v.Pos)
+		s.faultIf(s.overflows(v), abi.FailOverflow.Exception(), v.Pos)
 	case ir.RotateLeft:
 		s.rotate(result, s.of(a), s.shiftCount(v))
 	case ir.ByteSwap:

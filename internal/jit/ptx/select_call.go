@@ -19,7 +19,7 @@ func (s *selector) paramOf(v *ir.Value) (index int, part abi.Part) {
 	for index+1 < len(first) && int64(first[index+1]) <= v.Int {
 		index++
 	}
-	if shape := paramTypes(s.method)[index].Shape(); !shape.InMemory() {
+	if shape := s.method.Sig().Arguments()[index].Shape(); !shape.InMemory() {
 		part = shape.Parts[v.Int-int64(first[index])]
 	}
 	return index, part
@@ -71,7 +71,7 @@ func (s *selector) prologue() {
 		return
 	}
 	s.floor = s.compute("ld.param.u64", named(floorName))
-	s.faultIf(s.compute("setp.lt.s64", mark, s.floor), failures[abi.FailStackOverflow], ir.Pos{})
+	s.faultIf(s.compute("setp.lt.s64", mark, s.floor), abi.FailStackOverflow.Exception(), ir.Pos{})
 }
 
 // A parameter is a variable in the state space .param.
@@ -97,7 +97,7 @@ func (s *selector) selectParam(v *ir.Value) {
 	if part.Kind == abi.Void {
 		return
 	}
-	p := newParameter(paramName(index), paramTypes(s.method)[index])
+	p := newParameter(paramName(index), s.method.Sig().Arguments()[index])
 	if p.scalar && !s.isKernel() {
 		part = p.parts[0]
 	}
@@ -140,7 +140,7 @@ func (s *selector) selectCall(v *ir.Value) {
 	callee := s.module.callee(v)
 	s.emit("CallStart")
 	var names []string
-	for i, t := range paramTypes(callee.method) {
+	for i, t := range callee.method.Sig().Arguments() {
 		names = append(names, "$argument"+strconv.Itoa(i))
 		p, first := s.declare(names[i], t), int(v.Callee().Call.First[i])
 		if p.shape.InMemory() {

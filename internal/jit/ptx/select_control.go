@@ -82,16 +82,6 @@ func (s *selector) eachPhiRegister(phi *ir.Value, do func(r role, i int)) {
 	}
 }
 
-var failures = [abi.FailureCount]string{
-	abi.FailNull:          "System.NullReferenceException",
-	abi.FailIndex:         "System.IndexOutOfRangeException",
-	abi.FailOverflow:      "System.OverflowException",
-	abi.FailDivideByZero:  "System.DivideByZeroException",
-	abi.FailNotFinite:     "System.OverflowException",
-	abi.FailArrayType:     "System.ArrayTypeMismatchException",
-	abi.FailStackOverflow: "System.StackOverflowException",
-}
-
 func (s *selector) faultIf(p operand, exception string, pos ir.Pos) {
 	s.emitIf(p, "bra", s.faultLabel(exception, pos))
 }

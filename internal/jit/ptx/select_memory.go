@@ -204,7 +204,7 @@ func (s *selector) checkNull(address, user *ir.Value) {
 	}
 	if !slices.ContainsFunc(s.nonNull[address], func(b *ir.Block) bool { return s.graph.Dominates(b, user.Block) }) {
 		s.nonNull[address] = append(s.nonNull[address], user.Block)
-		s.faultIf(s.compute("setp.lt.u64", s.of(address), number(abi.NullPageBytes)), failures[abi.FailNull], user.Pos)
+		s.faultIf(s.compute("setp.lt.u64", s.of(address), number(abi.NullPageBytes)), abi.FailNull.Exception(), user.Pos)
 	}
 }
 

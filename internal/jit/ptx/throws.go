@@ -70,7 +70,7 @@ func (c *compilation) needsHost(v *ir.Value) bool {
 		return false
 	case ir.Call:
 		m, _ := v.Callee().Method.(*types.Method)
-		if m == nil || holdsObjects(m.Sig().Result) || slices.ContainsFunc(paramTypes(m), holdsObjects) {
+		if m == nil || holdsObjects(m.Sig().Result) || slices.ContainsFunc(m.Sig().Arguments(), holdsObjects) {
 			return true
 		}
 		return v.Block.Last().Op == ir.Unreachable && v == lastEffect(v.Block) && inLibrary(m)
