@@ -83,7 +83,7 @@ func (m *method) aging(depth int) *node {
 	case 0:
 		// Nothing but a call comes between making the holder and the store.
 		name := m.name("Young")
-		m.declare(name, nil, ".method static", held, name, "() noinlining {", m.young(held), "ret }")
+		m.declare(name, nil, ".method static", held, name, "() noinlining { .maxstack 200", m.young(held), "ret }")
 		store = seq(p.operands, "call", held, name+"()", p.store)
 	case 1:
 		young := m.local(held)
