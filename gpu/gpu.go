@@ -125,7 +125,7 @@ func (d *Device) Wait(ctx context.Context) error {
 // Close ends the device, stops the calls that wait, and releases its kernels and
 // buffers. On a card, a kernel that is still running holds them until it ends.
 func (d *Device) Close() error {
-	d.end(ErrClosed)
+	_ = d.end(ErrClosed)
 	d.turn <- struct{}{}
 	defer func() { <-d.turn }()
 	if d.closed {
@@ -136,8 +136,7 @@ func (d *Device) Close() error {
 	}
 	waiting := d.beginWait()
 	go func() {
-		<-waiting
-		_ = d.release() // nobody is left to tell
+		_, _ = <-waiting, d.release() // nobody is left to tell
 	}()
 	return nil
 }
