@@ -103,6 +103,8 @@ static unsafe class Program
                 BitOperations.TrailingZeroCount(n), BitOperations.TrailingZeroCount((int)n), BitOperations.Log2(n), BitOperations.Log2((uint)n),
                 BitOperations.RotateRight(n, Hide(68)), BitOperations.RotateLeft((uint)n, 1), BinaryPrimitives.ReverseEndianness(n),
                 Math.BigMul(n, n, out _), Math.BigMul((long)n, 3L, out _));
+        foreach (decimal small in new[] { 3m, 4_000_000_000m, uint.MaxValue })
+            Say("decimals", Hide(123456789012345678m) * small, small * Hide(1234567890.123456789012345m), Hide(decimal.MaxValue) / small);
         foreach (double x in new[] { -2.5, -0.4, 3.5, 1e30, double.NaN })
             Say("floats", Math.Round(x), Math.Floor(x), Math.Ceiling(x), MathF.Truncate((float)x), Math.Abs(x), Math.Sqrt(x),
                 Math.FusedMultiplyAdd(x, x, -0.16));

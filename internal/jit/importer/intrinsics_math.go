@@ -77,7 +77,9 @@ func (im *Importer) bigMul(m *types.Method) bool {
 	if m.Sig().Result == im.loader.Known.Int64 {
 		op = ir.MulHigh
 	}
-	low, b, a := im.popPointer(), im.popAs(abi.I64), im.popAs(abi.I64)
+	// Decimal has overloads of its own, in which one factor is a uint.
+	factor := func() *ir.Value { return im.widen(im.popIndex(), op == ir.MulHighU) }
+	low, b, a := im.popPointer(), factor(), factor()
 	im.storeScalar(address{base: low}, abi.I64, im.binary(ir.Mul, a, b))
 	im.pushValue(im.binary(op, a, b))
 	return true
