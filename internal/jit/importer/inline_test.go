@@ -28,7 +28,11 @@ func outline(f *ir.Func) string {
 			case ir.Trap:
 				words = append(words, "trap ("+v.Args[0].Frame().Resume.(*importer.Point).Reason+")")
 			case ir.New, ir.Branch, ir.Check, ir.Move, ir.Barrier, ir.InitType, ir.NullCheck:
-				words = append(words, v.Op.String())
+				word := v.Op.String()
+				if v.Flags&ir.Volatile != 0 {
+					word = "volatile " + word
+				}
+				words = append(words, word)
 			}
 		}
 	}
@@ -64,6 +68,7 @@ func TestBaselineExpansions(t *testing.T) {
 		{"store to the heap", "ldarg.1; ldarg.1; stind.ref; ldc.i4.0; ret", "barrier"},
 		{"store to the frame", "ldarga.s 1; ldarg.1; stind.ref; ldc.i4.0; ret", ""},
 		{"struct copied once", "ldsfld valuetype Large Large::one; ldarg.1; pop; .locals (valuetype Large l); stloc l; ldc.i4.0; ret", "move"},
+		{"volatile struct", "volatile. ldsfld valuetype Large Large::one; pop; ldc.i4.0; ret", "volatile move"},
 		{"struct kept from a store", "ldsfld valuetype Large Large::one; ldarg.1; ldc.i4.0; stind.i4; .locals (valuetype Large l); stloc l; ldc.i4.0; ret", "move, move"},
 	} {
 		rt, m := assemble(t, classes+method(c.body))

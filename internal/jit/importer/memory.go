@@ -133,7 +133,7 @@ func (im *Importer) load(a address, t *types.Type) operand {
 	if a = a.alignedTo(shape.Align); shape.InMemory() {
 		o := operand{v: im.addressValue(a), typ: t, borrowed: true}
 		if a.flags&ir.Volatile != 0 {
-			return im.own(o)
+			return im.copyAside(o, ir.Volatile)
 		}
 		im.borrows = true
 		return o

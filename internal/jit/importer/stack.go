@@ -225,9 +225,14 @@ func (im *Importer) own(o operand) operand {
 	if !o.borrowed {
 		return o
 	}
+	return im.copyAside(o, 0)
+}
+
+// copyAside copies a struct that is in memory to a slot of its own.
+func (im *Importer) copyAside(o operand, flags ir.Flags) operand {
 	home := im.temporary(o.typ, "value on the stack")
 	move := im.newValue(ir.Move, abi.Void, home.base, o.v)
-	move.Aux, move.Flags = o.typ.Shape(), im.aligned(im.homeOf(o))
+	move.Aux, move.Flags = o.typ.Shape(), flags|im.aligned(im.homeOf(o))
 	im.block.Append(move)
 	return operand{v: home.base, typ: o.typ}
 }
