@@ -13,6 +13,36 @@ struct Tally
     public void Add(int n, bool rare) { Sum += n; if (rare) { Program.Churn(); Last = "add" + Sum; } Sum++; }
 }
 
+struct Label
+{
+    static string latest;
+    public string Text;
+    public long Unused;
+    [MethodImpl(MethodImplOptions.NoInlining)] public static Label Of(int n) => new() { Text = latest = new string('t', 1 + n % 5) };
+
+    // On the rare path, only the byref leads to the struct while its text is moved.
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public bool IsLatest(bool rare)
+    {
+        ref string text = ref Text;
+        int length = text.Length;
+        if (rare) Program.Churn();
+        return length > 0 && ReferenceEquals(text, latest);
+    }
+}
+
+// These methods keep the struct's address, though their signatures do not say so.
+interface IPublished { void Publish(); }
+unsafe struct Counter : IPublished
+{
+    public static Counter* Current;
+    public long Count;
+    public void Pin() { fixed (Counter* self = &this) Current = self; }
+    public void Publish() => Keep(ref this);
+    static void Keep(ref Counter counter) => Current = (Counter*)Unsafe.AsPointer(ref counter);
+    [MethodImpl(MethodImplOptions.NoInlining)] public static void Bump() => Current->Count++;
+}
+
 struct Large { public long A, B, C, D, E; public string Name; }
 
 class Node
@@ -32,6 +62,26 @@ static class Program
     static readonly List<string> log = new();
 
     public static void Churn() => GC.Collect(0);
+
+    // Each is optimized in the middle of its loop, when the address is out already.
+    static long Pinned()
+    {
+        Counter counter = default;
+        counter.Pin();
+        long sum = 0;
+        for (int i = 0; i < 200000; i++) { Counter.Bump(); sum += counter.Count; }
+        return sum;
+    }
+
+    static long Published<T>() where T : struct, IPublished
+    {
+        T counter = default;
+        counter.Publish();
+        for (int i = 0; i < 200000; i++) Counter.Bump();
+        return Count(counter);
+    }
+
+    static long Count<T>(T counter) => ((Counter)(object)counter).Count;
 
     static void Run<T>(string name, Func<int, bool, T> body)
     {
@@ -73,6 +123,7 @@ static class Program
         Run("stack", (n, rare) => 0.5 * n + (n + 1L) * Scale(n / 4.0, 1.5f, (sbyte)-n, rare));
         Run("nested", (n, rare) => string.Concat(new string('x', n % 3), (n - Twice(n, rare)).ToString()));
         Run("this", (n, rare) => { var t = new Tally(n, false); t.Add(n, rare); t.Add(1, false); return t.Last + t.Sum; });
+        Run("dead this", (n, rare) => { var label = Label.Of(n); return label.IsLatest(rare); });
         Run("new struct", (n, rare) => (n, new Tally(n, rare).Last));
         Run("new object", (n, rare) => n + new Node(n, rare).Value);
         Run("byrefs", (n, rare) =>
@@ -124,5 +175,6 @@ static class Program
             return sum;
         });
         Console.WriteLine(string.Join(", ", log));
+        Console.WriteLine($"addresses kept: {Pinned()} {Published<Counter>()}");
     }
 }

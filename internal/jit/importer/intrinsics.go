@@ -20,6 +20,7 @@ type typeName struct{ namespace, name string }
 
 const (
 	compilerServices = "System.Runtime.CompilerServices"
+	interopServices  = "System.Runtime.InteropServices"
 	hardware         = "System.Runtime.Intrinsics"
 )
 
@@ -48,14 +49,14 @@ func buildCoreIntrinsics() {
 		{"System", "BitConverter"}:      bitConverterIntrinsics(),
 		{"System", "GC"}:                {"KeepAlive": always((*Importer).keepAlive)},
 
-		{"System.Numerics", "BitOperations"}:                bitIntrinsics(),
-		{"System.Buffers.Binary", "BinaryPrimitives"}:       {"ReverseEndianness": (*Importer).reverseEndianness},
-		{"System.Threading", "Interlocked"}:                 interlockedIntrinsics(),
-		{"System.Threading", "Volatile"}:                    {"ReadBarrier": effect(ir.Fence), "WriteBarrier": effect(ir.Fence)},
-		{"System.Threading", "Thread"}:                      {"FastPollGC": effect(ir.Poll)},
-		{compilerServices, "Unsafe"}:                        unsafeIntrinsics(),
-		{compilerServices, "RuntimeHelpers"}:                helperIntrinsics(),
-		{"System.Runtime.InteropServices", "MemoryMarshal"}: {"GetArrayDataReference": (*Importer).arrayData},
+		{"System.Numerics", "BitOperations"}:          bitIntrinsics(),
+		{"System.Buffers.Binary", "BinaryPrimitives"}: {"ReverseEndianness": (*Importer).reverseEndianness},
+		{"System.Threading", "Interlocked"}:           interlockedIntrinsics(),
+		{"System.Threading", "Volatile"}:              {"ReadBarrier": effect(ir.Fence), "WriteBarrier": effect(ir.Fence)},
+		{"System.Threading", "Thread"}:                {"FastPollGC": effect(ir.Poll)},
+		{compilerServices, "Unsafe"}:                  unsafeIntrinsics(),
+		{compilerServices, "RuntimeHelpers"}:          helperIntrinsics(),
+		{interopServices, "MemoryMarshal"}:            {"GetArrayDataReference": (*Importer).arrayData},
 
 		{"System.Numerics", "Vector"}:   vectors,
 		{"System.Numerics", "Vector`1"}: vectors,

@@ -41,7 +41,7 @@ func (im *Importer) findLiveness() []variableSet {
 	for offset := 0; offset < len(im.code); offset = code[len(code)-1].Next {
 		code = append(code, im.decode(offset))
 	}
-	for _, variable := range im.keptAddresses(false) {
+	for _, variable := range im.addressesTaken(func(next int) bool { return im.mayKeepAddress(next, im.mayReturnThis) }) {
 		always |= only(variable)
 	}
 	for i, local := range im.body.Locals {
@@ -97,69 +97,4 @@ func (im *Importer) variableNamed(in cil.Inst) int {
 		return im.numArgs + int(in.Arg)
 	}
 	return int(in.Arg)
-}
-
-// keptAddresses lists the variables whose address may outlive the instruction
-// that it is taken for or, if all is set, those whose address is taken at all.
-func (im *Importer) keptAddresses(all bool) (variables []int) {
-	for offset := 0; offset < len(im.code); {
-		in := im.decode(offset)
-		if i := im.variableNamed(in); (in.Op == cil.Ldloca || in.Op == cil.Ldarga) && i < len(im.uses) && (all || im.mayKeepAddress(in.Next)) {
-			variables = append(variables, i)
-		}
-		offset = in.Next
-	}
-	return variables
-}
-
-// mayKeepAddress reports whether the address on top of the stack at offset may
-// outlive the instruction that consumes it.
-func (im *Importer) mayKeepAddress(offset int) (kept bool) {
-	// The instruction may be one that never runs, with a token that does not load.
-	var failure error
-	defer func() { kept = kept || failure != nil }()
-	defer types.Catch(&failure)
-
-	for above := 0; offset < len(im.code) && !im.marks[offset].leads; {
-		in := im.decode(offset)
-		pops, pushes := int(in.Op.Info().Pops), int(in.Op.Info().Pushes)
-		var callee *types.Method
-		if in.Op == cil.Call || in.Op == cil.Callvirt {
-			callee = im.methodAt(in)
-			if pops, pushes = numParams(callee.Sig()), 1; callee.Sig().Result == im.loader.Known.Void {
-				pushes = 0
-			}
-		}
-		switch {
-		case pops == cil.Varies:
-			return true
-		case pops <= above:
-			above, offset = above-pops+pushes, in.Next
-		case pops > above+1:
-			return true
-		case callee != nil:
-			return !callee.Sig().HasThis || im.mayKeepThis(callee)
-		default:
-			return in.Op != cil.Ldfld && in.Op != cil.Stfld && in.Op != cil.Initobj
-		}
-	}
-	return true
-}
-
-// mayKeepThis reports whether the signature of a struct's method leaves it a
-// way to hand the struct's address back.
-func (im *Importer) mayKeepThis(m *types.Method) bool {
-	if owner := m.Owner; owner.Module == im.loader.Core && (owner.Name == "Span`1" || owner.Name == "ReadOnlySpan`1") {
-		return false
-	}
-	holdsAddress := func(t *types.Type) bool {
-		return t.Kind == types.ByRef || t.Kind == types.Pointer || t.IsByRefLike() ||
-			t == im.loader.Known.IntPtr || t == im.loader.Known.UIntPtr
-	}
-	for _, t := range m.Sig().Params {
-		if holdsAddress(t) {
-			return true
-		}
-	}
-	return holdsAddress(m.Sig().Result)
 }

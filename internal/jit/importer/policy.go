@@ -202,12 +202,10 @@ func (im *Importer) onlyThrows(m *types.Method) bool {
 	if len(code) == 0 || cil.Opcode(code[len(code)-1]) != cil.Throw {
 		return false
 	}
-	for offset := 0; offset < len(code); {
-		in, err := cil.Decode(code, offset)
-		if err != nil || in.Op == cil.Ret || in.Op == cil.Jmp {
+	for in := range instructions(code) {
+		if in.Op == cil.Ret || in.Op == cil.Jmp {
 			return false
 		}
-		offset = in.Next
 	}
 	return true
 }

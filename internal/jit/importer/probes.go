@@ -11,15 +11,10 @@ import (
 
 // WorthProbing reports whether a profile could tell anything about body.
 func WorthProbing(body *types.Body) bool {
-	for offset := 0; offset < len(body.Code); {
-		in, err := cil.Decode(body.Code, offset)
-		if err != nil {
-			return false
-		}
+	for in := range instructions(body.Code) {
 		if in.Op.Flow() == cil.FlowCondBranch || in.Op == cil.Callvirt || in.Op == cil.Isinst || in.Op == cil.Castclass {
 			return true
 		}
-		offset = in.Next
 	}
 	return false
 }

@@ -148,7 +148,8 @@ func (im *Importer) resumeVariables(r *resumption, frame pausedFrame) {
 	}
 	if im.opts.Optimize {
 		// An inlined method may be in the middle of using any address that its callers took.
-		for _, i := range im.keptAddresses(len(r.point.frames) > 1) {
+		inlined := len(r.point.frames) > 1
+		for _, i := range im.addressesTaken(func(next int) bool { return inlined || im.mayKeepAddress(next, im.mayLeakThis) }) {
 			im.vars[i].slot.Exposed = true
 		}
 	}

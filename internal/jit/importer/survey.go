@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/ilk/ilk/internal/cil"
@@ -100,12 +101,22 @@ func NeedsOptimizer(body *types.Body) bool {
 		return false
 	}
 	var loops, allocates bool
-	for in, err := cil.Decode(code, 0); err == nil; in, err = cil.Decode(code, in.Next) {
+	for in := range instructions(code) {
 		allocates = allocates || in.Op == cil.Localloc
 		loops = loops || in.Op.Operand().IsBranch() && in.Target() <= in.Offset
-		if in.Next == len(code) {
-			break
-		}
 	}
 	return loops && allocates && !TooLarge(body)
+}
+
+// instructions yields the canonical form of each instruction, as far as the first that is invalid.
+func instructions(code []byte) iter.Seq[cil.Inst] {
+	return func(yield func(cil.Inst) bool) {
+		for offset := 0; offset < len(code); {
+			in, err := cil.Decode(code, offset)
+			if err != nil || !yield(in.Canonical()) {
+				return
+			}
+			offset = in.Next
+		}
+	}
 }
