@@ -50,6 +50,9 @@ func Chars(o Object) []uint16 { return native.Slice[uint16](o+CharsOffset, Lengt
 // Elements returns the address of the first element of an array of any rank.
 func Elements(o Object) native.Addr { return o.Add(int(TableOf(o).BaseSize) - HeaderBytes) }
 
+// References views the elements of an array of objects. A store through it skips the write barrier.
+func References(array Object) []Object { return native.Slice[Object](Elements(array), Length(array)) }
+
 // SizeOf returns the bytes that o takes, its header included.
 func SizeOf(o Object) int {
 	table := TableOf(o)

@@ -274,6 +274,6 @@ next: ldloc caught ldc.i4 1000 blt again
 done: BOTTOM ldloc caught ret
 }
 
-.method static float64 'to a method of the runtime'() { ldc.r8 2 ldc.r8 10 tail. call float64 System.Math::Pow(float64, float64) ret }
+.method static string 'to a method of the runtime'() { ldstr "=1024" ldc.i4.1 ldc.i4.4 tail. call instance string string::Substring(int32, int32) ret }
 .method static float64 'to an intrinsic'() { ldc.r8 81 tail. call float64 System.Math::Sqrt(float64) ret }
 .method static void 'to the collector'() { tail. COLLECT ret }

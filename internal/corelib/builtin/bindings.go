@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"hash/crc32"
 	"io"
-	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/corelib/floats"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -44,7 +44,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 		"System.Builtin::ValueEquals":  func(c *vm.Call) { c.ReturnBool(valueEquals(c.Thread, c.Object(0), c.Object(1))) },
 		"System.Builtin::ValueHash":    valueHash,
 		"System.Builtin::TypeName":     typeName,
-		"System.Builtin::FormatValue":  func(c *vm.Call) { c.Return(c.NewString(formatValue(c.Thread, c.Object(0), vm.GoString(c.Object(1))))) },
+		"System.Builtin::FormatValue":  primitiveString,
 		"System.Builtin::Format":       func(c *vm.Call) { c.Return(c.NewString(formatComposite(c))) },
 		"System.Builtin::Concat":       concat,
 		"System.Builtin::Describe":     func(c *vm.Call) { c.Return(c.NewString(c.Describe(c.Object(0)))) },
@@ -61,17 +61,10 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 		"System.GC::Collect":                   func(c *vm.Call) { c.Collect(true) },
 		"System.Threading.Monitor::Enter":      func(c *vm.Call) { *lockCount(c)++ },
 		"System.Threading.Monitor::Exit":       exitMonitor,
-		"System.Math::Pow":                     func(c *vm.Call) { c.ReturnFloat64(math.Pow(c.Float64(0), c.Float64(1))) },
-		"System.Math::Atan2":                   func(c *vm.Call) { c.ReturnFloat64(math.Atan2(c.Float64(0), c.Float64(1))) },
 	} {
 		b.Func(name, f)
 	}
-	for name, f := range map[string]func(float64) float64{
-		"Sqrt": math.Sqrt, "Floor": math.Floor, "Ceiling": math.Ceil, "Sin": math.Sin, "Cos": math.Cos, "Tan": math.Tan,
-		"Asin": math.Asin, "Acos": math.Acos, "Atan": math.Atan, "Exp": math.Exp, "Log": math.Log, "Log10": math.Log10,
-	} {
-		b.Func("System.Math::"+name, func(c *vm.Call) { c.ReturnFloat64(f(c.Float64(0))) })
-	}
+	floats.Bind(b)
 	return b
 })
 
@@ -80,10 +73,6 @@ func required(c *vm.Call, arg int) abi.Object {
 		c.Throw("System.ArgumentNullException", "")
 	}
 	return c.Object(arg)
-}
-
-func items(array abi.Object) []abi.Object {
-	return native.Slice[abi.Object](abi.Elements(array), abi.Length(array))
 }
 
 func write(c *vm.Call) {
@@ -108,24 +97,6 @@ func stackTrace(c *vm.Call) {
 	if frames := c.StackTraceOf(c.Object(0)); len(frames) > 0 {
 		c.Return(c.NewString(strings.TrimPrefix(vm.FormatFrames(frames), "\n")))
 	}
-}
-
-func concat(c *vm.Call) {
-	var text strings.Builder
-	for i := range items(required(c, 0)) {
-		text.WriteString(toString(c.Thread, items(c.Object(0))[i]))
-	}
-	c.Return(c.NewString(text.String()))
-}
-
-func substring(c *vm.Call) {
-	start, length := c.Int(1), c.Int(2)
-	if start < 0 || length < 0 || start+length > abi.Length(c.Object(0)) {
-		c.Throw("System.ArgumentOutOfRangeException", "")
-	}
-	s := c.AllocString(length)
-	copy(abi.Chars(s), abi.Chars(c.Object(0))[start:])
-	c.Return(s)
 }
 
 func typeName(c *vm.Call) {

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/metadata"
@@ -16,13 +15,6 @@ import (
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
-
-func toString(t *vm.Thread, o abi.Object) string {
-	if o == 0 {
-		return ""
-	}
-	return vm.GoString(t.InvokeVirtual(t.CoreMethod("System.Object", "ToString", 0), o))
-}
 
 // placeholder matches {index,width:format}, a doubled brace, or else a stray one.
 var placeholder = sync.OnceValue(func() *regexp.Regexp {
@@ -35,7 +27,7 @@ func formatComposite(c *vm.Call) string {
 		if match == "{{" || match == "}}" {
 			return match[:1]
 		}
-		parts, args := placeholder().FindStringSubmatch(match), items(required(c, 1))
+		parts, args := placeholder().FindStringSubmatch(match), abi.References(required(c, 1))
 		index, err := strconv.Atoi(parts[1])
 		if err != nil {
 			c.Throw("System.FormatException", "Input string was not in a correct format.")
@@ -47,7 +39,7 @@ func formatComposite(c *vm.Call) string {
 		if arg := args[index]; arg != 0 && c.TypeOf(arg).Underlying().IsPrimitive() {
 			text = formatValue(c.Thread, arg, parts[3])
 		} else {
-			text = toString(c.Thread, arg)
+			text = vm.GoString(stringOf(c.Thread, arg))
 		}
 		width, _ := strconv.Atoi(parts[2])
 		return fmt.Sprintf("%*s", width, text)
@@ -71,7 +63,7 @@ func formatValue(t *vm.Thread, box abi.Object, format string) string {
 	case metadata.ElemBoolean:
 		return map[bool]string{false: "False", true: "True"}[*native.At[byte](at) != 0]
 	case metadata.ElemChar:
-		return string(utf8.AppendRune(nil, rune(*native.At[uint16](at))))
+		return string(rune(*native.At[uint16](at)))
 	case metadata.ElemR4:
 		text = formatFloat(float64(*native.At[float32](at)), 32, letter, digits)
 	case metadata.ElemR8:
