@@ -279,15 +279,7 @@ func (p *parser) textName() string {
 }
 
 func encodeUTF16(s string) []byte {
-	out := make([]byte, 0, 2*len(s))
-	for _, r := range s {
-		if utf16.RuneLen(r) == 2 {
-			var first rune
-			first, r = utf16.EncodeRune(r)
-			out = le.AppendUint16(out, uint16(first))
-		}
-		out = le.AppendUint16(out, uint16(r))
-	}
+	out, _ := binary.Append(nil, le, utf16.Encode([]rune(s))) // fails only for another type
 	return out
 }
 

@@ -3,6 +3,8 @@ package ilasm
 import (
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf16"
 
 	"github.com/ilk/ilk/internal/ilasm/keyword"
 	md "github.com/ilk/ilk/internal/metadata"
@@ -64,19 +66,11 @@ func (p *parser) assemblyItem(a *assembly) {
 			a.culture = p.textName()
 			return
 		}
-		a.culture = decodeCulture(p.assignedBytes())
+		a.culture, _, _ = strings.Cut(string(utf16.Decode(md.UTF16(p.assignedBytes()).Units())), "\x00")
 	case p.accept("auto"), p.commonDirective():
 	default:
 		p.expected("an assembly's property such as .ver")
 	}
-}
-
-// decodeCulture reads UTF-16 up to its terminator. The names of cultures are ASCII.
-func decodeCulture(b []byte) (culture string) {
-	for ; len(b) >= 2 && le.Uint16(b) != 0; b = b[2:] {
-		culture += string(rune(le.Uint16(b)))
-	}
-	return culture
 }
 
 func (p *parser) assignedBytes() []byte {

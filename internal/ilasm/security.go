@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
 // .NET ignores code access security. Permission sets given as bytes are kept all the
 // same, so that a disassembled file loses nothing; the spelled forms are dropped.
-
-// securityActions is by the number that DeclSecurity stores.
-var securityActions = []string{
-	1: "request", "demand", "assert", "deny", "permitonly", "linkcheck", "inheritcheck", "reqmin", "reqopt", "reqrefuse",
-	"prejitgrant", "prejitdeny", "noncasdemand", "noncaslinkdemand", "noncasinheritance",
-}
 
 // A permissionSet belongs to its method, or else its class, or else the assembly.
 type permissionSet struct {
@@ -27,7 +22,7 @@ type permissionSet struct {
 // permissionSet reads what follows .permissionset.
 func (p *parser) permissionSet() {
 	id := p.simpleName()
-	action := slices.Index(securityActions, id.name)
+	action := slices.Index(keyword.SecurityActions, id.name)
 	if action <= 0 {
 		fail(id.pos, "unknown security action %s", id.name)
 	}

@@ -147,6 +147,13 @@ func (img *Image) FindAttribute(parent Token, namespace, name string) (CustomAtt
 	return CustomAttribute{}, false
 }
 
+// Arguments returns a cursor at the first argument of one of the image's attributes.
+func (img *Image) Arguments(attribute CustomAttribute) *SigReader {
+	r := img.Sig(attribute.Value)
+	r.Uint16() // the prolog
+	return &r
+}
+
 // TypeName returns the name of a TypeDef, TypeRef or ExportedType, or of the generic type that a
 // TypeSpec instantiates. For any other token it returns empty strings.
 func (img *Image) TypeName(tok Token) (namespace, name string) {

@@ -40,6 +40,16 @@ const (
 	ElemPinned      ElementType = 0x45 // type
 )
 
+// The codes that only the value of a custom attribute has (ECMA-335 II.23.3).
+const (
+	SerialType     ElementType = 0x50
+	SerialBoxed    ElementType = 0x51
+	SerialField    ElementType = 0x53
+	SerialProperty ElementType = 0x54
+	SerialEnum     ElementType = 0x55
+	SerialNull     ElementType = 0xFF // in place of a string
+)
+
 // FixedSize returns the bytes in a primitive whose size is the same on every target, or else 0.
 func (e ElementType) FixedSize() int {
 	switch e {
@@ -151,6 +161,12 @@ func (r *SigReader) Bytes(n int) []byte {
 	return b
 }
 
+// Uint16 reads a little-endian number of two bytes.
+func (r *SigReader) Uint16() uint16 { return u16(r.Bytes(2)) }
+
+// Uint32 reads a little-endian number of four bytes.
+func (r *SigReader) Uint32() uint32 { return u32(r.Bytes(4)) }
+
 // decodeUint decodes a compressed integer (ECMA-335 II.23.2). The width is 0 if b starts with none.
 func decodeUint(b []byte) (v uint32, width int) {
 	switch {
@@ -205,7 +221,7 @@ func (r *SigReader) Token() Token {
 
 // SerString reads a string of a custom attribute or marshalling descriptor. It reports false for null.
 func (r *SigReader) SerString() (string, bool) {
-	if r.Accept(0xFF) {
+	if r.Accept(SerialNull) {
 		return "", false
 	}
 	return aliasString(r.Bytes(r.Count())), true

@@ -107,7 +107,7 @@ func (t *Type) layoutOf(level int) *layout {
 		l.Traced = slices.Compact(l.Traced)
 	}
 	if t.Kind == Struct {
-		if t.traitsOf().inlineArray {
+		if t.IsInlineArray() {
 			t.repeat(l, members)
 		}
 		l.Parts = l.split(members)

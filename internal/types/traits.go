@@ -1,10 +1,6 @@
 package types
 
-import (
-	"encoding/binary"
-
-	"github.com/ilk/ilk/internal/metadata"
-)
+import "github.com/ilk/ilk/internal/metadata"
 
 const compilerServices = "System.Runtime.CompilerServices"
 
@@ -70,9 +66,7 @@ func (t *Type) scanAttributes(tr *traits) {
 		case name == "IsByRefLikeAttribute":
 			tr.byRefLike = true
 		case name == "InlineArrayAttribute":
-			value := img.Sig(img.CustomAttribute(rid).Value)
-			value.Bytes(2) // the prolog
-			tr.inlineArray, tr.inlineLength = true, int32(binary.LittleEndian.Uint32(value.Bytes(4)))
+			tr.inlineArray, tr.inlineLength = true, int32(img.Arguments(img.CustomAttribute(rid)).Uint32())
 		}
 	}
 }
@@ -109,6 +103,9 @@ func (t *Type) methodOrNil(rid uint32) *Method {
 	}
 	return t.method(rid)
 }
+
+// IsInlineArray reports whether t is a struct whose one field repeats.
+func (t *Type) IsInlineArray() bool { return t.traitsOf().inlineArray }
 
 // HasFinalizer reports whether t overrides Object.Finalize.
 func (t *Type) HasFinalizer() bool {

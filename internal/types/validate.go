@@ -2,7 +2,6 @@ package types
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ilk/ilk/internal/metadata"
 )
@@ -190,25 +189,4 @@ func (t *Type) checkOverride(decl, body *Method) {
 		!body.Sig().Result.elementCastsTo(decl.Instantiate(body.Args...).Sig().Result, nil) {
 		fail("their signatures do not match")
 	}
-}
-
-// SharesInternals reports whether code in other may use what is internal to m.
-func (m *Module) SharesInternals(other *Module) bool {
-	return m == other || m.namesAssembly("InternalsVisibleToAttribute", other) || other.namesAssembly("IgnoresAccessChecksToAttribute", m)
-}
-
-// namesAssembly reports whether an attribute of m's assembly has other's name as its argument.
-func (m *Module) namesAssembly(attribute string, other *Module) bool {
-	img := m.Image
-	for rid := range img.CustomAttributes(metadata.MakeToken(metadata.TableAssembly, 1)).All() {
-		if namespace, name := img.AttributeName(rid); name == attribute && namespace == compilerServices {
-			value := img.Sig(img.CustomAttribute(rid).Value)
-			value.Bytes(2) // the prolog
-			text, _ := value.SerString()
-			if simple, _, _ := strings.Cut(text, ","); strings.EqualFold(strings.TrimSpace(simple), other.Name) {
-				return true
-			}
-		}
-	}
-	return false
 }

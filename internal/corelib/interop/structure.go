@@ -79,7 +79,7 @@ func (l layouter) layOut(class *types.Type) *structure {
 			continue
 		}
 		m := member{form: l.field(f), field: f, managedOffset: int(f.Offset() - start)}
-		if class.HasAttribute("System.Runtime.CompilerServices", "InlineArrayAttribute") {
+		if class.IsInlineArray() {
 			stride := int(f.Type().Shape().Size)
 			m.form = repeated(m.form, stride, int(class.Shape().Size)/stride)
 		}

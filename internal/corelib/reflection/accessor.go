@@ -1,7 +1,6 @@
 package reflection
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/ilk/ilk/internal/ilgen"
@@ -41,9 +40,9 @@ func writeAccessor(_ *vm.Runtime, m *types.Method) *types.Body {
 		return nil
 	}
 	a := &accessor{Method: m, name: m.Name, params: slices.Clone(m.Sig().Params), result: m.Sig().Result}
-	r := attributeArguments(img, attribute)
-	kind := binary.LittleEndian.Uint32(r.Bytes(4))
-	if binary.LittleEndian.Uint16(r.Bytes(2)) > 0 {
+	r := img.Arguments(attribute)
+	kind := r.Uint32()
+	if r.Uint16() > 0 {
 		r.Bytes(2)    // a property of type string
 		r.SerString() // "Name"
 		a.name, _ = r.SerString()
@@ -76,7 +75,7 @@ func (a *accessor) readNamedTypes() {
 		if !ok {
 			continue
 		}
-		name, _ := attributeArguments(img, attribute).SerString()
+		name, _ := img.Arguments(attribute).SerString()
 		t := parseTypeName(name, a.Owner.Module, a.Context())
 		if position := int(img.Param(rid).Sequence); position == 0 {
 			a.result = t

@@ -1,7 +1,6 @@
 package reflection
 
 import (
-	"encoding/binary"
 	"errors"
 	"slices"
 
@@ -12,14 +11,7 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// The codes in a custom attribute's value that are no element types (ECMA-335 II.23.3).
 const (
-	serialType     metadata.ElementType = 0x50
-	serialObject   metadata.ElementType = 0x51
-	serialField    metadata.ElementType = 0x53
-	serialProperty metadata.ElementType = 0x54
-	serialEnum     metadata.ElementType = 0x55
-
 	attributeProlog   = 1
 	maxAttributeDepth = 64
 )
@@ -38,13 +30,6 @@ func bindAttributes(b binder) {
 		}
 		c.ReturnBool(from.seesType(c.qcallType(0)) && (ctor == nil || from.sees(ctor.Owner, ctor.Flags&metadata.MethodAccessMask)))
 	}})
-}
-
-// attributeArguments starts reading an attribute's value after its prolog.
-func attributeArguments(img *metadata.Image, attribute metadata.CustomAttribute) *metadata.SigReader {
-	r := img.Sig(attribute.Value)
-	r.Bytes(2)
-	return &r
 }
 
 // An attributeReader turns an attribute's value into objects.
@@ -72,8 +57,6 @@ func (c call) readAttribute(cursor int, read func(r *attributeReader)) {
 
 func (r *attributeReader) fail() { r.Throw("System.Reflection.CustomAttributeFormatException", "") }
 
-func (r *attributeReader) uint16() int { return int(binary.LittleEndian.Uint16(r.blob.Bytes(2))) }
-
 // typeName reads the name of a type, and returns nil for null.
 func (r *attributeReader) typeName() *types.Type {
 	name, ok := r.blob.SerString()
@@ -88,11 +71,11 @@ func (r *attributeReader) typeName() *types.Type {
 func (r *attributeReader) taggedType() (t *types.Type) {
 	vector := r.blob.Accept(metadata.ElemSZArray)
 	switch code := r.blob.Elem(); code {
-	case serialType:
+	case metadata.SerialType:
 		t = r.CoreType("System.Type")
-	case serialObject:
+	case metadata.SerialBoxed:
 		t = r.Loader.Known.Object
-	case serialEnum:
+	case metadata.SerialEnum:
 		t = r.typeName()
 	default:
 		t = r.Loader.Primitive(code)
@@ -136,7 +119,7 @@ func (r *attributeReader) value(t *types.Type) abi.Object {
 }
 
 func (r *attributeReader) array(t *types.Type) abi.Object {
-	length := int(int32(binary.LittleEndian.Uint32(r.blob.Bytes(4))))
+	length := int(int32(r.blob.Uint32()))
 	if length == -1 {
 		return 0
 	}
@@ -160,12 +143,12 @@ func createAttribute(c call) {
 	var arguments abi.Object
 	c.Keep(&arguments)
 	c.readAttribute(cursor, func(r *attributeReader) {
-		if r.blob.Len() > 0 && r.uint16() != attributeProlog {
+		if r.blob.Len() > 0 && r.blob.Uint16() != attributeProlog {
 			r.fail()
 		}
 		arguments = c.newObjects("System.Object", len(params), func(i int) abi.Object { return r.value(params[i]) })
 		if r.blob.Len() > 0 {
-			c.setInt(namedCount, r.uint16())
+			c.setInt(namedCount, int(r.blob.Uint16()))
 		}
 	})
 	c.initialize(ctor.Owner)
@@ -187,10 +170,10 @@ func namedArgument(c call) {
 		kind := r.blob.Elem()
 		t := r.taggedType()
 		text, ok := r.blob.SerString()
-		if !ok || kind != serialField && kind != serialProperty {
+		if !ok || kind != metadata.SerialField && kind != metadata.SerialProperty {
 			r.fail()
 		}
-		c.setInt(isProperty, int(vm.Bool(kind == serialProperty)))
+		c.setInt(isProperty, int(vm.Bool(kind == metadata.SerialProperty)))
 		c.setString(name, text)
 		c.setType(declaredType, t)
 		c.set(value, r.value(t))
@@ -204,8 +187,8 @@ func attributeUsage(c call) {
 	c.setInt(inherited, 1)
 	c.ReturnBool(nil == try(func() {
 		r.Bytes(2) // the prolog
-		c.setInt(targets, int(binary.LittleEndian.Uint32(r.Bytes(4))))
-		for range binary.LittleEndian.Uint16(r.Bytes(2)) {
+		c.setInt(targets, int(r.Uint32()))
+		for range r.Uint16() {
 			r.Bytes(2) // a property of type bool
 			name, _ := r.SerString()
 			if value := int(r.Byte()); name == "Inherited" {

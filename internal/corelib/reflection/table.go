@@ -68,7 +68,7 @@ func isInstance(c call) {
 
 func canCompareBits(c call) {
 	t := c.handleType(0)
-	if t.HasAttribute(compilerServices, "InlineArrayAttribute") {
+	if t.IsInlineArray() {
 		c.throwResource("System.NotSupportedException", "NotSupported_InlineArrayEqualsGetHashCode")
 	}
 	flags := uint32(auxiliaryBitsChecked)

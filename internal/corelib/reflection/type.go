@@ -169,7 +169,7 @@ func getGUID(c call) {
 	img := t.Module.Image
 	attribute, ok := img.FindAttribute(t.Token, "System.Runtime.InteropServices", "GuidAttribute")
 	if ok {
-		text, _ := attributeArguments(img, attribute).SerString()
+		text, _ := img.Arguments(attribute).SerString()
 		value, err := hex.DecodeString(strings.ReplaceAll(text, "-", ""))
 		if err != nil || copy(guid, value) != len(guid) {
 			img.Failf("the GUID of %s is malformed", t.FullName())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	"github.com/ilk/ilk/internal/metadata"
 )
 
@@ -161,7 +162,7 @@ func (p *printer) event(rid uint32) {
 	}
 	p.gap()
 	p.line(head, dottedName(event.Name))
-	p.accessors(tok)
+	p.accessors(tok, keyword.EventAccessors)
 }
 
 func (p *printer) property(rid uint32) {
@@ -169,18 +170,18 @@ func (p *printer) property(rid uint32) {
 	sig := p.methodSig(property.Signature)
 	p.gap()
 	p.line(".property ", memberFlags(property.Flags), sig.around(" "+dottedName(property.Name)), p.initializer(tok))
-	p.accessors(tok)
+	p.accessors(tok, keyword.PropertyAccessors)
 }
 
 // accessors writes the block of a property or event.
-func (p *printer) accessors(member metadata.Token) {
+func (p *printer) accessors(member metadata.Token, roles []keyword.Word[metadata.Semantics]) {
 	p.open()
 	p.attributes(member)
 	rows := p.img.Accessors(member)
-	for _, role := range accessorRoles {
+	for _, role := range roles {
 		for rid := range rows.All() {
-			if s := p.img.MethodSemantics(rid); s.Semantics&role.semantics != 0 {
-				p.line(role.directive, " ", p.methodRef(metadata.MakeToken(metadata.TableMethodDef, s.Method)))
+			if s := p.img.MethodSemantics(rid); s.Semantics&role.Value != 0 {
+				p.line(role.Text, " ", p.methodRef(metadata.MakeToken(metadata.TableMethodDef, s.Method)))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/ilk/ilk/internal/ilasm/keyword"
 	"github.com/ilk/ilk/internal/metadata"
 )
 
@@ -108,10 +109,10 @@ func (p *printer) attributes(parent metadata.Token) {
 	}
 	for rid := range p.img.PermissionSets(parent).All() {
 		set := p.img.DeclSecurity(rid)
-		if set.Action == 0 || int(set.Action) >= len(securityActions) {
+		if set.Action == 0 || int(set.Action) >= len(keyword.SecurityActions) {
 			p.img.Failf("unknown security action %d", set.Action)
 		}
-		p.bytes(".permissionset "+securityActions[set.Action]+" = ", set.PermissionSet)
+		p.bytes(".permissionset "+keyword.SecurityActions[set.Action]+" = ", set.PermissionSet)
 	}
 }
 

@@ -77,17 +77,3 @@ func pinvokeFlags(f md.PInvokeFlags) string { return spell(f, 0, pinvokeWords) }
 func assemblyFlags(f md.AssemblyFlags) string {
 	return spell(f, md.AssemblyPublicKey, keyword.Assembly)
 }
-
-var accessorRoles = [...]struct {
-	directive string
-	semantics md.Semantics
-}{
-	{".get", md.SemanticsGetter}, {".set", md.SemanticsSetter},
-	{".addon", md.SemanticsAddOn}, {".removeon", md.SemanticsRemoveOn}, {".fire", md.SemanticsFire},
-	{".other", md.SemanticsOther},
-}
-
-var securityActions = [...]string{
-	1: "request", "demand", "assert", "deny", "permitonly", "linkcheck", "inheritcheck", "reqmin", "reqopt", "reqrefuse",
-	"prejitgrant", "prejitdeny", "noncasdemand", "noncaslinkdemand", "noncasinheritance",
-}

@@ -175,3 +175,9 @@ var Assembly = []Word[md.AssemblyFlags]{
 	{Text: "legacy"}, {Text: "library"},
 	{Text: "cil"}, {Text: "x86"}, {Text: "amd64"}, {Text: "ia64"}, {Text: "arm"}, {Text: "arm64"},
 }
+
+// SecurityActions follow .permissionset. Their indexes are the numbers that DeclSecurity stores.
+var SecurityActions = []string{
+	1: "request", "demand", "assert", "deny", "permitonly", "linkcheck", "inheritcheck", "reqmin", "reqopt", "reqrefuse",
+	"prejitgrant", "prejitdeny", "noncasdemand", "noncaslinkdemand", "noncasinheritance",
+}
