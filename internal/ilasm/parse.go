@@ -28,6 +28,8 @@ type parser struct {
 
 	// attributeOwner is where the next .custom goes.
 	attributeOwner *[]attribute
+	// impliedBytes counts the zeros that fill up the arrays of attributes, which take next to no text.
+	impliedBytes int
 	// typeStack holds the lists of types being read.
 	typeStack []*typeExpr
 }

@@ -116,9 +116,13 @@ func (p *parser) argument(out []byte, tagged bool) []byte {
 	for ; count > 0 && (!isArray || !p.at(")") || elem.FixedSize() == 0); count-- {
 		out = p.argumentValue(out, elem)
 	}
+	zeros := int(count) * elem.FixedSize() // for the numbers that were left out
+	if p.impliedBytes += zeros; p.impliedBytes > maxDataBytes {
+		fail(p.tok.pos, "the attributes leave out more than %d MiB of array elements", maxDataBytes>>20)
+	}
 	p.expect(")")
 	p.leave()
-	return append(out, make([]byte, int(count)*elem.FixedSize())...) // numbers left out are zero
+	return append(out, make([]byte, zeros)...)
 }
 
 func (p *parser) argumentValue(out []byte, elem md.ElementType) []byte {

@@ -6,7 +6,7 @@ import (
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
-// maxDataBytes bounds .data, and any one array in an attribute.
+// maxDataBytes bounds .data, any one array in an attribute, and what all of those leave out.
 const maxDataBytes = 256 << 20
 
 // scalar reads the value of a primitive of fixed size. As in other assemblers,
