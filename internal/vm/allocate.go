@@ -47,22 +47,24 @@ func fastNewMultiArray(rt *Runtime, b *ilgen.Builder) {
 		slow:`, rt.boxedData(), abi.ElementsOffset-abi.FieldsOffset)
 }
 
-// newMultiArray takes a length per dimension, or a lower bound and a length.
-// For a vector of vectors it takes a length per level.
 func newMultiArray(c *Call) {
-	array, args := c.typeArg(0), slices.Clone(native.Slice[int32](c.Addr(2), c.Int(1)))
+	c.Return(c.ConstructArray(c.typeArg(0), slices.Clone(native.Slice[int32](c.Addr(2), c.Int(1)))))
+}
+
+// ConstructArray is newobj for an array. It takes a length per dimension, or a
+// lower bound and a length. For a vector of vectors it takes a length per level.
+func (t *Thread) ConstructArray(array *types.Type, args []int32) abi.Object {
 	switch {
 	case array.Kind == types.Vector:
-		c.Return(c.newJagged(array, args))
+		return t.newJagged(array, args)
 	case len(args) == array.Rank:
-		c.Return(c.NewMultiArray(array, args, nil))
-	default:
-		var lowerBounds, lengths []int32
-		for pair := range slices.Chunk(args, 2) {
-			lowerBounds, lengths = append(lowerBounds, pair[0]), append(lengths, pair[1])
-		}
-		c.Return(c.NewMultiArray(array, lengths, lowerBounds))
+		return t.NewMultiArray(array, args, nil)
 	}
+	var lowerBounds, lengths []int32
+	for pair := range slices.Chunk(args, 2) {
+		lowerBounds, lengths = append(lowerBounds, pair[0]), append(lengths, pair[1])
+	}
+	return t.NewMultiArray(array, lengths, lowerBounds)
 }
 
 func (t *Thread) newJagged(array *types.Type, lengths []int32) abi.Object {

@@ -7,7 +7,6 @@ import (
 	"github.com/ilk/ilk/internal/corelib/reflection"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/metadata/write"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -47,13 +46,7 @@ func emptyAssembly(name metadata.AssemblyRef, hashAlgorithm uint32) ([]byte, err
 
 // load adds a dynamic assembly, which cannot be found by its name.
 func load(c *vm.Call, image []byte) *types.Module {
-	mapped := c.Data(len(image), native.PageBytes).Bytes(len(image))
-	copy(mapped, image)
-	img, err := metadata.Parse("", mapped)
-	if err != nil {
-		c.ThrowError(err)
-	}
-	m := c.Loader.AddPrivate(img)
+	m := c.Loader.AddPrivate(reflection.CopyImage(c, "", image))
 	vm.State[dynamicModules](c.Runtime).Store(m, true)
 	return m
 }

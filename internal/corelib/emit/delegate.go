@@ -6,7 +6,6 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilasm"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -23,8 +22,7 @@ const delegateSource = `.assembly extern System.Private.CoreLib {}
 // generic over them, so its assembly need not refer to theirs.
 func makeDelegateType(c *vm.Call) {
 	var shape delegateShape
-	list := c.Object(0)
-	for _, o := range native.Slice[abi.Object](abi.Elements(list), abi.Length(list)) {
+	for _, o := range abi.References(c.Object(0)) {
 		if !c.TypeOf(o).IsCore("System", "RuntimeType") {
 			c.Throw("System.ArgumentException", "Type must be a type provided by the runtime.")
 		}

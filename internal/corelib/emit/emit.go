@@ -21,18 +21,13 @@ func Bind(b *vm.Bindings) {
 	b.Text("System.StubHelpers.StubHelpers::NextCallReturnAddress", "ldc.i4.0; conv.i; ret")
 
 	b.Func("[System.Linq.Expressions]System.Linq.Expressions.Compiler.DelegateHelpers::MakeNewCustomDelegate", makeDelegateType)
-	b.IL("[System.Private.Xml]System.Xml.Serialization.XmlSerializer::get_Mode", serializeByReflection)
+	const reflectionOnly = 1 // XmlSerializer's mode where no code can be made
+	b.Text("[System.Private.Xml]System.Xml.Serialization.XmlSerializer::get_Mode", "ldc.i4 $; ret", reflectionOnly)
 	b.IL("[System.Private.Xml]System.Xml.Xsl.IlGen.XmlILModule::CreateLREModule", createStylesheetModule)
 }
 
 func refuseTypeBuilder(c *vm.Call) {
 	c.Throw("System.PlatformNotSupportedException", "ilk does not implement TypeBuilder: a dynamic assembly can hold only dynamic methods.")
-}
-
-// serializeByReflection picks the mode that XmlSerializer has where no code can be made.
-func serializeByReflection(_ *vm.Runtime, _ *types.Method, b *ilgen.Builder) {
-	const reflectionOnly = 1
-	b.Emit("ldc.i4 $; ret", reflectionOnly)
 }
 
 // createStylesheetModule makes the host of compiled XSLT. The original also gives

@@ -1,9 +1,7 @@
 package reflection
 
 import (
-	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -30,7 +28,7 @@ func bindAssemblies(b binder) {
 	b.imports("AssemblyNative_", funcs{
 		"GetFullName":            func(c call) { c.setString(1, c.module(0).FullName()) },
 		"GetSimpleName":          func(c call) { c.setString(1, c.module(0).Name) },
-		"GetLocation":            func(c call) { c.setString(1, location(c.module(0))) },
+		"GetLocation":            func(c call) { c.setString(1, Location(c.module(0))) },
 		"GetImageRuntimeVersion": func(c call) { c.setString(1, c.module(0).Image.RuntimeVersion) },
 		"GetLocale":              func(c call) { c.setString(1, c.manifest().Culture) },
 		"GetHashAlgorithm":       func(c call) { c.ReturnInt(int(c.manifest().HashAlgorithm)) },
@@ -87,8 +85,8 @@ func (c call) manifest() metadata.Assembly {
 	return assembly
 }
 
-// location returns the path of m's file, or "" if it came from memory.
-func location(m *types.Module) string {
+// Location returns the path of m's file, or "" if it came from memory.
+func Location(m *types.Module) string {
 	path, err := filepath.Abs(m.Image.Name)
 	if m.Image.Name == "" || err != nil {
 		return ""
@@ -104,7 +102,7 @@ func assemblyVersion(c call) {
 }
 
 func codeBase(c call) {
-	if path := location(c.module(0)); path != "" {
+	if path := Location(c.module(0)); path != "" {
 		c.setString(1, "file://"+path)
 		c.ReturnBool(true)
 	}
@@ -139,128 +137,4 @@ func rawMetadata(c call) {
 	c.Addr(1).Store(native.AddrOfBytes(data))
 	c.setInt(2, len(data))
 	c.ReturnBool(true)
-}
-
-func forwardedType(c call) {
-	m := c.module(0)
-	if row := m.Image.ExportedType(c.token(1).RID()); row.Implementation.Table() == metadata.TableAssemblyRef {
-		c.setType(2, m.FindType(row.Namespace, row.Name))
-	} else {
-		// The library adds nested types itself, and counts one that is left out as a failure.
-		c.setType(2, findType(m, exportedPath(m.Image, c.token(1))))
-	}
-}
-
-func exportedPath(img *metadata.Image, tok metadata.Token) (path []string) {
-	for ; tok != 0 && len(path) <= int(img.Rows(metadata.TableExportedType)); tok = img.Enclosing(tok) {
-		path = slices.Insert(path, 0, qualifiedName(img, tok))
-	}
-	return path
-}
-
-// typePath reads the name of a top-level type and those of the types nested in it.
-func (c call) typePath(text func(native.Addr) string) []string {
-	path := []string{text(c.Addr(1))}
-	for _, name := range native.Slice[native.Addr](c.Addr(2), c.Int(3)) {
-		path = append(path, text(name))
-	}
-	return path
-}
-
-func splitName(qualified string) (namespace, name string) {
-	dot := strings.LastIndexByte(qualified, '.')
-	if dot <= 0 {
-		return "", qualified
-	}
-	return qualified[:dot], qualified[dot+1:]
-}
-
-func qualifiedName(img *metadata.Image, tok metadata.Token) string {
-	namespace, name := img.TypeName(tok)
-	if namespace == "" {
-		return name
-	}
-	return namespace + "." + name
-}
-
-// findType follows a path of names, outermost first. It returns nil if there is no such type.
-func findType(m *types.Module, path []string) *types.Type {
-	t := m.FindType(splitName(path[0]))
-	for _, name := range path[1:] {
-		if t != nil {
-			t = cmp.Or(t.Nested("", name), t.Nested(splitName(name)))
-		}
-	}
-	return t
-}
-
-// findTypeFolding is findType without regard to letter case.
-func findTypeFolding(m *types.Module, path []string) (t *types.Type) {
-	var outer metadata.Token
-	for _, want := range path {
-		var found metadata.Token
-		for _, table := range []metadata.Table{metadata.TableTypeDef, metadata.TableExportedType} {
-			for rid := range m.Image.AllRows(table).All() {
-				tok := metadata.MakeToken(table, rid)
-				if found == 0 && strings.EqualFold(qualifiedName(m.Image, tok), want) && m.Image.Enclosing(tok) == outer {
-					found = tok
-				}
-			}
-		}
-		if found == 0 {
-			return nil
-		}
-		if outer == 0 {
-			t = m.FindType(m.Image.TypeName(found))
-		} else {
-			t = t.Nested(m.Image.TypeName(found))
-		}
-		m, outer = t.Module, t.Token
-	}
-	return t
-}
-
-// findResource returns the assembly that embeds a resource of m, or nil.
-func findResource(m *types.Module, name string, hops int) (*types.Module, metadata.ManifestResource) {
-	const maxHops = 16
-	for rid := range m.Image.AllRows(metadata.TableManifestResource).All() {
-		switch row := m.Image.ManifestResource(rid); {
-		case row.Name != name:
-		case row.Implementation.IsNil():
-			return m, row
-		case row.Implementation.Table() == metadata.TableAssemblyRef && hops < maxHops:
-			return findResource(m.Reference(row.Implementation), name, hops+1)
-		}
-	}
-	return nil, metadata.ManifestResource{}
-}
-
-func resourceData(c call) {
-	if m, row := findResource(c.module(0), c.Addr(1).WideString(), 0); m != nil {
-		data := m.Image.ResourceData(row.Offset)
-		c.setInt(2, len(data))
-		c.Return(cmp.Or(native.AddrOfBytes(data), c.cString("")))
-	}
-}
-
-func resourceInfo(c call) {
-	const embedded, inOtherAssembly, inManifestFile = 1, 2, 4
-	switch m, _ := findResource(c.module(0), c.Addr(1).WideString(), 0); m {
-	case nil:
-		c.ReturnInt(-1)
-	case c.module(0):
-		c.ReturnInt(embedded | inManifestFile)
-	default:
-		c.setAssembly(2, m)
-		c.ReturnInt(embedded | inManifestFile | inOtherAssembly)
-	}
-}
-
-func resourceNames(c call) {
-	img := c.module(0).Image
-	var names []string
-	for rid := range img.AllRows(metadata.TableManifestResource).All() {
-		names = append(names, img.ManifestResource(rid).Name)
-	}
-	c.set(1, c.NewStrings(names))
 }

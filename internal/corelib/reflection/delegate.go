@@ -89,10 +89,7 @@ func (c call) tryBind(m *types.Method, flags bindFlags) bool {
 // whether it is then open. First is the type of the target, or nil if that is null.
 func fits(invoke *types.Signature, m *types.Method, first *types.Type, flags bindFlags) (open, ok bool) {
 	sig := m.Sig()
-	takes, passes := sig.Params, invoke.Params
-	if sig.HasThis {
-		takes = append([]*types.Type{sig.This}, takes...)
-	}
+	takes, passes := sig.Arguments(), invoke.Params
 	open = len(takes) == len(passes)
 	switch {
 	case flags&staticOnly != 0 && sig.HasThis, flags&instanceOnly != 0 && !sig.HasThis, sig.VarArg:

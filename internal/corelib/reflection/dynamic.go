@@ -107,7 +107,7 @@ func (r *dynamicReader) body() types.Body {
 		if err != nil {
 			r.Throw("System.InvalidProgramException", "")
 		}
-		if kind := in.Op.Operand(); kind >= cil.OperandMethod {
+		if kind := in.Op.Operand(); kind.IsToken() {
 			r.resolve(in.Token(), kind)
 		}
 		offset = in.Next
@@ -130,7 +130,7 @@ func (r *dynamicReader) clauses(code []byte, count int) []cil.Clause {
 		image = binary.LittleEndian.AppendUint32(image, uint32(fatClauseSection|(4+count*clauseBytes)<<8))
 		for i := range count {
 			r.ask("GetEHInfo", native.Addr(i), r.out(0))
-			image = slices.Concat(image, r.out(0).Bytes(clauseBytes))
+			image = slices.Concat(image, r.out(0).Bytes(clauseBytes)) // Go 1.26's compiler crashes on append here
 		}
 	}
 	body, err := cil.ParseBody(image)

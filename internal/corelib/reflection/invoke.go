@@ -74,7 +74,7 @@ func (c call) construct(ctor *types.Method, values func() []native.Addr) abi.Obj
 		for _, at := range values() {
 			numbers = append(numbers, int32(intAt(at)))
 		}
-		return c.constructArray(t, numbers)
+		return c.ConstructArray(t, numbers)
 	case t == c.Loader.Known.String:
 		maker := t.FindMethod("Ctor", ctor.Sig().Params...)
 		return c.Apply(c.Entry(maker).Addr, maker.Sig(), 0, values())
@@ -87,26 +87,6 @@ func (c call) construct(ctor *types.Method, values func() []native.Addr) abi.Obj
 		return c.Box(t, o+abi.FieldsOffset)
 	}
 	return o
-}
-
-func (c call) constructArray(t *types.Type, numbers []int32) abi.Object {
-	if t.Kind == types.Array && len(numbers) == t.Rank {
-		return c.NewMultiArray(t, numbers, nil)
-	}
-	if t.Kind == types.Array {
-		var lengths, lowerBounds []int32
-		for pair := range slices.Chunk(numbers, 2) {
-			lowerBounds, lengths = append(lowerBounds, pair[0]), append(lengths, pair[1])
-		}
-		return c.NewMultiArray(t, lengths, lowerBounds)
-	}
-	array := c.NewArray(t, int(numbers[0]), 0)
-	c.Keep(&array)
-	for i := 0; len(numbers) > 1 && i < int(numbers[0]); i++ {
-		inner := c.constructArray(t.Elem, numbers[1:])
-		c.Heap.WriteRef(abi.Elements(array).Add(8*i), inner)
-	}
-	return array
 }
 
 // newNullable makes the box of a whole Nullable<T> from that of a T, or from null.

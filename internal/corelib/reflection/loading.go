@@ -91,6 +91,22 @@ type nameParts struct {
 	flags     metadata.AssemblyFlags
 }
 
+// AssemblyNameAt reads a NativeAssemblyNameParts.
+func AssemblyNameAt(at native.Addr) metadata.AssemblyRef {
+	p := native.At[nameParts](at)
+	name := metadata.AssemblyRef{
+		Flags: p.flags, PublicKeyOrToken: p.key.Bytes(int(p.keyLength)),
+		Version: metadata.Version{Major: p.version[0], Minor: p.version[1], Build: p.version[2], Revision: p.version[3]},
+	}
+	if p.name != 0 {
+		name.Name = p.name.WideString()
+	}
+	if p.culture != 0 {
+		name.Culture = p.culture.WideString()
+	}
+	return name
+}
+
 // A request names the assembly that is sought.
 type request struct {
 	name, culture string
@@ -99,33 +115,24 @@ type request struct {
 	atLeast       [2]uint16     // the major and minor version
 }
 
-func (p *nameParts) request() request {
+// requestFor takes a name whose version may be unspecified from any part on.
+func requestFor(name metadata.AssemblyRef) request {
 	const unspecified = 0xFFFF
-	var r request
-	if p.name != 0 {
-		r.name = p.name.WideString()
+	r := request{name: name.Name, culture: name.Culture}
+	// What follows the name starts with the version, if there is one.
+	version, rest, _ := strings.Cut(strings.TrimPrefix(types.DisplayName(name), name.Name), ", Culture=")
+	if name.Version.Major == unspecified {
+		version = ""
+	} else if r.atLeast[0] = name.Version.Major; name.Version.Minor != unspecified {
+		r.atLeast[1] = name.Version.Minor
 	}
-	if p.culture != 0 {
-		r.culture = p.culture.WideString()
-	}
-	v := p.version
-	r.displayName = types.DisplayName(metadata.AssemblyRef{
-		Name: r.name, Culture: r.culture, Flags: p.flags, PublicKeyOrToken: p.key.Bytes(int(p.keyLength)),
-		Version: metadata.Version{Major: v[0], Minor: v[1], Build: v[2], Revision: v[3]},
-	})
-	if v[0] == unspecified {
-		r.displayName = r.name + r.displayName[strings.Index(r.displayName, ", Culture="):]
-	}
-	for i := 0; i < len(r.atLeast) && v[i] != unspecified; i++ {
-		r.atLeast[i] = v[i]
-	}
-	r.displayName = strings.ReplaceAll(r.displayName, ".65535", "")
+	r.displayName = name.Name + strings.ReplaceAll(version, ".65535", "") + ", Culture=" + rest
 	return r
 }
 
 func loadByName(c call) {
 	const requester, mark, throwIfMissing, givenContext, result = 1, 2, 3, 4, 5
-	r := native.At[nameParts](c.Addr(0)).request()
+	r := requestFor(AssemblyNameAt(c.Addr(0)))
 	if r.name == "" {
 		c.throwResource("System.ArgumentException", "Format_StringZeroLength")
 	}
@@ -188,14 +195,20 @@ func GivenSymbols(c *vm.Call, m *types.Module) (symbols []byte) {
 	return symbols
 }
 
-// addImage loads a copy of an assembly into a context, unless that has one of the same name.
-func (c call) addImage(context *loadContext, path string, data []byte) *types.Module {
+// CopyImage parses a copy of data that lasts as long as the runtime, or throws.
+func CopyImage(c *vm.Call, path string, data []byte) *metadata.Image {
 	copied := c.Data(len(data), native.PageBytes).Bytes(len(data))
 	copy(copied, data)
 	img, err := metadata.Parse(path, copied)
 	if err != nil {
 		c.ThrowError(err)
 	}
+	return img
+}
+
+// addImage loads a copy of an assembly into a context, unless that has one of the same name.
+func (c call) addImage(context *loadContext, path string, data []byte) *types.Module {
+	img := CopyImage(c.Call, path, data)
 	assembly, ok := img.Assembly()
 	if !ok {
 		img.Failf("it has no assembly manifest")
@@ -223,16 +236,6 @@ func (c call) addImage(context *loadContext, path string, data []byte) *types.Mo
 		c.throwForFile("System.IO.FileLoadException", "Assembly with same name is already loaded", m.FullName())
 	}
 	return m
-}
-
-// AssemblyNameAt reads a NativeAssemblyNameParts that has a name.
-func AssemblyNameAt(at native.Addr) metadata.AssemblyRef {
-	p := native.At[nameParts](at)
-	r, v := p.request(), p.version
-	return metadata.AssemblyRef{
-		Name: r.name, Culture: r.culture, Flags: p.flags, PublicKeyOrToken: p.key.Bytes(int(p.keyLength)),
-		Version: metadata.Version{Major: v[0], Minor: v[1], Build: v[2], Revision: v[3]},
-	}
 }
 
 // Adopt makes m, which no name leads to, belong to an AssemblyLoadContext, and tells the listeners.

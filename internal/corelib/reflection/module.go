@@ -42,7 +42,7 @@ func bindModules(b binder) {
 	})
 	b.imports("RuntimeModule_", funcs{
 		"GetScopeName":          func(c call) { c.setString(1, c.module(0).Image.Module().Name) },
-		"GetFullyQualifiedName": func(c call) { c.setString(1, cmp.Or(location(c.module(0)), "<Unknown>")) },
+		"GetFullyQualifiedName": func(c call) { c.setString(1, cmp.Or(Location(c.module(0)), "<Unknown>")) },
 		"GetTypes":              func(c call) { c.set(1, c.loadTypes(c.module(0), func(*types.Type) bool { return true })) },
 	})
 	b.imports("ReflectionInvocation_", funcs{"RunModuleConstructor": func(c call) { c.Initialize(c.module(0).GlobalType()) }})

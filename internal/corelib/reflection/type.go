@@ -111,24 +111,6 @@ func instantiate(def *types.Type, args []*types.Type) *types.Type {
 	return t
 }
 
-func isVisible(t *types.Type) bool {
-	parts := t.Args
-	switch {
-	case t.IsVariable():
-		return true
-	case t.Elem != nil:
-		return isVisible(t.Elem)
-	case t.Sig != nil:
-		parts = append([]*types.Type{t.Sig.Result}, t.Sig.Params...)
-	}
-	for _, inner := range nesting(t) {
-		if visibility := inner.Flags & metadata.TypeVisibilityMask; visibility != metadata.TypePublic && visibility != metadata.TypeNestedPublic {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(parts, func(part *types.Type) bool { return !isVisible(part) })
-}
-
 func satisfiesConstraints(c call) {
 	param := c.qcallType(0)
 	owner, m := param.Declarer()
