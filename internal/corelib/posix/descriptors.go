@@ -145,10 +145,20 @@ func (l library) onFile(name string, f func(c *vm.Call, file *os.File) (int, err
 		if d.file == nil {
 			return 0, syscall.ESPIPE
 		}
-		if d.readOnly && (name == "FChMod" || name == "FUTimens") {
+		return f(c, d.file)
+	})
+}
+
+// onChangingFile is onFile for a change that the system allows even to a file that was opened for reading.
+func (l library) onChangingFile(name string, f func(c *vm.Call, file *os.File) error) {
+	l.onDescriptor(name, func(c *vm.Call, d *description) (int, error) {
+		switch {
+		case d.file == nil:
+			return 0, syscall.ESPIPE
+		case d.readOnly:
 			return 0, syscall.EROFS
 		}
-		return f(c, d.file)
+		return 0, f(c, d.file)
 	})
 }
 
@@ -190,9 +200,8 @@ func bindDescriptors(l library) {
 	l.onFile("PWriteV", func(c *vm.Call, f *os.File) (int, error) { return eachVector(c, f.WriteAt) })
 	l.onFile("FTruncate", func(c *vm.Call, f *os.File) (int, error) { return 0, f.Truncate(c.Int64(1)) })
 	l.onFile("FSync", func(_ *vm.Call, f *os.File) (int, error) { return 0, f.Sync() })
-	l.onFile("FChMod", func(c *vm.Call, f *os.File) (int, error) { return 0, f.Chmod(fileMode(c.Int(1))) })
+	l.onChangingFile("FChMod", func(c *vm.Call, f *os.File) error { return f.Chmod(fileMode(c.Int(1))) })
 	l.onFile("CopyFile", copyFile)
-	bindHostFiles(l)
 }
 
 func (d *description) read(buffer []byte) (int, error) {

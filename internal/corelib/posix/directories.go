@@ -76,7 +76,7 @@ func (p *process) readEntry(d *description, out *directoryEntry) (err error) {
 	}
 	entry := l.pending[0]
 	p.memory.deallocate(l.name)
-	l.pending, l.name = l.pending[1:], p.memory.copyOut([]byte(entry.Name()+"\x00"))
+	l.pending, l.name = l.pending[1:], p.memory.copyString(entry.Name())
 	*out = directoryEntry{l.name, int32(len(entry.Name())), nodeType(entry.Type())}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -103,13 +102,4 @@ func errnoOf(err error) int32 {
 		errno = syscall.EBADF
 	}
 	return int32(errno)
-}
-
-// putString writes as much of text as fits with a NUL, and reports whether all did.
-func putString(buffer native.Addr, size int, text string) bool {
-	if size > 0 {
-		to := buffer.Bytes(size)
-		to[copy(to[:size-1], text)] = 0
-	}
-	return len(text) < size
 }

@@ -1,6 +1,7 @@
 package posix
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -28,4 +29,18 @@ func (osFiles) Chmod(name string, mode fs.FileMode) error { return os.Chmod(name
 
 func (osFiles) Chtimes(name string, accessed, modified time.Time) error {
 	return setLinkTimes(name, accessed, modified)
+}
+
+// readFile gives "" for a file that the guest cannot read.
+func (p *process) readFile(name string) string {
+	if p.System.Files == nil {
+		return ""
+	}
+	f, err := p.System.Files.OpenFile(name, os.O_RDONLY, 0)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(f)
+	return string(data)
 }

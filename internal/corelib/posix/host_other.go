@@ -30,8 +30,6 @@ func setFileTimes(*os.File, [2]timespec) error            { return errors.ErrUns
 func isTerminal(*os.File) bool                            { return false }
 func hasInput(*os.File) bool                              { return false }
 func readKeys(*os.File, uint8, uint8, bool) func()        { return nil }
-func bindHostFiles(library)                               {}
-func bindHostTerminal(library)                            {}
 func bindHost(library)                                    {}
 func kill(int, syscall.Signal) error                      { return errors.ErrUnsupported }
 func writeOnce(f *os.File, data []byte) (int, error)      { return f.Write(data) }

@@ -142,6 +142,7 @@ func enumerateAddresses(c *vm.Call) {
 	if c.Blocking(func() { interfaces, err = p.interfaces() }); err != nil {
 		c.Block.Errno = errnoOf(err)
 		c.ReturnInt(-1)
+		return
 	}
 	const nameBytes = 16
 	info := p.memory.allocate(addressInfoBytes+nameBytes+4, minAlign)

@@ -2,7 +2,6 @@ package posix
 
 import (
 	"crypto/rand"
-	"io"
 	"os"
 	"strings"
 	"time"
@@ -37,7 +36,7 @@ func bindMachine(l library) {
 			c.ReturnInt(os.Getpagesize())
 		}
 	})
-	l.plain("GetUnixRelease", func(c *vm.Call) { returnString(c, kernelName()[1]) })
+	l.plain("GetUnixRelease", func(c *vm.Call) { c.Return(processOf(c).memory.copyString(kernelName()[1])) })
 	l.plain("GetUnixVersion", func(c *vm.Call) {
 		version, capacity := strings.Join(kernelName(), " "), native.At[int32](c.Addr(1))
 		if !putString(c.Addr(0), int(*capacity), version) {
@@ -57,7 +56,7 @@ func bindMachine(l library) {
 	l.plain("GetPid", func(c *vm.Call) { c.ReturnInt(os.Getpid()) })
 	l.plain("GetProcessPath", func(c *vm.Call) {
 		if path, err := os.Executable(); err == nil {
-			returnString(c, path)
+			c.Return(processOf(c).memory.copyString(path))
 		}
 	})
 }
@@ -72,10 +71,6 @@ func readClock(clock int, unit time.Duration) func(*vm.Runtime, *types.Method, *
 	}
 }
 
-func returnString(c *vm.Call, text string) {
-	c.Return(processOf(c).memory.copyOut([]byte(text + "\x00")))
-}
-
 // cpuUtilization returns the percentage of one processor used since the call that left its figures.
 func cpuUtilization(c *vm.Call) {
 	type sample struct{ now, kernel, user time.Duration }
@@ -85,18 +80,4 @@ func cpuUtilization(c *vm.Call) {
 		c.ReturnFloat64(100 * float64(next.kernel-last.kernel+next.user-last.user) / float64(elapsed))
 	}
 	*last = next
-}
-
-// readFile gives "" for a file that the guest cannot read.
-func (p *process) readFile(name string) string {
-	if p.System.Files == nil {
-		return ""
-	}
-	f, err := p.System.Files.OpenFile(name, os.O_RDONLY, 0)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	data, _ := io.ReadAll(f)
-	return string(data)
 }

@@ -156,6 +156,9 @@ func (a *allocator) copyOut(data []byte) native.Addr {
 	return p
 }
 
+// copyString is copyOut for text, to which it adds a NUL.
+func (a *allocator) copyString(text string) native.Addr { return a.copyOut(append([]byte(text), 0)) }
+
 func (a *allocator) release() {
 	for start, size := range a.mappings {
 		native.Unmap(start, size)

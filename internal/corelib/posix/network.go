@@ -114,7 +114,7 @@ func addressesOfName(ctx context.Context, c *vm.Call, p *process) int {
 	for i, address := range found {
 		*native.At[ipAddress](list.Add(addressBytes * i)) = p.portableAddress(address.Unmap())
 	}
-	*native.At[hostEntry](c.Addr(2)) = hostEntry{name: p.memory.copyOut([]byte(<-canonical + "\x00")), addresses: list, count: int32(len(found))}
+	*native.At[hostEntry](c.Addr(2)) = hostEntry{name: p.memory.copyString(<-canonical), addresses: list, count: int32(len(found))}
 	return 0
 }
 

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"os"
 	"path"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -35,17 +33,6 @@ func bindNodes(l library) {
 	l.plain("GetDeviceIdentifiers", func(c *vm.Call) {
 		*intAt(c, 1), *intAt(c, 2) = int32(unix.Major(uint64(c.Addr(0)))), int32(unix.Minor(uint64(c.Addr(0))))
 	})
-	l.onPath("GetFileSystemTypeNameForMountPoint", func(c *vm.Call, files FileSystem, name string) (int, error) {
-		f, err := files.OpenFile(name, unix.O_PATH, 0)
-		if err != nil {
-			return 0, err
-		}
-		defer f.Close()
-		var status unix.Statfs_t
-		err = unix.Fstatfs(descriptorOf(f), &status)
-		*native.At[int64](c.Addr(3)) = status.Type // the library has the names
-		return 0, err
-	})
 }
 
 // addWatch watches whatever the FileSystem opens for the name.
@@ -64,9 +51,6 @@ func addWatch(c *vm.Call, watcher *os.File) (int, error) {
 	defer f.Close()
 	return unix.InotifyAddWatch(descriptorOf(watcher), pathOf(f), mask&^unix.IN_DONT_FOLLOW)
 }
-
-// pathOf returns a name by which the system finds an open file.
-func pathOf(f *os.File) string { return "/proc/self/fd/" + strconv.Itoa(descriptorOf(f)) }
 
 // placeFor opens the directory in which a special file is to be made. It first
 // has the FileSystem create a plain one, to learn that the guest may.

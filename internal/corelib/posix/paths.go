@@ -120,7 +120,7 @@ func bindPaths(l library) {
 		if _, err := files.Stat(name); err != nil {
 			return 0, err
 		}
-		return int(processOf(c).memory.copyOut([]byte(resolveLinks(files, name) + "\x00"))), nil
+		return int(processOf(c).memory.copyString(resolveLinks(files, name))), nil
 	})
 	// Only BSD's file systems have a flag for hiding.
 	l.Constant("::"+prefix+"LChflagsCanSetHiddenFlag", 0)

@@ -157,3 +157,12 @@ func (l library) status(name string, f func(c *vm.Call, p *process) error) {
 
 // intAt returns what an int* argument points to.
 func intAt(c *vm.Call, arg int) *int32 { return native.At[int32](c.Addr(arg)) }
+
+// putString writes as much of text as fits with a NUL, and reports whether all did.
+func putString(buffer native.Addr, size int, text string) bool {
+	if size > 0 {
+		to := buffer.Bytes(size)
+		to[copy(to[:size-1], text)] = 0
+	}
+	return len(text) < size
+}

@@ -113,5 +113,4 @@ func bindTerminal(l library) {
 	}
 	l.plain("SNPrintF_1I", func(c *vm.Call) { printf(c, c.Int(3)) })
 	l.plain("SNPrintF_1S", func(c *vm.Call) { printf(c, c.Addr(3).CString()) })
-	bindHostTerminal(l)
 }

@@ -43,7 +43,7 @@ func bindUsers(l library) {
 	l.callOr("GetGroupName", 0, func(c *vm.Call, p *process) (int, error) {
 		for fields := range p.records("/etc/group", groupColumns) {
 			if fields[idColumn] == formatID(c.Int(0)) {
-				return int(p.memory.copyOut([]byte(fields[nameColumn] + "\x00"))), nil
+				return int(p.memory.copyString(fields[nameColumn])), nil
 			}
 		}
 		return 0, syscall.ENOENT

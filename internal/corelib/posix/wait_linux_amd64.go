@@ -50,8 +50,6 @@ func uninterrupted(f func() (int, error)) (int, error) {
 	}
 }
 
-func descriptorOf(f *os.File) int { return int(f.Fd()) }
-
 func bindWaits(l library) {
 	l.status("Poll", pollDescriptors)
 	l.status("CreateSocketEventPort", createPort)
