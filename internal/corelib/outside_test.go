@@ -43,19 +43,34 @@ func TestNetworkAndProcessesAreDenied(t *testing.T) {
 	}
 }
 
-func TestUnixSocketsAreFiles(t *testing.T) {
+// grantedDirectory shows an empty directory at /granted.
+func grantedDirectory(t *testing.T) posix.Mounts {
 	root, err := os.OpenRoot(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer root.Close()
+	t.Cleanup(func() { _ = root.Close() })
 	var mounts posix.Mounts
 	if err := mounts.Add("/granted", root, false); err != nil {
 		t.Fatal(err)
 	}
+	return mounts
+}
+
+func TestEdgesOfDirectoriesAndSignals(t *testing.T) {
+	var output strings.Builder
+	system := corelib.OSSystem(nil, &output, &output)
+	system.Dir, system.Files = "/granted", grantedDirectory(t)
+	runWith(t, "testdata/edges.cs", system)
+	if want := "no directory\ncannot be caught\nstill running\n"; output.String() != want {
+		t.Errorf("got %q, want %q", output.String(), want)
+	}
+}
+
+func TestUnixSocketsAreFiles(t *testing.T) {
 	var output strings.Builder
 	runWith(t, "testdata/outside.cs", corelib.System{
-		Stdout: &output, Dir: "/granted", Files: mounts, Network: posix.OSNetwork(),
+		Stdout: &output, Dir: "/granted", Files: grantedDirectory(t), Network: posix.OSNetwork(),
 		Environ: []string{"SOCKETS=/granted/a:relative:" + t.TempDir() + "/withheld"},
 	})
 	if want := "True\nTrue\nAccessDenied\n"; output.String() != want {

@@ -14,10 +14,10 @@ import (
 )
 
 // linuxSignals has the numbers of PosixSignal's members, which count down from -1.
-// Left alone, the first terminatingSignals of them end a process.
 var linuxSignals = [...]int{1, 2, 3, 15, 17, 18, 28, 21, 22, 20}
 
-const terminatingSignals = 4
+// Left alone, these signals do not end a process: SIGCHLD, SIGCONT, the three of job control, SIGURG and SIGWINCH.
+var harmlessSignals = [...]int{17, 18, 20, 21, 22, 23, 28}
 
 // signals passes the process's signals to PosixSignalRegistration.
 type signals struct {
@@ -38,6 +38,11 @@ func bindSignals(b *vm.Bindings) {
 	})
 	b.Import("SystemNative_SetPosixSignalHandler", func(c *vm.Call) { of(c).handler = c.Addr(0) })
 	b.Import("SystemNative_EnablePosixSignalHandling", func(c *vm.Call) {
+		const kill, stop = 9, 19
+		if c.Int(0) == kill || c.Int(0) == stop {
+			c.Block.Errno = int32(syscall.EINVAL)
+			return
+		}
 		// A guest that is not granted signals may listen, but none come.
 		if posix.SystemOf(c.Runtime).Signals {
 			of(c).catch(c.Thread, c.Int(0))
@@ -127,7 +132,7 @@ func (s *signals) catches(number int) bool {
 
 // takeDefaultAction ends the program with the code that a shell reports for a killed one.
 func takeDefaultAction(t *vm.Thread, number int) {
-	if i := slices.Index(linuxSignals[:], number); i < terminatingSignals {
+	if !slices.Contains(harmlessSignals[:], number) {
 		t.Abort(&vm.ExitError{Code: 128 + number})
 	}
 }

@@ -97,8 +97,10 @@ func nodeType(mode fs.FileMode) int32 {
 
 func changeDirectory(c *vm.Call, files FileSystem, name string) (int, error) {
 	const searchable = 1
-	// The slash makes anything but a directory fail.
-	if err := files.Access(name+"/", searchable); err != nil {
+	if info, err := files.Stat(name); err == nil && !info.IsDir() {
+		return 0, syscall.ENOTDIR
+	}
+	if err := files.Access(name, searchable); err != nil {
 		return 0, err
 	}
 	dir, p := resolveLinks(files, name), processOf(c)
