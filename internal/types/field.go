@@ -99,7 +99,8 @@ func (f *Field) Offset() int32 {
 	return offset
 }
 
-// Data returns the initial bytes of a field that HasRVA, or else nil. They may alias the image.
+// Data returns the initial bytes of a field that HasRVA, or else nil. They last
+// as long as the loader and its images, so compiled code may hold their address.
 func (f *Field) Data() []byte {
 	img := f.Owner.Module.Image
 	rva, ok := img.FieldRVA(f.Token.RID())
@@ -110,7 +111,7 @@ func (f *Field) Data() []byte {
 	if len(data) >= size {
 		return data[:size:size]
 	}
-	padded := make([]byte, size) // the section goes on with zeros
+	padded := f.Owner.Loader().config.Arena.Alloc(size, 2*wordBytes).Bytes(size) // the section goes on with zeros
 	copy(padded, data)
 	return padded
 }
