@@ -77,7 +77,7 @@ func bindGC(b *vm.Bindings) {
 
 // suppressFinalize leaves to Go an object that is queued, or registered twice.
 func suppressFinalize(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-	tables := rt.Heap.Tables()
+	tables := rt.HeapTables()
 	slow := rt.NewFunc(m.Owner, "<SuppressFinalizeSlow>", m.Sig(), func(c *vm.Call) { c.Heap.SuppressFinalizer(c.Object(0)) })
 	code.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.Int32)
 	code.Emit(`ldarg.0; conv.u8; ldc.i8 $; sub; ldc.i8 $; bge.un done

@@ -55,6 +55,15 @@ func (rt *Runtime) collect(full bool) {
 	}
 }
 
+// HeapTables returns the heap's addresses that generated code embeds. They are
+// zero in a runtime that has not started, whose code is only listed.
+func (rt *Runtime) HeapTables() heap.Tables {
+	if rt.Heap == nil {
+		return heap.Tables{}
+	}
+	return rt.Heap.Tables()
+}
+
 // fastRegisterFinalizer adds a new object to the thread's batch, if that has room.
 func fastRegisterFinalizer(rt *Runtime, b *ilgen.Builder) {
 	b.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.IntPtr)
@@ -64,7 +73,7 @@ func fastRegisterFinalizer(rt *Runtime, b *ilgen.Builder) {
 		ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldarg.0; conv.u; stind.i
 		ldarg.0; conv.u; ldc.i4 $; shr.un; ldc.i8 $; conv.u; add; ldc.i4 $; stind.i1; ret
 		slow:`, rt.ThreadBlockMethod(), abi.ThreadFinalizable, native.BatchLength,
-		heap.RegistrationShift, rt.Heap.Tables().Registrations, heap.RegisteredOnce)
+		heap.RegistrationShift, rt.HeapTables().Registrations, heap.RegisteredOnce)
 }
 
 func registerFinalizer(c *Call) {
