@@ -96,7 +96,7 @@ func (tr *trial) run(entry ptx.Entry) error {
 	if one := [3]int{1, 1, 1}; entry.Kernel {
 		err = tr.Launch(entry.Name, one, one, params)
 	} else {
-		result.gpu, err = tr.loaded.Call(entry.Name, params)
+		result.gpu, err = tr.Call(entry.Name, params)
 	}
 	if fault := tr.takeFault(); fault != nil {
 		got = fault.Exception

@@ -28,7 +28,7 @@ func (c *compilation) print(module *Module) string {
 		comment(&out, fmt.Sprintf("fault %d: %s in %v", i+1, s.Exception, s.Trace.User()))
 	}
 	fmt.Fprintf(&out, ".visible .global .align 4 .u32 %s[%d];\n", FaultName, FaultBytes/4)
-	for _, v := range c.variables.all {
+	for _, v := range c.all {
 		if slices.ContainsFunc(c.functions, func(fn *function) bool { return slices.Contains(fn.variables, v) }) {
 			v.print(&out)
 		}

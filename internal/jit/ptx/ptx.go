@@ -154,7 +154,7 @@ func (c *compilation) run(methods []*types.Method) (module *Module, err error) {
 	for _, m := range methods {
 		c.newFunction(m).entry = true
 	}
-	for i := 0; i < len(c.functions); i++ {
+	for i := 0; i < len(c.functions); i++ { //nolint:intrange // compiling a function adds its callees
 		if err := c.compile(c.functions[i]); err != nil {
 			return nil, err
 		}

@@ -78,7 +78,9 @@ func TestPtxasTakesKernels(t *testing.T) {
 
 func TestIndices(t *testing.T) {
 	l, got := prepare(t, "Indices"), make([]int32, 10*12*6)
-	l.try([3]int{2, 3, 2}, [3]int{5, 4, 3}, span(l, got))
+	if fault := l.try([3]int{2, 3, 2}, [3]int{5, 4, 3}, span(l, got)); fault != nil {
+		t.Fatal(fault)
+	}
 	expect(t, got, sequence(len(got), func(i int32) int32 {
 		x, y, z := i%10, i/10%12, i/120
 		return (x%5+y%4*5+z%3*20)%32<<24 | z/3<<20 | y/4<<16 | x/5<<12 | z%3<<8 | y%4<<4 | x%5

@@ -34,10 +34,12 @@ func (c *code) removeDeadCode() {
 			keep(in)
 		}
 	}
-	for i := 0; i < len(work); i++ {
-		for _, r := range work[i].uses() {
+	for len(work) > 0 {
+		in := work[0]
+		work = work[1:]
+		for _, r := range in.uses() {
 			if writers[r.n] == nil {
-				panic(work[i].Name + " reads a register that nothing writes")
+				panic(in.Name + " reads a register that nothing writes")
 			}
 			for _, writer := range writers[r.n] {
 				keep(writer)
