@@ -39,7 +39,7 @@ type Options struct {
 	Assumptions *types.Assumptions
 	// Redirect, if set, gives the method to call in place of the one that an instruction names.
 	Redirect func(importer.CallSite) *types.Method
-	// ExactThrows gives each failed check its own IL offset, at the cost of larger code.
+	// ExactThrows gives each failed check its own IL offset, as baseline code does, at the cost of larger code.
 	ExactThrows bool
 	// Verify checks the IR after each step, and the register allocation.
 	Verify bool
@@ -145,7 +145,7 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 	var code *codeinfo.Code
 	var err error
 	c.phases.time("back end", func() {
-		code, err = c.backEnd.Compile(f, amd64.Options{Verify: opts.Verify, ExactThrows: opts.ExactThrows, Listing: listed})
+		code, err = c.backEnd.Compile(f, amd64.Options{Verify: opts.Verify, ExactThrows: opts.ExactThrows || opts.Tier == Baseline, Listing: listed})
 	})
 	if err == nil && listed != nil {
 		opts.Lister.Add(listed)
