@@ -25,8 +25,14 @@ type callee struct {
 	targets []*callee
 }
 
-func (s signature) takesByrefs() bool {
-	return slices.ContainsFunc(s.params, func(t *typ) bool { return t.kind == byref })
+// suitsTailCall rules out byrefs, which may point into the caller's frame.
+func (c *callee) suitsTailCall() bool {
+	words := 0
+	for _, t := range c.params {
+		words += t.leaves()
+	}
+	// .NET 10 crashes on some tail calls of a delegate that has arguments on the stack.
+	return (c.dispatch != viaDelegate || words <= 4) && !slices.ContainsFunc(c.params, func(t *typ) bool { return t.kind == byref })
 }
 
 // of returns the signature around a method's name.

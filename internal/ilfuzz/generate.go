@@ -144,7 +144,7 @@ func (g *generator) declareTest() func(round) *node {
 
 var prelude = []string{
 	`.class public State_ { .field public static int64 sum .field public static int32 seed .field public static object garbage
-  .field public static int32 turns .field public static int32 firstPhase .field public static int32 phase }`,
+  .field public static native int leaked .field public static int32 turns .field public static int32 firstPhase .field public static int32 phase }`,
 	`.class public Static_<T> { .field public static !T v }`,
 	`.class public Cell_<T> { .field public !T v
   ` + constructor + `() { ldarg.0 call instance void object::.ctor() ret } }`,

@@ -39,7 +39,7 @@ func TestShrinkKeepsWhatFails(t *testing.T) {
 	program := ilfuzz.Generate(seed)
 	before := program.Text()
 	program.Shrink(holdsSwitch)
-	if after := program.Text(); !holdsSwitch(after) || len(after) > min(len(before)/2, 2200) {
+	if after := program.Text(); !holdsSwitch(after) || len(after) > min(len(before)/2, 2400) {
 		t.Errorf("%d bytes were shrunk to:\n%s", len(before), after)
 	}
 }

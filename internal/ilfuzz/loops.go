@@ -151,6 +151,9 @@ func (m *method) tangle(depth int) *node {
 func (m *method) longLoop(depth int) *node {
 	i, limit := m.local(i4), seq("ldsfld int32 State_::turns")
 	setPhase := seq(i.load(), "ldc.i4.8 mul", limit, "div ldsfld int32 State_::firstPhase add stsfld int32 State_::phase")
+	if m.eachLongTurn != nil {
+		setPhase.add(optional(m.eachLongTurn))
+	}
 	m.cost, m.budget = 0, 150*longTurns
 	generate := func() *node {
 		return m.emitLoop(loop{counter: i, start: seq("ldc.i4.0"), test: seq(i.load(), limit, "blt"), next: seq(advance(i, 1), setPhase), turns: longTurns}, depth)

@@ -29,6 +29,8 @@ type method struct {
 	// room is how many more expressions the body should have. After that it gets only what it needs.
 	room          int
 	wantsLongLoop bool
+	// eachLongTurn, if not nil, is a statement for that loop.
+	eachLongTurn *node
 	scope
 }
 
@@ -98,6 +100,9 @@ func (m *method) body(statements, depth int) *node {
 	if statements > 1 && m.chance(8) {
 		m.addUnusualVariables(code)
 	}
+	if m.wantsLongLoop && m.chance(15) || statements > 1 && m.chance(3) {
+		m.addLeakedVariable(code)
+	}
 	m.exits, m.room = []exit{{end, 0}}, 12*statements
 	code.add(m.block(statements, depth))
 	if m.wantsLongLoop {
@@ -130,9 +135,27 @@ func (m *method) addUnusualVariables(code *node) {
 	m.variables = append(m.variables, v, v)
 }
 
+// addLeakedVariable adds a local whose address a callee has stored, and a byref to it that comes from there.
+func (m *method) addLeakedVariable(code *node) {
+	union, name := m.structs[0], m.name("Leak")
+	const body = "{ ldarg.0 conv.u stsfld native int State_::leaked ret }"
+	t := pick(m, []*typ{union, union, pick(m, m.numbers)})
+	v, alias := m.local(t), m.local(m.byrefTo(t))
+	if t == union && m.chance(60) {
+		m.declare(name, t.decl, ".method public instance void", name, "()", m.inlining(), body)
+		code.add(v.address(), "call instance void", t.decl.name+"::"+name, "()")
+	} else {
+		m.declare(name, nil, ".method static void", name, "(", alias.typ, ")", m.inlining(), body)
+		code.add(v.address(), "call void", name, "(", alias.typ, ")")
+	}
+	code.add("ldsfld native int State_::leaked", alias.store(), "\n")
+	m.variables = append(m.variables, v, v, alias, alias)
+	m.eachLongTurn = seq(alias.load(), "ldsfld int32 State_::phase stind.i1", v.load(), m.mix(t))
+}
+
 func (m *method) finalValue() *node {
 	t := m.result
-	if c := m.affordableCallee(func(c *callee) bool { return c.result == t && !c.takesByrefs() }); c != nil && m.chance(50) {
+	if c := m.affordableCallee(func(c *callee) bool { return c.result == t && c.suitsTailCall() }); c != nil && m.chance(50) {
 		return value(t, m.call(c, 2, "tail."))
 	}
 	return m.expr(t, 2)
