@@ -27,12 +27,9 @@ type callee struct {
 
 // suitsTailCall rules out byrefs, which may point into the caller's frame.
 func (c *callee) suitsTailCall() bool {
-	words := 0
-	for _, t := range c.params {
-		words += t.leaves()
-	}
+	takes := func(k kind) bool { return slices.ContainsFunc(c.params, func(t *typ) bool { return t.kind == k }) }
 	// .NET 10 crashes on some tail calls of a delegate that has arguments on the stack.
-	return (c.dispatch != viaDelegate || words <= 4) && !slices.ContainsFunc(c.params, func(t *typ) bool { return t.kind == byref })
+	return !takes(byref) && (c.dispatch != viaDelegate || len(c.params) <= 4 && !takes(structure) && !takes(vector))
 }
 
 // of returns the signature around a method's name.

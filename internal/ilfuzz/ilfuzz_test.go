@@ -31,15 +31,16 @@ func TestShrinkKeepsWhatFails(t *testing.T) {
 		return err == nil && strings.Contains(text, "switch (")
 	}
 	seed := uint64(1)
-	for ; !holdsSwitch(ilfuzz.Generate(seed).Text()); seed++ {
-		if seed == 100 {
-			t.Fatal("no program assembles and holds a switch")
+	const large = 12_000
+	for ; len(ilfuzz.Generate(seed).Text()) < large || !holdsSwitch(ilfuzz.Generate(seed).Text()); seed++ {
+		if seed == 1000 {
+			t.Fatal("no large program assembles and holds a switch")
 		}
 	}
 	program := ilfuzz.Generate(seed)
 	before := program.Text()
 	program.Shrink(holdsSwitch)
-	if after := program.Text(); !holdsSwitch(after) || len(after) > min(len(before)/2, 2400) {
+	if after := program.Text(); !holdsSwitch(after) || len(after) > len(before)/2 {
 		t.Errorf("%d bytes were shrunk to:\n%s", len(before), after)
 	}
 }

@@ -33,10 +33,6 @@ type sweepInputs struct {
 	origin variable
 }
 
-func (in sweepInputs) list() []variable {
-	return []variable{in.short, in.long, in.low, in.high, in.offset, in.width, in.origin}
-}
-
 func inputsOf(v []variable) sweepInputs { return sweepInputs{v[0], v[1], v[2], v[3], v[4], v[5], v[6]} }
 
 // sweepStatement makes arrays, sweeps them here or in a method of its own, and observes them however that ends.
