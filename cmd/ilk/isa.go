@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ilk/ilk/internal/jit/amd64"
+	"github.com/ilk/ilk/internal/jit/descriptor"
 	"github.com/ilk/ilk/internal/jit/ptx"
-	"github.com/ilk/ilk/internal/listing/descriptor"
 )
 
 func isaCommand() *cobra.Command {

@@ -137,7 +137,7 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 		}
 		after("import", f)
 	}
-	if f.Optimized = opts.Tier == Optimized; f.Optimized {
+	if f.Optimized {
 		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Verify: opts.Verify, After: after, Times: c.phases}); err != nil {
 			return nil, err
 		}

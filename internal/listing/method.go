@@ -5,6 +5,7 @@ package listing
 import (
 	"fmt"
 	"hash/fnv"
+	"strings"
 )
 
 // Method is the listing of one compilation.
@@ -80,6 +81,9 @@ func (m *Method) Hash() uint32 {
 func (m *Method) Label(block int) string {
 	return fmt.Sprintf("G_M%03d_IG%02d", uint16(^m.Hash()), block+1)
 }
+
+// ShortLabel drops the method's part of a label, which leaves a name like IG03.
+func ShortLabel(label string) string { return label[strings.LastIndexByte(label, '_')+1:] }
 
 // DataLabel names the data at an offset from the first.
 func DataLabel(offset int) string { return fmt.Sprintf("RWD%02d", offset) }

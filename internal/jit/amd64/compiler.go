@@ -96,12 +96,3 @@ func (u *unit) remember(v *ir.Value) int32 {
 	u.values = append(u.values, v)
 	return int32(len(u.values) - 1)
 }
-
-// zeroed returns n zero elements, in the storage of s if they fit.
-func zeroed[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/2)
-	}
-	clear(s[:n])
-	return s[:n]
-}

@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // A detour makes the moves of an edge that a branch takes.
@@ -27,7 +28,7 @@ func blockLabel(b mir.BlockID) asm.Label { return asm.Label(b + 1) }
 // planBlocks finds the blocks that need no code, and those to align.
 func (e *emitter) planBlocks() {
 	blocks := e.mir.Blocks
-	e.destination, e.loopHead = zeroed(e.destination, len(blocks)), zeroed(e.loopHead, len(blocks))
+	e.destination, e.loopHead = reuse.Zeroed(e.destination, len(blocks)), reuse.Zeroed(e.loopHead, len(blocks))
 	for b := range mir.BlockID(len(blocks)) {
 		e.asm.NewLabel()
 		e.destination[b] = e.pastEmptyBlocks(b)

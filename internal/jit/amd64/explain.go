@@ -46,7 +46,7 @@ func (l *lister) explain(t *asm.Traced) (notes []string) {
 func (l *lister) findEdges() {
 	l.predecessors = map[string][]string{}
 	link := func(from, to string) {
-		_, group, _ := strings.Cut(strings.TrimPrefix(from, "G_"), "_")
+		group := listing.ShortLabel(from)
 		if !slices.Contains(l.predecessors[to], group) {
 			l.predecessors[to] = append(l.predecessors[to], group)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 	"github.com/ilk/ilk/internal/native"
 )
 
@@ -32,7 +33,7 @@ type frame struct {
 }
 
 func (fr *frame) reset(f *ir.Func) {
-	*fr = frame{used: zeroed(fr.used, len(f.Slots)), offsets: zeroed(fr.offsets, len(f.Slots)), roots: fr.roots[:0]}
+	*fr = frame{used: reuse.Zeroed(fr.used, len(f.Slots)), offsets: reuse.Zeroed(fr.offsets, len(f.Slots)), roots: fr.roots[:0]}
 }
 
 // layOut gives room to the slots. Those that need clearing go side by side,

@@ -9,10 +9,10 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
+	"github.com/ilk/ilk/internal/jit/describe"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/mir"
 	"github.com/ilk/ilk/internal/listing"
-	"github.com/ilk/ilk/internal/listing/describe"
 )
 
 // annotations are what a listing needs beyond the instructions, by the position
@@ -155,7 +155,7 @@ func (l *lister) listInstructions() {
 func (l *lister) instruction(t *asm.Traced) listing.Instruction {
 	bytes := l.code.Bytes[l.asm.PC(t.Start):l.asm.PC(t.End)]
 	if t.Align != 0 {
-		_, group, _ := strings.Cut(strings.TrimPrefix(l.names[t.End], "G_"), "_")
+		group := listing.ShortLabel(l.names[t.End])
 		return listing.Instruction{Mnemonic: "align", Operands: fmt.Sprintf("[%d bytes for %s]", len(bytes), group), Bytes: bytes}
 	}
 	out := listing.Instruction{

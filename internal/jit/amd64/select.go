@@ -8,6 +8,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // A selector turns IR into machine instructions, in one forward pass. Every
@@ -95,7 +96,7 @@ var rules = [ir.OpCount]rule{
 func (s *selector) run(u *unit) {
 	f := u.fn
 	s.unit, s.absorbed, s.writes, s.effects = u, false, 0, 0
-	s.notes, s.blockOf = zeroed(s.notes, f.NumValues()), zeroed(s.blockOf, f.NumBlocks())
+	s.notes, s.blockOf = reuse.Zeroed(s.notes, f.NumValues()), reuse.Zeroed(s.blockOf, f.NumBlocks())
 	u.frame.reset(f)
 	u.loopFrame = nil
 	for _, b := range f.Blocks {
@@ -279,7 +280,7 @@ func (s *selector) emit(op asm.Op, kind abi.Kind, rm operand, regs ...mir.VReg) 
 // sweep drops the removable instructions whose results are unused.
 func (s *selector) sweep() {
 	m := &s.mir
-	reads := zeroed(s.counts, len(m.Values))
+	reads := reuse.Zeroed(s.counts, len(m.Values))
 	s.counts = reads
 	for _, o := range m.Operands {
 		if !o.Mode.IsDef() {

@@ -8,6 +8,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // A condition is an asm.Cond, or one of the tests that no single code makes.
@@ -86,7 +87,7 @@ func (s *selector) compareIntegers(cond ir.Cond, a, b *ir.Value) ir.Cond {
 		a, b, cond = b, a, cond.Swapped()
 	}
 	switch {
-	case b.Op == ir.Const && a.Mem.IsSmall() && s.canTakeLoad(a) && holds(a.Mem, b.Int):
+	case b.Op == ir.Const && a.Mem.IsSmall() && s.canTakeLoad(a) && ir.Narrowed(a.Mem, b.Int) == b.Int:
 		s.setImmediate(s.emit(asm.CmpImm, a.Mem, s.takeLoad(a)), b)
 		if a.Mem == abi.U8 || a.Mem == abi.U16 {
 			cond |= ir.Unsigned
@@ -103,19 +104,6 @@ func (s *selector) compareIntegers(cond ir.Cond, a, b *ir.Value) ir.Cond {
 		s.emit(asm.Cmp, a.Type, s.source(b), s.reg(a))
 	}
 	return cond
-}
-
-// holds reports whether n is a value of the small kind k.
-func holds(k abi.Kind, n int64) bool {
-	switch k {
-	case abi.I8:
-		return n >= math.MinInt8 && n <= math.MaxInt8
-	case abi.U8:
-		return n >= 0 && n <= math.MaxUint8
-	case abi.I16:
-		return n >= math.MinInt16 && n <= math.MaxInt16
-	}
-	return n >= 0 && n <= math.MaxUint16
 }
 
 func (s *selector) testZero(v *ir.Value) {
@@ -203,7 +191,7 @@ func (s *selector) branch(v *ir.Value) {
 func (s *selector) switchOn(v *ir.Value) {
 	in := s.pseudo(opSwitch, abi.Void, mir.With(s.mir.NewVReg(abi.I64), isa.EarlyDefReg), mir.Use(s.reg(v.Args[0])))
 	in.Aux, in.Imm = int32(len(s.cases)), int64(len(s.block.Succs))
-	s.counts = zeroed(s.counts, len(s.blockOf))
+	s.counts = reuse.Zeroed(s.counts, len(s.blockOf))
 	edgeTo, edges := s.counts, int32(0) // one more than the index of the edge, by block
 	for _, succ := range s.block.Succs {
 		if edgeTo[succ.ID] == 0 {

@@ -166,8 +166,8 @@ func (im *Importer) convertChecked(r *rule) {
 		v = im.convertNumber(v, abi.F64, false)
 		// Any fraction is dropped, so the bounds are exclusive and lie one further out.
 		below := min(float64(least)-1, math.Nextafter(float64(least), math.Inf(-1)))
-		im.check(ir.Greater, v, im.float(abi.F64, below), abi.FailOverflow)
-		im.check(ir.Less, v, im.float(abi.F64, float64(most)+1), abi.FailOverflow)
+		im.check(ir.Greater, v, im.f.FloatConst(abi.F64, below), abi.FailOverflow)
+		im.check(ir.Less, v, im.f.FloatConst(abi.F64, float64(most)+1), abi.FailOverflow)
 		im.pushValue(im.convertNumber(v, r.kind, r.unsigned))
 		return
 	}
@@ -188,5 +188,5 @@ func (im *Importer) checkFinite() {
 	if !o.kind.IsFloat() {
 		im.fail("found %v where a floating-point number is needed", o)
 	}
-	im.check(ir.Less, im.unary(ir.Abs, o.kind, o.v), im.float(o.kind, math.Inf(1)), abi.FailNotFinite)
+	im.check(ir.Less, im.unary(ir.Abs, o.kind, o.v), im.f.FloatConst(o.kind, math.Inf(1)), abi.FailNotFinite)
 }

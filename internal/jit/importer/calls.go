@@ -110,30 +110,6 @@ func (im *Importer) callMethod(m *types.Method, virtual bool) {
 	}
 }
 
-func isOverridable(m *types.Method) bool {
-	return m.IsVirtual() && (m.Owner.IsInterface() || m.IsAbstract() || !m.IsFinal() && !m.Owner.IsSealed())
-}
-
-// declaredTarget returns the only override that the receiver's class allows, or
-// nil. It cannot be left to InlineCalls, for a variable's type goes with its slot.
-func (im *Importer) declaredTarget(m *types.Method, this operand) *types.Method {
-	if !im.opts.Optimize {
-		return nil
-	}
-	class, exact := im.classOf(this.v)
-	if !exact && this.class != nil {
-		class = this.class
-	}
-	if class == nil || class.IsValueType() {
-		return nil
-	}
-	var target *types.Method
-	if attempt(func() { target = im.settledTarget(m, class, exact) }) != nil {
-		return nil
-	}
-	return target
-}
-
 func (im *Importer) virtualCallee(m *types.Method) ir.Callee {
 	if m.Owner.IsInterface() || len(m.Args) != 0 || m.Slot() >= abi.LazyVirtuals {
 		return ir.Callee{Method: m, Dispatch: ir.Selector, Selector: im.rt.Selector(m)}

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"math"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
 )
@@ -87,13 +85,6 @@ func (im *Importer) nullCheck(v *ir.Value) {
 func (im *Importer) int32(n int64) *ir.Value { return im.f.Const(abi.I32, n) }
 func (im *Importer) int64(n int64) *ir.Value { return im.f.Const(abi.I64, n) }
 func (im *Importer) null() *ir.Value         { return im.f.Const(abi.Ref, 0) }
-
-func (im *Importer) float(t ir.Type, x float64) *ir.Value {
-	if t == abi.F32 {
-		return im.f.Const(t, int64(math.Float32bits(float32(x))))
-	}
-	return im.f.Const(t, int64(math.Float64bits(x)))
-}
 
 // displace adds a number of bytes, an I64, to an address.
 func (im *Importer) displace(op ir.Op, base, bytes *ir.Value, flags ir.Flags) *ir.Value {

@@ -29,10 +29,10 @@ func mathIntrinsics() intrinsicSet {
 		"Truncate":         round(ir.TowardZero),
 		"BigMul":           (*Importer).bigMul,
 		"ReciprocalEstimate": onFloats(1, func(im *Importer, x []*ir.Value) *ir.Value {
-			return im.binary(ir.Div, im.float(x[0].Type, 1), x[0])
+			return im.binary(ir.Div, im.f.FloatConst(x[0].Type, 1), x[0])
 		}),
 		"ReciprocalSqrtEstimate": onFloats(1, func(im *Importer, x []*ir.Value) *ir.Value {
-			return im.binary(ir.Div, im.float(x[0].Type, 1), im.unary(ir.Sqrt, x[0].Type, x[0]))
+			return im.binary(ir.Div, im.f.FloatConst(x[0].Type, 1), im.unary(ir.Sqrt, x[0].Type, x[0]))
 		}),
 	}
 }

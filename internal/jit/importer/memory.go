@@ -246,21 +246,12 @@ func smallBlock(size *ir.Value) *abi.Shape {
 func (im *Importer) copyBlock() {
 	size, from, to := im.popSize(), im.popPointer(), im.popPointer()
 	// Blocks may overlap in practice, which only a single access can bear.
-	if kind := integerOfSize(size); kind != abi.Void {
+	if kind := ir.IntegerOfSize(size.Int); size.Op == ir.Const && kind != abi.Void {
 		im.storeScalar(im.at(to).alignedTo(1), kind, im.loadScalar(im.at(from).alignedTo(1), kind))
 		return
 	}
 	im.nullCheckBlock(size, from, to)
 	im.callHelper(MoveBytes, to, from, size)
-}
-
-func integerOfSize(size *ir.Value) abi.Kind {
-	for _, kind := range [...]abi.Kind{abi.U8, abi.U16, abi.I32, abi.I64} {
-		if size.IsConst(int64(kind.Size())) {
-			return kind
-		}
-	}
-	return abi.Void
 }
 
 func (im *Importer) initBlock() {

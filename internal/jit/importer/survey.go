@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/jit/reuse"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -31,15 +32,9 @@ type mark struct {
 // A use says what the IL does to a variable besides reading it.
 type use struct{ stored, addressed bool }
 
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
-}
-
 func (im *Importer) surveyCode() {
-	im.marks = zeroed(im.marks, len(im.code)+1)
-	im.uses = zeroed(im.uses, im.numArgs+len(im.body.Locals))
+	im.marks = reuse.Zeroed(im.marks, len(im.code)+1)
+	im.uses = reuse.Zeroed(im.uses, im.numArgs+len(im.body.Locals))
 	if len(im.code) == 0 {
 		im.fail("the method is empty")
 	}

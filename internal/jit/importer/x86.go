@@ -43,7 +43,7 @@ func (l lane) signBit() int64 { return math.MinInt64 >> (64 - l.width()) }
 
 // bits is the unsigned integer lane of l's size.
 func (l lane) bits() lane {
-	return lane{kind: [...]abi.Kind{1: abi.U8, 2: abi.U16, 4: abi.I32, 8: abi.I64}[l.size()]}
+	return lane{kind: ir.IntegerOfSize(l.size())}
 }
 
 // suffix is how mnemonics name l.

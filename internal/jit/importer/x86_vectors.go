@@ -210,7 +210,7 @@ func vectorConstruction() map[string]expansion {
 // numberBits returns the bits of the lane that has the value n.
 func (x vector) numberBits(n int) int64 {
 	if x.lane.isFloat() {
-		return x.float(x.lane.kind, float64(n)).Int
+		return x.f.FloatConst(x.lane.kind, float64(n)).Int
 	}
 	return int64(n)
 }

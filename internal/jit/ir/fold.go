@@ -86,6 +86,16 @@ func IsWord(t Type) bool { return t == abi.I64 || t.IsTraced() }
 // IsInteger reports whether t is I32 or a word.
 func IsInteger(t Type) bool { return t == abi.I32 || IsWord(t) }
 
+// IntegerOfSize returns the integer kind that has so many bytes, unsigned if it is small, or Void.
+func IntegerOfSize[N int32 | int64](bytes N) abi.Kind {
+	for _, kind := range [...]abi.Kind{abi.U8, abi.U16, abi.I32, abi.I64} {
+		if N(kind.Size()) == bytes {
+			return kind
+		}
+	}
+	return abi.Void
+}
+
 // Same reports whether a and b are one value, or floating values that are equal.
 func Same(a, b *Value) bool {
 	if a == b {

@@ -120,7 +120,6 @@ type Constraint struct {
 var (
 	UseReg      = Constraint{Mode: Use}
 	UseRegOrMem = Constraint{Mode: Use, Policy: RegOrMem}
-	LateUseReg  = Constraint{Mode: LateUse}
 	DefReg      = Constraint{Mode: Def}
 	EarlyDefReg = Constraint{Mode: EarlyDef}
 	// UseInState suits the operands of a frame state, and KeepAlive.

@@ -5,13 +5,14 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // removeYoungBarriers drops the barriers of the object that was made at the latest
-// safepoint. No pass that adds or moves an allocation may run after it.
+// safepoint. No pass that adds or moves a safepoint may run after it.
 func (o *Optimizer) removeYoungBarriers() (changed bool) {
 	// atEnd is by block ID, and still nil for the source of a back edge.
-	atEnd := zeroed(o.work, o.f.NumBlocks())
+	atEnd := reuse.Zeroed(o.work, o.f.NumBlocks())
 	o.work = atEnd[:0]
 	for _, b := range o.dominators().Order {
 		var young *ir.Value

@@ -1,13 +1,16 @@
 package opt
 
-import "github.com/ilk/ilk/internal/jit/ir"
+import (
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
+)
 
 // removeDeadCode deletes the values that no effect depends on. Writing a slot is
 // an effect only if something that stays reads the slot or takes its address.
 func (o *Optimizer) removeDeadCode() (changed bool) {
 	// Slots are marked after values.
 	slots := o.f.NumValues()
-	live := zeroed(o.marks, slots+len(o.f.Slots))
+	live := reuse.Zeroed(o.marks, slots+len(o.f.Slots))
 	o.marks, o.work = live, o.work[:0]
 	mark := func(v *ir.Value) {
 		if !live[v.ID] {
@@ -53,7 +56,7 @@ func (o *Optimizer) removeDeadCode() (changed bool) {
 
 // privateSlotWritten returns the slot that v writes, if that is all it does and nothing unseen uses the slot.
 func privateSlotWritten(v *ir.Value) *ir.Slot {
-	if v.Op != ir.Store && v.Op != ir.Move && v.Op != ir.Zero || v.Flags&(ir.Faults|ir.Volatile) != 0 {
+	if !writesOnePlace(v) || v.Flags&(ir.Faults|ir.Volatile) != 0 {
 		return nil
 	}
 	if a := v.Args[0]; a.Op == ir.SlotAddr && !a.Slot().Exposed {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // A duplication gives some predecessors of blocks[0] a copy of the blocks. Only
@@ -39,7 +40,7 @@ func (o *Optimizer) copyApart(plans []duplication, work func(*copier)) bool {
 	}
 	slots := len(o.f.Slots)
 	o.demoteEscaping(plans)
-	o.copies = zeroed(o.copies, o.f.NumValues())
+	o.copies = reuse.Zeroed(o.copies, o.f.NumValues())
 	work(&copier{Optimizer: o, values: o.copies, blocks: make([]*ir.Block, o.f.NumBlocks())})
 	o.f.RemoveUnreachable()
 	if o.graphChanged(); len(o.f.Slots) > slots {

@@ -7,15 +7,6 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 )
 
-// zeroed returns n zero elements, in the storage of s if they fit.
-func zeroed[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/2) // a method's tables grow as its passes go on
-	}
-	clear(s[:n])
-	return s[:n]
-}
-
 func pop[T any](s *[]T) T {
 	last := (*s)[len(*s)-1]
 	*s = (*s)[:len(*s)-1]

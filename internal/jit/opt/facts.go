@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // facts is what is known of integers and addresses at one point of a walk down the dominator tree.
@@ -46,7 +47,7 @@ const (
 )
 
 func (k *facts) reset(values int) {
-	k.known, k.relations, k.log = zeroed(k.known, values), k.relations[:0], k.log[:0]
+	k.known, k.relations, k.log = reuse.Zeroed(k.known, values), k.relations[:0], k.log[:0]
 	k.zero[0].Op, k.zero[0].Type = ir.Const, abi.I32
 	k.zero[1].Op, k.zero[1].Type = ir.Const, abi.I64
 }

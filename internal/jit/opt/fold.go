@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // maxFoldRounds bounds how often folding goes on from what it found on a back edge.
@@ -38,7 +39,7 @@ func (o *Optimizer) removeUnreachable() bool {
 // foldValues also reports whether it did what an earlier value could gain by.
 func (o *Optimizer) foldValues() (changed, again bool) {
 	g := o.dominators()
-	reached := zeroed(o.marks, o.f.NumBlocks())
+	reached := reuse.Zeroed(o.marks, o.f.NumBlocks())
 	o.marks = reached
 	for _, b := range g.Order {
 		reached[b.ID] = len(b.Preds) == 0

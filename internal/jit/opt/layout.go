@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 const (
@@ -29,7 +30,7 @@ func (o *Optimizer) layOut() bool {
 // The blocks keep their own, which the inliner goes by.
 func (o *Optimizer) estimatedWeights() []float32 {
 	if !o.weightsValid {
-		o.weights, o.weightsValid = zeroed(o.weights, o.f.NumBlocks()), true
+		o.weights, o.weightsValid = reuse.Zeroed(o.weights, o.f.NumBlocks()), true
 		for _, b := range o.f.Blocks {
 			o.weights[b.ID] = b.Weight
 		}

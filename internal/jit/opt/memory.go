@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // maxContents is how many places are remembered at once.
@@ -33,7 +34,7 @@ type forwarder struct {
 // removes the barriers for stores of what is not in the heap.
 func (o *Optimizer) forwardMemory() (changed bool) {
 	g, m := o.dominators(), &o.forwarder
-	m.atEnd, m.arena = zeroed(m.atEnd, o.f.NumBlocks()), m.arena[:0]
+	m.atEnd, m.arena = reuse.Zeroed(m.atEnd, o.f.NumBlocks()), m.arena[:0]
 	for _, b := range g.Order {
 		m.enter(g, o.loopNest(), b)
 		o.rebuild(b, func(v *ir.Value) {

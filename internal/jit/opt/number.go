@@ -3,6 +3,7 @@ package opt
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // numbering is a hash table of values, chained through their IDs.
@@ -15,7 +16,7 @@ type numbering struct {
 // for checks, type initializations and invariant loads as for arithmetic.
 func (o *Optimizer) numberValues() (changed bool) {
 	g, n := o.dominators(), &o.numbering
-	n.buckets, n.next = zeroed(n.buckets, o.f.NumValues()|1), zeroed(n.next, o.f.NumValues())
+	n.buckets, n.next = reuse.Zeroed(n.buckets, o.f.NumValues()|1), reuse.Zeroed(n.next, o.f.NumValues())
 	for _, b := range g.Preorder {
 		for _, v := range b.Values {
 			resolveArgs(v)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // An access is a use of some bytes of a slot.
@@ -53,7 +54,7 @@ func (s *survey) overlapping(a access) []part {
 }
 
 func (s *survey) take(f *ir.Func) {
-	s.slots, s.scalars, s.bulks, s.parts = zeroed(s.slots, len(f.Slots)), s.scalars[:0], s.bulks[:0], s.parts[:0]
+	s.slots, s.scalars, s.bulks, s.parts = reuse.Zeroed(s.slots, len(f.Slots)), s.scalars[:0], s.bulks[:0], s.parts[:0]
 	for _, slot := range f.Slots {
 		s.slots[slot.ID].escapes = slot.Exposed
 	}
@@ -160,7 +161,7 @@ func kindToHold(shape *abi.Shape, accesses []access, start, end int32) abi.Kind 
 		return abi.Void
 	}
 	if !uniform {
-		return integerOfSize(end - start)
+		return ir.IntegerOfSize(end - start)
 	}
 	kind := accesses[max(0, slices.IndexFunc(accesses, func(a access) bool { return a.v.Op == ir.Load }))].kind
 	if kind.IsTraced() {
@@ -175,14 +176,4 @@ func tracedWithin(shape *abi.Shape, start, end int32) []abi.Part {
 	first, _ := slices.BinarySearchFunc(shape.Traced, start-abi.Ref.Size()+1, byOffset)
 	last, _ := slices.BinarySearchFunc(shape.Traced, end, byOffset)
 	return shape.Traced[first:last]
-}
-
-// integerOfSize returns an integer kind, unsigned if it is small, or Void.
-func integerOfSize(size int32) abi.Kind {
-	for _, kind := range [...]abi.Kind{abi.U8, abi.U16, abi.I32, abi.I64} {
-		if kind.Size() == size {
-			return kind
-		}
-	}
-	return abi.Void
 }

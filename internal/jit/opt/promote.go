@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // maxSplits bounds how many copies away a part of one slot becomes a part of another.
@@ -90,7 +91,7 @@ func (p *part) isAsPromoted(f *ir.Func) (reloaded bool) {
 }
 
 func (p *promoter) chooseVariables(f *ir.Func) {
-	p.variables, p.of = p.variables[:0], zeroed(p.of, f.NumValues())
+	p.variables, p.of = p.variables[:0], reuse.Zeroed(p.of, f.NumValues())
 	for i := range p.survey.parts {
 		part := &p.survey.parts[i]
 		if part.inBulk || part.isAsPromoted(f) {
@@ -174,7 +175,7 @@ func (p *promoter) placePhis(f *ir.Func, stamp int32, exposed []*ir.Block) {
 			}
 			places.done = stamp
 			phi := f.NewValue(ir.Phi, x.Kind.Widened())
-			phi.Pos, phi.Args = b.Values[0].Pos, zeroed(phi.Args, len(b.Preds))
+			phi.Pos, phi.Args = b.Values[0].Pos, reuse.Zeroed(phi.Args, len(b.Preds))
 			p.define(b, phi, stamp)
 			if places.assigns != stamp {
 				p.work = append(p.work, b)
@@ -301,7 +302,7 @@ func (o *Optimizer) insert(x *variable, store *ir.Value) *ir.Value {
 	if size == x.Kind.Size() {
 		return o.narrow(x.Kind, o.reinterpret(t, store.Args[1]))
 	}
-	bits := o.narrow(integerOfSize(size), o.reinterpret(abi.I32, store.Args[1]))
+	bits := o.narrow(ir.IntegerOfSize(size), o.reinterpret(abi.I32, store.Args[1]))
 	if t == abi.I64 {
 		bits = o.emit(ir.ExtendU, t, bits)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // prover is the storage of prove.
@@ -37,9 +38,9 @@ func (o *Optimizer) prove() bool {
 	p := &o.prover
 	p.graph, p.changed = o.dominators(), false
 	values, phis := o.f.NumValues(), p.numberPhis(o.f)
-	p.merges = zeroed(p.merges, phis)
+	p.merges = reuse.Zeroed(p.merges, phis)
 	for range 1 + min(1, len(o.loopNest().All)) {
-		p.earlier, p.merges = p.merges, zeroed(p.earlier, phis)
+		p.earlier, p.merges = p.merges, reuse.Zeroed(p.earlier, phis)
 		p.reset(values)
 		p.scopes = p.scopes[:0]
 		for _, b := range p.graph.Preorder {
@@ -51,7 +52,7 @@ func (o *Optimizer) prove() bool {
 }
 
 func (p *prover) numberPhis(f *ir.Func) (count int) {
-	p.mergeOf = zeroed(p.mergeOf, f.NumValues())
+	p.mergeOf = reuse.Zeroed(p.mergeOf, f.NumValues())
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis() {
 			p.mergeOf[phi.ID] = int32(count)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // maxPieces is the most loads and stores that one Move or Zero turns into.
@@ -17,7 +18,7 @@ func (o *Optimizer) splitBulks(s *survey) (changed bool) {
 	if len(s.bulks) == 0 {
 		return false
 	}
-	o.marks = zeroed(o.marks, o.f.NumBlocks())
+	o.marks = reuse.Zeroed(o.marks, o.f.NumBlocks())
 	for _, a := range s.bulks {
 		o.marks[a.v.Block.ID] = true
 	}
@@ -160,7 +161,7 @@ func (s *survey) cover(slot *ir.Slot) []abi.Part {
 	for _, next := range append(known, abi.Part{Offset: shape.Size}) {
 		for size := abi.I64.Size(); done < next.Offset; size /= 2 {
 			for ; done+size <= next.Offset; done += size {
-				pieces = append(pieces, abi.Part{Offset: done, Kind: integerOfSize(size)})
+				pieces = append(pieces, abi.Part{Offset: done, Kind: ir.IntegerOfSize(size)})
 			}
 		}
 		pieces, done = append(pieces, next), done+next.Kind.Size()

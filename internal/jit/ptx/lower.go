@@ -128,7 +128,7 @@ func (c *compilation) lowerInstruction(call *ir.Value, r *row) {
 	asBits := result.IsFloat() && r.classes[0] != classOf(result)
 	t, args := result, slices.Clone(call.Args)
 	if asBits {
-		t = integerOfSize(int64(result.Size()))
+		t = ir.IntegerOfSize(int64(result.Size()))
 		for i, a := range args[1:] {
 			args[1+i] = insert(ir.Bitcast, t, a)
 		}

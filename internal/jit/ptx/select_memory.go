@@ -68,10 +68,6 @@ func storedType(k abi.Kind) string {
 	return sized("u", k)
 }
 
-func integerOfSize(size int64) abi.Kind {
-	return [...]abi.Kind{1: abi.U8, 2: abi.U16, 4: abi.I32, 8: abi.I64}[size]
-}
-
 func (p place) qualify(name, typ string) string {
 	if p.volatile {
 		name += ".volatile"
@@ -108,11 +104,11 @@ func (s *selector) load(to operand, p place, kind abi.Kind) {
 		s.emit(p.qualify("ld", typ), to, p.address).align = p.align
 		return
 	}
-	whole := integerOfSize(max(size, 4))
+	whole := ir.IntegerOfSize(max(size, 4))
 	var bits operand
 	for at := int64(0); at < size; at += p.align {
 		piece := s.newReg(b32)
-		if s.load(piece, p.plus(at), integerOfSize(p.align)); whole == abi.I64 {
+		if s.load(piece, p.plus(at), ir.IntegerOfSize(p.align)); whole == abi.I64 {
 			piece = s.compute("cvt.u64.u32", piece)
 		}
 		if at > 0 {
@@ -136,7 +132,7 @@ func (s *selector) store(p place, kind abi.Kind, from operand) {
 		s.emit(p.qualify("st", storedType(kind)), p.address, from).align = p.align
 		return
 	}
-	whole := integerOfSize(max(size, 4))
+	whole := ir.IntegerOfSize(max(size, 4))
 	if kind.IsFloat() {
 		bits := s.newReg(classOf(whole))
 		s.bitcast(bits, from, classOf(kind))
@@ -150,7 +146,7 @@ func (s *selector) store(p place, kind abi.Kind, from operand) {
 		if whole == abi.I64 {
 			piece = s.compute("cvt.u32.u64", piece)
 		}
-		s.store(p.plus(at), integerOfSize(p.align), piece)
+		s.store(p.plus(at), ir.IntegerOfSize(p.align), piece)
 	}
 }
 
@@ -257,7 +253,7 @@ func (s *selector) copyUnrolled(to place, from *place, size int64) {
 		for width > size-at {
 			width /= 2
 		}
-		p := piece{at, integerOfSize(width), number(0)}
+		p := piece{at, ir.IntegerOfSize(width), number(0)}
 		if from != nil {
 			p.value = s.newReg(classOf(p.kind))
 			s.load(p.value, from.plus(at), p.kind)

@@ -13,10 +13,9 @@
 package regalloc
 
 import (
-	"slices"
-
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // Allocator holds storage that is reused between methods. The zero value is ready.
@@ -100,7 +99,7 @@ func (a *Allocator) reset(f *mir.Func) {
 	for c := range isa.ClassCount {
 		a.allocatable[c] = f.Target.Allocatable & c.Regs() &^ noReg.Set()
 	}
-	a.values = zeroed(a.values, len(f.Values))
+	a.values = reuse.Zeroed(a.values, len(f.Values))
 	for i := range f.Values {
 		v, from := &a.values[i], &f.Values[i]
 		v.class, v.traced, v.constant = isa.ClassOf(from.Kind), from.Kind.IsTraced() && !from.Constant, from.Constant
@@ -111,18 +110,9 @@ func (a *Allocator) reset(f *mir.Func) {
 	r := &a.result
 	*r = Result{
 		moves: r.moves[:0], maps: r.maps[:0], roots: r.roots[:0],
-		sites: zeroed(r.sites, len(f.Insts)+len(f.Edges)), firstEdge: int32(len(f.Insts)),
-		mapOf: resized(r.mapOf, len(f.Insts)), homes: zeroed(r.homes, len(f.Values)),
+		sites: reuse.Zeroed(r.sites, len(f.Insts)+len(f.Edges)), firstEdge: int32(len(f.Insts)),
+		mapOf: reuse.Resized(r.mapOf, len(f.Insts)), homes: reuse.Zeroed(r.homes, len(f.Values)),
 	}
-}
-
-// resized returns n elements of unknown content, in the storage of s if they fit.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-func zeroed[T any](s []T, n int) []T {
-	s = resized(s, n)
-	clear(s)
-	return s
 }
 
 func part[T any](s []T, r mir.Range) []T { return s[r.Start:r.End] }

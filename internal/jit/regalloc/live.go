@@ -8,6 +8,7 @@ import (
 
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 type liveness struct {
@@ -59,7 +60,7 @@ func (a *Allocator) findLiveIns() {
 	for i := range a.blocks {
 		total = reserve(&a.blocks[i].liveIn, total)
 	}
-	a.liveIns = resized(a.liveIns, int(total))
+	a.liveIns = reuse.Resized(a.liveIns, int(total))
 	for _, in := range a.found {
 		a.liveIns[extend(&a.blocks[in.block].liveIn)] = in
 	}
@@ -147,8 +148,8 @@ func (a *Allocator) spread(vreg mir.VReg) {
 
 // findNextUses walks backward, and gathers hints and pressure on the way.
 func (a *Allocator) findNextUses() {
-	a.nextUse = resized(a.nextUse, len(a.f.Operands))
-	a.phiUse = resized(a.phiUse, len(a.f.Lists))
+	a.nextUse = reuse.Resized(a.nextUse, len(a.f.Operands))
+	a.phiUse = reuse.Resized(a.phiUse, len(a.f.Lists))
 	a.calls = append(a.calls[:0], math.MaxInt32)
 	for _, id := range slices.Backward(a.order) {
 		b, source := &a.blocks[id], &a.f.Blocks[id]
@@ -276,7 +277,7 @@ func (a *Allocator) listUses() {
 	for i := range a.values {
 		total = reserve(&a.values[i].uses, total)
 	}
-	a.uses = resized(a.uses, int(total))
+	a.uses = reuse.Resized(a.uses, int(total))
 	a.eachUse(func(v *value, at position, weight float32) {
 		u := use{at, weight, float64(weight)}
 		if v.uses.Len() > 0 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 type graph struct {
@@ -88,7 +89,7 @@ func (a *Allocator) orderBlocks() {
 
 func (a *Allocator) findPreds() {
 	f := a.f
-	a.blocks = zeroed(a.blocks, len(f.Blocks))
+	a.blocks = reuse.Zeroed(a.blocks, len(f.Blocks))
 	for _, e := range f.Edges {
 		a.blocks[e.To].preds.End++
 	}
@@ -101,7 +102,7 @@ func (a *Allocator) findPreds() {
 			b.weight *= coldFactor
 		}
 	}
-	a.preds = resized(a.preds, int(total))
+	a.preds = reuse.Resized(a.preds, int(total))
 	for i := range f.Blocks {
 		for e := f.Blocks[i].Edges.Start; e < f.Blocks[i].Edges.End; e++ {
 			a.preds[extend(&a.blocks[f.Edges[e].To].preds)] = pred{mir.BlockID(i), e}

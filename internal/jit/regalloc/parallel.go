@@ -6,6 +6,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // A sequencer turns moves that act at once into moves that act in turn.
@@ -23,7 +24,7 @@ type place struct {
 }
 
 func (s *sequencer) reset(target *isa.Target, r *Result) {
-	*s = sequencer{scratch: target.Scratch, result: r, places: zeroed(s.places, isa.RegCount+int(r.SpillBytes/wordBytes))}
+	*s = sequencer{scratch: target.Scratch, result: r, places: reuse.Zeroed(s.places, isa.RegCount+int(r.SpillBytes/wordBytes))}
 }
 
 func (s *sequencer) place(l mir.Loc) *place {

@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // spiller keeps what the scan leaves undecided, since slots are laid out after it.
@@ -189,7 +190,7 @@ func (a *Allocator) writeMoves() {
 	for i := range r.sites {
 		total = reserve(&r.sites[i], total)
 	}
-	a.bySite = resized(a.bySite, len(kept))
+	a.bySite = reuse.Resized(a.bySite, len(kept))
 	for _, m := range kept {
 		a.bySite[extend(&r.sites[m.site])] = Move{m.from, m.to, m.kind}
 	}

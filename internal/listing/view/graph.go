@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/ilk/ilk/internal/listing"
 	"github.com/ilk/ilk/internal/listing/read"
 )
 
@@ -41,7 +41,7 @@ func newGraph(b *read.Body, changed map[int]bool) *graph {
 	g := &graph{Weighted: b.Weighted, Nodes: make([]node, len(b.Blocks)), HotPath: b.HotPath()}
 	for i, block := range b.Blocks {
 		g.Nodes[i] = node{
-			Label: block.Label[strings.LastIndexByte(block.Label, '_')+1:],
+			Label: listing.ShortLabel(block.Label),
 			Line:  block.First, Trap: block.Trap, Changed: changed[i], Succs: block.Succs,
 		}
 		if isFinite(block.Weight) {

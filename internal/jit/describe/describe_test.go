@@ -4,9 +4,9 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/ilk/ilk/internal/jit/describe"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/listing"
-	"github.com/ilk/ilk/internal/listing/describe"
 )
 
 func TestVariables(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ilk/ilk/internal/listing/descriptor"
+	"github.com/ilk/ilk/internal/jit/descriptor"
 	"github.com/ilk/ilk/internal/testenv"
 )
 
