@@ -232,8 +232,8 @@ func (im *Importer) endFinally() {
 // continueLeaves links each finally that ends to the targets that it has gained,
 // and reports whether there were any.
 func (im *Importer) continueLeaves() (found bool) {
-	for i := 0; i < len(im.leaving); i++ { // it grows meanwhile
-		c := im.leaving[i]
+	for ; len(im.leaving) > 0; im.leaving = im.leaving[1:] {
+		c := im.leaving[0]
 		for j := range c.exits {
 			exit := &c.exits[j]
 			for exit.block != nil && len(exit.block.Succs) < len(exit.targets) {
@@ -242,7 +242,6 @@ func (im *Importer) continueLeaves() (found bool) {
 			}
 		}
 	}
-	im.leaving = im.leaving[:0]
 	return found
 }
 
