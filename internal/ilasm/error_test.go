@@ -38,8 +38,9 @@ var errorCases = []struct{ src, message string }{
 	{".field int32 f at ‸D", "undefined data label D"},
 	{".field int32[‸5...3] f", "a dimension cannot have -1 elements"},
 	{".data D = int8 .data ‸D = int8", "duplicate data label D"},
-	{".data ‸int64[2000000000]", "the data is larger than 256 MiB"},
-	{".custom void [a]A::.ctor() = { int8[1]() int64[33554432](‸) }", "the attributes leave out more than 256 MiB of array elements"},
+	{".data ‸int64[2000000000]", "the data is larger than 32 MiB"},
+	{".data int8[0x100] .data ‸int8[0x1FFFF01]", "the data is larger than 32 MiB"},
+	{".custom void [a]A::.ctor() = { int8[1]() int64[4194304](‸) }", "the attributes leave out more than 32 MiB of array elements"},
 	{".data bytearray (01 ‸G2)", `expected a hexadecimal byte or ")", found "G2"`},
 	{".class extern A { .file ‸b }", "undefined .file b"},
 	{"‸.vtfixup [1] int32 at V", ".vtfixup is not supported: the image holds no native code"},
@@ -118,6 +119,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestWhatIsAtALimitAssembles(t *testing.T) {
+	assemble(t, ".data int8[0x100] .data int8[0x1FFFF00]")
 	nest := func(open, inner, end string) func(int) string {
 		return func(n int) string { return strings.Repeat(open, n) + inner + strings.Repeat(end, n) }
 	}

@@ -1,13 +1,14 @@
 package ilasm
 
 import (
+	"bytes"
 	"math"
 
 	md "github.com/ilk/ilk/internal/metadata"
 )
 
 // maxDataBytes bounds .data, any one array in an attribute, and what all of those leave out.
-const maxDataBytes = 256 << 20
+const maxDataBytes = 32 << 20
 
 // scalar reads the value of a primitive of fixed size. As in other assemblers,
 // an integer of up to 32 bits wraps to fit a smaller type.
@@ -122,8 +123,6 @@ func (p *parser) dataItem() {
 		if count > (maxDataBytes-len(p.data))/len(item) {
 			fail(pos, "the data is larger than %d MiB", maxDataBytes>>20)
 		}
-		for range count {
-			p.data = append(p.data, item...)
-		}
+		p.data = append(p.data, bytes.Repeat(item, count)...)
 	}
 }
