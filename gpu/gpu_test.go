@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/ilk/ilk/gpu"
+	"github.com/ilk/ilk/internal/gpulib/kerneltest"
 	"github.com/ilk/ilk/internal/native"
-	"github.com/ilk/ilk/internal/testenv"
 )
 
 // A rig is an open device in a test, which ends at any error that it does not expect.
@@ -71,7 +71,7 @@ func is(t testing.TB, err, want error) {
 }
 
 func (r rig) tryKernel(name string) (*gpu.Kernel, error) {
-	return r.device.Load(r.ctx, testenv.CompileKernels(r, "testdata/Tests.cs"), "Tests."+name)
+	return r.device.Load(r.ctx, kerneltest.Compile(r, "testdata/Tests.cs"), "Tests."+name)
 }
 
 func (r rig) kernel(name string) *gpu.Kernel {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/ilk/ilk/examples/gpu/jobs"
 	"github.com/ilk/ilk/gpu"
-	"github.com/ilk/ilk/internal/testenv"
+	"github.com/ilk/ilk/internal/gpulib/kerneltest"
 )
 
 func TestExamples(t *testing.T) {
-	assembly := testenv.CompileKernels(t, "../examples/gpu/Kernels.cs")
+	assembly := kerneltest.Compile(t, "../examples/gpu/Kernels.cs")
 	everywhere(t, func(r rig) {
 		for _, example := range jobs.All {
 			kernel, err := r.device.Load(r.ctx, assembly, "Kernels."+example.Name)
@@ -31,7 +31,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestFSharp(t *testing.T) {
-	assembly := testenv.CompileKernels(t, "testdata/Reverse.fs")
+	assembly := kerneltest.Compile(t, "testdata/Reverse.fs")
 	everywhere(t, func(r rig) {
 		kernel, err := r.device.Load(r.ctx, assembly, "Reverse.blocks")
 		r.must(err)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/ilk/ilk/internal/dotnet"
+	"github.com/ilk/ilk/internal/gpulib"
 )
 
 //go:embed Kernels.cs
@@ -46,7 +47,10 @@ func compileKernels() (sdk *dotnet.SDK, assembly string, err error) {
 	if err := os.WriteFile(path, source, 0o644); err != nil {
 		return nil, "", err
 	}
-	assembly, err = sdk.CompileKernels(path)
+	library, err := gpulib.Assembly()
+	if err == nil {
+		assembly, err = sdk.CompileAgainst(path, gpulib.Name, library)
+	}
 	return sdk, assembly, err
 }
 

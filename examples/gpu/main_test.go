@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ilk/ilk/examples/gpu/jobs"
+	"github.com/ilk/ilk/internal/gpulib/kerneltest"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit/ptx"
 	"github.com/ilk/ilk/internal/testenv"
@@ -44,7 +45,7 @@ func TestPackedCommandNeedsNoDotnet(t *testing.T) {
 
 func TestPtxasAcceptsEachWithoutSpills(t *testing.T) {
 	ptxas := testenv.Ptxas(t)
-	program, err := host.Open(host.File{Path: testenv.CompileKernels(t, "Kernels.cs")}, host.Options{Framework: testenv.Framework(t)})
+	program, err := host.Open(host.File{Path: kerneltest.Compile(t, "Kernels.cs")}, host.Options{Framework: testenv.Framework(t)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-
-	"github.com/ilk/ilk/internal/gpulib"
 )
 
 // Compile compiles a .cs or .fs file for .NET 10, with optimizations, and returns the
@@ -32,26 +30,19 @@ func (s *SDK) CompileLibrary(source string) (string, error) {
 	return s.compile(r, source)
 }
 
-// CompileKernels is CompileLibrary for C# or F# that refers to Ilk.Gpu, which is not put beside the result.
-func (s *SDK) CompileKernels(source string) (string, error) {
+// CompileAgainst is CompileLibrary for C# or F# that refers to the assembly with
+// that name and image, which is not put beside the result.
+func (s *SDK) CompileAgainst(source, name string, image []byte) (string, error) {
 	r, err := s.netRecipe(source, nil)
 	if err != nil {
 		return "", err
 	}
-	reference, err := cacheGPULibrary()
+	reference, err := cached(image, name+".dll", func(path string) error { return os.WriteFile(path, image, 0o644) })
 	if err != nil {
 		return "", err
 	}
 	r.flags = append(r.flags, "-r:"+reference, map[string]string{".cs": "-target:library", ".fs": "--target:library"}[filepath.Ext(source)])
 	return s.compile(r, source)
-}
-
-func cacheGPULibrary() (string, error) {
-	data, err := gpulib.Assembly()
-	if err != nil {
-		return "", err
-	}
-	return cached(data, gpulib.Name+".dll", func(path string) error { return os.WriteFile(path, data, 0o644) })
 }
 
 // CompilerArgs returns the compiler's assembly and the arguments with which Compile would write out.

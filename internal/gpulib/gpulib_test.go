@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ilk/ilk/internal/gpulib"
+	"github.com/ilk/ilk/internal/gpulib/kerneltest"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/testenv"
@@ -44,7 +45,7 @@ func TestKernelsNeedNoFileBesideThem(t *testing.T) {
 	for _, source := range []string{"examples/gpu/Kernels.cs", "gpu/testdata/Reverse.fs"} {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			path := testenv.CompileKernels(t, filepath.Join(testenv.Root(), source))
+			path := kerneltest.Compile(t, filepath.Join(testenv.Root(), source))
 			compileAll(t, func(h *host.Host) (*host.Program, error) { return h.Load(host.File{Path: path}) })
 		})
 	}

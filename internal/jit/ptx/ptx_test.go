@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ilk/ilk/internal/gpulib/kerneltest"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit/ptx"
 	"github.com/ilk/ilk/internal/jit/ptx/sim"
@@ -22,7 +23,7 @@ func open(t *testing.T, source string) *host.Program {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("ilk makes no runtime on this platform")
 	}
-	assembly := testenv.CompileKernels(t, filepath.Join("testdata", source))
+	assembly := kerneltest.Compile(t, filepath.Join("testdata", source))
 	program, err := host.Open(host.File{Path: assembly}, host.Options{Framework: testenv.Framework(t)})
 	if err != nil {
 		t.Fatal(err)

@@ -22,10 +22,3 @@ func Ptxas(t testing.TB) string {
 	}
 	return path
 }
-
-// CompileKernels is CompileLibrary for C# or F# that refers to Ilk.Gpu.
-func CompileKernels(t testing.TB, source string) string {
-	t.Helper()
-	assembly, err := SDK(t).CompileKernels(source)
-	return orFail(t, assembly, err)
-}
