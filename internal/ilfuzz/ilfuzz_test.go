@@ -3,6 +3,8 @@ package ilfuzz_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -76,6 +78,24 @@ func TestDotnetAgrees(t *testing.T) {
 	testenv.SDK(t)
 	agree(t, ilfuzz.Generate, "dotnet", 30)
 	agree(t, ilfuzz.GenerateVectors, "opt,tiered,dotnet", 1)
+}
+
+// TestOnceFailed runs the shrunk programs of faults that have been fixed.
+func TestOnceFailed(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.il")
+	if len(paths) == 0 {
+		t.Fatal("there are no programs")
+	}
+	judge := newJudge(t)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err == nil {
+			err = judge.Check(string(text), parse(t, ilfuzz.DefaultModes).All())
+		}
+		if err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
 }
 
 func TestFailures(t *testing.T) {

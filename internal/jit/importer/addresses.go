@@ -85,8 +85,7 @@ func implementation(t *types.Type, m *types.Method) *types.Method {
 	return cmp.Or(t.Resolve(m), m)
 }
 
-// mayLeakThis is mayReturnThis for a call that has run already, so that the
-// optimizer cannot see what unsafe code did with the address.
+// mayLeakThis reports whether a struct's method may hand the struct's address back, or store it by unsafe code.
 func (im *Importer) mayLeakThis(m *types.Method) bool {
 	return im.mayReturnThis(m) || im.makesPointers(m, map[*types.Method]bool{})
 }
