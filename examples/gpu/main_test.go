@@ -67,7 +67,7 @@ func TestPtxasAcceptsEachWithoutSpills(t *testing.T) {
 			}
 			out, err := exec.Command(ptxas, "-arch=sm_90", "-v", "--warning-as-error", "-o", path+".cubin", path).CombinedOutput()
 			const clean = " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"
-			if text := string(out); err != nil || strings.Count(text, clean) != 1 || strings.Count(text, "spill stores") != 1 {
+			if text := string(out); err != nil || !strings.Contains(text, clean) || strings.Count(text, clean) != strings.Count(text, "spill stores") {
 				t.Errorf("%v:\n%s", err, out)
 			}
 			t.Logf("%s", out)

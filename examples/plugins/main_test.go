@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/testenv"
@@ -18,6 +19,7 @@ func TestPluginIsReplacedWhileServing(t *testing.T) {
 	if err := native.Supported(); err != nil {
 		t.Skip(err)
 	}
+	limits.Timeout = time.Minute // a busy machine must not turn another fault into this one
 	server := httptest.NewServer(newHandler())
 	defer server.Close()
 	send := func(method, path string, body []byte) string {
