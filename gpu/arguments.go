@@ -55,7 +55,7 @@ func signatureOf(entry ptx.Entry) (*signature, error) {
 
 func paramOf(t *types.Type) (p param, err error) {
 	switch {
-	case t.IsCore("System", "Span`1"), t.IsCore("System", "ReadOnlySpan`1"):
+	case t.IsSpan():
 		p.passing, t = asSpan, t.Args[0]
 	case t.Kind == types.Pointer && t.Elem == t.Loader().Known.Void:
 		return param{passing: asVoidPointer, name: "anything"}, nil

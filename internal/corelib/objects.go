@@ -67,7 +67,7 @@ func hasSufficientStack(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
 }
 
 func fastAllocateClone(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-	known, data := &rt.Loader.Known, rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
+	known, data := &rt.Loader.Known, rt.BoxedData()
 	code.Locals(known.Object, known.Int32) // the object, its length
 	code.Emit(`ldarga 0; ldind.i; ldind.ref; stloc.0
 		ldloc.0; ldind.i; ldind.i4; ldc.i4.0; bge allocate

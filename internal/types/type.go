@@ -236,6 +236,11 @@ func (t *Type) IsCore(namespace, name string) bool {
 	return t.Name == name && t.Namespace == namespace && t.Def != nil && t.Module == t.Loader().Core
 }
 
+// IsSpan reports whether t is a Span or a ReadOnlySpan.
+func (t *Type) IsSpan() bool {
+	return t.IsCore("System", "Span`1") || t.IsCore("System", "ReadOnlySpan`1")
+}
+
 // IsByRefLike reports whether t is a struct that may live only on the stack.
 func (t *Type) IsByRefLike() bool { return t.Kind == Struct && t.Def.traitsOf().byRefLike }
 

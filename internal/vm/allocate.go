@@ -44,7 +44,7 @@ func fastNewMultiArray(rt *Runtime, b *ilgen.Builder) {
 		ldarg.0; ldloc.2; call $; dup; stloc.3; brfalse slow`, abi.LargeObjectBytes, rt.TryAllocateMethod())
 	b.Emit(`ldloc.3; ldflda $; ldc.i4 $; add; ldarg.2; ldarg.1; ldc.i4.4; mul; cpblk
 		ldloc.3; ret
-		slow:`, rt.boxedData(), abi.ElementsOffset-abi.FieldsOffset)
+		slow:`, rt.BoxedData(), abi.ElementsOffset-abi.FieldsOffset)
 }
 
 func newMultiArray(c *Call) {

@@ -56,7 +56,7 @@ func fastUnbox(rt *Runtime, b *ilgen.Builder) {
 	b.Emit(`ldarg.0; ldind.i; ldarg.1; beq yes
 		ldarg.0; ldarg.1; call $; brfalse slow
 		yes: ldarg.0; ldflda $; ret
-		slow:`, alike, rt.boxedData())
+		slow:`, alike, rt.BoxedData())
 }
 
 func fastCheckStore(rt *Runtime, b *ilgen.Builder) {

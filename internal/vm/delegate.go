@@ -47,14 +47,14 @@ func (rt *Runtime) Unboxing(m *types.Method) *types.Method {
 		return m
 	}
 	return rt.forwarder("<Unbox>"+m.Name, m, func(b *ilgen.Builder, args int) {
-		b.Emit("ldarg.0; ldflda $", rt.boxedData())
+		b.Emit("ldarg.0; ldflda $", rt.BoxedData())
 		b.LoadArgs(1, args)
 		b.Emit("tail.; call $; ret", m)
 	})
 }
 
-// boxedData is the field through which IL takes the address of any box's value.
-func (rt *Runtime) boxedData() *types.Field {
+// BoxedData is the field through which IL takes the address of any box's value.
+func (rt *Runtime) BoxedData() *types.Field {
 	return rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
 }
 

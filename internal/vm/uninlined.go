@@ -24,7 +24,7 @@ func (b *Bindings) UninlinedIL(name string, write func(rt *Runtime, m *types.Met
 // so none may be kept in a local or across a safepoint. The address function pushes one.
 func (b *Bindings) HeaderIL(name string, offset int, write func(rt *Runtime, code *ilgen.Builder, address func())) {
 	b.UninlinedIL(name, func(rt *Runtime, _ *types.Method, code *ilgen.Builder) {
-		data := rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
+		data := rt.BoxedData()
 		write(rt, code, func() { code.Emit("ldarg.0; ldflda $; ldc.i4 $; add", data, offset-int(data.Offset())) })
 	})
 }

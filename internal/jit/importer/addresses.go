@@ -8,12 +8,11 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-// addressesTaken lists the variables whose address is taken where that matters,
-// which is asked of the offset of the next instruction.
-func (im *Importer) addressesTaken(matters func(next int) bool) (variables []int) {
+// addressesTaken lists the variables whose address is taken: all of them, or those whose address may be kept.
+func (im *Importer) addressesTaken(all bool) (variables []int) {
 	for offset := 0; offset < len(im.code); {
 		in := im.decode(offset)
-		if i := im.variableNamed(in); (in.Op == cil.Ldloca || in.Op == cil.Ldarga) && i < len(im.uses) && matters(in.Next) {
+		if i := im.variableNamed(in); (in.Op == cil.Ldloca || in.Op == cil.Ldarga) && i < len(im.uses) && (all || im.mayKeepAddress(in.Next)) {
 			variables = append(variables, i)
 		}
 		offset = in.Next
@@ -22,8 +21,8 @@ func (im *Importer) addressesTaken(matters func(next int) bool) (variables []int
 }
 
 // mayKeepAddress reports whether the address on top of the stack at offset may
-// outlive the instruction that consumes it. keepsThis judges a call on that address.
-func (im *Importer) mayKeepAddress(offset int, keepsThis func(*types.Method) bool) (kept bool) {
+// outlive the instruction that consumes it.
+func (im *Importer) mayKeepAddress(offset int) (kept bool) {
 	// The instruction may be one that never runs, with a token that does not load.
 	var failure error
 	defer func() { kept = kept || failure != nil }()
@@ -51,7 +50,7 @@ func (im *Importer) mayKeepAddress(offset int, keepsThis func(*types.Method) boo
 		case pops > above+1:
 			return true
 		case callee != nil:
-			return !callee.Sig().HasThis || keepsThis(callee)
+			return !callee.Sig().HasThis || im.mayLeakThis(callee)
 		default:
 			return in.Op != cil.Ldfld && in.Op != cil.Stfld && in.Op != cil.Initobj
 		}
@@ -62,7 +61,7 @@ func (im *Importer) mayKeepAddress(offset int, keepsThis func(*types.Method) boo
 // mayReturnThis reports whether the signature of a struct's method leaves it a
 // way to hand the struct's address back.
 func (im *Importer) mayReturnThis(m *types.Method) bool {
-	if owner := m.Owner; owner.Module == im.loader.Core && (owner.Name == "Span`1" || owner.Name == "ReadOnlySpan`1") {
+	if m.Owner.IsSpan() {
 		return false
 	}
 	holdsAddress := func(t *types.Type) bool {

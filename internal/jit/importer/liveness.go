@@ -41,7 +41,7 @@ func (im *Importer) findLiveness() []variableSet {
 	for offset := 0; offset < len(im.code); offset = code[len(code)-1].Next {
 		code = append(code, im.decode(offset))
 	}
-	for _, variable := range im.addressesTaken(func(next int) bool { return im.mayKeepAddress(next, im.mayLeakThis) }) {
+	for _, variable := range im.addressesTaken(false) {
 		always |= only(variable)
 	}
 	for i, local := range im.body.Locals {

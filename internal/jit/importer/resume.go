@@ -149,7 +149,7 @@ func (im *Importer) resumeVariables(r *resumption, frame pausedFrame) {
 	if im.opts.Optimize {
 		// An inlined method may be in the middle of using any address that its callers took.
 		inlined := len(r.point.frames) > 1
-		for _, i := range im.addressesTaken(func(next int) bool { return inlined || im.mayKeepAddress(next, im.mayLeakThis) }) {
+		for _, i := range im.addressesTaken(inlined) {
 			im.vars[i].slot.Exposed = true
 		}
 	}

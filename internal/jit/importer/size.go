@@ -24,7 +24,7 @@ func TooLarge(body *types.Body) bool {
 		return false
 	}
 	places, loopEnds := 0, make([]int32, len(code))
-	for in, err := cil.Decode(code, 0); err == nil; in, err = cil.Decode(code, in.Next) {
+	for in := range instructions(code) {
 		switch {
 		case in.Op == cil.Switch:
 			places += int(in.Arg)
@@ -34,9 +34,6 @@ func TooLarge(body *types.Body) bool {
 			}
 		case in.Op.Flow() == cil.FlowCall || in.Op == cil.Newarr || in.Op == cil.Box:
 			places++
-		}
-		if in.Next == len(code) {
-			break
 		}
 	}
 	return (locals+deepestLoop(loopEnds))*places > maxTieredExtent

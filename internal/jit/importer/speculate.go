@@ -71,9 +71,9 @@ func (im *Importer) isUnseen(s *profile.Site, count, total int) bool {
 }
 
 // trap makes a block that leaves the code and goes on at an IL offset with the
-// present stack. It returns nil where that cannot be done, or if there is no reason.
+// present stack. It returns nil where that cannot be done.
 func (im *Importer) trap(from *ir.Block, next int, s *profile.Site, reason string) *ir.Block {
-	if reason == "" || !im.speculating || !im.resumable() {
+	if !im.speculating || !im.resumable() {
 		return nil
 	}
 	state := im.capture(next)
@@ -105,17 +105,18 @@ func (im *Importer) linkBranch(from *ir.Block, taken, other int) {
 	total := counts[0] + counts[1]
 	setOdds(from.Last(), counts[0], total)
 	for i, index := range [...]int{taken, other} {
-		to, reason := &im.blocks[index], ""
+		to := &im.blocks[index]
 		running := counts[i] == 0 && total != 0 && im.mayEndFirstLoop(to.start)
 		unseen := !running && im.isUnseen(s, counts[i], total)
+		var trap *ir.Block
 		if unseen {
-			reason = reasonBranch
+			trap = im.trap(from, to.start, s, reasonBranch)
 		} else if s != nil && !s.Refuted() && counts[i] == 0 && (to.loopHead && !running || total == 0 && im.current.inLoop) {
 			// Without counts the loop would be compiled badly, and for good.
-			reason = reasonLoop
+			trap = im.trap(from, to.start, s, reasonLoop)
 		}
-		if b := im.trap(from, to.start, s, reason); b != nil {
-			from.Link(b)
+		if trap != nil {
+			from.Link(trap)
 		} else if running {
 			im.linkWeighted(from, index, sequelWeight*im.perCount*float32(im.profile.Site(profile.Entry).Total()), false)
 		} else {

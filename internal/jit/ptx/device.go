@@ -57,8 +57,6 @@ func (d *device) findBody(m *types.Method) *types.Body {
 	case m == d.Helper(importer.RemFloat64):
 		b.Locals(known.Double, known.Double, known.Double)
 		b.Emit(remainder)
-	case m == d.Helper(importer.RemFloat32):
-		b.Emit("ldarg.0; conv.r8; ldarg.1; conv.r8; call $; conv.r4; ret", d.Helper(importer.RemFloat64))
 	case d.IsBound(m) && !m.Owner.IsCore("System", "Math") && !m.Owner.IsCore("System", "MathF"):
 		// Even if that code is IL, it may hold addresses in the host's memory.
 		return nil
@@ -141,9 +139,5 @@ func holdsObjects(t *types.Type) bool {
 			return true
 		}
 	}
-	return isSpan(t) && holdsObjects(t.Args[0])
-}
-
-func isSpan(t *types.Type) bool {
-	return t.IsCore("System", "Span`1") || t.IsCore("System", "ReadOnlySpan`1")
+	return t.IsSpan() && holdsObjects(t.Args[0])
 }

@@ -204,7 +204,7 @@ func pointee(t *types.Type, offset int64) (target *types.Type, inSpan bool) {
 				continue
 			}
 			target, inSpan = pointee(f.Type(), offset-int64(f.Offset()))
-			return target, target != nil && (inSpan || isSpan(t))
+			return target, target != nil && (inSpan || t.IsSpan())
 		}
 	}
 	return nil, false
