@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -172,16 +172,23 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	watchdog := time.AfterFunc(*hang, func() { _ = cmd.Process.Kill() })
+	watchdog := time.AfterFunc(*hang, func() {
+		_ = cmd.Process.Signal(syscall.SIGQUIT) // Go then prints where each thread is
+		time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
+	})
 	err := cmd.Wait()
 	if !watchdog.Stop() {
-		err = errors.New("hung")
+		t.Fatalf("%s hung, after printing %q\n%s", cmd, lastLines(stdout.String()), &stderr)
 	}
 	if err != nil {
-		lastLine := stdout.String()[strings.LastIndexByte(stdout.String(), '\n')+1:]
-		t.Fatalf("%s: %v, after printing %q\n%s", cmd, err, lastLine, abridge(stderr.String()))
+		t.Fatalf("%s: %v, after printing %q\n%s", cmd, err, lastLines(stdout.String()), abridge(stderr.String()))
 	}
 	return stdout.String()
+}
+
+func lastLines(text string) string {
+	lines := strings.SplitAfter(text, "\n")
+	return strings.Join(lines[max(0, len(lines)-3):], "")
 }
 
 func abridge(text string) string {
