@@ -16,7 +16,7 @@ func (rt *Runtime) newDelegate(t *vm.Thread, class *types.Type, f reflect.Value)
 	target := t.New(t.Loader.Known.IntPtr)
 	t.Keep(&target)
 	delegate := t.New(class)
-	handle := t.Heap.NewHandle(heap.WeakTrackResurrection, target)
+	handle := t.NewHandle(heap.WeakTrackResurrection, target)
 	(target + abi.FieldsOffset).Store(handle)
 	t.BindDelegate(delegate, target, rt.addDelegated(handle, class, f))
 	return delegate

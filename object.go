@@ -22,7 +22,7 @@ type Object struct {
 }
 
 func (rt *Runtime) newObject(t *vm.Thread, target abi.Object) *Object {
-	o := &Object{rt: rt, handle: t.Heap.NewHandle(heap.Strong, target)}
+	o := &Object{rt: rt, handle: t.NewHandle(heap.Strong, target)}
 	o.cleanup = runtime.AddCleanup(o, rt.freeHandle, o.handle)
 	return o
 }

@@ -27,8 +27,8 @@ func bindObjects(b *vm.Bindings) {
 	b.IL("::ObjectNative_AllocateUninitializedClone", fastAllocateClone)
 	b.Text("System.Runtime.CompilerServices.CastHelpers::WriteBarrier", "ldarg.0; ldarg.1; stind.ref; ret")
 
-	b.Import("String_Intern", func(c *vm.Call) { c.Addr(0).Store(c.Intern(abi.Chars(c.Addr(0).Load()))) })
-	b.Import("String_IsInterned", func(c *vm.Call) { c.Addr(0).Store(c.Interned(abi.Chars(c.Addr(0).Load()))) })
+	b.Import("String_Intern", func(c *vm.Call) { c.Addr(0).Store(c.Intern(c.Addr(0).Load(), true)) })
+	b.Import("String_IsInterned", func(c *vm.Call) { c.Addr(0).Store(c.Intern(c.Addr(0).Load(), false)) })
 
 	// The library's own versions of the first two only choose, by length, a way to do the same.
 	move := func(s *native.Stubs) native.Addr { return s.Move }

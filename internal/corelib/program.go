@@ -76,7 +76,7 @@ func RunMain(t *vm.Thread, main *types.Method, path string, args []string) error
 func wideStrings(t *vm.Thread, texts []string) native.Addr {
 	list := t.Data(8*len(texts), 8)
 	for i, text := range texts {
-		list.Add(8 * i).Store(t.InternString(text) + abi.CharsOffset)
+		list.Add(8 * i).Store(t.FrozenString(text) + abi.CharsOffset)
 	}
 	return list
 }

@@ -70,7 +70,7 @@ func locateSymbols(c *vm.Call, helper native.Addr, frames []vm.Frame) {
 			assembly := reflection.AssemblyObject(c, module)
 			c.Heap.WriteRef(cell("rgAssembly", 8*i), assembly)
 			if path := reflection.Location(module); path != "" {
-				cell("rgAssemblyPath", 8*i).Store(c.InternString(path))
+				cell("rgAssemblyPath", 8*i).Store(c.FrozenString(path))
 			}
 			*native.At[bool](cell("rgiIsFileLayout", i)) = true
 			locate("rgLoadedPeAddress", "rgiLoadedPeSize", i, module.Image.Data)

@@ -17,6 +17,15 @@ func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) 
 	return o
 }
 
+// NewHandle is the heap's, but throws if there are too many handles.
+func (t *Thread) NewHandle(kind heap.HandleKind, o abi.Object) native.Addr {
+	handle := t.Heap.NewHandle(kind, o)
+	if handle == 0 {
+		t.ThrowObject(t.outOfMemory())
+	}
+	return handle
+}
+
 // tryAllocate returns null if the heap is full even after a collection.
 func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
 	if o := t.Heap.Alloc(t.Block, table, length, flags); o != 0 {
@@ -99,7 +108,7 @@ func (t *Thread) outOfMemory() abi.Object {
 	return t.frozen.outOfMemory.get(func() abi.Object {
 		const hresult = -0x7FF8FFF2 // E_OUTOFMEMORY
 		o := t.NewFrozen(t.CoreType("System.OutOfMemoryException"))
-		t.FieldOf(o, "_message").Store(t.InternString("Insufficient memory to continue the execution of the program."))
+		t.FieldOf(o, "_message").Store(t.FrozenString("Insufficient memory to continue the execution of the program."))
 		*native.At[int32](t.FieldOf(o, "_HResult")) = hresult
 		return o
 	})

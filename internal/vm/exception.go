@@ -76,7 +76,7 @@ func (t *Thread) ThrowError(err error) {
 	exception := t.NewException(namespace+"."+name, failed.Message)
 	for _, field := range []string{"_className", "<FileName>k__BackingField"} {
 		if f := t.TypeOf(exception).Field(field); f != nil && failed.Name != "" {
-			exception.Add(int(f.Offset())).Store(t.InternString(failed.Name))
+			exception.Add(int(f.Offset())).Store(t.FrozenString(failed.Name))
 		}
 	}
 	if failed.Kind == types.FileNotFound || failed.Kind == types.BadImage {

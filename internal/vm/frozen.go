@@ -1,10 +1,6 @@
 package vm
 
 import (
-	"encoding/binary"
-	"strconv"
-	"unicode/utf16"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/native"
@@ -15,7 +11,6 @@ import (
 // so code can embed their addresses and a compiler can make them without
 // stopping for the collector.
 type frozen struct {
-	strings     memo[string, *codeinfo.Symbol]
 	reflected   memo[any, *codeinfo.Symbol] // by type, method or field
 	classes     memo[abi.Object, *types.Type]
 	outOfMemory lazy[abi.Object]
@@ -45,41 +40,6 @@ func (rt *Runtime) NewFrozen(class *types.Type) abi.Object {
 func (rt *Runtime) FrozenClass(o native.Addr) *types.Type {
 	class, _ := rt.frozen.classes.find(o)
 	return class
-}
-
-// literal names a frozen string in listings.
-type literal abi.Object
-
-func (l literal) String() string { return strconv.Quote(GoString(abi.Object(l))) }
-
-func stringKey(text []uint16) string {
-	key, _ := binary.Append(nil, binary.LittleEndian, text)
-	return string(key)
-}
-
-// StringLiteral returns the one frozen string with the given text.
-func (rt *Runtime) StringLiteral(text []uint16) *codeinfo.Symbol {
-	return rt.frozen.strings.get(stringKey(text), func() *codeinfo.Symbol {
-		class := rt.Loader.Known.String
-		o := rt.freeze(class, class.Table().SizeFor(len(text)))
-		*native.At[uint32](o + abi.LengthOffset) = uint32(len(text))
-		copy(abi.Chars(o), text)
-		return &codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: literal(o)}
-	})
-}
-
-// Intern is StringLiteral as an object.
-func (rt *Runtime) Intern(text []uint16) abi.Object { return rt.StringLiteral(text).Addr }
-
-// InternString is Intern for Go's text.
-func (rt *Runtime) InternString(text string) abi.Object { return rt.Intern(utf16.Encode([]rune(text))) }
-
-// Interned is like Intern, but gives null for a string that is not interned yet.
-func (rt *Runtime) Interned(text []uint16) abi.Object {
-	if s, ok := rt.frozen.strings.find(stringKey(text)); ok {
-		return s.Addr
-	}
-	return 0
 }
 
 // reflect returns the frozen object of the named class that holds member's handle in a field.

@@ -65,6 +65,7 @@ type Runtime struct {
 	helpers      [importer.HelperCount]lazy[*types.Method]
 	statics      statics
 	frozen       frozen
+	interned     internTable
 	inits        initializers
 	tiers        tiering
 	world        world
@@ -104,7 +105,7 @@ func (rt *Runtime) load() (err error) {
 		Virtuals: rt.dispatch.lazyVirtuals, Dispatch: rt.dispatch.emptyTable,
 	})
 	if err == nil {
-		rt.Static(rt.Loader.Known.String.Field("Empty")).Addr.Store(rt.Intern(nil))
+		rt.Static(rt.Loader.Known.String.Field("Empty")).Addr.Store(rt.FrozenString(""))
 	}
 	return err
 }

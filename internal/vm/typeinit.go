@@ -92,6 +92,6 @@ func (t *Thread) runInitializer(class *types.Type, init *initializer) {
 	init.failure = t.NewRoot()
 	init.failure.Store(e.Object)
 	wrapper := t.CoreType("System.TypeInitializationException").FindMethod(".ctor", t.Loader.Known.String, t.exceptionLayout().class)
-	name := t.InternString(strings.TrimPrefix(class.Namespace+"."+class.Name, ".")) // .NET leaves out enclosing types
+	name := t.FrozenString(strings.TrimPrefix(class.Namespace+"."+class.Name, ".")) // .NET leaves out enclosing types
 	init.failure.Store(t.Construct(wrapper, name, t.wrap(e.Object)))
 }

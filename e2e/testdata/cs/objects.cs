@@ -36,7 +36,14 @@ static class Program
             Fails(type.Name, () => Array.CreateInstance(type, 1));
         Fails("string", () => new string('x', int.MaxValue));
         Console.WriteLine($"{(object)string.Intern(new string('a', 2)) == (object)"aa"} {string.IsInterned(new string('b', 9)) == null}");
+        string own = new('c', 3);
+        bool kept = (object)string.Intern(own) == own;
+        GC.Collect();
+        Console.WriteLine($"{kept} {(object)string.IsInterned(new string('c', 3)) == own} {(object)LaterLiteral() == own}");
     }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static string LaterLiteral() => "ccc";
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Drop() => GC.KeepAlive(new object[] { new Critical(), new Ordinary() });

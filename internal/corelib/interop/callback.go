@@ -39,7 +39,7 @@ func pointerFor(t *vm.Thread, delegate abi.Object) native.Addr {
 			return s.callbacks[i].entry
 		}
 	}
-	c, sig := callback{class: class, handle: t.Heap.NewHandle(heap.Weak, delegate)}, invoke.Sig()
+	c, sig := callback{class: class, handle: t.NewHandle(heap.Weak, delegate)}, invoke.Sig()
 	var code ilgen.Builder
 	code.Emit("ldc.i8 $; conv.i; ldind.ref", c.handle)
 	code.LoadArgs(0, len(sig.Params))

@@ -117,7 +117,7 @@ func put[K comparable, V any](m *map[K]V, key K, v V) {
 
 // throwResource throws an exception with one of the core library's own messages.
 func (c call) throwResource(class, key string) {
-	text := c.Invoke(c.CoreMethod("System.SR", "GetResourceString", 1), c.InternString(key))
+	text := c.Invoke(c.CoreMethod("System.SR", "GetResourceString", 1), c.FrozenString(key))
 	c.Throw(class, "%s", vm.GoString(text))
 }
 

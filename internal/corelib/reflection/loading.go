@@ -157,7 +157,7 @@ func loadByName(c call) {
 
 func (c call) throwForFile(class, message, file string) {
 	text := c.Loader.Known.String
-	c.ThrowObject(c.Construct(c.CoreType(class).FindMethod(".ctor", text, text), c.InternString(message), c.InternString(file)))
+	c.ThrowObject(c.Construct(c.CoreType(class).FindMethod(".ctor", text, text), c.FrozenString(message), c.FrozenString(file)))
 }
 
 func contextKey(name, culture string) string { return strings.ToLower(name + "," + culture) }

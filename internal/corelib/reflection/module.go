@@ -115,6 +115,6 @@ func (c call) loadTypes(m *types.Module, keep func(*types.Type) bool) abi.Object
 	c.Keep(&exceptions)
 	ctor := c.CoreType("System.Reflection.ReflectionTypeLoadException").
 		FindMethod(".ctor", c.TypeOf(classes), c.TypeOf(exceptions), c.Loader.Known.String)
-	c.ThrowObject(c.Construct(ctor, classes, exceptions, c.InternString("Unable to load one or more of the requested types.")))
+	c.ThrowObject(c.Construct(ctor, classes, exceptions, c.FrozenString("Unable to load one or more of the requested types.")))
 	return 0
 }

@@ -67,7 +67,7 @@ func bindTypes(b binder) {
 		"IsCollectible": returnsZero, "RegisterCollectibleTypeDependency": returnsZero,
 	})
 	b.imports("QCall_", funcs{
-		"GetGCHandleForTypeHandle":  func(c call) { c.Return(c.Heap.NewHandle(heap.HandleKind(c.Int(1)), 0)) },
+		"GetGCHandleForTypeHandle":  func(c call) { c.Return(c.NewHandle(heap.HandleKind(c.Int(1)), 0)) },
 		"FreeGCHandleForTypeHandle": func(c call) { c.Heap.FreeHandle(c.Addr(1)) },
 	})
 	b.imports("ReflectionInvocation_", funcs{

@@ -106,7 +106,7 @@ func enter(c *vm.Call, milliseconds int, interruptible bool) outcome {
 	word, mine := lockWord(variable.Load()), uint32(t.id)<<ownerShift
 	if was := word.Load(); t.owns(was) {
 		if was&depthMask == depthMask {
-			t.deepen(c.Heap, variable.Load(), 1)
+			t.deepen(c.Thread, variable.Load(), 1)
 		} else {
 			word.Add(depthUnit)
 		}
@@ -163,12 +163,12 @@ func (s *scheduler) wakeWaiters(o abi.Object, forPulse, all bool) {
 
 // deepen changes the count of entries that o's lock word has no room for. It
 // reports false if that would make the count negative.
-func (t *thread) deepen(h *heap.Heap, o abi.Object, change int) bool {
+func (t *thread) deepen(host *vm.Thread, o abi.Object, change int) bool {
 	for handle := range t.deepLocks {
 		if handle.Load() == o {
 			if t.deepLocks[handle] += change; t.deepLocks[handle] == 0 {
 				delete(t.deepLocks, handle)
-				h.FreeHandle(handle)
+				host.Heap.FreeHandle(handle)
 			}
 			return true
 		}
@@ -177,7 +177,7 @@ func (t *thread) deepen(h *heap.Heap, o abi.Object, change int) bool {
 		if t.deepLocks == nil {
 			t.deepLocks = map[native.Addr]int{}
 		}
-		t.deepLocks[h.NewHandle(heap.Strong, o)] = change
+		t.deepLocks[host.NewHandle(heap.Strong, o)] = change
 	}
 	return change > 0
 }
@@ -187,7 +187,7 @@ func exit(c *vm.Call) {
 	switch depth := lockWord(o).Load() & depthMask; {
 	case depth == 0:
 		t.locked(func() { t.unlock(o) })
-	case depth != depthMask || !t.deepen(c.Heap, o, -1):
+	case depth != depthMask || !t.deepen(c.Thread, o, -1):
 		lockWord(o).Add(^uint32(depthUnit - 1))
 	}
 }

@@ -12,7 +12,15 @@ import (
 )
 
 func (im *Importer) loadString(in cil.Inst) {
-	im.pushValue(im.f.SymbolAddr(im.rt.StringLiteral(resolve(im, in.Token(), types.Resolver.String))))
+	im.pushString(resolve(im, in.Token(), types.Resolver.String))
+}
+
+func (im *Importer) pushString(text []uint16) {
+	if s := im.rt.StringLiteral(text); s.Kind == codeinfo.SymbolObject {
+		im.pushValue(im.f.SymbolAddr(s))
+	} else {
+		im.push(im.load(im.at(im.f.SymbolAddr(s)), im.loader.Known.String))
+	}
 }
 
 // allocate makes a zeroed object of class t, or a box for a value of type t.
@@ -73,7 +81,7 @@ func (im *Importer) throwNew(name, message string) {
 	if message == "" {
 		im.callDirect(coreMethod(t, ".ctor"))
 	} else {
-		im.pushValue(im.f.SymbolAddr(im.rt.StringLiteral(utf16.Encode([]rune(message)))))
+		im.pushString(utf16.Encode([]rune(message)))
 		im.callDirect(coreMethod(t, ".ctor", im.loader.Known.String))
 	}
 	im.throwBy(Throw, object)

@@ -36,7 +36,7 @@ type Runtime interface {
 	// Initialized reports whether t has no type initializer left to run.
 	Initialized(t *types.Type) bool
 
-	// StringLiteral returns the interned string, which never moves.
+	// StringLiteral returns the interned string or, if that can move, the static that holds it.
 	StringLiteral(text []uint16) *codeinfo.Symbol
 	// TypeObject returns t's RuntimeType, which never moves. Its symbol's Of is t.
 	TypeObject(t *types.Type) *codeinfo.Symbol
