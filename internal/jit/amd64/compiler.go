@@ -67,8 +67,7 @@ func (c *Compiler) Compile(f *ir.Func, opts Options) (code *codeinfo.Code, err e
 			panic(r)
 		}
 	}()
-	c.unit.reset(f)
-	c.selector.run(&c.unit)
+	c.selector.run(&c.unit, f)
 	allocation := c.allocator.Run(&c.unit.mir)
 	if opts.Verify {
 		if err := regalloc.Check(&c.unit.mir, allocation); err != nil {

@@ -30,6 +30,16 @@ entry:
   x = load.i32 i32 p #16
   return x`, "add esi, 1; mov eax, dword ptr [rdi+4*rsi+0x10]"},
 
+		"one load for a sum that is also an address": {`func (byref, i64 -> i64)
+entry:
+  p = param byref #0
+  i = param i64 #1
+  t = load.i64 i64 p
+  e = add i64 i, t
+  x = load.i64 i64 e
+  y = xor i64 e, x
+  return y`, "mov rax, qword ptr [rdi]; lea rcx, [rsi+rax]"},
+
 		"update in place": {`func ()
 entry:
   x = load.i64 i64 static("S", 0x2000)

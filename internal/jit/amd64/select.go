@@ -30,6 +30,9 @@ type selector struct {
 	faults          bool // the next access to memory is a null check
 	absorbed        bool // sweep may find something
 
+	folds []fold
+	apart []*ir.Value // loads that must keep an instruction of their own
+
 	pending []*ir.Value
 	vregs   []mir.VReg
 	counts  []int32
@@ -42,6 +45,13 @@ type note struct {
 	inst            int32 // one more than the index of a load's instruction
 	writes, effects int32 // the selector's counts just after a load
 	feedsPhi        bool
+	folded          bool // into an instruction that stays
+}
+
+// A fold is a load that the instruction at an index performs in passing.
+type fold struct {
+	load *ir.Value
+	inst int
 }
 
 // The bits of mir.Inst.Flags.
@@ -93,9 +103,23 @@ var rules = [ir.OpCount]rule{
 	ir.Unreachable: (*selector).unreachable,
 }
 
-func (s *selector) run(u *unit) {
+func (s *selector) run(u *unit, f *ir.Func) {
+	s.apart = s.apart[:0]
+	for {
+		u.reset(f)
+		if s.selectAll(u); !s.absorbed {
+			return
+		}
+		if s.sweep(); !s.findRepeatedLoads() {
+			s.compact()
+			return
+		}
+	}
+}
+
+func (s *selector) selectAll(u *unit) {
 	f := u.fn
-	s.unit, s.absorbed, s.writes, s.effects = u, false, 0, 0
+	s.unit, s.absorbed, s.writes, s.effects, s.folds = u, false, 0, 0, s.folds[:0]
 	s.notes, s.blockOf = reuse.Zeroed(s.notes, f.NumValues()), reuse.Zeroed(s.blockOf, f.NumBlocks())
 	u.frame.reset(f)
 	u.loopFrame = nil
@@ -107,6 +131,9 @@ func (s *selector) run(u *unit) {
 			}
 		}
 	}
+	for _, load := range s.apart {
+		s.notes[load.ID].uses++
+	}
 	for _, region := range f.Regions {
 		if region.Filter != nil {
 			u.mir.Blocks[s.blockOf[region.Filter.ID]].Filter = true
@@ -115,9 +142,6 @@ func (s *selector) run(u *unit) {
 	u.frame.layOut(f)
 	for _, b := range f.Blocks {
 		s.selectBlock(b)
-	}
-	if s.absorbed {
-		s.sweep()
 	}
 }
 
@@ -275,65 +299,4 @@ func (s *selector) emit(op asm.Op, kind abi.Kind, rm operand, regs ...mir.VReg) 
 		}
 	}
 	return in
-}
-
-// sweep drops the removable instructions whose results are unused.
-func (s *selector) sweep() {
-	m := &s.mir
-	reads := reuse.Zeroed(s.counts, len(m.Values))
-	s.counts = reads
-	for _, o := range m.Operands {
-		if !o.Mode.IsDef() {
-			reads[o.VReg]++
-		}
-	}
-	for _, v := range m.Lists {
-		reads[v]++
-	}
-	for i := len(m.Insts) - 1; i >= 0; i-- {
-		in := &m.Insts[i]
-		if in.Flags&removable == 0 {
-			continue
-		}
-		if operands := m.OperandsOf(in); !resultsUnread(operands, reads) {
-			in.Flags &^= removable
-		} else {
-			for _, o := range operands {
-				reads[o.VReg]--
-			}
-		}
-	}
-	s.compact()
-}
-
-func resultsUnread(operands []mir.Operand, reads []int32) (unread bool) {
-	for _, o := range operands {
-		if o.Mode.IsDef() && o.VReg != mir.None {
-			if reads[o.VReg] != 0 {
-				return false
-			}
-			unread = true
-		}
-	}
-	return unread
-}
-
-// compact deletes the instructions that are still marked removable.
-func (s *selector) compact() {
-	m := &s.mir
-	var insts, operands int32
-	for b := range m.Blocks {
-		old := m.Blocks[b].Insts
-		m.Blocks[b].Insts.Start = insts
-		for i := old.Start; i < old.End; i++ {
-			if in := &m.Insts[i]; in.Flags&removable == 0 {
-				n := int32(copy(m.Operands[operands:], m.OperandsOf(in)))
-				in.Operands = mir.Range{Start: operands, End: operands + n}
-				m.Insts[insts] = *in
-				insts, operands = insts+1, operands+n
-			}
-		}
-		m.Blocks[b].Insts.End = insts
-	}
-	m.Insts, m.Operands = m.Insts[:insts], m.Operands[:operands]
 }

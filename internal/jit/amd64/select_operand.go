@@ -145,6 +145,7 @@ func (s *selector) addressOfLoad(v *ir.Value) operand {
 // takeLoad returns the address of v, which the next instruction must read.
 func (s *selector) takeLoad(v *ir.Value) operand {
 	s.mir.Insts[s.notes[v.ID].inst-1].Flags |= removable
+	s.folds = append(s.folds, fold{v, len(s.mir.Insts)})
 	if s.absorbed = true; v.Flags&ir.Faults != 0 {
 		s.pos, s.faults = v.Pos, true
 	}
