@@ -13,6 +13,7 @@ type Graph struct {
 
 	nodes []graphNode // by block ID
 	stack []*Block
+	walks int32
 }
 
 type graphNode struct {
@@ -28,7 +29,7 @@ type graphNode struct {
 // Compute analyzes f, reusing g's storage.
 func (g *Graph) Compute(f *Func) {
 	g.nodes = append(g.nodes[:0], make([]graphNode, f.numBlocks)...)
-	g.Order = g.Order[:0]
+	g.Order, g.walks = g.Order[:0], 0
 	for _, r := range slices.Backward(f.Regions) {
 		g.postorder(r.Handler)
 		g.postorder(r.Filter)
@@ -38,8 +39,24 @@ func (g *Graph) Compute(f *Func) {
 	for i, b := range g.Order {
 		g.nodes[b.ID].index = int32(i + 1)
 	}
-	g.findDominators()
-	g.numberTree()
+	// Back edges change nothing where every cycle has a header, so one pass is usually enough.
+	g.refineDominators()
+	if g.numberTree(); !g.isReducible() {
+		for g.refineDominators() {
+		}
+		g.numberTree()
+	}
+}
+
+func (g *Graph) isReducible() bool {
+	for i, b := range g.Order {
+		for _, pred := range b.Preds {
+			if g.Index(pred) >= i && !g.Dominates(b, pred) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (g *Graph) postorder(root *Block) {
@@ -65,29 +82,26 @@ func (g *Graph) postorder(root *Block) {
 	}
 }
 
-// findDominators is the iteration of Cooper, Harvey and Kennedy, with nil above the roots.
-func (g *Graph) findDominators() {
-	var walk int32
-	for changed := true; changed; {
-		changed = false
-		for _, b := range g.Order {
-			var idom *Block
-			first := true
-			walk++
-			for _, pred := range b.Preds {
-				switch {
-				case !g.nodes[pred.ID].placed:
-				case first:
-					idom, first = pred, false
-				default:
-					idom = g.meet(idom, pred, walk)
-				}
-			}
-			if node := &g.nodes[b.ID]; !node.placed || node.idom != idom {
-				node.placed, node.idom, changed = true, idom, true
+// refineDominators is one pass of Cooper, Harvey and Kennedy's iteration, with nil above the roots.
+func (g *Graph) refineDominators() (changed bool) {
+	for _, b := range g.Order {
+		var idom *Block
+		first := true
+		g.walks++
+		for _, pred := range b.Preds {
+			switch {
+			case !g.nodes[pred.ID].placed:
+			case first:
+				idom, first = pred, false
+			default:
+				idom = g.meet(idom, pred, g.walks)
 			}
 		}
+		node := &g.nodes[b.ID]
+		changed = changed || node.idom != idom
+		node.placed, node.idom, node.size = true, idom, 0
 	}
+	return changed
 }
 
 // meet is CommonDominator for the predecessors of one block, which may be very
