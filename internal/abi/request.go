@@ -102,6 +102,7 @@ const (
 	ThreadLastError   = int32(unsafe.Offsetof(native.Thread{}.LastError))
 	ThreadFreeHandles = int32(unsafe.Offsetof(native.Thread{}.FreeHandles))
 	ThreadFinalizable = int32(unsafe.Offsetof(native.Thread{}.Finalizable))
+	ThreadFreeBlocks  = int32(unsafe.Offsetof(native.Thread{}.FreeBlocks))
 	ThreadExit        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Exit))
 	ThreadDispatch    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Dispatch))
 	ThreadBarrier     = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Barrier))

@@ -46,6 +46,8 @@ type Thread struct {
 	// FreeHandles are ready for the thread to use, and Finalizable lists objects
 	// that it has registered and the heap has yet to hear of.
 	FreeHandles, Finalizable Batch
+	// FreeBlocks is where malloc has the thread's batches, or 0.
+	FreeBlocks Addr
 }
 
 // A Batch is a small stack that lets generated code go to Go only now and then.

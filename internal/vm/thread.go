@@ -47,6 +47,7 @@ type Thread struct {
 	activations []*activation // innermost last
 	sites       siteCache
 	kept        []root
+	atEnd       []func()
 	// ValueRoots is memory that the guest has registered with the collector:
 	// each entry is the address of a run of byrefs, and their number.
 	ValueRoots []ValueRoots
@@ -122,8 +123,14 @@ func (t *Thread) stackTop() native.Addr { return t.mapping.Add(t.stackBytes) }
 
 func (t *Thread) unmap() { native.Unmap(t.mapping, t.stackBytes+threadBlockBytes) }
 
+// OnEnd has f run as the thread before it is discarded, unless the runtime has ended by then.
+func (t *Thread) OnEnd(f func()) { t.atEnd = append(t.atEnd, f) }
+
 // Discard releases a thread that nothing has entered.
 func (t *Thread) Discard() {
+	for _, f := range t.atEnd {
+		t.Enter(f)
+	}
 	w := &t.world
 	w.mu.Lock()
 	t.Heap.Detach(t.Block)

@@ -4,6 +4,7 @@ using System.IO;
 using System.IO.MemoryMappedFiles;
 using System.Linq;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 static unsafe class Program
 {
@@ -89,6 +90,31 @@ static unsafe class Program
         }
         Console.WriteLine("native memory " + sound);
         Fails("too much", () => NativeMemory.Alloc(nuint.MaxValue / 2));
+
+        // Each thread checks and frees half of the blocks, most of which earlier threads made, and makes them again.
+        var blocks = new nint[6000];
+        for (int round = 0; round < 6; round++)
+        {
+            var thread = new Thread(() =>
+            {
+                for (int i = round % 2; i < blocks.Length; i += 2)
+                {
+                    sound &= blocks[i] == 0 || !new Span<byte>((void*)blocks[i], Size(i)).ContainsAnyExcept((byte)i);
+                    NativeMemory.Free((void*)blocks[i]);
+                }
+                for (int i = round % 2; i < blocks.Length; i += 2)
+                {
+                    blocks[i] = (nint)NativeMemory.Alloc((nuint)Size(i));
+                    NativeMemory.Fill((void*)blocks[i], (nuint)Size(i), (byte)i);
+                    sound &= blocks[i] % 16 == 0;
+                }
+            });
+            thread.Start();
+            thread.Join();
+        }
+        Console.WriteLine($"blocks pass between threads {sound && blocks.Distinct().Count() == blocks.Length}");
+
+        static int Size(int i) => i < 1100 ? i : i % 40;
     }
 
     static void Main()

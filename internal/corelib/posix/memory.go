@@ -23,7 +23,7 @@ type blockHeader struct {
 
 const blockHeaderBytes = 16
 
-// allocator is malloc. Small blocks come in four sizes to each power of two, and
+// allocator is malloc. Small blocks that threads do not cache come in four sizes to each power of two, and
 // a free one holds the address of the next.
 type allocator struct {
 	mu        sync.Mutex
@@ -35,10 +35,8 @@ type allocator struct {
 
 func bindMemory(l library) {
 	memory := func(c *vm.Call) *allocator { return &processOf(c).memory }
-	free := func(c *vm.Call) { memory(c).deallocate(c.Addr(0)) }
-	l.plain("Free", free)
-	l.plain("AlignedFree", free)
-	l.plain("Malloc", func(c *vm.Call) { c.Return(memory(c).allocate(c.Addr(0), minAlign)) })
+	bindCachedMemory(l)
+	l.plain("AlignedFree", func(c *vm.Call) { memory(c).deallocate(c.Addr(0)) })
 	l.plain("AlignedAlloc", func(c *vm.Call) { c.Return(memory(c).allocate(c.Addr(1), c.Addr(0))) })
 	l.plain("Realloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(1), minAlign)) })
 	l.plain("AlignedRealloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(2), c.Addr(1))) })
@@ -60,8 +58,10 @@ func (a *allocator) allocate(size, align native.Addr) native.Addr {
 		return 0
 	}
 	align = max(align, minAlign)
-	total := int(max(size, 1) + align)
-	total = native.AlignUp(total, max(minAlign, 1<<bits.Len(uint(total))/8))
+	total := native.AlignUp(int(max(size, 1)+align), minAlign)
+	if total > blockHeaderBytes+maxCachedBytes {
+		total = native.AlignUp(total, 1<<bits.Len(uint(total))/8)
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	start := a.free[total]
