@@ -40,11 +40,13 @@ func Outcomes(a, b *Value, unsigned bool) Cond {
 		return Equal
 	}
 	possible := RangeOf(a).Outcomes(RangeOf(b), unsigned)
-	if a.Type != abi.I32 && differ(a, b) {
+	if a.Type != abi.I32 && differ(a, b) || a.Op == Or && b.IsConst(0) && (isNeverZero(a.arg(0)) || isNeverZero(a.arg(1))) {
 		possible &^= Equal
 	}
 	return possible
 }
+
+func isNeverZero(v *Value) bool { return !(Range{}).Within(RangeOf(v)) }
 
 // differ reports whether two words are known not to be equal.
 func differ(a, b *Value) bool {

@@ -49,6 +49,8 @@ var foldCases = [][2]string{
 	{`x = compare.eq i32 type("A"), type("B")`, "0"},
 	{"y = compare.lt i32 v0, 3; check.ne y, 0 #index", "check.lt v0, 3 #index"},
 	{"y = and i32 v0, 7; check.ult y, 8 #index", "nothing"},
+	{"y = or i32 v0, 257; check.ne y, 0 #overflow", "nothing"},
+	{"y = and i32 v0, 7; z = or i32 v0, y; x = compare.ne i32 z, 0", "compare.ne i32 v4, 0"},
 
 	{"x = add byref &s0, 4L", "&s0+4"},
 	{"x = cast i64 v1", "cast i64 v1"},
