@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/corelib/posix"
@@ -90,13 +91,25 @@ func hasSymbols(c *vm.Call, m *types.Method) bool {
 	if module.Image.HasEmbeddedPDB() || reflection.GivenSymbols(c, module) != nil {
 		return true
 	}
-	files, path := posix.SystemOf(c.Runtime).Files, reflection.Location(module)
-	if files == nil || path == "" {
+	known := &vm.State[symbolFiles](c.Runtime).exists
+	exists, ok := known.Load(module)
+	if !ok {
+		exists, _ = known.LoadOrStore(module, hasSymbolFile(c, reflection.Location(module)))
+	}
+	return exists.(bool)
+}
+
+func hasSymbolFile(c *vm.Call, assemblyPath string) bool {
+	files := posix.SystemOf(c.Runtime).Files
+	if files == nil || assemblyPath == "" {
 		return false
 	}
-	_, err := files.Stat(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb")
+	_, err := files.Stat(strings.TrimSuffix(assemblyPath, filepath.Ext(assemblyPath)) + ".pdb")
 	return err == nil
 }
+
+// symbolFiles remembers whether a PDB lies beside each module.
+type symbolFiles struct{ exists sync.Map }
 
 func fill[T any](elements native.Addr, frames []vm.Frame, value func(vm.Frame) T) {
 	column := native.Slice[T](elements, len(frames))

@@ -16,14 +16,21 @@ const maxStringLength = 0x3FFFFFDF
 func (rt *Runtime) TypeOf(o abi.Object) *types.Type { return rt.Loader.TypeOf(o.Load()) }
 
 // FieldOf returns the address of an object's instance field, declared by its
-// class or a base. It searches by name, so hot paths should keep the offset.
+// class or a base.
 func (rt *Runtime) FieldOf(o abi.Object, name string) native.Addr {
-	for class := rt.TypeOf(o); class != nil; class = class.Base() {
-		if f := class.Field(name); f != nil {
-			return o.Add(int(f.Offset()))
+	class := rt.TypeOf(o)
+	return o.Add(rt.fieldOffsets.get(namedField{class, name}, func() int {
+		f := class.Field(name)
+		if f == nil {
+			panic(&types.Error{Kind: types.MissingField, Message: "Field not found: '" + class.FullName() + "." + name + "'."})
 		}
-	}
-	panic(&types.Error{Kind: types.MissingField, Message: "Field not found: '" + rt.TypeOf(o).FullName() + "." + name + "'."})
+		return int(f.Offset())
+	}))
+}
+
+type namedField struct {
+	class *types.Type
+	name  string
 }
 
 // New allocates a zeroed object, or box, and registers it if it has a finalizer.

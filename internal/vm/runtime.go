@@ -65,6 +65,7 @@ type Runtime struct {
 	helpers      [importer.HelperCount]lazy[*types.Method]
 	statics      statics
 	frozen       frozen
+	fieldOffsets memo[namedField, int]
 	interned     internTable
 	inits        initializers
 	tiers        tiering

@@ -4,14 +4,16 @@ import (
 	"bytes"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
 func bindMetadata(b binder) {
-	b.methods("System.Reflection.MetadataImport", funcs{
-		"GetMetadataImport": func(c call) { c.Return(c.FieldOf(c.Object(0), "m_pData").Load()) },
+	b.IL("System.Reflection.MetadataImport::GetMetadataImport", func(rt *vm.Runtime, _ *types.Method, il *ilgen.Builder) {
+		il.Emit("ldarg.0; ldfld $; ret", rt.CoreType("System.Reflection.RuntimeModule").Field("m_pData"))
 	})
 	// Each takes a module's handle, a token and places for results. Its HRESULT
 	// stays zero, since damage throws the exception that a failure would lead to.

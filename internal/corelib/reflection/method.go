@@ -12,6 +12,12 @@ import (
 
 func bindMethods(b binder) {
 	b.facts("System.RuntimeMethodHandle", funcs{
+		"IsGenericMethodDefinition": func(c call) { c.ReturnBool(c.method(0).IsGenericDefinition()) },
+		"GetStubIfNeededInternal":   func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
+		"IsConstructor":             func(c call) { m := c.method(0); c.ReturnBool(m.IsConstructor() || m == m.Owner.Initializer()) },
+		"GetMethodDef": func(c call) {
+			c.ReturnInt(int(metadata.MakeToken(metadata.TableMethodDef, c.method(0).Token.RID())))
+		},
 		"GetAttributes":          func(c call) { c.ReturnInt(int(c.method(0).Flags)) },
 		"GetMethodTable":         func(c call) { c.returnType(c.method(0).Owner) },
 		"HasMethodInstantiation": func(c call) { c.ReturnBool(len(c.method(0).Args) > 0) },
@@ -20,16 +26,10 @@ func bindMethods(b binder) {
 		"GetImplAttributes":          implAttributes,
 		"GetSlot":                    getSlot,
 		"GetUtf8NameInternal":        methodName,
-		"IsGenericMethodDefinition":  func(c call) { c.ReturnBool(c.method(0).IsGenericDefinition()) },
-		"GetStubIfNeededInternal":    func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
 		"GetMethodFromCanonical":     func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
 		"IsTypicalMethodDefinition":  func(c call) { m := c.methodIn(c.Object(0)); c.ReturnBool(m == m.Typical()) },
-		"IsConstructor":              func(c call) { m := c.method(0); c.ReturnBool(m.IsConstructor() || m == m.Owner.Initializer()) },
 		"GetLoaderAllocatorInternal": returnsZero,
-		"GetMethodDef": func(c call) {
-			c.ReturnInt(int(metadata.MakeToken(metadata.TableMethodDef, c.method(0).Token.RID())))
-		},
-		"GetGenericParameterCount": func(c call) { c.ReturnInt(len(c.method(0).Args)) },
+		"GetGenericParameterCount":   func(c call) { c.ReturnInt(len(c.method(0).Args)) },
 	})
 	b.imports("RuntimeMethodHandle_", funcs{
 		"GetFunctionPointer":         functionPointer,

@@ -16,6 +16,11 @@ const typeHandle = "System.RuntimeTypeHandle"
 
 func bindTypes(b binder) {
 	b.facts(typeHandle, funcs{
+		"GetAssemblyIfExists": func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).assembly) },
+		"GetModuleIfExists":   func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).module) },
+		"GetToken": func(c call) {
+			c.ReturnInt(int(cmp.Or(c.objectType(0).Token, metadata.MakeToken(metadata.TableTypeDef, 0))))
+		},
 		"GetAttributes":            func(c call) { c.ReturnInt(int(c.objectType(0).Flags)) },
 		"GetElementTypeHandle":     func(c call) { c.returnType(c.handleType(0).Elem) },
 		"GetArrayRank":             func(c call) { c.ReturnInt(c.objectType(0).Rank) },
@@ -23,15 +28,10 @@ func bindTypes(b binder) {
 		"ContainsGenericVariables": func(c call) { c.ReturnBool(c.objectType(0).IsOpen()) },
 	})
 	b.methods(typeHandle, funcs{
-		"GetAssemblyIfExists":        func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).assembly) },
-		"GetModuleIfExists":          func(c call) { c.Return(c.objectsOf(c.objectType(0).Module).module) },
 		"GetUtf8NameInternal":        func(c call) { c.Return(c.cString(c.handleType(0).Name)) },
 		"GetGenericVariableIndex":    func(c call) { c.ReturnInt(c.objectType(0).Index) },
 		"CompareCanonicalHandles":    func(c call) { c.ReturnBool(sameCanonically(c.objectType(0), c.objectType(1))) },
 		"IsUnmanagedFunctionPointer": func(c call) { sig := c.objectType(0).Sig; c.ReturnBool(sig != nil && sig.Unmanaged) },
-		"GetToken": func(c call) {
-			c.ReturnInt(int(cmp.Or(c.objectType(0).Token, metadata.MakeToken(metadata.TableTypeDef, 0))))
-		},
 	})
 	b.imports("RuntimeTypeHandle_", funcs{
 		"GetRuntimeTypeFromHandleSlow": func(c call) { c.setType(1, c.handleType(0)) },
