@@ -91,6 +91,7 @@ type Scope struct {
 	Method   Method
 	Parent   int32 // -1 for the first
 	ILOffset int32 // of the call, in the parent
+	Tail     bool  // it was tail-called, so stack traces leave the parent out
 	// For listings: whether a profile guided its code, and why it was inlined.
 	Profiled bool
 	Why      string

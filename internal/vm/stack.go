@@ -93,10 +93,12 @@ func (c *compiled) appendFrames(frames []Frame, pc native.Addr) []Frame {
 func (c *compiled) framesAt(pc native.Addr) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
 		span := c.SpanAt(int32(pc - c.start))
-		for scope, offset := span.Scope, span.ILOffset; scope >= 0; scope, offset = c.Scopes[scope].Parent, c.Scopes[scope].ILOffset {
-			if !yield(Frame{Method: c.Scopes[scope].Method.(*types.Method), ILOffset: int(offset)}) {
+		for id, offset, gone := span.Scope, span.ILOffset, false; id >= 0; {
+			scope := &c.Scopes[id]
+			if !gone && !yield(Frame{Method: scope.Method.(*types.Method), ILOffset: int(offset)}) {
 				return
 			}
+			id, offset, gone = scope.Parent, scope.ILOffset, scope.Tail
 		}
 	}
 }

@@ -142,7 +142,7 @@ func (im *Importer) call(callee ir.Callee, sig *types.Signature, code *ir.Value)
 		if callee.Call.Buffer != nil {
 			args[locations-1] = im.resultBuffer()
 		}
-		im.endWith(im.newCall(ir.TailCall, callee, args))
+		im.endWithTailCall(callee, sig, args)
 		return
 	}
 	if callee.Call.Buffer != nil {
@@ -161,13 +161,30 @@ func (im *Importer) call(callee ir.Callee, sig *types.Signature, code *ir.Value)
 	}
 }
 
+func (im *Importer) endWithTailCall(callee ir.Callee, sig *types.Signature, args []*ir.Value) {
+	call := im.newCall(ir.TailCall, callee, args)
+	if im.opts.Optimize {
+		im.noteCall(call)
+		// A frame that is taken over inside the callee goes on at the ret, which must accept the result.
+		own, theirs := im.sig.Result, sig.Result
+		if im.speculating && im.resumable() && (own == theirs || own.Scalar() != abi.Void && theirs.Scalar() != abi.Void) {
+			caller := im.pause(im.next)
+			im.fact(call).caller, caller.gone = caller, true
+		}
+	}
+	if im.site != nil {
+		im.site.jumps = true
+	}
+	im.endWith(call)
+}
+
 // canTailCall reports whether a callee's result can be handed on untouched.
 func (im *Importer) canTailCall(sig *types.Signature) bool {
 	im.requireOutsideClauses("a tail call")
 	if len(im.stack) != 0 {
 		im.fail("a tail call leaves %d values on the stack", len(im.stack))
 	}
-	if im.monitor != nil || im.site != nil || im.opts.Device {
+	if im.monitor != nil || im.site != nil && !im.site.tail || im.opts.Device {
 		return false
 	}
 	own, theirs := im.sig.Result.Shape(), sig.Result.Shape()

@@ -65,6 +65,7 @@ type pausedFrame struct {
 	// innermost frame goes on at the state's own offset.
 	at, next    int
 	vars, stack []held
+	gone        bool // as in activation
 }
 
 // held says how to make a variable or an operand.
@@ -89,6 +90,7 @@ type activation struct {
 	vars     []variable
 	live     variableSet
 	stack    []operand
+	gone     bool // its call is a tail call, so the callee's must be too
 }
 
 // resumable reports whether a Point can be made in the current block.
@@ -140,7 +142,7 @@ func (im *Importer) capture(next int) *ir.Value {
 		for i, v := range a.vars {
 			all = append(all, c.holdVariable(v, a.live.has(i)))
 		}
-		c.point.frames = append(c.point.frames, pausedFrame{a.method, a.at, a.next, all[len(a.stack):], all[:len(a.stack)]})
+		c.point.frames = append(c.point.frames, pausedFrame{a.method, a.at, a.next, all[len(a.stack):], all[:len(a.stack)], a.gone})
 	}
 	state := im.newValue(ir.State, abi.Void)
 	state.Aux, state.Int, state.Args = &ir.Frame{Pieces: c.pieces, Resume: c.point}, int64(next), c.args

@@ -30,6 +30,8 @@ type site struct {
 	call *ir.Value
 	place
 	telling int // how many arguments tell the callee something
+	// tail is set for a tail call. The callee's own stay jumps, and jumps says that it has one.
+	tail, jumps bool
 	// refusal, once set, says why the call stays a call.
 	refusal string
 	returns []siteReturn
@@ -60,7 +62,7 @@ func (im *Importer) InlineCalls(f *ir.Func) bool {
 		case ir.Indirect:
 			changed = im.makeDirect(call) || changed
 		}
-		if call.Op == ir.Call && call.Callee().Dispatch == ir.Direct {
+		if callee := call.Callee(); callee.Dispatch == ir.Direct && (call.Op == ir.Call || callee.Call.Buffer == nil) {
 			changed = im.inline(call) || changed
 		}
 	}
@@ -101,7 +103,7 @@ func (im *Importer) inline(call *ir.Value) bool {
 	}
 	im.widened = im.widened[:0]
 	for {
-		*s = site{call: call, place: im.fact(call).place, telling: telling, returns: s.returns[:0]}
+		*s = site{call: call, place: im.fact(call).place, telling: telling, tail: call.Op == ir.TailCall, returns: s.returns[:0]}
 		hints := len(im.widened)
 		if err := attempt(func() { im.importCallee(m, s) }); err != nil {
 			s.refusal = "cannot be imported"
@@ -128,7 +130,7 @@ func (im *Importer) importCallee(m *types.Method, s *site) {
 	im.begin(m, s)
 	im.outer = call.Block.Region
 	im.pos = ir.Pos{Scope: int32(len(f.Scopes))}
-	f.Scopes = append(f.Scopes, codeinfo.Scope{Method: m, Parent: call.Pos.Scope, ILOffset: call.Pos.ILOffset})
+	f.Scopes = append(f.Scopes, codeinfo.Scope{Method: m, Parent: call.Pos.Scope, ILOffset: call.Pos.ILOffset, Tail: s.tail})
 	if s.refusal = im.refuseMethod(); s.refusal != "" {
 		return
 	}
@@ -138,7 +140,7 @@ func (im *Importer) importCallee(m *types.Method, s *site) {
 		if s.refusal = im.refuseBody(im.rt.Body(m)); s.refusal != "" {
 			return
 		}
-		if im.readBody(0); im.hasLocalloc {
+		if im.readBody(0); im.hasLocalloc || s.tail && im.hasFixedHomes() {
 			s.refusal = "needs a frame of its own"
 			return
 		}
@@ -167,13 +169,33 @@ func (im *Importer) splice(s *site, first int) {
 	for _, b := range f.Blocks[first:] {
 		b.Cold = b.Cold || before.Cold
 	}
+	at := slices.Index(before.Values, call)
+	if s.tail {
+		for _, r := range s.returns {
+			end := r.block.Last()
+			end.Op, end.Args = ir.Return, r.results
+		}
+	} else {
+		im.continueAfter(s, at)
+	}
+	im.pos = call.Pos
+	before.Values, before.Succs = before.Values[:at], before.Succs[:0]
+	before.Append(im.newValue(ir.Jump, abi.Void))
+	before.Link(entry)
+
+	im.scratch = append(im.scratch[:0], f.Blocks[first:]...)
+	f.Blocks = slices.Insert(f.Blocks[:first], slices.Index(f.Blocks, before)+1, im.scratch...)
+}
+
+// continueAfter moves what follows the site's call, which is at an index, to a block that the callee's returns lead to.
+func (im *Importer) continueAfter(s *site, at int) {
+	f, call, before := im.f, s.call, s.call.Block
 	after := f.NewBlock(before.Region)
 	after.Cold, after.Weight = before.Cold, before.Weight
 	for _, r := range s.returns {
 		r.block.Link(after)
 	}
 
-	at := slices.Index(before.Values, call)
 	for _, v := range before.Values[at+1:] {
 		if v.Op == ir.Result && v.Args[0] == call {
 			im.replaceResult(v, s.returns, after)
@@ -190,13 +212,6 @@ func (im *Importer) splice(s *site, first int) {
 			}
 		}
 	}
-	im.pos = call.Pos
-	before.Values, before.Succs = before.Values[:at], before.Succs[:0]
-	before.Append(im.newValue(ir.Jump, abi.Void))
-	before.Link(entry)
-
-	im.scratch = append(im.scratch[:0], f.Blocks[first:]...)
-	f.Blocks = slices.Insert(f.Blocks[:first], slices.Index(f.Blocks, before)+1, im.scratch...)
 }
 
 // replaceResult makes a Result an alias of what the callee returns.

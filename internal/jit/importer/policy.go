@@ -138,7 +138,7 @@ func rejoins(body *types.Body, c cil.Clause) bool {
 
 // refuseResult judges the blocks that importing the callee has made.
 func (im *Importer) refuseResult() string {
-	if len(im.site.returns) == 0 {
+	if len(im.site.returns) == 0 && !im.site.jumps {
 		return "always throws here"
 	}
 	if im.body == nil || im.alwaysInlined(im.body) {
@@ -184,7 +184,7 @@ func costOf(v *ir.Value) int {
 		if v.Args[0].Op == ir.SlotAddr {
 			return 0
 		}
-	case ir.Call, ir.New, ir.NewArray, ir.Poll:
+	case ir.Call, ir.TailCall, ir.New, ir.NewArray, ir.Poll:
 		return callCost
 	case ir.Switch:
 		return len(v.Block.Succs)

@@ -79,8 +79,8 @@ func (im *Importer) resumeFrame(r *resumption, depth int) {
 	}
 	var s *site
 	if r.caller != nil {
-		s = &site{place: place{caller: r.caller, weight: 1}}
-		f.Scopes = append(f.Scopes, codeinfo.Scope{Method: frame.method, Parent: int32(len(f.Scopes) - 1), ILOffset: int32(r.caller.at)})
+		s = &site{place: place{caller: r.caller, weight: 1}, tail: r.caller.gone}
+		f.Scopes = append(f.Scopes, codeinfo.Scope{Method: frame.method, Parent: int32(len(f.Scopes) - 1), ILOffset: int32(r.caller.at), Tail: s.tail})
 	}
 	im.begin(frame.method, s)
 	im.outer, im.pos = r.outer, ir.Pos{Scope: int32(len(f.Scopes) - 1), ILOffset: int32(frame.next)}
@@ -120,6 +120,7 @@ func (im *Importer) awaitCallee(r *resumption, frame, callee pausedFrame) {
 	}
 	im.pos.ILOffset = int32(frame.at)
 	r.caller = im.pause(frame.next)
+	r.caller.gone = frame.gone
 	r.outer = im.regionOf(&im.blocks[slices.IndexFunc(im.blocks, func(b ilBlock) bool { return b.end > frame.at })])
 	im.stack = im.stack[:0]
 	im.resumeStack(r, frame)

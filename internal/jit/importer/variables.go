@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/jit/ir"
@@ -110,7 +112,7 @@ func (im *Importer) prologue() {
 	}
 	im.clearLocals()
 	if im.site == nil {
-		if im.hasTail {
+		if im.hasFixedHomes() {
 			im.fixArgumentHomes()
 		}
 		im.poll()
@@ -149,6 +151,10 @@ func (im *Importer) clearLocals() {
 			im.clear(im.slotAddress(v.slot), shape)
 		}
 	}
+}
+
+func (im *Importer) hasFixedHomes() bool {
+	return im.hasTail && slices.ContainsFunc(im.uses[:im.numArgs], func(u use) bool { return u.addressed })
 }
 
 // fixArgumentHomes puts each argument whose address is taken at a place that
