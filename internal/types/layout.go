@@ -170,6 +170,8 @@ func (t *Type) place(l *layout, members []member, inherited *layout) (size, alig
 	switch {
 	case style == metadata.TypeLayoutMask:
 		panic(t.loadError("the format is invalid"))
+	case style == metadata.TypeExplicitLayout && len(t.Args) != 0:
+		panic(t.loadError("generic types cannot have explicit layout"))
 	case style == metadata.TypeExplicitLayout, style == metadata.TypeSequentialLayout && !l.hasRefs && inherited.ordered:
 		size, align = t.placeOrdered(l, members, inherited)
 	default:
