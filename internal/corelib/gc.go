@@ -2,7 +2,6 @@ package corelib
 
 import (
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/ilk/ilk/internal/corelib/posix"
@@ -12,11 +11,6 @@ import (
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
-
-// gcSettings are hints that a program can set and read back. The collector has one mode.
-type gcSettings struct {
-	latencyMode, compactionMode atomic.Int32 // less one, which is the default of both
-}
 
 func bindGC(b *vm.Bindings) {
 	const gc = "System.GC::"
@@ -45,16 +39,13 @@ func bindGC(b *vm.Bindings) {
 	b.Func(gc+"GetMemoryInfo", memoryInfo)
 	b.Func(gc+"GetAllocatedBytesForCurrentThread", func(c *vm.Call) { c.ReturnInt(c.Heap.AllocatedBy(c.Block)) })
 	b.Func(gc+"_GetTotalPauseDuration", func(c *vm.Call) { c.ReturnInt(int(ticks(c.Heap.Stats().TotalPause))) })
-	allocated := func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().AllocatedBytes - unusedBuffer(c)) }
+	allocated := func(c *vm.Call) { c.ReturnInt(c.Heap.ExactStats().AllocatedBytes) }
 	b.Func(gc+"GetTotalAllocatedBytesApproximate", allocated)
 	b.Import("GCInterface_GetTotalAllocatedBytesPrecise", allocated)
-	b.Import("GCInterface_GetTotalMemory", func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().UsedBytes - unusedBuffer(c)) })
+	b.Import("GCInterface_GetTotalMemory", func(c *vm.Call) { c.ReturnInt(c.Heap.ExactStats().UsedBytes) })
 
 	// These are the library's own ways of saying that a collector cannot oblige.
-	const notEnoughMemory, notInProgress, notApplicable = 1, 1, 4
-	b.Constant("::GCInterface_StartNoGCRegion", notEnoughMemory)
-	b.Constant("::GCInterface_EndNoGCRegion", notInProgress)
-	b.Constant("::GCInterface_EnableNoGCRegionCallback", notInProgress)
+	const notApplicable = 4
 	b.Constant(gc+"_RegisterForFullGCNotification", 0)
 	b.Constant(gc+"_CancelFullGCNotification", 0)
 	b.Constant("::GCInterface_WaitForFullGCApproach", notApplicable)
@@ -64,7 +55,7 @@ func bindGC(b *vm.Bindings) {
 	b.Ignore("::GCInterface_EnumerateConfigurationValues")
 	b.Constant("::GCInterface_RefreshMemoryLimit", 0)
 	b.Func(gc+"GetSegmentSize", func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().MaxBytes) })
-	bindGCSettings(b)
+	bindGCModes(b)
 	b.Func("System.Runtime.GCFrameRegistration::RegisterForGCReporting", func(c *vm.Call) {
 		c.ValueRoots = append(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots())
 	})
@@ -90,16 +81,6 @@ func suppressFinalize(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		heap.Suppressed, heap.RegisteredOnce, heap.Suppressed, slow)
 }
 
-func bindGCSettings(b *vm.Bindings) {
-	const settings = "System.Runtime.GCSettings::"
-	of := func(c *vm.Call) *gcSettings { return vm.State[gcSettings](c.Runtime) }
-	b.Constant(settings+"get_IsServerGC", 0)
-	b.Func(settings+"GetGCLatencyMode", func(c *vm.Call) { c.ReturnInt(int(of(c).latencyMode.Load() + 1)) })
-	b.Func(settings+"SetGCLatencyMode", func(c *vm.Call) { of(c).latencyMode.Store(int32(c.Int(0) - 1)) })
-	b.Func(settings+"GetLOHCompactionMode", func(c *vm.Call) { c.ReturnInt(int(of(c).compactionMode.Load() + 1)) })
-	b.Func(settings+"SetLOHCompactionMode", func(c *vm.Call) { of(c).compactionMode.Store(int32(c.Int(0) - 1)) })
-}
-
 // frameRegistration mirrors GCFrameRegistration.
 type frameRegistration struct {
 	_     [2]native.Addr
@@ -110,8 +91,6 @@ type frameRegistration struct {
 func (r *frameRegistration) roots() vm.ValueRoots {
 	return vm.ValueRoots{Start: r.start, Count: int(r.count)}
 }
-
-func unusedBuffer(c *vm.Call) int { return int(c.Block.AllocLimit - c.Block.AllocNext) }
 
 func ticks(d time.Duration) int64 { return int64(d / 100) }
 

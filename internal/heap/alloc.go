@@ -97,7 +97,7 @@ func (h *Heap) Alloc(t *native.Thread, table *abi.MethodTable, length int, flags
 func (h *Heap) allocSlowly(t *native.Thread, size int, flags Flags) abi.Object {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	force := flags&Force != 0
+	force := flags&Force != 0 || h.stats.AllocatedBytes+size <= h.postponedUntil
 	if h.config.Stress && !force {
 		return 0
 	}

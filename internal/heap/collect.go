@@ -113,7 +113,7 @@ func (h *Heap) Collect(roots Roots, full bool) {
 	} else {
 		h.collectYoung(roots)
 	}
-	h.edenBytes = 0
+	h.edenBytes, h.postponedUntil = 0, 0
 	h.verify("after")
 
 	s := &h.stats

@@ -176,6 +176,23 @@ func (h *Heap) isOld(addr native.Addr) bool {
 func (h *Heap) Stats() Stats {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	return h.currentStats()
+}
+
+// ExactStats is Stats without the parts of buffers that threads have yet to fill. It looks at every thread.
+func (h *Heap) ExactStats() Stats {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s, unfilled := h.currentStats(), int(h.shared.buffer.limit-h.shared.buffer.next)
+	for t := range h.mutators {
+		unfilled += int(t.AllocLimit - t.AllocNext)
+	}
+	s.AllocatedBytes -= unfilled
+	s.UsedBytes -= unfilled
+	return s
+}
+
+func (h *Heap) currentStats() Stats {
 	s := h.stats
 	s.UsedBytes += s.AllocatedBytes - h.allocatedAtCollection
 	s.CommittedBytes = h.committedRegions * regionBytes

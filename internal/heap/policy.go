@@ -22,6 +22,7 @@ type policy struct {
 	fullIsDue                          bool
 	youngRun                           int // collections since the last full one
 	allocatedAtCollection              int
+	postponedUntil                     int // no collection is due before so many bytes have ever been allocated
 }
 
 func newPolicy(maxBytes int) policy {
@@ -73,4 +74,17 @@ func (h *Heap) AddPressure(bytes int) bool {
 	defer h.mu.Unlock()
 	h.oldBudget -= min(bytes, h.oldBudget)
 	return h.oldBytes() >= h.oldBudget
+}
+
+// Postpone lets so many bytes be allocated before the next collection is due, if
+// there is room for them. It returns how many there have been.
+func (h *Heap) Postpone(bytes int) (collections int, fits bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// An object just over half a region long takes a whole one.
+	fits = bytes <= h.config.MaxBytes && h.hasRoomFor(2*bytes/regionBytes+len(h.mutators))
+	if h.postponedUntil = 0; fits && bytes > 0 {
+		h.postponedUntil = h.stats.AllocatedBytes + bytes + len(h.mutators)*maxStepBytes
+	}
+	return h.stats.Collections, fits
 }

@@ -69,6 +69,44 @@ static unsafe class Program
             if (GC.TryStartNoGCRegion(1 << 20)) GC.EndNoGCRegion();
             return GCSettings.LatencyMode;
         });
+        Show("collections in a region", () =>
+        {
+            GC.TryStartNoGCRegion(60 << 20);
+            int before = GC.CollectionCount(0);
+            for (int i = 0; i < 40_000; i++) GC.KeepAlive(new byte[i % 1000 == 0 ? 200_000 : 1000]);
+            var seen = (GC.CollectionCount(0) - before, GCSettings.LatencyMode);
+            GC.EndNoGCRegion();
+            return seen;
+        });
+        Show("region cut short", () => { GC.TryStartNoGCRegion(1 << 20); GC.Collect(); GC.EndNoGCRegion(); return 0; });
+        Show("region overrun", () =>
+        {
+            GC.TryStartNoGCRegion(1 << 20);
+            while (GCSettings.LatencyMode == GCLatencyMode.NoGCRegion) GC.KeepAlive(new byte[10_000]);
+            GC.EndNoGCRegion();
+            return 0;
+        });
+        Show("compacting once", () =>
+        {
+            GCSettings.LargeObjectHeapCompactionMode = GCLargeObjectHeapCompactionMode.CompactOnce;
+            GC.Collect();
+            return GCSettings.LargeObjectHeapCompactionMode;
+        });
+        Show("allocated bytes never fall", () =>
+        {
+            long last = 0;
+            for (int i = 0; i < 50; i++)
+            {
+                var thread = new Thread(() => GC.KeepAlive(new byte[100]));
+                thread.Start();
+                thread.Join();
+                long now = GC.GetTotalAllocatedBytes(true);
+                if (now < last) return false;
+                last = now;
+            }
+            return true;
+        });
+        Show("generic with explicit layout", () => Type.GetType("Overlaid`1[System.Int32]", true).IsValueType);
         Show("no region to end", () => { GC.EndNoGCRegion(); return 0; });
         Show("no region to watch", () => { GC.RegisterNoGCRegionCallback(100, () => { }); return 0; });
         Show("memory limit", () => { GC.RefreshMemoryLimit(); return "refreshed"; });
@@ -178,3 +216,6 @@ static unsafe class Program
         });
     }
 }
+
+[StructLayout(LayoutKind.Explicit)]
+struct Overlaid<T> { [FieldOffset(0)] public T Value; }
