@@ -13,8 +13,19 @@ unsafe class Program
         catch (Exception e) { Console.WriteLine($"{what}: {e.GetType().Name} {e.InnerException?.GetType().Name}"); }
     }
 
+    static class Settled
+    {
+        public static readonly int Number;
+        public static readonly Guid Id;
+        static Settled() => typeof(Settled).GetField("Number").SetValue(null, 5);
+    }
+
     static void Main()
     {
+        Show("readonly static", () => { typeof(Settled).GetField("Number").SetValue(null, 6); return "set"; });
+        Show("readonly static struct", () => { typeof(Settled).GetField("Id").SetValue(null, Guid.Empty); return "set"; });
+        Show("readonly static, directly", () => { int n = 0; typeof(Settled).GetField("Number").SetValueDirect(__makeref(n), 7); return "set"; });
+        Show("set by its initializer", () => Settled.Number);
         Calls();
         Fields();
         Activation();

@@ -29,6 +29,7 @@ func bindFields(b binder) {
 		},
 		"SetValue": func(c call) {
 			f := c.readyField(0, 5)
+			c.requireWritable(f)
 			c.store(f.Type(), c.fieldAddress(f, c.get(1)), c.get(2))
 		},
 		"GetValueDirect":        getValueDirect,
@@ -116,7 +117,15 @@ func setValueDirect(c call) {
 	if value := c.get(2); value != 0 && !c.IsInstance(value, f.Type()) && c.TypeOf(value).Underlying() != f.Type().Underlying() {
 		c.throwResource("System.ArgumentException", "Arg_ObjObj")
 	}
+	c.requireWritable(f)
 	c.store(f.Type(), c.directAddress(f, 1), c.get(2))
+}
+
+// requireWritable protects the static readonly fields whose values optimized code may hold.
+func (c call) requireWritable(f *types.Field) {
+	if f.IsStatic() && f.IsInitOnly() && c.Initialized(f.Owner) {
+		c.Throw("System.FieldAccessException", "Cannot set initonly static field '%s' after type '%s' is initialized.", f.Name, f.Owner.FullName())
+	}
 }
 
 func rvaFieldInfo(c call) {
