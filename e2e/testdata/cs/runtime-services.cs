@@ -55,7 +55,7 @@ static unsafe class Program
         });
         Show("remote trace", () => ExceptionDispatchInfo.SetRemoteStackTrace(new Exception(), "far away").StackTrace);
         Show("HRESULT", () => Marshal.GetHRForException(new ArgumentException()).ToString("X"));
-        foreach (uint code in new[] { 0x80070057, 0x80131577, 0x80020012, 0x8013153B, 0x80131505, 0x80004005 })
+        foreach (uint code in new[] { 0x80070057, 0x80131577, 0x80020012, 0x8013153B, 0x80131505, 0x80004005, 0x80030003, 0x80131622, 0x80070020 })
             Show($"exception for {code:X}", () => Marshal.GetExceptionForHR((int)code).GetType());
         Show("exception pointers", () => Marshal.GetExceptionPointers());
         Show("abort", () => { Thread.CurrentThread.Abort(); return 0; });
