@@ -66,6 +66,7 @@ type Runtime struct {
 	statics      statics
 	frozen       frozen
 	fieldOffsets memo[namedField, int]
+	coreMethods  memo[namedMethod, *types.Method]
 	interned     internTable
 	inits        initializers
 	tiers        tiering
@@ -135,10 +136,17 @@ func (rt *Runtime) CoreType(name string) *types.Type {
 
 // CoreMethod returns a method of the core library by its number of parameters.
 func (rt *Runtime) CoreMethod(typeName, name string, params int) *types.Method {
-	m := rt.CoreType(typeName).Method(name, params)
-	if m == nil {
-		message := fmt.Sprintf("The core library has no method %s.%s with %d parameters.", typeName, name, params)
-		panic(&types.Error{Kind: types.MissingMethod, Message: message})
-	}
-	return m
+	return rt.coreMethods.get(namedMethod{typeName, name, params}, func() *types.Method {
+		m := rt.CoreType(typeName).Method(name, params)
+		if m == nil {
+			message := fmt.Sprintf("The core library has no method %s.%s with %d parameters.", typeName, name, params)
+			panic(&types.Error{Kind: types.MissingMethod, Message: message})
+		}
+		return m
+	})
+}
+
+type namedMethod struct {
+	typeName, name string
+	params         int
 }
