@@ -2,6 +2,7 @@ package vm
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -147,9 +148,13 @@ func (f frame) restingStack() native.Addr {
 }
 
 // asSeenBy wraps a thrown object that is no Exception if f's assembly asks for
-// that, as those of C# do.
+// that, as those of C# do, and otherwise unwraps one.
 func (t *Thread) asSeenBy(f frame, thrown abi.Object) abi.Object {
-	if t.isException(thrown) || !wrapsThrows(f.code.method.Owner.Module) {
+	module := f.code.method.Owner.Module
+	if t.TypeOf(thrown).IsCore("System.Runtime.CompilerServices", "RuntimeWrappedException") && !wrapsThrows(module) {
+		return cmp.Or(t.FieldOf(thrown, "_wrappedException").Load(), thrown)
+	}
+	if t.isException(thrown) || !wrapsThrows(module) {
 		return thrown
 	}
 	passed := t.trace

@@ -45,6 +45,12 @@ public static class EmittingLibraries
 
     static void Expressions()
     {
+        var unwrapping = Expression.TryCatch(Expression.Throw(Expression.Constant(new RuntimeWrappedException("text")), typeof(string)),
+            Expression.Catch(typeof(Exception), Expression.Constant("wrapped")), Expression.Catch(typeof(string), Expression.Constant("unwrapped")));
+        Console.WriteLine(Expression.Lambda<Func<string>>(unwrapping).Compile()());
+        var tooMany = Enumerable.Range(0, ushort.MaxValue).Select(_ => Expression.Parameter(typeof(int))).ToArray();
+        try { Expression.Lambda(tooMany[0], tooMany).Compile(); }
+        catch (InvalidProgramException) { Console.WriteLine("too many parameters"); }
         Expression<Func<int, Func<int, int?>>> nested = x => y => x > y ? new[] { x, y }.Sum(z => z * x) : null;
         Console.WriteLine($"{nested.Compile()(5)(2)} {nested.Compile(preferInterpretation: true)(5)(2)}");
         Console.WriteLine(string.Join(",", Sample.Items.AsQueryable().OrderBy(s => s).Select(s => new { s, s.Length })));

@@ -31,7 +31,7 @@ func makeDelegateType(c *vm.Call) {
 	name := fmt.Sprint("Delegate", len(shape.signature))
 	image, err := ilasm.Assemble(name, shape.source(name))
 	if err != nil {
-		c.ThrowError(err)
+		c.Throw("System.InvalidProgramException", "No delegate type can be made with %d parameters.", len(shape.signature)-1)
 	}
 	delegate := load(c, image).FindType("", name)
 	if len(shape.args) > 0 {
@@ -62,11 +62,11 @@ func (s *delegateShape) spell(t *types.Type) string {
 
 func (s *delegateShape) source(name string) []byte {
 	var generics string
-	for i := range s.args {
-		generics += fmt.Sprint(",byreflike T", i)
-	}
-	if generics != "" {
-		generics = "<" + generics[1:] + ">"
+	if parameters := make([]string, len(s.args)); len(parameters) > 0 {
+		for i := range parameters {
+			parameters[i] = fmt.Sprint("byreflike T", i)
+		}
+		generics = "<" + strings.Join(parameters, ",") + ">"
 	}
 	last := len(s.signature) - 1
 	return fmt.Appendf(nil, delegateSource, name, generics, s.signature[last], strings.Join(s.signature[:last], ","))
