@@ -110,7 +110,8 @@ func (p place) same(q place) bool {
 
 func (p place) indexed() bool { return p.base != p.root }
 
-// extent bounds the bytes of p, counted from its root. A char may be a string's, which start earlier.
+// extent bounds the bytes of p, counted from its root. Its base lies in the object even if an index
+// is negative, so its offset is a lower bound. A char may be a string's, which start earlier.
 func (p place) extent() (start, end int64) {
 	switch {
 	case !p.indexed():
