@@ -50,7 +50,7 @@ func throwCast(c *Call) {
 func fastUnbox(rt *Runtime, b *ilgen.Builder) {
 	known := &rt.Loader.Known
 	// An enum may stand for its underlying type, or for another enum of that type.
-	alike := rt.newPure(known.Object, "<Alike>", rt.Loader.NewSignature(nil, known.Int32, known.Object, known.IntPtr), func(c *Call) {
+	alike := rt.NewPure(known.Object, "<Alike>", rt.Loader.NewSignature(nil, known.Int32, known.Object, known.IntPtr), func(c *Call) {
 		c.ReturnBool(c.TypeOf(c.Object(0)).Underlying() == c.typeArg(1).Underlying())
 	})
 	b.Emit(`ldarg.0; ldind.i; ldarg.1; beq yes

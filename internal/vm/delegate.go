@@ -177,7 +177,7 @@ func (rt *Runtime) DelegateConstructor(delegate *types.Type, target *types.Metho
 		})
 	case target == nil || rt.Unboxing(target) != target:
 		return rt.stub("<Construct>", nil, base, func(b *ilgen.Builder) *types.Signature {
-			code := rt.newPure(base, "<ClosedCode>", rt.Loader.NewSignature(base, known.IntPtr, known.IntPtr), closedCode)
+			code := rt.NewPure(base, "<ClosedCode>", rt.Loader.NewSignature(base, known.IntPtr, known.IntPtr), closedCode)
 			b.Locals(known.IntPtr)
 			b.Emit(`ldarg.1; brfalse slow
 				ldarg.0; ldarg.2; call $; dup; stloc.0; brfalse slow

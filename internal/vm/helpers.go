@@ -64,7 +64,7 @@ func (rt *Runtime) Helper(h importer.Helper) *types.Method {
 		sig := rt.Loader.NewSignature(nil, rt.typeFor(rune(spec.kinds[0])), params...)
 		name := "<" + spec.name + ">"
 		if spec.pure {
-			return rt.newPure(owner, name, sig, spec.run)
+			return rt.NewPure(owner, name, sig, spec.run)
 		}
 		if spec.fast == nil {
 			return rt.newNative(owner, name, sig, implementation{run: spec.run, stub: spec.stub})

@@ -92,6 +92,7 @@ func answering(slots native.Addr, params []*types.Type, run Func) Func {
 	}
 }
 
-func (rt *Runtime) newPure(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
+// NewPure is NewFunc for a pure function.
+func (rt *Runtime) NewPure(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
 	return rt.NewStub(owner, name, sig, rt.pureBody(owner, name+"Slow", sig, run))
 }

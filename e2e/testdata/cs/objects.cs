@@ -42,6 +42,22 @@ static class Program
         Console.WriteLine($"{kept} {(object)string.IsInterned(new string('c', 3)) == own} {(object)LaterLiteral() == own}");
     }
 
+    struct Named { public string First, Second; }
+    struct Nested { public Named Name; }
+    struct Padded { public short Number; public long Other; }
+    struct Dated { public DateTime Day; public string Note; }
+
+    // A struct that cannot be compared by its bytes is hashed by its first field that is not null.
+    static void Hashes()
+    {
+        static string Differ<T>(T a, T alike, T other) => $"{a.GetHashCode() == alike.GetHashCode()}/{a.GetHashCode() != other.GetHashCode()} ";
+        Named ab = new() { First = "a", Second = "b" }, ac = new() { First = new('a', 1), Second = "c" }, b = new() { Second = "b" }, c = new() { Second = "c" };
+        Console.WriteLine(Differ(ab, ac, b) + Differ(b, b, c) + Differ<Named>(default, default, b) +
+            Differ<Nested>(new() { Name = ab }, new() { Name = ac }, new() { Name = c }) +
+            Differ<Padded>(new() { Number = 1 }, new() { Number = 1, Other = 2 }, new() { Number = 257 }) +
+            Differ<Dated>(new() { Day = new(5) }, new() { Day = new(5, DateTimeKind.Utc) }, new() { Day = new(6) }));
+    }
+
     [MethodImpl(MethodImplOptions.NoInlining)]
     static string LaterLiteral() => "ccc";
 
@@ -92,6 +108,7 @@ static class Program
     static void Main()
     {
         Arrays();
+        Hashes();
         Collector();
         Exceptions();
         Marshalling();

@@ -4,8 +4,10 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
 )
 
 // The bits of AuxiliaryData.Flags that cache whether a struct compares by its bytes.
@@ -63,33 +65,65 @@ const (
 	hashOverride
 )
 
-// hashStrategy picks the first field that is not null, of the struct at an
-// offset in the box, and says how to hash it.
-func (c call) hashStrategy(t *types.Type, offset int) hashStrategy {
+// A hashedField is the one field by which the library hashes a struct.
+type hashedField struct {
+	strategy hashStrategy
+	offset   int
+	of       *types.Type
+}
+
+// firstHashed picks the first field that is not null, of the struct at an offset in a box.
+func firstHashed(t *types.Type, offset int, isNull func(offset int) bool) hashedField {
 	for _, f := range t.Fields() {
 		if f.IsStatic() {
 			continue
 		}
-		at, field := offset+int(f.Offset()), f.Type()
-		c.setInt(2, at)
-		c.setInt(3, int(field.Shape().Size))
-		switch kind := field.Scalar(); {
+		field := hashedField{hashBytes, offset + int(f.Offset()), f.Type()}
+		switch kind := field.of.Scalar(); {
+		case kind == abi.Ref && isNull(field.offset):
+			continue
 		case kind == abi.Ref:
-			if c.get(1).Add(abi.FieldsOffset+at).Load() != 0 {
-				return hashReference
-			}
+			field.strategy = hashReference
 		case kind == abi.F64:
-			return hashDouble
+			field.strategy = hashDouble
 		case kind == abi.F32:
-			return hashSingle
-		case kind != abi.Void, isBitwise(field):
-			return hashBytes
-		case overrides(field, "GetHashCode", 0):
-			c.Addr(4).Store(field.Handle())
-			return hashOverride
+			field.strategy = hashSingle
+		case kind != abi.Void, isBitwise(field.of):
+		case overrides(field.of, "GetHashCode", 0):
+			field.strategy = hashOverride
 		default:
-			return c.hashStrategy(field, at)
+			return firstHashed(field.of, field.offset, isNull)
 		}
+		return field
 	}
-	return hashNothing
+	return hashedField{strategy: hashNothing, of: t}
+}
+
+// writeHashStrategy keeps the answer for each type, and asks again only where the field that it names is null.
+func writeHashStrategy(rt *vm.Runtime, m *types.Method, il *ilgen.Builder) {
+	const sizeShift, offsetShift = 3, 32
+	word := rt.Loader.Known.IntPtr
+	usual := rt.NewPure(m.Owner, "<UsualHashStrategy>", rt.Loader.NewSignature(nil, word, word), serve(func(c call) {
+		f := firstHashed(c.handleType(0), 0, func(int) bool { return false })
+		if f.strategy != hashOverride {
+			c.ReturnInt(f.offset<<offsetShift | int(f.of.Shape().Size)<<sizeShift | int(f.strategy))
+		}
+	}))
+	exact := rt.NewFunc(m.Owner, "<HashStrategy>", m.Sig(), serve(func(c call) {
+		f := firstHashed(c.handleType(0), 0, func(offset int) bool { return c.get(1).Add(abi.FieldsOffset+offset).Load() == 0 })
+		c.setInt(2, f.offset)
+		c.setInt(3, int(f.of.Shape().Size))
+		c.Addr(4).Store(f.of.Handle())
+		c.ReturnInt(int(f.strategy))
+	}))
+	il.Locals(word, rt.Loader.Known.Int32)
+	il.Emit(`ldarg.0; call $; dup; stloc.0; brfalse ask
+		ldarg.2; ldloc.0; ldc.i4 $; shr.un; conv.i4; stind.i4
+		ldarg.3; ldloc.0; conv.i4; ldc.i4 $; shr.un; stind.i4
+		ldloc.0; conv.i4; ldc.i4 $; and; dup; stloc.1; ldc.i4 $; bne.un known
+		ldarga 1; ldind.i; ldind.ref; ldflda $; ldarg.2; ldind.i4; add; ldind.ref; brfalse ask
+		known: ldloc.1; ret
+		ask:`, usual, offsetShift, sizeShift, 1<<sizeShift-1, int(hashReference), rt.BoxedData())
+	il.LoadArgs(0, len(m.Sig().Params))
+	il.Emit("call $; ret", exact)
 }

@@ -34,11 +34,11 @@ func bindTables(b binder) {
 	b.facts("", funcs{
 		"TypeHandle_CanCastTo_NoCacheLookup": func(c call) { c.ReturnBool(c.handleType(0).CanCastTo(c.handleType(1))) },
 	})
+	b.IL("::ValueType_GetHashCodeStrategy", writeHashStrategy)
 	b.imports("", funcs{
 		"ThrowInvalidCastException":                      func(c call) { c.throwCast(c.handleType(0), c.handleType(1)) },
 		"IsInstanceOf_NoCacheLookup":                     isInstance,
 		"MethodTable_CanCompareBitsOrUseFastGetHashCode": canCompareBits,
-		"ValueType_GetHashCodeStrategy":                  func(c call) { c.ReturnInt(int(c.hashStrategy(c.handleType(0), 0))) },
 		"Stream_HasOverriddenSlow":                       streamHasOverridden,
 	})
 }
