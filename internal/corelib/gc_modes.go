@@ -32,8 +32,9 @@ func bindGCModes(b *vm.Bindings) {
 	bind := func(name string, f func(m *gcModes, c *vm.Call) int) {
 		b.Func(name, func(c *vm.Call) {
 			m := vm.State[gcModes](c.Runtime)
-			c.Blocking(m.mu.Lock) // since it is held during a collection
+			// The lock is held during a collection. Blocking panics, with it taken, if the runtime ends.
 			defer m.mu.Unlock()
+			c.Blocking(m.mu.Lock)
 			c.ReturnInt(f(m, c))
 		})
 	}

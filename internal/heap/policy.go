@@ -77,7 +77,7 @@ func (h *Heap) AddPressure(bytes int) bool {
 }
 
 // Postpone lets so many bytes be allocated before the next collection is due, if
-// there is room for them. It returns how many there have been.
+// there is room for them. It also returns the number of collections so far.
 func (h *Heap) Postpone(bytes int) (collections int, fits bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
