@@ -68,6 +68,7 @@ func (t *Thread) Intern(s abi.Object, add bool) abi.Object {
 	} else if !add {
 		return 0
 	}
+	// t.NewHandle's exception would need the lock for its message.
 	handle := t.Heap.NewHandle(heap.Strong, s)
 	if handle == 0 {
 		return t.frozenString(key, abi.Chars(s)).Addr

@@ -23,8 +23,8 @@ type blockHeader struct {
 
 const blockHeaderBytes = 16
 
-// allocator is malloc. Small blocks that threads do not cache come in four sizes to each power of two, and
-// a free one holds the address of the next.
+// allocator is malloc. Small blocks come in every multiple of minAlign up to maxCachedBytes,
+// then in four sizes to each power of two. A free one holds the address of the next.
 type allocator struct {
 	mu        sync.Mutex
 	free      map[int]native.Addr // by size
