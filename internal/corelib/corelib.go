@@ -10,6 +10,7 @@ import (
 	"github.com/ilk/ilk/internal/corelib/crypto"
 	"github.com/ilk/ilk/internal/corelib/emit"
 	"github.com/ilk/ilk/internal/corelib/floats"
+	"github.com/ilk/ilk/internal/corelib/globalization"
 	"github.com/ilk/ilk/internal/corelib/interop"
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/corelib/reflection"
@@ -35,7 +36,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 	b := new(vm.Bindings)
 	for _, bind := range [...]func(*vm.Bindings){
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
-		bindSignals,
+		bindSignals, globalization.Bind,
 		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, crypto.Bind, compress.Bind,
 	} {
 		bind(b)

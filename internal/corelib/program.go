@@ -39,8 +39,6 @@ func bindProgram(b *vm.Bindings) {
 		c.Abort(exit(c.Thread))
 	})
 	b.Import("Environment_FailFast", failFast)
-	// There is no ICU, whatever the program's settings or the environment ask for.
-	b.Text("System.Globalization.GlobalizationMode+Settings::get_Invariant", "ldc.i4.1; ret")
 	b.Import("Environment_GetProcessorCount", func(c *vm.Call) { c.ReturnInt(runtime.GOMAXPROCS(0)) })
 }
 
