@@ -16,8 +16,10 @@ func (img *Image) StringAt(offset uint32) string {
 			return aliasString(b[:n])
 		}
 	}
-	img.Failf("string 0x%X is outside the string heap", offset)
-	return ""
+	if img.dynamic == nil {
+		img.Failf("string 0x%X is outside the string heap", offset)
+	}
+	return aliasString(img.dynamic.entry(offset))
 }
 
 // BlobAt returns the blob at an offset of #Blob.
@@ -37,8 +39,10 @@ func (img *Image) counted(heap []byte, offset uint32, what string) []byte {
 			return b[width:end:end]
 		}
 	}
-	img.Failf("%s 0x%X is outside its heap", what, offset)
-	return nil
+	if img.dynamic == nil {
+		img.Failf("%s 0x%X is outside its heap", what, offset)
+	}
+	return img.dynamic.entry(offset)
 }
 
 // GUIDAt returns an entry of #GUID, counted from 1. Entry 0 is all zeros.
@@ -71,6 +75,9 @@ func (s UTF16) Units() []uint16 {
 func (img *Image) UserString(tok Token) UTF16 {
 	if tok.Table() != TableUserString {
 		img.Failf("token %v is not a string", tok)
+	}
+	if img.dynamic != nil {
+		return img.dynamic.literal(tok)
 	}
 	b := img.counted(img.userStrings, tok.RID(), "string literal")
 	return b[:len(b)&^1] // an odd last byte is a flag

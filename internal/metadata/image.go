@@ -4,7 +4,7 @@
 // Accessors decode on demand and do not allocate: their strings and slices alias the image, which
 // must not change while they are in use. An accessor that meets damage, or is given a row that does
 // not exist, panics with a *FormatError; callers recover it at their boundary by deferring Catch.
-// An Image is safe for concurrent use.
+// An Image is safe for concurrent use, even one that a Dynamic is building.
 //
 // Accessors that serve one table take a row number (rid), counted from 1; those that serve
 // several take a Token.
@@ -13,6 +13,7 @@ package metadata
 import (
 	"bytes"
 	"encoding/binary"
+	"sync/atomic"
 )
 
 // An Image is a parsed assembly or module.
@@ -34,7 +35,9 @@ type Image struct {
 	resources                          []byte
 	strings, userStrings, blobs, guids []byte
 	tables                             [NumTables]table
+	rowCounts                          [NumTables]atomic.Uint32
 	typeIndex                          typeIndex
+	dynamic                            *Dynamic // nil for a file
 }
 
 // A Section is a section of the PE file.
@@ -209,6 +212,9 @@ func (img *Image) SectionAt(rva uint32) *Section {
 // DataAt returns the file's bytes from rva to the end of its section.
 // The section may go on past them, with zeros that the file does not store.
 func (img *Image) DataAt(rva uint32) []byte {
+	if img.dynamic != nil {
+		return img.dynamic.entry(rva)
+	}
 	s := img.SectionAt(rva)
 	return s.Data[min(uint64(rva-s.RVA), uint64(len(s.Data))):]
 }
@@ -222,10 +228,10 @@ func (img *Image) ResourceData(offset uint32) []byte {
 // HasEmbeddedPDB reports whether the file carries its own debugging symbols.
 func (img *Image) HasEmbeddedPDB() bool {
 	const entrySize, typeOffset, embeddedPortablePDB = 28, 12, 17
-	rva, size := u32(img.debugDirectory), u32(img.debugDirectory[4:])
-	if rva == 0 {
+	if img.dynamic != nil || u32(img.debugDirectory) == 0 {
 		return false
 	}
+	rva, size := u32(img.debugDirectory), u32(img.debugDirectory[4:])
 	for entries := img.slice(img.DataAt(rva), 0, uint64(size), "the debug directory"); len(entries) >= entrySize; entries = entries[entrySize:] {
 		if u32(entries[typeOffset:]) == embeddedPortablePDB {
 			return true

@@ -1,5 +1,7 @@
 package metadata
 
+import "slices"
+
 // Fields returns the Field rows of a type.
 func (img *Image) Fields(typeDef uint32) Range {
 	return img.row(TableTypeDef, typeDef).list(4, TableField)
@@ -25,6 +27,9 @@ func (img *Image) Events(typeDef uint32) Range { return img.mapped(TableEventMap
 
 // mapped scans PropertyMap or EventMap, which need not be sorted.
 func (img *Image) mapped(maps Table, typeDef uint32, members Table) Range {
+	if img.dynamic != nil {
+		return img.dynamic.list(members, typeDef)
+	}
 	tab := &img.tables[maps]
 	for rid := uint32(1); rid <= tab.rows; rid++ {
 		if tab.cell(rid, 0) == typeDef {
@@ -51,16 +56,26 @@ func (img *Image) ParamOwner(param uint32) uint32 {
 
 // PropertyOwner returns the TypeDef row that declares a property.
 func (img *Image) PropertyOwner(property uint32) uint32 {
-	return img.row(TablePropertyMap, img.owner(TablePropertyMap, 1, TableProperty, property)).index(0, TableTypeDef)
+	return img.mappedOwner(TablePropertyMap, TableProperty, property)
 }
 
 // EventOwner returns the TypeDef row that declares an event.
 func (img *Image) EventOwner(event uint32) uint32 {
-	return img.row(TableEventMap, img.owner(TableEventMap, 1, TableEvent, event)).index(0, TableTypeDef)
+	return img.mappedOwner(TableEventMap, TableEvent, event)
+}
+
+func (img *Image) mappedOwner(maps, members Table, member uint32) uint32 {
+	if img.dynamic != nil {
+		return img.dynamic.row(members, member).owner
+	}
+	return img.row(maps, img.owner(maps, 1, members, member)).index(0, TableTypeDef)
 }
 
 // owner returns the row of owners whose list holds the member.
 func (img *Image) owner(owners Table, column int, members Table, member uint32) uint32 {
+	if img.dynamic != nil {
+		return img.dynamic.row(members, member).owner
+	}
 	tab := &img.tables[owners]
 	low, high := uint32(0), tab.rows
 	for low < high {
@@ -79,13 +94,16 @@ func (img *Image) owner(owners Table, column int, members Table, member uint32) 
 
 // keyed returns the rows of a sorted table whose key column holds key.
 func (img *Image) keyed(t Table, key uint32) Range {
+	if img.dynamic != nil {
+		return img.dynamic.list(t, key)
+	}
 	tab, column := &img.tables[t], Schema[t].Key
 	first := tab.firstAtLeast(column, key)
 	end := first
 	for end <= tab.rows && tab.cell(end, column) == key {
 		end++
 	}
-	return Range{first, end}
+	return Range{First: first, End: end}
 }
 
 // attached is keyed for a table whose key is a coded index.
@@ -188,7 +206,7 @@ func (img *Image) ClassLayout(typeDef uint32) (ClassLayout, bool) {
 	if rows.Len() == 0 {
 		return ClassLayout{}, false
 	}
-	r := img.row(TableClassLayout, rows.First)
+	r := img.row(TableClassLayout, rows.At(0))
 	return ClassLayout{uint16(r.uint(0)), r.uint(1)}, true
 }
 
@@ -205,7 +223,7 @@ func (img *Image) fieldValue(t Table, field uint32) (uint32, bool) {
 	if rows.Len() == 0 {
 		return 0, false
 	}
-	return img.Cell(t, rows.First, 0), true
+	return img.Cell(t, rows.At(0), 0), true
 }
 
 // ConstantOf returns the constant of a Field, Param or Property, if it has one.
@@ -214,7 +232,7 @@ func (img *Image) ConstantOf(parent Token) (Constant, bool) {
 	if rows.Len() == 0 {
 		return Constant{}, false
 	}
-	return img.Constant(rows.First), true
+	return img.Constant(rows.At(0)), true
 }
 
 // ImplMapOf returns the native binding of a MethodDef, if it has one.
@@ -223,7 +241,7 @@ func (img *Image) ImplMapOf(member Token) (ImplMap, bool) {
 	if rows.Len() == 0 {
 		return ImplMap{}, false
 	}
-	return img.ImplMap(rows.First), true
+	return img.ImplMap(rows.At(0)), true
 }
 
 // FieldMarshal returns the marshalling descriptor of a Field or Param, if it has one.
@@ -232,7 +250,7 @@ func (img *Image) FieldMarshal(parent Token) ([]byte, bool) {
 	if rows.Len() == 0 {
 		return nil, false
 	}
-	return img.row(TableFieldMarshal, rows.First).blob(1), true
+	return img.row(TableFieldMarshal, rows.At(0)).blob(1), true
 }
 
 // EnclosingClass returns the TypeDef row that a type is nested in, or 0.
@@ -242,11 +260,14 @@ func (img *Image) EnclosingClass(typeDef uint32) uint32 {
 	if rows.Len() == 0 {
 		return 0
 	}
-	return img.row(TableNestedClass, rows.First).index(1, TableTypeDef)
+	return img.row(TableNestedClass, rows.At(0)).index(1, TableTypeDef)
 }
 
 // NestedClasses returns the TypeDef rows nested directly in a type. It scans a table and allocates.
 func (img *Image) NestedClasses(typeDef uint32) []uint32 {
+	if img.dynamic != nil {
+		return slices.Collect(img.dynamic.list(TableTypeDef, typeDef).All())
+	}
 	var nested []uint32
 	for rid := range img.AllRows(TableNestedClass).All() {
 		if r := img.row(TableNestedClass, rid); r.uint(1) == typeDef {

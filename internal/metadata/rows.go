@@ -79,7 +79,10 @@ func (img *Image) MethodName(rid uint32) string { return img.row(TableMethodDef,
 func (img *Image) MethodHasName(rid uint32, name string) bool {
 	start := uint64(img.Cell(TableMethodDef, rid, 3))
 	end := start + uint64(len(name))
-	return end < uint64(len(img.strings)) && img.strings[end] == 0 && string(img.strings[start:end]) == name
+	if end >= uint64(len(img.strings)) {
+		return img.dynamic != nil && img.MethodName(rid) == name
+	}
+	return img.strings[end] == 0 && string(img.strings[start:end]) == name
 }
 
 // A Param describes a parameter or a return value. Not every parameter has one.

@@ -48,6 +48,7 @@ func (img *Image) parseTables(stream []byte) {
 	for t := range Table(NumTables) {
 		tab := &img.tables[t]
 		tab.rows = sizes.Rows[t]
+		img.rowCounts[t].Store(tab.rows)
 		for i, c := range Schema[t].Columns {
 			width := sizes.Width(c)
 			tab.offset[i], tab.wide[i] = uint8(tab.rowSize), width == 4
@@ -123,11 +124,11 @@ func (img *Image) Rows(t Table) uint32 {
 	if t >= NumTables {
 		return 0
 	}
-	return img.tables[t].rows
+	return img.rowCounts[t].Load()
 }
 
 // AllRows returns every row of t.
-func (img *Image) AllRows(t Table) Range { return Range{1, img.Rows(t) + 1} }
+func (img *Image) AllRows(t Table) Range { return Range{First: 1, End: img.Rows(t) + 1} }
 
 // Valid reports whether tok names a row that exists.
 func (img *Image) Valid(tok Token) bool { return tok.RID()-1 < img.Rows(tok.Table()) }
@@ -145,9 +146,16 @@ type row struct {
 func (img *Image) row(t Table, rid uint32) row {
 	tab := &img.tables[t]
 	if rid-1 >= tab.rows {
-		img.failRow(t, rid)
+		tab = img.unstoredRow(t, rid)
 	}
 	return row{img, tab, rid}
+}
+
+func (img *Image) unstoredRow(t Table, rid uint32) *table {
+	if img.dynamic == nil {
+		img.failRow(t, rid)
+	}
+	return img.dynamic.row(t, rid).cells
 }
 
 func (img *Image) failRow(t Table, rid uint32) { img.Failf("table %v has no row %d", t, rid) }
@@ -168,8 +176,11 @@ func (r row) version(column int) Version {
 
 // list returns the run of rows of t that starts at this row's column and ends at the next row's.
 func (r row) list(column int, t Table) Range {
+	if r.img.dynamic != nil {
+		return r.img.dynamic.list(t, r.rid)
+	}
 	limit := r.img.tables[t].rows + 1
-	list := Range{r.uint(column), limit}
+	list := Range{First: r.uint(column), End: limit}
 	if r.rid < r.tab.rows {
 		list.End = r.tab.cell(r.rid+1, column)
 	}

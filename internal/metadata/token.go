@@ -3,6 +3,7 @@ package metadata
 import (
 	"fmt"
 	"iter"
+	"slices"
 )
 
 // A Token names a row of a table, or a user string. A token whose RID is 0 names nothing.
@@ -26,20 +27,51 @@ func (t Token) IsNil() bool { return t.RID() == 0 }
 // String returns t in hexadecimal.
 func (t Token) String() string { return fmt.Sprintf("0x%08X", uint32(t)) }
 
-// A Range is the rows First, First+1, ..., End-1 of one table.
-type Range struct{ First, End uint32 }
+// A Range is ascending rows of one table. In a file they are First, First+1, ..., End-1.
+// In a dynamic image they may have gaps, so only the methods tell what they are.
+type Range struct {
+	First, End uint32
+	list       *[]uint32 // if set, First and End index it
+}
 
 // Len returns the number of rows.
 func (r Range) Len() int { return int(r.End - r.First) }
 
 // Contains reports whether rid is in the range.
-func (r Range) Contains(rid uint32) bool { return r.First <= rid && rid < r.End }
+func (r Range) Contains(rid uint32) bool {
+	if r.list == nil {
+		return r.First <= rid && rid < r.End
+	}
+	_, found := slices.BinarySearch(*r.list, rid)
+	return found
+}
+
+// At returns the row at a place in the range, counted from 0.
+func (r Range) At(index int) uint32 {
+	if r.list == nil {
+		return r.First + uint32(index)
+	}
+	return (*r.list)[index]
+}
+
+// Index is the inverse of At.
+func (r Range) Index(rid uint32) int {
+	if r.list == nil {
+		return int(rid - r.First)
+	}
+	return search(r.list, rid)
+}
+
+func search(list *[]uint32, rid uint32) int {
+	index, _ := slices.BinarySearch(*list, rid)
+	return index
+}
 
 // All yields each row number in order.
 func (r Range) All() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for rid := r.First; rid < r.End; rid++ {
-			if !yield(rid) {
+		for index := range r.Len() {
+			if !yield(r.At(index)) {
 				return
 			}
 		}

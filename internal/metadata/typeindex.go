@@ -2,6 +2,7 @@ package metadata
 
 import (
 	"hash/maphash"
+	"strings"
 	"sync"
 )
 
@@ -36,12 +37,27 @@ func (x *typeIndex) build(img *Image) (err error) {
 	return nil
 }
 
+// SplitName divides a type's qualified name at its last dot. Of two dots there, the name keeps one.
+func SplitName(qualified string) (namespace, name string) {
+	dot := strings.LastIndexByte(qualified, '.')
+	if dot <= 0 {
+		return "", qualified
+	}
+	if qualified[dot-1] == '.' {
+		dot--
+	}
+	return qualified[:dot], qualified[dot+1:]
+}
+
 // FindType returns the top-level TypeDef or ExportedType with a name, or 0.
 // The first search of an image builds an index.
 func (img *Image) FindType(namespace, name string) Token { return img.FindNested(0, namespace, name) }
 
 // FindNested is FindType for the types nested directly in a TypeDef or ExportedType.
 func (img *Image) FindNested(enclosing Token, namespace, name string) Token {
+	if img.dynamic != nil {
+		return img.dynamic.findType(typeKey{enclosing, namespace, name})
+	}
 	x := &img.typeIndex
 	x.once.Do(func() { x.err = x.build(img) })
 	if x.err != nil {

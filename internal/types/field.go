@@ -21,7 +21,7 @@ type Field struct {
 
 // field returns the field of t for one of its Field rows.
 func (t *Type) field(rid uint32) *Field {
-	slot := t.fields.at(rid-t.fieldRows.First, t.fieldRows.Len())
+	slot := t.fields.at(uint32(t.fieldRows.Index(rid)), t.fieldRows.Len())
 	if f := slot.Load(); f != nil {
 		return f
 	}
@@ -92,7 +92,7 @@ func (f *Field) Type() *Type {
 // Offset returns where an instance field lies: from the start of a struct's
 // data, or from the address of an object.
 func (f *Field) Offset() int32 {
-	offset := f.Owner.layoutOf(0).offsets[f.Token.RID()-f.Owner.fieldRows.First]
+	offset := f.Owner.layoutOf(0).offsets[f.Owner.fieldRows.Index(f.Token.RID())]
 	if f.Owner.Kind != Struct {
 		offset += abi.FieldsOffset
 	}

@@ -99,7 +99,7 @@ func (t *Type) layoutOf(level int) *layout {
 	l.Size, l.Align = int32(size), int32(align)
 	l.Traced = slices.Clip(inherited.Traced)
 	for _, m := range members {
-		l.offsets[m.rid-t.fieldRows.First] = int32(m.offset)
+		l.offsets[t.fieldRows.Index(m.rid)] = int32(m.offset)
 		l.Traced = appendParts(l.Traced, m.shape.Traced, m.offset)
 	}
 	if len(l.Traced) > len(inherited.Traced) {

@@ -32,7 +32,7 @@ type Method struct {
 
 // method returns the method of t for one of its MethodDef rows.
 func (t *Type) method(rid uint32) *Method {
-	slot := t.methods.at(rid-t.methodRows.First, t.methodRows.Len())
+	slot := t.methods.at(uint32(t.methodRows.Index(rid)), t.methodRows.Len())
 	if m := slot.Load(); m != nil {
 		return m
 	}
@@ -97,7 +97,7 @@ func (t *Type) MethodAt(index int) *Method {
 	if index >= t.methodRows.Len() {
 		return nil
 	}
-	return t.method(t.methodRows.First + uint32(index))
+	return t.method(t.methodRows.At(index))
 }
 
 // Index returns the place of m's definition in its owner's Methods.
@@ -105,7 +105,7 @@ func (m *Method) Index() int {
 	if m.ArrayOp != NoArrayOp {
 		return slices.Index(m.Owner.methodsOfArray(), m)
 	}
-	return int(m.Token.RID() - m.Owner.methodRows.First)
+	return m.Owner.methodRows.Index(m.Token.RID())
 }
 
 // Method returns the first method that t declares with a name and a number of

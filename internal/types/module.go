@@ -25,6 +25,7 @@ type Module struct {
 	assemblyRefs                  slots[Module]
 	typeDefs, typeRefs, typeSpecs slots[Type]
 	memberRefs                    slots[memberRef]
+	growth                        growth
 }
 
 // Context gives type parameters their meaning.
@@ -36,6 +37,9 @@ func (m *Module) String() string { return m.Name }
 func cached[T any](m *Module, cache *slots[T], tok metadata.Token) *atomic.Pointer[T] {
 	if !m.Image.Valid(tok) {
 		m.Image.Failf("token %v names nothing", tok)
+	}
+	if m.Image.IsDynamic() {
+		return growingSlot[T](&m.growth, tok)
 	}
 	return cache.at(tok.RID()-1, int(m.Image.Rows(tok.Table())))
 }
@@ -61,8 +65,15 @@ func (m *Module) Bind(tok metadata.Token, target *Module) {
 	publish(cached(m, &m.assemblyRefs, tok), target)
 }
 
+const globalTypeToken = metadata.Token(metadata.TableTypeDef)<<24 | 1
+
 // GlobalType returns <Module>, which holds the global methods and fields.
-func (m *Module) GlobalType() *Type { return m.typeDef(metadata.MakeToken(metadata.TableTypeDef, 1)) }
+func (m *Module) GlobalType() *Type {
+	if m.Image.Unfinished(globalTypeToken.RID()) {
+		return m.emptyGlobalType()
+	}
+	return m.typeDef(globalTypeToken)
+}
 
 // FindType returns the top-level type with a name, following forwarders, or nil.
 func (m *Module) FindType(namespace, name string) *Type { return m.find(namespace, name, 0) }
@@ -142,7 +153,14 @@ func (m *Module) typeDef(tok metadata.Token) *Type {
 	if t := slot.Load(); t != nil {
 		return t
 	}
-	t := m.newDefinition(tok)
+	if m.Image.Unfinished(tok.RID()) {
+		panic(m.unfinished(tok))
+	}
+	return m.register(slot, m.newDefinition(tok))
+}
+
+// register numbers a new definition and stores it, unless another thread got there first.
+func (m *Module) register(slot *atomic.Pointer[Type], t *Type) *Type {
 	l := m.Loader
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -64,7 +64,7 @@ func (t *Type) appendName(b []byte, style NameStyle) []byte {
 	case style&WithNamespace == 0:
 		b = appendIdentifier(b, t.Name, style)
 	default:
-		b = t.appendArgs(t.appendPath(b, style, 0), inner)
+		b = t.appendArgs(t.Module.appendPath(b, t.Token, style, 0), inner)
 	}
 	if style&WithAssembly != 0 {
 		b = append(append(b, ", "...), t.Module.FullName()...)
@@ -84,17 +84,21 @@ func (t *Type) suffix() string {
 	return "[" + strings.Repeat(",", t.Rank-1) + "]"
 }
 
-func (t *Type) appendPath(b []byte, style NameStyle, hops int) []byte {
-	if outer := t.Enclosing(); outer != nil {
+// appendPath loads no enclosing type, for a dynamic one may be unfinished.
+func (m *Module) appendPath(b []byte, typeDef metadata.Token, style NameStyle, hops int) []byte {
+	row := m.Image.TypeDef(typeDef.RID())
+	if row.Flags&metadata.TypeVisibilityMask >= metadata.TypeNestedPublic {
 		if hops >= maxIndirections {
-			t.Module.Image.Failf("type %s is nested in itself, or more than %d deep", t.Name, maxIndirections)
+			m.Image.Failf("type %s is nested in itself, or more than %d deep", row.Name, maxIndirections)
 		}
-		b = append(outer.appendPath(b, style, hops+1), '+')
+		if outer := m.Image.Enclosing(typeDef); outer != 0 {
+			b = append(m.appendPath(b, outer, style, hops+1), '+')
+		}
 	}
-	if t.Namespace != "" {
-		b = append(appendIdentifier(b, t.Namespace, style), '.')
+	if row.Namespace != "" {
+		b = append(appendIdentifier(b, row.Namespace, style), '.')
 	}
-	return appendIdentifier(b, t.Name, style)
+	return appendIdentifier(b, row.Name, style)
 }
 
 func (t *Type) appendArgs(b []byte, style NameStyle) []byte {

@@ -39,7 +39,7 @@ func (m *Method) Slot() int {
 	if !m.IsVirtual() || m.Token == 0 {
 		return -1
 	}
-	return int(m.Owner.vtableOf().own[m.Token.RID()-m.Owner.methodRows.First])
+	return int(m.Owner.vtableOf().own[m.Index()])
 }
 
 func (t *Type) vtableOf() *vtable {
@@ -82,7 +82,7 @@ func (t *Type) newVtable() *vtable {
 			ref := methodRef{depth, rid}
 			v.slots[index] = slot{name, ref, ref, int32(index)}
 		}
-		v.own[rid-t.methodRows.First] = int32(index)
+		v.own[t.methodRows.Index(rid)] = int32(index)
 	}
 	if t.Kind != Interface {
 		t.applyOverrides(v, inherited)
@@ -174,7 +174,7 @@ func (t *Type) applyOverrides(v *vtable, inherited []slot) {
 		t.checkOverride(decl, body)
 		slotOf := func(method *Method) int32 {
 			if method.Owner.Def == t {
-				return v.own[method.Token.RID()-t.methodRows.First]
+				return v.own[method.Index()]
 			}
 			return int32(method.Slot())
 		}

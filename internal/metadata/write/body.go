@@ -14,15 +14,34 @@ const (
 
 	fatClauses    = 0x41
 	fatClauseSize = 24
+
+	// MaxClauses is how many exception clauses fit in a method's section.
+	MaxClauses = (1<<24 - 1 - 4) / fatClauseSize
 )
 
 // Body stores a method body and returns its RVA.
 func (b *Builder) Body(body *cil.Body) uint32 {
-	if len(body.Code) <= tinyMaxCode && body.MaxStack == tinyMaxStack &&
-		body.LocalSig == 0 && !body.InitLocals && len(body.Clauses) == 0 {
-		rva := bodiesRVA + uint32(len(b.bodies))
-		b.bodies = append(append(b.bodies, byte(len(body.Code))<<2|tinyHeader), body.Code...)
-		return rva
+	if len(body.Clauses) > MaxClauses {
+		b.failf("a method has too many exception clauses")
+	}
+	if !isTiny(body) {
+		b.bodies = pad(b.bodies, 4)
+	}
+	rva := bodiesRVA + uint32(len(b.bodies))
+	b.bodies = AppendBody(b.bodies, body)
+	return rva
+}
+
+func isTiny(body *cil.Body) bool {
+	return len(body.Code) <= tinyMaxCode && body.MaxStack == tinyMaxStack &&
+		body.LocalSig == 0 && !body.InitLocals && len(body.Clauses) == 0
+}
+
+// AppendBody appends a method body with at most MaxClauses clauses. Unless that is
+// tiny, the length of b must be a multiple of 4.
+func AppendBody(b []byte, body *cil.Body) []byte {
+	if isTiny(body) {
+		return append(append(b, byte(len(body.Code))<<2|tinyHeader), body.Code...)
 	}
 	flags := uint16(fatHeader)
 	if body.InitLocals {
@@ -31,30 +50,26 @@ func (b *Builder) Body(body *cil.Body) uint32 {
 	if len(body.Clauses) > 0 {
 		flags |= moreSections
 	}
-	b.bodies = pad(b.bodies, 4)
-	rva := bodiesRVA + uint32(len(b.bodies))
-	b.bodies = append16(b.bodies, flags, uint16(body.MaxStack))
-	b.bodies = append32(b.bodies, uint32(len(body.Code)), uint32(body.LocalSig))
-	b.bodies = append(b.bodies, body.Code...)
+	b = append16(b, flags, uint16(body.MaxStack))
+	b = append32(b, uint32(len(body.Code)), uint32(body.LocalSig))
+	b = append(b, body.Code...)
 	if len(body.Clauses) > 0 {
-		b.appendClauses(body.Clauses)
+		b = appendClauses(b, body.Clauses)
 	}
-	return rva
+	return b
 }
 
-func (b *Builder) appendClauses(clauses []cil.Clause) {
+func appendClauses(b []byte, clauses []cil.Clause) []byte {
 	size := 4 + fatClauseSize*len(clauses)
-	if size >= 1<<24 {
-		b.failf("a method has too many exception clauses")
-	}
-	b.bodies = append32(pad(b.bodies, 4), uint32(size)<<8|fatClauses)
+	b = append32(pad(b, 4), uint32(size)<<8|fatClauses)
 	for _, c := range clauses {
 		extra := uint32(c.Class)
 		if c.Kind == cil.ClauseFilter {
 			extra = uint32(c.FilterStart)
 		}
-		b.bodies = append32(b.bodies, uint32(c.Kind),
+		b = append32(b, uint32(c.Kind),
 			uint32(c.TryStart), uint32(c.TryEnd-c.TryStart),
 			uint32(c.HandlerStart), uint32(c.HandlerEnd-c.HandlerStart), extra)
 	}
+	return b
 }
