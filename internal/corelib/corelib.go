@@ -27,7 +27,10 @@ func OSSystem(stdin io.Reader, stdout, stderr io.Writer) System {
 }
 
 // Attach gives rt its outside world. It must come before any guest code runs.
-func Attach(rt *vm.Runtime, system System) { posix.Attach(rt, system) }
+func Attach(rt *vm.Runtime, system System) {
+	posix.Attach(rt, system)
+	globalization.Attach(rt, system.Environ)
+}
 
 // Bindings returns the bindings for Microsoft.NETCore.App 10.
 func Bindings() *vm.Bindings { return bindings() }
