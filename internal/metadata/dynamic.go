@@ -23,11 +23,8 @@ type Dynamic struct {
 	types    map[typeKey]Token
 
 	// A heap offset or an RVA is an index into entries.
-	entries    [][]byte
-	shared     map[string]uint32 // the entries that are names and blobs
-	literals   map[Token]uint32
-	literalFor map[uint32]Token
-	literalEnd uint32 // the size that #US would have
+	entries [][]byte
+	shared  map[string]uint32 // the entries that never change, by content
 }
 
 type dynamicRow struct {
@@ -56,10 +53,10 @@ type typeKey struct {
 // and data go into memory from allocate, which must be zeroed and aligned to 8.
 func NewDynamic(moduleName string, mvid [16]byte, allocate func(size int) []byte) *Dynamic {
 	d := &Dynamic{
-		allocate: allocate, lists: map[listKey]*[]uint32{}, interned: map[rowKey]Token{}, types: map[typeKey]Token{},
-		shared: map[string]uint32{}, literals: map[Token]uint32{}, literalFor: map[uint32]Token{}, literalEnd: 1,
+		allocate: allocate, lists: map[listKey]*[]uint32{}, interned: map[rowKey]Token{},
+		types: map[typeKey]Token{}, shared: map[string]uint32{},
 	}
-	d.Image = &Image{RuntimeVersion: "v4.0.30319", guids: mvid[:], dynamic: d}
+	d.Image = &Image{guids: mvid[:], dynamic: d}
 	d.String("") // offset 0
 	d.Add(TableModule, 0, d.String(moduleName), 1, 0, 0)
 	d.AddType(0, 0, "", "<Module>", 0)

@@ -76,9 +76,6 @@ func (img *Image) UserString(tok Token) UTF16 {
 	if tok.Table() != TableUserString {
 		img.Failf("token %v is not a string", tok)
 	}
-	if img.dynamic != nil {
-		return img.dynamic.literal(tok)
-	}
 	b := img.counted(img.userStrings, tok.RID(), "string literal")
 	return b[:len(b)&^1] // an odd last byte is a flag
 }

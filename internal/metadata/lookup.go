@@ -143,7 +143,11 @@ func (img *Image) CustomAttributes(parent Token) Range {
 
 // AttributeType returns the TypeDef, TypeRef or TypeSpec of a CustomAttribute row.
 func (img *Image) AttributeType(attribute uint32) Token {
-	ctor := img.row(TableCustomAttribute, attribute).token(1, CustomAttributeType)
+	return img.ConstructedType(img.row(TableCustomAttribute, attribute).token(1, CustomAttributeType))
+}
+
+// ConstructedType returns the type of a constructor's MethodDef or MemberRef.
+func (img *Image) ConstructedType(ctor Token) Token {
 	if ctor.Table() == TableMethodDef {
 		return MakeToken(TableTypeDef, img.MethodOwner(ctor.RID()))
 	}

@@ -17,7 +17,7 @@ func catch(f func()) (err error) {
 // sigOf returns a cursor in an image that has two TypeRefs.
 func sigOf(b ...byte) *SigReader {
 	img := &Image{Name: "test.dll"}
-	img.tables[TableTypeRef].rows = 2
+	img.rowCounts[TableTypeRef].Store(2)
 	r := img.Sig(b)
 	return &r
 }

@@ -179,12 +179,15 @@ func (m *Method) trySig() (_ *Signature, err error) {
 func (f *Field) String() string { return f.Owner.String() + ":" + f.Name }
 
 // FullName returns the assembly's display name, with its version, culture and key token.
-func (m *Module) FullName() string {
+func (m *Module) FullName() string { return DisplayName(m.Identity()) }
+
+// Identity returns a reference to the assembly.
+func (m *Module) Identity() metadata.AssemblyRef {
 	assembly, _ := m.Image.Assembly()
-	return DisplayName(metadata.AssemblyRef{
+	return metadata.AssemblyRef{
 		Name: m.Name, Version: assembly.Version, Culture: assembly.Culture,
 		PublicKeyOrToken: assembly.PublicKey, Flags: metadata.AssemblyPublicKey,
-	})
+	}
 }
 
 // DisplayName is Module.FullName for a reference.

@@ -21,6 +21,32 @@ public class Order
     public override string ToString() => $"{Id} {string.Join("+", Items)}";
 }
 
+// Only the generated serializer keeps the order of mixed text, and heeds a Specified member when it reads.
+public class Paragraph
+{
+    [XmlText(typeof(string)), XmlElement("n", typeof(int))] public object[] Parts;
+    [XmlAttribute] public int Indent;
+    [XmlIgnore] public bool IndentSpecified;
+}
+
+interface IStore<T>
+{
+    bool TryGet<TKey>(TKey key, out T value) where TKey : struct;
+    event Action Changed;
+    T this[int index] { get; }
+}
+
+class Recorder : DispatchProxy
+{
+    protected override object Invoke(MethodInfo method, object[] args)
+    {
+        Console.Write($"{method} ");
+        if (method.Name != "TryGet") return method.ReturnType == typeof(string) ? "item" : null;
+        args[1] = $"at {args[0]}";
+        return true;
+    }
+}
+
 public static class EmittingLibraries
 {
     static readonly Order Sample = new() { Id = 7, Items = ["tea", "jam"] };
@@ -35,6 +61,7 @@ public static class EmittingLibraries
 
         ParameterExpression[] many = Enumerable.Range(0, 20).Select(_ => Expression.Parameter(typeof(long))).ToArray();
         Delegate sum = Expression.Lambda(many.Aggregate<Expression>(Expression.Add), many).Compile();
+        Console.WriteLine($"{sum.GetType()} {sum.GetType().IsGenericType}");
         Console.WriteLine(sum.DynamicInvoke(Enumerable.Range(1, 20).Select(i => (object)(long)i).ToArray()));
         Console.WriteLine(Expression.GetDelegateType(typeof(void*), typeof(int**), typeof(Span<byte>).MakeByRefType(), typeof(void)).GetMethod("Invoke"));
 
@@ -70,6 +97,13 @@ public static class EmittingLibraries
         }
     }
 
+    static void Proxies()
+    {
+        var store = DispatchProxy.Create<IStore<string>, Recorder>();
+        store.Changed += null;
+        Console.WriteLine($"{store.TryGet(1.5, out string value)} {value} {store[0]}");
+    }
+
     static void Serializers()
     {
         Console.WriteLine(JsonSerializer.Deserialize<Order>(JsonSerializer.Serialize(Sample)));
@@ -84,6 +118,9 @@ public static class EmittingLibraries
         var xml = new StringWriter();
         serializer.Serialize(xml, Sample);
         Console.WriteLine(serializer.Deserialize(new StringReader(xml.ToString())));
+
+        var paragraph = (Paragraph)new XmlSerializer(typeof(Paragraph)).Deserialize(new StringReader("<Paragraph Indent='2'>a<n>1</n>b</Paragraph>"));
+        Console.WriteLine($"{string.Join("|", paragraph.Parts)} {paragraph.IndentSpecified}");
 
         var transform = new XslCompiledTransform();
         transform.Load(XmlReader.Create(new StringReader("""
@@ -103,6 +140,7 @@ public static class EmittingLibraries
         CustomDelegates();
         Expressions();
         Invokers();
+        Proxies();
         Serializers();
         Console.WriteLine(new Regex(@"(?<=\s)(\w)(\w*?)\1\b", RegexOptions.Compiled | RegexOptions.IgnoreCase).Replace("a Level test, so high", "[$2]"));
     }

@@ -2,51 +2,70 @@ package emit
 
 import (
 	"cmp"
+	"crypto/rand"
 	"sync"
 
 	"github.com/ilk/ilk/internal/corelib/reflection"
 	"github.com/ilk/ilk/internal/metadata"
-	"github.com/ilk/ilk/internal/metadata/write"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// dynamicModules is the set of a runtime's modules that were made while it ran.
-type dynamicModules struct{ sync.Map }
+// A builder is the writing side of a dynamic assembly.
+type builder struct {
+	target *types.Module
+	out    *metadata.Dynamic
 
-func isDynamic(c *vm.Call) {
-	_, found := vm.State[dynamicModules](c.Runtime).Load(c.Loader.ModuleByID(c.Int(0)))
-	c.ReturnBool(found)
+	mu         sync.Mutex
+	references map[assemblyKey]metadata.Token
 }
 
-// createAssembly makes an assembly that has a name and no types.
+// builders holds a runtime's builders, by the IDs of their modules.
+type builders struct{ sync.Map }
+
+func builderOf(c *vm.Call) *builder {
+	b, ok := vm.State[builders](c.Runtime).Load(int(c.Part(0, 1)))
+	if !ok {
+		c.Throw("System.InvalidOperationException", "The module is not dynamic.")
+	}
+	return b.(*builder)
+}
+
+// createAssembly makes an assembly that has a name and no types. No name leads to it.
 func createAssembly(c *vm.Call) {
 	const context, nameParts, hashAlgorithm, result = 0, 1, 2, 4
-	const sha1 = 0x8004
+	const sha1, unspecified = 0x8004, 0xFFFF
 	name := reflection.AssemblyNameAt(c.Addr(nameParts))
 	if name.Name == "" {
 		c.Throw("System.ArgumentException", "AssemblyName.Name cannot be null or an empty string.")
 	}
-	image, err := emptyAssembly(name, cmp.Or(uint32(c.Int(hashAlgorithm)), sha1))
-	if err != nil {
-		c.Throw("System.ArgumentException", "%v", err)
+	for _, part := range []*uint16{&name.Version.Major, &name.Version.Minor, &name.Version.Build, &name.Version.Revision} {
+		if *part == unspecified {
+			*part = 0
+		}
 	}
-	m := load(c, image)
+	var mvid [16]byte
+	_, _ = rand.Read(mvid[:]) // never fails
+	rt := c.Runtime
+	out := metadata.NewDynamic("RefEmit_InMemoryManifestModule", mvid, func(size int) []byte { return rt.Data(size, 8).Bytes(size) })
+	out.Add(metadata.TableAssembly, append([]uint32{cmp.Or(uint32(c.Int(hashAlgorithm)), sha1)}, identity(out, name)...)...)
+
+	m := c.Loader.AddPrivate(out.Image)
+	vm.State[builders](rt).Store(m.ID, &builder{target: m, out: out, references: map[assemblyKey]metadata.Token{}})
 	reflection.Adopt(c, c.Addr(context).Load(), m)
 	c.Heap.WriteRef(c.Addr(result), reflection.AssemblyObject(c, m))
 }
 
-func emptyAssembly(name metadata.AssemblyRef, hashAlgorithm uint32) ([]byte, error) {
-	b, v := write.New("RefEmit_InMemoryManifestModule"), name.Version
-	b.Add(metadata.TableTypeDef, 0, b.String("<Module>"), 0, 0, 1, 1)
-	b.Add(metadata.TableAssembly, hashAlgorithm, uint32(v.Major), uint32(v.Minor), uint32(v.Build), uint32(v.Revision),
-		uint32(name.Flags), b.Blob(name.PublicKeyOrToken), b.String(name.Name), b.String(name.Culture))
-	return b.Image()
+// identity returns the cells that an Assembly row and an AssemblyRef row have in common.
+func identity(out *metadata.Dynamic, name metadata.AssemblyRef) []uint32 {
+	v := name.Version
+	return []uint32{
+		uint32(v.Major), uint32(v.Minor), uint32(v.Build), uint32(v.Revision),
+		uint32(name.Flags), out.Blob(name.PublicKeyOrToken), out.String(name.Name), out.String(name.Culture),
+	}
 }
 
-// load adds a dynamic assembly, which cannot be found by its name.
-func load(c *vm.Call, image []byte) *types.Module {
-	m := c.Loader.AddPrivate(reflection.CopyImage(c, "", image))
-	vm.State[dynamicModules](c.Runtime).Store(m, true)
-	return m
+// setFlags turns on flags of a row that has some.
+func setFlags[F ~uint16 | ~uint32](b *builder, tok metadata.Token, flags F) {
+	b.out.SetBits(tok, "Flags", uint32(flags), uint32(flags))
 }

@@ -21,10 +21,10 @@ func (c call) typePath(text func(native.Addr) string) []string {
 
 // findType follows a path of names, outermost first. It returns nil if there is no such type.
 func findType(m *types.Module, path []string) *types.Type {
-	t := m.FindType(splitName(path[0]))
+	t := m.FindType(metadata.SplitName(path[0]))
 	for _, name := range path[1:] {
 		if t != nil {
-			t = cmp.Or(t.Nested("", name), t.Nested(splitName(name)))
+			t = cmp.Or(t.Nested("", name), t.Nested(metadata.SplitName(name)))
 		}
 	}
 	return t
@@ -71,14 +71,6 @@ func exportedPath(img *metadata.Image, tok metadata.Token) (path []string) {
 		path = slices.Insert(path, 0, qualifiedName(img, tok))
 	}
 	return path
-}
-
-func splitName(qualified string) (namespace, name string) {
-	dot := strings.LastIndexByte(qualified, '.')
-	if dot <= 0 {
-		return "", qualified
-	}
-	return qualified[:dot], qualified[dot+1:]
 }
 
 func qualifiedName(img *metadata.Image, tok metadata.Token) string {

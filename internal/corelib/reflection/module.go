@@ -33,7 +33,7 @@ func AssemblyObject(c *vm.Call, m *types.Module) abi.Object { return call{c}.obj
 func bindModules(b binder) {
 	b.imports("ModuleHandle_", funcs{
 		"GetToken":           func(c call) { c.ReturnInt(int(metadata.MakeToken(metadata.TableModule, 1))) },
-		"GetModuleType":      func(c call) { c.setType(1, c.module(0).GlobalType()) },
+		"GetModuleType":      globalType,
 		"GetMDStreamVersion": func(c call) { c.ReturnInt(2 << 16) }, // the only one that ilk reads
 		"GetPEKind":          peKind,
 		"ResolveType":        func(c call) { c.setType(6, c.module(0).Type(c.token(1), c.context(2))) },
@@ -42,10 +42,25 @@ func bindModules(b binder) {
 	})
 	b.imports("RuntimeModule_", funcs{
 		"GetScopeName":          func(c call) { c.setString(1, c.module(0).Image.Module().Name) },
-		"GetFullyQualifiedName": func(c call) { c.setString(1, cmp.Or(Location(c.module(0)), "<Unknown>")) },
+		"GetFullyQualifiedName": qualifiedModuleName,
 		"GetTypes":              func(c call) { c.set(1, c.loadTypes(c.module(0), func(*types.Type) bool { return true })) },
 	})
 	b.imports("ReflectionInvocation_", funcs{"RunModuleConstructor": func(c call) { c.Initialize(c.module(0).GlobalType()) }})
+}
+
+// globalType gives null until a dynamic module's globals are created, since the library keeps any other answer.
+func globalType(c call) {
+	if m := c.module(0); !m.Image.Unfinished(1) {
+		c.setType(1, m.GlobalType())
+	}
+}
+
+func qualifiedModuleName(c call) {
+	if m := c.module(0); m.Image.IsDynamic() {
+		c.setString(1, "<In Memory Module>")
+	} else {
+		c.setString(1, cmp.Or(Location(m), "<Unknown>"))
+	}
 }
 
 // context reads two lists of types, from an argument on.
