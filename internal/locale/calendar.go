@@ -12,6 +12,9 @@ func (id ID) Calendars() []string { return fields(id.custom("calendars")) }
 
 // Week returns the first day of a week, and how many days a year's first week has at least.
 func (id ID) Week() (first time.Weekday, leastDays int) {
+	if id.Keywords["calendar"] == "iso8601" {
+		return time.Monday, 4
+	}
 	week := fields(id.custom("week"))
 	return time.Weekday(number(week[0]) - 1), number(week[1])
 }
@@ -27,27 +30,16 @@ func (l Locale) CalendarNames(calendar, path string) []string {
 // DayPeriods returns the words for AM and PM.
 func (l Locale) DayPeriods() []string { return l.CalendarNames(l.calendar(), "AmPmMarkers") }
 
-// NarrowEras inherits as .NET does here, and not as CLDR says: from the locales whose names start this one's.
+// NarrowEras gives the abbreviated names, as .NET does, unless the nearest bundle with any calendar has narrow ones.
 func (l Locale) NarrowEras(calendar string) []string {
-	path := "calendar/" + calendar + "/eras/narrow"
-	for at := l; ; {
-		opened, _ := at.open(&calendars)
-		b := opened
-		for b.values["calendar"] == "" {
-			b = b.parent
-		}
-		names := b.values[path]
-		if strings.HasPrefix(names, ">") {
-			names = opened.get(names[1:])
-		}
-		if names != "" {
-			return fields(names)
-		}
-		if at.Base() == "" {
-			return l.CalendarNames(calendar, "eras/abbreviated")
-		}
-		at.ID, _ = Parse(truncate(at.Base()))
+	b, _ := l.open(&calendars)
+	for b.own("calendar") == "" {
+		b = b.parent
 	}
+	if b.own("calendar/"+calendar+"/eras/narrow") != "" {
+		return l.CalendarNames(calendar, "eras/narrow")
+	}
+	return l.CalendarNames(calendar, "eras/abbreviated")
 }
 
 // A Length picks one of a locale's standard patterns.
@@ -75,11 +67,14 @@ func (l Locale) TimePattern(length Length) string {
 		return l.CalendarNames(l.calendar(), "DateTimePatterns")[length]
 	}
 	// The data is another region's, whose clock may not have as many hours.
-	skeleton := l.hourLetter() + "m"
+	hour, padded, plain := l.hourLetter(), "mm", "m"
 	if length == Medium {
-		skeleton += "s"
+		padded, plain = "mmss", "ms"
 	}
-	return l.CalendarNames(l.skeletonCalendar(), "availableFormats/"+skeleton)[0]
+	formats := "calendar/" + l.skeletonCalendar() + "/availableFormats/" + hour
+	return rewrite(cmp.Or(b.get(formats+padded), b.get(formats+hour+padded), b.get(formats+plain)), func(f field) field {
+		return field(strings.ReplaceAll(string(f), "K", hour)) // which would count from 0
+	})
 }
 
 func (id ID) hourLetter() string {

@@ -4,6 +4,7 @@ import (
 	"compress/flate"
 	_ "embed"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,9 +26,9 @@ type tree struct {
 }
 
 type bundle struct {
-	name   string
-	parent *bundle
-	values map[string]string
+	name         string
+	parent       *bundle
+	keys, values []string // the keys are the tree's, and there may be fewer values
 }
 
 var (
@@ -104,12 +105,7 @@ func (t *tree) load(name string) *bundle {
 	if target, ok := strings.CutPrefix(parent, "="); ok {
 		return t.load(target)
 	}
-	b := &bundle{name: name, parent: t.load(parent), values: map[string]string{}}
-	for i, value := range lines(deflated) {
-		if value != "" {
-			b.values[t.keys[i]] = value
-		}
-	}
+	b := &bundle{name: name, parent: t.load(parent), keys: t.keys, values: lines(deflated)}
 	t.bundles[name] = b
 	return b
 }
@@ -118,20 +114,33 @@ func lines(deflated string) []string {
 	if deflated == "" {
 		return nil
 	}
-	var text strings.Builder
-	if _, err := io.Copy(&text, flate.NewReader(strings.NewReader(deflated))); err != nil {
+	source, inflater := strings.NewReader(deflated), inflaters.Get().(io.Reader)
+	defer inflaters.Put(inflater)
+	_ = inflater.(flate.Resetter).Reset(source, nil) // it cannot fail
+	text, err := io.ReadAll(inflater)
+	if err != nil {
 		panic("locale: a damaged table: " + err.Error())
 	}
-	return strings.Split(text.String(), "\n")
+	return strings.Split(string(text), "\n")
 }
 
+// An inflater is larger than most bundles.
+var inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
 // get returns the root's value for a path, or "".
-func (t *tree) get(path string) string { return t.bundle("root").values[path] }
+func (t *tree) get(path string) string { return t.bundle("root").own(path) }
+
+func (b *bundle) own(path string) string {
+	if i, ok := slices.BinarySearch(b.keys[:len(b.values)], path); ok {
+		return b.values[i]
+	}
+	return ""
+}
 
 // get returns the value that b has or inherits, or "".
 func (b *bundle) get(path string) string {
 	for at := b; at != nil; at = at.parent {
-		if value := at.values[path]; value != "" && value[0] != '>' {
+		if value := at.own(path); value != "" && value[0] != '>' {
 			return value
 		}
 	}
@@ -147,7 +156,7 @@ func (b *bundle) redirect(path string) string {
 		b = b.parent
 	}
 	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
-		if target, ok := strings.CutPrefix(b.values[path[:end]], ">"); ok {
+		if target, ok := strings.CutPrefix(b.own(path[:end]), ">"); ok {
 			return target + path[end:]
 		}
 	}

@@ -111,34 +111,3 @@ func (id ID) Canonical() ID {
 	}
 	return id
 }
-
-// POSIX is the locale of an environment that names none.
-var POSIX = ID{Language: "en", Region: "US", Variant: "POSIX"}
-
-// FromEnvironment returns the locale of a program's messages. The variables are like "LANG=de_DE.UTF-8@euro".
-func FromEnvironment(variables []string) ID {
-	for _, prefix := range [...]string{"LC_ALL=", "LC_MESSAGES=", "LANG="} {
-		at := slices.IndexFunc(variables, func(v string) bool { return strings.HasPrefix(v, prefix) })
-		if at < 0 {
-			continue
-		}
-		name, modifier, _ := strings.Cut(variables[at][len(prefix):], "@")
-		name, _, _ = strings.Cut(name, ".")
-		modifier, _, _ = strings.Cut(modifier, ".")
-		if name == "C" || name == "POSIX" {
-			name = POSIX.Base()
-		}
-		if modifier == "nynorsk" {
-			modifier = "NY"
-		}
-		if !strings.Contains(name, "_") {
-			name += "_"
-		}
-		id, ok := Parse(strings.TrimRight(name+"_"+modifier, "_"))
-		if !ok {
-			break
-		}
-		return id.Canonical()
-	}
-	return POSIX
-}

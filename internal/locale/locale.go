@@ -43,13 +43,15 @@ func (id ID) nearest(t *tree) *bundle {
 		if b := t.bundle(name); b != nil {
 			return b
 		}
-		switch {
+		switch parent := customs.get("parent/" + name); {
 		case id.Variant != "":
 			id.Variant = truncate(id.Variant)
+		case parent == "root":
+			return t.bundle(parent)
+		case parent != "":
+			id, _ = Parse(parent)
 		case id.Script == "" && id.Region == "":
 			return nil
-		case codes.get("parent/"+name) != "":
-			return t.bundle(codes.get("parent/" + name))
 		case id.Script == "":
 			id.Script, id.Region = cmp.Or(script, id.usualScript()), ""
 		case id.Script == id.usualScript():
@@ -62,24 +64,17 @@ func (id ID) nearest(t *tree) *bundle {
 	}
 }
 
-// likely returns the script and the region that most probably go with id's language and another of its parts.
-func (id ID) likely(part string) (script, region string) {
-	key := "likely/" + cmp.Or(id.Language, "und")
-	script, region, _ = strings.Cut(cmp.Or(codes.get(key+"_"+part), codes.get(key), "Latn"), "\t")
-	return script, region
-}
-
 func (id ID) usualScript() string {
-	script, _ := id.likely(id.Region)
-	return script
+	key := "script/" + id.Language
+	return cmp.Or(customs.get(key+"_"+id.Region), customs.get(key), "Latn")
 }
 
 func (id ID) likelyRegion() string {
 	if id.Region != "" {
 		return id.Region
 	}
-	_, region := id.likely(id.Script)
-	return region
+	key := "region/" + cmp.Or(id.Language, "und")
+	return cmp.Or(codes.get(key+"_"+id.Script), codes.get(key))
 }
 
 // chosenRegion is the region whose customs a keyword asks for, or "".

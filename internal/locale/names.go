@@ -44,13 +44,7 @@ func (n *Namer) CalendarName(calendar string) string {
 func (n *Namer) FullName(id ID) string {
 	parts := []string{n.name(&languages, "Scripts", id.Script), n.RegionName(id), n.name(&languages, "Variants", id.Variant)}
 	for _, key := range slices.Sorted(maps.Keys(id.Keywords)) {
-		var value string
-		if key == "currency" {
-			value = n.Money(id.Currency()).Name
-		} else {
-			value = n.name(&languages, "Types/"+key, id.Keywords[key])
-		}
-		parts = append(parts, n.name(&languages, "Keys", key)+"="+value)
+		parts = append(parts, n.name(&languages, "Keys", key)+"="+n.name(&languages, "Types/"+key, id.Keywords[key]))
 	}
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	if len(parts) == 0 {

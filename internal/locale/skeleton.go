@@ -1,8 +1,6 @@
 package locale
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -95,8 +93,17 @@ type format struct {
 	declared bool // CLDR gives the skeleton, which need not be the pattern's own
 }
 
+// skeletonCalendar goes by the language's data, where the standard patterns go by the region.
+// If the locale has no bundle of its own, ICU passes over the nearest one too.
 func (l Locale) skeletonCalendar() string {
-	return cmp.Or(l.Keywords["calendar"], l.get(&calendars, "calendar/default"))
+	b, _ := l.open(&calendars)
+	if chosen := l.Keywords["calendar"]; b.get("calendar/"+chosen+"/DateTimePatterns") != "" {
+		return chosen
+	}
+	if !l.IsKnown() && b.parent != nil {
+		b = b.parent
+	}
+	return b.get("calendar/default")
 }
 
 // formats lists the standard patterns and then the available ones, the locale's own before those that it inherits.
@@ -119,10 +126,13 @@ func (l Locale) formats() (formats []format) {
 	opened, _ := l.open(&calendars)
 	for table := "calendar/" + l.skeletonCalendar() + "/availableFormats/"; table != ""; table = opened.redirect(table) {
 		for b := opened; b != nil; b = b.parent {
-			for _, path := range slices.Sorted(maps.Keys(b.values)) {
-				key, inTable := strings.CutPrefix(path, table)
-				if s, ok := skeletonOf(key); inTable && ok {
-					add(format{s, b.values[path], true}, b.parent != nil)
+			for i, pattern := range b.values {
+				key, inTable := strings.CutPrefix(b.keys[i], table)
+				if !inTable || pattern == "" {
+					continue
+				}
+				if s, ok := skeletonOf(key); ok {
+					add(format{s, pattern, true}, b.parent != nil)
 				}
 			}
 		}

@@ -22,6 +22,10 @@ func parseTag(subtags []string) (id ID, ok bool) {
 		return func(s string) bool { return len(s) >= least && len(s) <= most && isLetters(s) }
 	}
 	all := len(subtags)
+	if subtags[0] == "i" { // from before there was a code for every language
+		id.Language = codes.get("current/i_" + subtags[1])
+		return id, id.Language != ""
+	}
 	if language := take(1, letters(2, 8)); len(language) > 0 {
 		extended := take(3, letters(3, 3))
 		script := take(1, letters(4, 4))

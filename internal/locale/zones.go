@@ -42,9 +42,9 @@ func FindZone(id string) Zone {
 	if row == nil {
 		return Zone{id: unknownZone, region: world}
 	}
-	z := Zone{id: id, region: row[0], metazone: row[1], Windows: row[2], offset: number(row[3])}
-	if rule := row[4:]; len(rule) > 0 {
-		z.start, z.end, z.saving = parseChange(rule), parseChange(rule[5:]), number(rule[10])
+	z := Zone{id: id, region: row[0], metazone: row[1], Windows: row[2], offset: number(row[3]), saving: number(row[4])}
+	if rules := row[5:]; len(rules) > 0 {
+		z.start, z.end = parseChange(rules), parseChange(rules[5:])
 	}
 	return z
 }
@@ -70,7 +70,7 @@ func (c change) in(year, offset, saving int) time.Time {
 }
 
 func (z Zone) savingAt(now time.Time) int {
-	if z.saving == 0 {
+	if z.start == z.end {
 		return 0
 	}
 	start, end := z.start.in(now.Year(), z.offset, 0), z.end.in(now.Year(), z.offset, z.saving)

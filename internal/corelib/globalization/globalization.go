@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/locale"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
@@ -52,9 +53,25 @@ func Bind(b *vm.Bindings) {
 		c.ReturnBool(ok && l.IsKnown())
 	})
 	b.Import(prefix+"GetLocales", listLocales)
+	b.Func("[System.Console]System.Text.EncodingHelper::GetCharset", consoleCharset)
 	bindFormats(b)
 	bindCalendars(b)
 	bindZones(b)
+}
+
+// consoleCharset returns what follows the dot in the locale's name, or null. As IL, it alone would start up cultures
+// in a program that only writes text.
+func consoleCharset(c *vm.Call) {
+	for _, name := range locale.Settings(posix.SystemOf(c.Runtime).Environ) {
+		if strings.TrimSpace(name) == "" {
+			continue
+		}
+		if _, charset, ok := strings.Cut(name, "."); ok {
+			charset, _, _ = strings.Cut(charset, "@")
+			c.Return(c.NewString(strings.ToLower(charset)))
+		}
+		return
+	}
 }
 
 func cultureName(name string) string { return strings.ReplaceAll(name, "_", "-") }

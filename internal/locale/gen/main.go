@@ -34,7 +34,7 @@ var trees = []tree{
 	}},
 	{"calendars", "", []string{
 		`calendar(/default)?`,
-		`calendar/[\w-]+/(AmPmMarkers|AmPmMarkersAbbr|DateTimePatterns|availableFormats(/([yMLd]+|[hH]ms?))?)`,
+		`calendar/[\w-]+/(AmPmMarkers|AmPmMarkersAbbr|DateTimePatterns|availableFormats(/([yMLd]+|[hH]+m+s*))?)`,
 		`calendar/(gregorian|buddhist|chinese|dangi|hebrew|islamic|islamic-umalqura|japanese|persian|roc)/` +
 			`(eras(/(abbreviated|narrow))?|(monthNames|dayNames)(/(format|stand-alone)/(wide|abbreviated))?|dayNames/[\w-]+/(short|narrow))`,
 	}},

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/language"
+
 	"github.com/ilk/ilk/internal/locale/icudata"
 )
 
@@ -23,7 +25,7 @@ func tableAt(t icudata.Table, path ...string) icudata.Table {
 
 func list(r icudata.Resource) []icudata.Resource { return r.([]icudata.Resource) }
 
-// customs holds what regions prefer, and the rest of what formats need.
+// customs holds what regions prefer, and the rest of what the default culture needs. It is small, as many programs read it.
 func customs(library icudata.Library) map[string]string {
 	values := map[string]string{}
 	general, money := library.Bundle("", "supplementalData"), library.Bundle("curr/", "supplementalData")
@@ -52,6 +54,17 @@ func customs(library icudata.Library) map[string]string {
 			values["digits/"+name] = text("", system["desc"])
 		}
 	}
+	for parent, children := range tableAt(general, "parentLocales") {
+		for child := range strings.SplitSeq(text("", children), "\t") {
+			values["parent/"+child] = parent
+		}
+	}
+	for name, likely := range library.Bundle("", "likelySubtags") {
+		// Like ICU, this leaves out the regions that write a language in Latin letters against its habit.
+		if script := strings.Split(text("", likely), "_")[1]; script != "Latn" && !strings.HasPrefix(name, "und") {
+			values["script/"+name] = script
+		}
+	}
 	return values
 }
 
@@ -61,14 +74,9 @@ func codes(library icudata.Library) map[string]string {
 	values := map[string]string{
 		"locales": strings.Join(slices.Sorted(maps.Keys(tableAt(library.Bundle("", "res_index"), "InstalledLocales"))), "\t"),
 	}
-	for parent, children := range tableAt(general, "parentLocales") {
-		for child := range strings.SplitSeq(text("", children), "\t") {
-			values["parent/"+child] = parent
-		}
-	}
 	for name, likely := range library.Bundle("", "likelySubtags") {
-		if _, rest, _ := strings.Cut(text("", likely), "_"); rest != "Latn_ZZ" {
-			values["likely/"+name] = strings.ReplaceAll(rest, "_", "\t")
+		if region := strings.Split(text("", likely), "_")[2]; region != "ZZ" {
+			values["region/"+name] = region
 		}
 	}
 	for era, rules := range tableAt(general, "calendarData", "japanese", "eras") {
@@ -79,33 +87,42 @@ func codes(library icudata.Library) map[string]string {
 	return values
 }
 
-// addISOCodes pairs each code of three letters with the code that names use.
+// addISOCodes pairs each code of three letters with the code that names use, and each old code with its successor.
 func addISOCodes(values map[string]string, library icudata.Library) {
-	pair := func(short, long string) { values["long/"+short], values["short/"+long] = long, short }
-	english := tableAt(library.Bundle("lang/", "en"), "Languages")
-	for language := range english {
-		if len(language) == 3 {
-			values["long/"+language] = language
-		}
-	}
 	aliases := tableAt(library.Bundle("", "metadata"), "alias")
 	for _, kind := range [...]string{"language", "territory"} {
 		for code, alias := range tableAt(aliases, kind) {
-			replacement, reason := text("", alias.(icudata.Table)["replacement"]), alias.(icudata.Table)["reason"]
-			if reason != "overlong" && !strings.ContainsAny(code+replacement, "_ ") {
-				values["current/"+code] = replacement
-			}
-			if kind == "language" && reason == "overlong" && len(code) == 3 && len(replacement) == 2 {
-				pair(replacement, code)
+			alias := alias.(icudata.Table)
+			if successor := strings.Fields(text("", alias["replacement"]))[0]; alias["reason"] != "overlong" && !strings.Contains(successor, "_") {
+				values["current/"+code] = successor
 			}
 		}
 	}
-	countries := tableAt(library.Bundle("region/", "en"), "Countries")
+	add := func(short, long string, named icudata.Table) {
+		if named[short] != nil && short != long {
+			values["short/"+long] = short
+		}
+		if named[short] != nil || values["current/"+short] != "" && len(short) == 2 {
+			values["long/"+short] = long
+		}
+	}
+	languages, regions := tableAt(library.Bundle("lang/", "en"), "Languages"), tableAt(library.Bundle("region/", "en"), "Countries")
+	for _, names := range [...]icudata.Table{languages, tableAt(aliases, "language")} {
+		for code := range names {
+			if base, err := language.ParseBase(code); err == nil && base.String() == code {
+				add(code, base.ISO3(), languages)
+			}
+		}
+	}
 	for _, row := range list(library.Bundle("", "supplementalData")["codeMappings"]) {
-		if short := text("", list(row)[0]); countries[short] != nil {
-			pair(short, text("", list(row)[2]))
+		if short := text("", list(row)[0]); !slices.Contains([]string{"EU", "QO", "QU", "ZZ"}, short) { // no countries
+			add(short, text("", list(row)[2]), regions)
 		}
 	}
+	for short, long := range map[string]string{"DG": "DGA", "EA": "XEA", "IC": "XIC"} { // ISO has only reserved the short ones
+		add(short, long, regions)
+	}
+	values["long/sh"] = values["long/sr"]
 }
 
 // addKeywords translates the keys and types of BCP 47's extension u to those of ICU's names.
@@ -195,14 +212,19 @@ func metazone(meta icudata.Table, id string) string {
 	return ""
 }
 
-// offsets returns a zone's standard offset in seconds, and then its rule for daylight saving time, if it has one.
+// offsets returns a zone's standard offset and its daylight saving, in seconds, and then the rules that start and end that.
 func offsets(info, zone icudata.Table) []icudata.Resource {
-	if rule, ok := zone["finalRule"].(string); ok {
-		return append([]icudata.Resource{zone["finalRaw"]}, list(tableAt(info, "Rules")[rule])...)
+	if name, ok := zone["finalRule"].(string); ok {
+		rules := list(tableAt(info, "Rules")[name])
+		return append([]icudata.Resource{zone["finalRaw"], rules[10]}, rules[:10]...)
+	}
+	saving := 0
+	if zone["transPost32"] != nil { // changes listed beyond 2038 follow no rule: they follow Ramadan
+		saving = 3600
 	}
 	last := 0
 	if kinds, ok := zone["typeMap"].([]byte); ok {
 		last = int(kinds[len(kinds)-1])
 	}
-	return list(zone["typeOffsets"])[2*last:][:1]
+	return []icudata.Resource{list(zone["typeOffsets"])[2*last], saving}
 }
