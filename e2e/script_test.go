@@ -52,9 +52,12 @@ func TestCommand(t *testing.T) {
 			"exits":   exitsCommand,
 			"refuses": refusesCommand,
 			"resave":  resaveCommand,
-			// resize FILE BYTES cuts a file, or pads it with zeros that take no room.
+			// resize FILE BYTES cuts a file, or pads it with zeros that take no room. A negative size counts from the end.
 			"resize": func(ts *testscript.TestScript, _ bool, args []string) {
 				size, err := strconv.ParseInt(args[1], 0, 64)
+				if size < 0 {
+					size += int64(len(ts.ReadFile(args[0])))
+				}
 				ts.Check(errors.Join(err, os.Truncate(ts.MkAbs(args[0]), size)))
 			},
 			// compile SOURCE writes an assembly beside a C# file.

@@ -86,6 +86,36 @@ func TestBuiltProject(t *testing.T) {
 			}
 		})
 	}
+	t.Run("packed", func(t *testing.T) {
+		t.Parallel()
+		testPacked(t, app)
+	})
+}
+
+// A packed program has its satellites and source lines, and takes its folder for its own.
+func testPacked(t *testing.T, app string) {
+	dir := t.TempDir()
+	packed := filepath.Join(dir, "packed")
+	output(t, ilk(t, "pack", "-o", packed, app))
+	alone := func(args ...string) *exec.Cmd { return &exec.Cmd{Path: args[0], Args: args, Env: []string{}, Dir: "/"} }
+	for _, scenario := range []string{"Resources", "FailAsync", "Events"} {
+		if changes := diff.Diff(".NET", transcript(t, testenv.SDK(t).Command(app, scenario)), "packed", transcript(t, alone(packed, scenario))); changes != nil {
+			t.Errorf("%s: %s", scenario, changes)
+		}
+	}
+	expectFolder := func(t *testing.T, cmd *exec.Cmd) {
+		if got := transcript(t, cmd); !bytes.Contains(got, []byte("\n"+dir+"/ .NETCoreApp")) {
+			t.Errorf("BaseDirectory is not %s:\n%s", dir, got)
+		}
+	}
+	expectFolder(t, alone(packed, "Surroundings"))
+	t.Run("without-proc", func(t *testing.T) {
+		hidingProc := []string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs none /proc && exec "$@"`, "sh"}
+		if out, err := exec.Command("unshare", append(hidingProc, "true")...).CombinedOutput(); err != nil {
+			t.Skipf("cannot hide /proc: %v %s", err, out)
+		}
+		expectFolder(t, exec.Command("unshare", append(hidingProc, packed, "Surroundings")...))
+	})
 }
 
 // transcript runs a command and describes its output and how it ended, as a shell would see it.

@@ -59,7 +59,8 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), diffCommand(), viewCommand(), isaCommand(), ptxCommand())
+	root.SetArgs(asDotnetWould(os.Args[1:]))
+	root.AddCommand(runCommand(), execCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), diffCommand(), viewCommand(), isaCommand(), ptxCommand())
 	if command, err := root.ExecuteC(); err != nil {
 		os.Exit(report(command, err))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -35,11 +36,15 @@ func (m *modeFlag) Set(name string) error {
 	return errors.New("want tiered, baseline or opt")
 }
 
+// frameworkVariable is the default of --framework. It carries that flag to the copies of itself that a program starts.
+const frameworkVariable = "ILK_FRAMEWORK"
+
 // hostOptions adds the flags of every command that loads a program.
 func hostOptions(command *cobra.Command) *host.Options {
 	opts := &host.Options{Assemble: assembleFile}
 	opts.JIT.Verify, opts.Heap.Verify = verify, verify
-	command.Flags().StringVar(&opts.Framework, "framework", host.Auto, "the class library: auto, builtin, or the `DIR` of a .NET 10")
+	opts.Launch.RollForward = os.Getenv("DOTNET_ROLL_FORWARD")
+	command.Flags().StringVar(&opts.Framework, "framework", cmp.Or(os.Getenv(frameworkVariable), host.Auto), "the class library: auto, builtin, or the `DIR` of a .NET 10")
 	return opts
 }
 
@@ -93,6 +98,10 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	}
 	if watch.stats {
 		opts.JIT.Stats = jit.NewStats()
+	}
+	if opts.Framework != host.Auto && opts.Framework != host.Builtin {
+		folder, _ := filepath.Abs(opts.Framework) // fails only if the working directory is gone
+		os.Setenv(frameworkVariable, folder)
 	}
 	// The program is never closed: the process ends next, which frees everything sooner.
 	program, err := host.Open(file, *opts)

@@ -2,18 +2,29 @@ package host
 
 import (
 	"cmp"
-	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // A catalog maps the simple names of assemblies, in lower case, to their files.
-type catalog map[string]File
+type catalog map[string]entry
+
+// An entry is a file, with what a deps.json says of it.
+type entry struct {
+	File
+	asset
+}
 
 func catalogKey(file string) string {
 	return strings.ToLower(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+}
+
+// addFile adds an assembly if its name is still free.
+func (c catalog) addFile(file File) {
+	if _, taken := c[catalogKey(file.Path)]; !taken {
+		c[catalogKey(file.Path)] = entry{File: file}
+	}
 }
 
 // addFolder adds the assemblies in dir whose names are still free. Of two with
@@ -22,48 +33,32 @@ func (c catalog) addFolder(dir File, extensions ...string) {
 	entries := dir.entries()
 	for _, extension := range extensions {
 		for _, entry := range entries {
-			if name := entry.Name(); strings.EqualFold(filepath.Ext(name), extension) && c[catalogKey(name)].Path == "" {
-				c[catalogKey(name)] = dir.join(name)
+			if name := entry.Name(); strings.EqualFold(filepath.Ext(name), extension) {
+				c.addFile(dir.join(name))
 			}
 		}
 	}
 }
 
-// runtimeIDs are the platforms whose assets suit ilk, best first.
-var runtimeIDs = []string{"linux-x64", "linux", "unix-x64", "unix", "any"}
-
-// addDependencies adds the program's own assemblies. One replaces the
-// framework's of the same name only if it is newer than the version that versionOf gives.
-func (c catalog) addDependencies(dir File, deps *dependencies, versionOf func(File) string) {
-	add := func(name string, a asset) {
-		file := dir.join(cmp.Or(a.LocalPath, name))
-		known, ok := c[catalogKey(name)]
-		if (!ok || compareVersions(a.AssemblyVersion, versionOf(known)) > 0) && file.exists() {
-			c[catalogKey(name)] = file
+// addAssets adds a program's own assemblies. One replaces another of the same name only if it
+// is newer. For a file that came from a folder, versionsOf tells how new that is.
+func (c catalog) addAssets(assets []entry, versionsOf func(File) asset) {
+	for _, own := range assets {
+		known, taken := c[catalogKey(own.Path)]
+		if taken && known.AssemblyVersion == "" && versionsOf != nil && known.Path != own.Path {
+			known.asset = versionsOf(known.File)
 		}
-	}
-	for _, library := range deps.Targets[deps.RuntimeTarget.Name] {
-		if specific := bestForPlatform(library.RuntimeTargets); len(specific) > 0 {
-			for file, a := range specific {
-				add(file, a)
-			}
-			continue
-		}
-		for file, a := range library.Runtime {
-			add(path.Base(file), a)
+		if !taken || own.newerThan(known.asset) {
+			c[catalogKey(own.Path)] = own
 		}
 	}
 }
 
-func bestForPlatform(assets map[string]asset) map[string]asset {
-	for _, id := range runtimeIDs {
-		matching := maps.Clone(assets)
-		maps.DeleteFunc(matching, func(_ string, a asset) bool { return a.RID != id || a.AssetType != "runtime" })
-		if len(matching) > 0 {
-			return matching
-		}
+func (a asset) newerThan(other asset) bool {
+	if other.FileVersion == "" { // a tie that cannot be broken keeps the other
+		a.FileVersion = ""
 	}
-	return nil
+	return cmp.Or(compareVersions(a.AssemblyVersion, other.AssemblyVersion), compareVersions(a.FileVersion, other.FileVersion)) > 0
 }
 
 // String lists the files as TRUSTED_PLATFORM_ASSEMBLIES does.

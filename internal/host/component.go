@@ -37,30 +37,31 @@ func resolveComponent(c *vm.Call) {
 	}
 	component := File{grantedFiles{system.Files}, path.Clean(name)[1:]}
 	var assemblies catalog
+	var nativeFolders string
 	var err error
-	c.Blocking(func() { assemblies, err = componentAssemblies(component) })
+	c.Blocking(func() { assemblies, nativeFolders, err = componentFiles(component) })
 	if err != nil {
 		c.Throw("System.InvalidOperationException", "Dependency resolution failed for component %s: %v", name, err)
 	}
 	folder, pointer := c.CString(component.dir().location()+"/"), c.Loader.Known.IntPtr
-	c.InvokeAt(c.Addr(1), c.Loader.NewSignature(nil, nil, pointer, pointer, pointer).Call(), c.CString(assemblies.String()), folder, folder)
+	c.InvokeAt(c.Addr(1), c.Loader.NewSignature(nil, nil, pointer, pointer, pointer).Call(), c.CString(assemblies.String()), c.CString(nativeFolders), folder)
 }
 
-// componentAssemblies lists what the deps.json names or, without one, the whole folder.
-func componentAssemblies(component File) (catalog, error) {
+// componentFiles lists what the deps.json names or, without one, the whole folder.
+func componentFiles(component File) (assemblies catalog, nativeFolders string, err error) {
 	if !component.exists() {
-		return nil, fmt.Errorf("there is no file %s", component.location())
+		return nil, "", fmt.Errorf("there is no file %s", component.location())
 	}
-	var deps dependencies
-	if err := readManifest(component, ".deps.json", &deps); err != nil {
-		return nil, err
+	app := application{file: component}
+	if err := readManifest(component.withSuffix(".deps.json"), &app.deps); err != nil {
+		return nil, "", err
 	}
-	assemblies := catalog{}
-	assemblies.addDependencies(component.dir(), &deps, func(File) string { return "" })
-	if deps.Targets == nil {
+	assemblies = catalog{}
+	assemblies.addAssets(app.assets(managedAsset), nil)
+	if app.deps.Targets == nil {
 		assemblies.addFolder(component.dir(), ".dll", ".exe")
 	}
-	return assemblies, nil
+	return assemblies, app.nativeSearchPath(), nil
 }
 
 // grantedFiles is the part of the file system that the guest may see.

@@ -30,11 +30,33 @@ func (f File) withSuffix(suffix string) File {
 
 // location is the path by which guest code knows the file.
 func (f File) location() string {
-	if f.FS != nil {
+	if packed, ok := f.FS.(*Pack); ok {
+		return filepath.Join(packed.dir, f.Path)
+	} else if f.FS != nil {
 		return path.Join("/", f.Path)
 	}
 	absolute, _ := filepath.Abs(f.Path) // fails only if the working directory is gone
 	return absolute
+}
+
+// anchored returns a name for the file that holds when the working directory changes.
+func (f File) anchored() File {
+	if f.FS != nil || f.Path == "" {
+		return f
+	}
+	return File{Path: f.location()}
+}
+
+// target returns the file that a symbolic link leads to, beside which its companions are.
+func (f File) target() File {
+	if f.FS != nil {
+		return f
+	}
+	resolved, err := filepath.EvalSymlinks(f.location())
+	if err != nil || resolved == f.location() { // an error comes again when the file is read
+		return f
+	}
+	return File{Path: resolved}
 }
 
 func (f File) read() ([]byte, error) {

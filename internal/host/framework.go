@@ -1,14 +1,12 @@
 package host
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -41,76 +39,102 @@ func installRoots() (roots []File) {
 	return roots
 }
 
-// findFramework returns the newest Microsoft.NETCore.App 10 of the first root that has one.
-func findFramework(roots ...File) (File, error) {
+// A frameworkReference is a program's request for a framework. The zero Version accepts any .NET 10.
+type frameworkReference struct{ Name, Version, RollForward string }
+
+// anyCore is what a program that names no framework runs on.
+var anyCore = frameworkReference{Name: coreFramework}
+
+// accepts reports whether the program may run on a version. One for an older .NET always may.
+func (r frameworkReference) accepts(version string) bool {
+	if versionParts(r.Version)[0] == frameworkMajor && strings.EqualFold(r.RollForward, "Disable") {
+		return version == r.Version
+	}
+	return versionParts(version)[0] == frameworkMajor && compareVersions(version, r.Version) >= 0
+}
+
+// refusal says why none of the versions in a folder will do.
+func (r frameworkReference) refusal(dir File, versions []string) error {
+	switch major := versionParts(r.Version)[0]; {
+	case major > frameworkMajor:
+		return fmt.Errorf("was built for %s %s, but ilk runs on .NET %d", r.Name, r.Version, frameworkMajor)
+	case major == frameworkMajor && len(versions) > 0:
+		return fmt.Errorf("needs %s %s, but %s has only %s", r.Name, r.Version, dir.Path, strings.Join(versions, ", "))
+	}
+	return fmt.Errorf("needs the framework %s %d, which is not in %s", r.Name, frameworkMajor, dir.dir().Path)
+}
+
+func frameworkDeps(dir File) File { return dir.join(filepath.Base(dir.dir().Path) + ".deps.json") }
+
+// installedVersions lists the versions of a framework, best first. An uninstalled one can leave its folder behind.
+func installedVersions(parent File) (versions []string) {
+	for _, entry := range parent.entries() {
+		dir := parent.join(entry.Name())
+		leftover := versionParts(entry.Name())[0] == frameworkMajor && !frameworkDeps(dir).exists() && !dir.join(coreFile).exists()
+		if isVersion(entry.Name()) && !leftover {
+			versions = append(versions, entry.Name())
+		}
+	}
+	slices.SortFunc(versions, func(a, b string) int {
+		switch {
+		case isPreview(a) == isPreview(b):
+			return compareVersions(b, a)
+		case isPreview(a):
+			return 1
+		}
+		return -1
+	})
+	return versions
+}
+
+// findFramework returns the best Microsoft.NETCore.App 10 of the first root that has one.
+// It takes one that the program does not accept only if there is no other.
+func findFramework(wanted frameworkReference, roots ...File) (File, error) {
 	err := errNoFramework
 	for _, root := range roots {
-		dir, other := newestVersion(root.join("shared/" + coreFramework))
-		if dir.Path != "" {
-			return dir, nil
-		} else if other != "" {
-			err = fmt.Errorf("%s has .NET %s", root.Path, other)
+		parent := root.join("shared/" + coreFramework)
+		versions := installedVersions(parent)
+		for _, r := range [...]frameworkReference{wanted, anyCore} {
+			if i := slices.IndexFunc(versions, r.accepts); i >= 0 {
+				return parent.join(versions[i]), nil
+			}
+		}
+		if len(versions) > 0 {
+			err = fmt.Errorf("%s has .NET %s", root.Path, versions[0])
 		}
 	}
 	return File{}, err
 }
 
-// newestVersion returns the folder in parent for the newest .NET 10 or, failing that, another version that is there.
-func newestVersion(parent File) (dir File, other string) {
-	entries := parent.entries()
-	slices.SortFunc(entries, func(a, b os.DirEntry) int { return compareVersions(b.Name(), a.Name()) })
-	for _, entry := range entries {
-		if versionParts(entry.Name())[0] == frameworkMajor {
-			return parent.join(entry.Name()), ""
-		}
-		other = entries[0].Name()
-	}
-	return File{}, other
-}
-
 // besideFramework finds a framework that a program asks for, such as ASP.NET Core,
-// in the installation that core is part of. Older versions roll forward.
+// in the installation that core is part of.
 func besideFramework(core File, wanted frameworkReference) (File, error) {
-	if versionParts(wanted.Version)[0] > frameworkMajor {
-		return File{}, fmt.Errorf("was built for %s %s, but ilk runs on .NET %d", wanted.Name, wanted.Version, frameworkMajor)
-	}
 	if wanted.Name == coreFramework {
-		return core, nil
+		version := filepath.Base(core.Path)
+		// A folder that was named some other way does not tell its patch level.
+		if wanted.accepts(version) || !isVersion(version) && versionParts(wanted.Version)[0] <= frameworkMajor {
+			return core, nil
+		}
+		return File{}, wanted.refusal(core.dir(), []string{version})
 	}
-	shared := core.dir().dir()
-	if dir, _ := newestVersion(shared.join(wanted.Name)); dir.Path != "" {
-		return dir, nil
+	parent := core.dir().dir().join(wanted.Name)
+	versions := installedVersions(parent)
+	if i := slices.IndexFunc(versions, wanted.accepts); i >= 0 {
+		return parent.join(versions[i]), nil
 	}
-	return File{}, fmt.Errorf("needs the framework %s %d, which is not in %s", wanted.Name, frameworkMajor, shared.Path)
+	return File{}, wanted.refusal(parent, versions)
 }
 
 // namedFramework accepts the framework's own folder, or the root of an installation.
-func namedFramework(dir File) (File, error) {
+func namedFramework(wanted frameworkReference, dir File) (File, error) {
 	if dir.join(coreFile).exists() {
 		return dir, nil
 	}
-	found, err := findFramework(dir)
+	found, err := findFramework(wanted, dir)
 	if errors.Is(err, errNoFramework) {
 		err = fmt.Errorf("no .NET %d in %s: it has neither %s nor shared/%s", frameworkMajor, dir.Path, coreFile, coreFramework)
 	} else if err != nil {
 		err = fmt.Errorf("ilk needs .NET %d, but %w", frameworkMajor, err)
 	}
 	return found, err
-}
-
-// compareVersions orders names like 10.0.2 and 10.0.0-rc.1, a preview before its release.
-func compareVersions(a, b string) int {
-	return cmp.Or(
-		slices.Compare(versionParts(a), versionParts(b)),
-		-cmp.Compare(min(strings.Count(a, "-"), 1), min(strings.Count(b, "-"), 1)),
-		strings.Compare(a, b))
-}
-
-func versionParts(version string) (parts []int) {
-	release, _, _ := strings.Cut(version, "-")
-	for field := range strings.SplitSeq(release, ".") {
-		n, _ := strconv.Atoi(field)
-		parts = append(parts, n)
-	}
-	return parts
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/builtin"
+	"github.com/ilk/ilk/internal/corelib/reflection"
 	"github.com/ilk/ilk/internal/corelib/threading"
 	"github.com/ilk/ilk/internal/gpulib"
 	"github.com/ilk/ilk/internal/heap"
@@ -31,6 +32,9 @@ type Options struct {
 	Framework   string
 	FrameworkFS fs.FS
 
+	// Launch is for Open alone.
+	Launch Launch
+
 	JIT    vm.JITConfig
 	Heap   heap.Config
 	Limits vm.Limits
@@ -50,13 +54,16 @@ type Host struct {
 
 	mu      sync.Mutex
 	catalog catalog
+	folders []File // of the programs, where their satellites are
 }
 
 // New makes a runtime that holds only the core library.
-func New(opts Options) (*Host, error) {
+func New(opts Options) (*Host, error) { return newFor(&application{}, opts) }
+
+func newFor(app *application, opts Options) (*Host, error) {
 	h := &Host{images: images{assemble: opts.Assemble}, catalog: catalog{}}
 	config := vm.Config{Find: h.find, JIT: opts.JIT, Heap: opts.Heap, Limits: opts.Limits, Import: opts.Import}
-	err := h.chooseFramework(opts)
+	err := h.chooseFramework(app, opts)
 	if err == nil {
 		err = h.openCore(&config)
 	}
@@ -73,15 +80,19 @@ func New(opts Options) (*Host, error) {
 
 func (h *Host) usesBuiltin() bool { return h.framework.Path == "" }
 
-func (h *Host) chooseFramework(opts Options) (err error) {
+func (h *Host) chooseFramework(app *application, opts Options) (err error) {
+	auto := cmp.Or(opts.Framework, Auto) == Auto
 	switch {
 	case opts.FrameworkFS != nil:
-		h.framework, err = namedFramework(File{opts.FrameworkFS, "."})
-	case cmp.Or(opts.Framework, Auto) == Auto:
-		h.framework, h.missing = findFramework(installRoots()...)
+		h.framework, err = namedFramework(app.core(), File{opts.FrameworkFS, "."})
+	case auto && app.selfContained():
+		h.framework = app.file.dir()
+	case auto:
+		h.framework, h.missing = findFramework(app.core(), installRoots()...)
 	case opts.Framework != Builtin:
-		h.framework, err = namedFramework(File{Path: opts.Framework})
+		h.framework, err = namedFramework(app.core(), File{Path: opts.Framework})
 	}
+	h.framework = h.framework.anchored()
 	return err
 }
 
@@ -119,26 +130,38 @@ func (h *Host) find(name string) (*metadata.Image, error) {
 		return h.images.copy(gpulib.Name, data)
 	}
 	h.mu.Lock()
-	file, ok := h.catalog[strings.ToLower(name)]
+	known, ok := h.catalog[strings.ToLower(name)]
 	h.mu.Unlock()
 	if !ok {
 		return nil, nil
 	}
-	return h.images.open(file)
+	return h.images.open(known.File)
 }
 
-// Load adds an assembly, and lets references find those that come with it.
+// Load adds an assembly, and lets references find those that come with it or lie beside it.
 func (h *Host) Load(file File) (*Program, error) {
-	file = h.locate(file)
-	img, err := h.images.open(file)
+	app, err := describe(h.locate(file), Launch{})
 	if err != nil {
 		return nil, err
 	}
-	p, err := h.add(file, img)
+	p, err := h.load(app)
 	if err == nil {
-		err = p.listAssemblies()
+		p.addNeighbours()
 	}
 	return p, err
+}
+
+func (h *Host) load(app *application) (*Program, error) {
+	img, err := h.images.open(app.file)
+	if err != nil {
+		return nil, err
+	}
+	p, err := h.add(app, img)
+	if err != nil {
+		return nil, err
+	}
+	img.Name = app.file.location()
+	return p, p.listAssemblies()
 }
 
 // LoadBytes adds an assembly that has no file.
@@ -148,20 +171,21 @@ func (h *Host) LoadBytes(data []byte) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := h.add(File{Path: name}, img)
+	p, err := h.add(&application{file: File{Path: name}}, img)
 	img.Name = "" // Assembly.Location
 	return p, err
 }
 
-func (h *Host) add(file File, img *metadata.Image) (_ *Program, err error) {
+func (h *Host) add(app *application, img *metadata.Image) (_ *Program, err error) {
 	defer types.Catch(&err)
+	file := app.file
 	if h.missing != nil && !IsIL(file.Path) && builtForDotnet(img) {
 		return nil, fmt.Errorf("to run %s ilk needs .NET %d, but %w: %s", file.Path, frameworkMajor, h.missing, installAdvice)
 	}
 	if assembly, _ := img.Assembly(); assembly.Name+".dll" == coreFile && !h.usesBuiltin() {
 		img = h.core
 	}
-	return &Program{Host: h, Module: h.Runtime.Loader.Add(img), file: file}, nil
+	return &Program{Host: h, Module: h.Runtime.Loader.Add(img), application: app}, nil
 }
 
 // builtForDotnet tells the output of the SDK, which the built-in core cannot serve, from assembled IL.
@@ -181,6 +205,7 @@ func (h *Host) StartLibrary(t *vm.Thread, system corelib.System, properties map[
 		return
 	}
 	corelib.Attach(h.Runtime, system)
+	reflection.Attach(h.Runtime, companions{h})
 	properties["RUNTIME_IDENTIFIER"] = runtimeIDs[0]
 	corelib.Start(t, properties)
 }

@@ -27,6 +27,13 @@ func (s *images) open(file File) (*metadata.Image, error) {
 	if info, err := file.stat(); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder, not an assembly", path)
 	}
+	if packed, ok := file.FS.(*Pack); ok {
+		data, err := packed.inPlace(path)
+		if err != nil {
+			return nil, err
+		}
+		return metadata.Parse(file.location(), data)
+	}
 	if file.FS != nil {
 		data, err := file.read()
 		if err != nil {

@@ -2,53 +2,74 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
+
+	"github.com/tidwall/jsonc"
 )
 
 // runtimeConfig is the part of NAME.runtimeconfig.json that ilk acts on.
 type runtimeConfig struct {
 	RuntimeOptions struct {
-		Framework        *frameworkReference
-		Frameworks       []frameworkReference
-		ConfigProperties map[string]any
+		Framework              *frameworkReference        `json:",omitempty"`
+		Frameworks             []frameworkReference       `json:",omitempty"`
+		IncludedFrameworks     []frameworkReference       `json:",omitempty"`
+		RollForward            string                     `json:",omitempty"`
+		AdditionalProbingPaths []string                   `json:",omitempty"`
+		ConfigProperties       map[string]json.RawMessage `json:",omitempty"`
 	}
 }
 
-type frameworkReference struct{ Name, Version string }
-
+// frameworks lists the frameworks that are wanted, each with its own policy.
 func (c *runtimeConfig) frameworks() []frameworkReference {
-	if one := c.RuntimeOptions.Framework; one != nil {
-		return append(c.RuntimeOptions.Frameworks, *one)
+	options := &c.RuntimeOptions
+	list := slices.Clone(options.Frameworks)
+	if options.Framework != nil {
+		list = append(list, *options.Framework)
 	}
-	return c.RuntimeOptions.Frameworks
+	for i := range list {
+		list[i].RollForward = cmp.Or(list[i].RollForward, options.RollForward)
+	}
+	return list
 }
 
-// dependencies is the part of NAME.deps.json that says where assemblies are.
+// propertyText gives a string as it is, and any other value as JSON.
+func propertyText(value json.RawMessage) string {
+	var text string
+	if value[0] == '"' && json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, value) // it has been parsed before
+	return compact.String()
+}
+
+// dependencies is the part of NAME.deps.json that says where files are.
 type dependencies struct {
 	RuntimeTarget struct{ Name string }
-	Targets       map[string]map[string]struct {
-		Runtime, RuntimeTargets map[string]asset // by path
-	}
+	Targets       map[string]map[string]library
+	Libraries     map[string]struct{ Path string }
 }
 
-type asset struct{ RID, AssetType, AssemblyVersion, LocalPath string }
+// A library is a package or project, with its assets by path.
+type library struct{ Runtime, Native, RuntimeTargets map[string]asset }
 
-// readManifest decodes the JSON file that has a program's name and the given suffix, if there is one.
-func readManifest(program File, suffix string, into any) error {
-	file := program.withSuffix(suffix)
+type asset struct{ RID, AssetType, AssemblyVersion, FileVersion, LocalPath string }
+
+// readManifest decodes a JSON file, which may have comments, if it exists.
+func readManifest(file File, into any) error {
 	data, err := file.read()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err = decoder.Decode(into)
+	data = jsonc.ToJSONInPlace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	err = json.NewDecoder(bytes.NewReader(data)).Decode(into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("%s:%d: %w", file.Path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	} else if err != nil {

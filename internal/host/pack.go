@@ -2,95 +2,115 @@ package host
 
 import (
 	"archive/zip"
+	"bytes"
+	"encoding/binary"
 	"encoding/json"
-	"io"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/ilk/ilk/internal/metadata"
-	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/native"
 )
 
-// A packed program is a zip archive, after any other bytes. Its assemblies all
-// lie at its top, and its comment is packMark and then the main one's file name.
-const packMark = "ilk-pack 1 "
+// A packed program is a zip archive, after any other bytes. Its assemblies and PDBs lie at its
+// top, its satellites in a folder for each culture, and its comment is packMark and then the
+// main assembly's file name. Files are stored as they are, and aligned, so they are used in place.
+const (
+	packMark  = "ilk-pack 1 "
+	packAlign = 64
+)
 
-// Pack writes, at the given offset of a file, the program and every assembly
-// that it can reach, or that include names.
-func (p *Program) Pack(w io.Writer, offset int64, include []string) (err error) {
-	defer types.Catch(&err)
+// A Pack is an open packed program.
+type Pack struct {
+	*zip.Reader
+	data []byte
+	dir  string // the executable's folder, where the program sees its files
+}
+
+// Unpack opens the program at the end of an executable, which then stays mapped.
+func Unpack(executable string) (main File, opts Options, err error) {
+	data, err := native.MapFile(executable)
+	if err != nil {
+		return main, opts, err
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil || !strings.HasPrefix(archive.Comment, packMark) {
+		return main, opts, fmt.Errorf("the program is missing from the end of %s: was the file cut or stripped?", executable)
+	}
+	pack := &Pack{archive, data, File{Path: executable}.target().dir().location()}
+	if opts.Framework = Builtin; (File{pack, coreFile}).exists() {
+		opts.FrameworkFS = pack
+	}
+	return File{pack, archive.Comment[len(packMark):]}, opts, nil
+}
+
+func (p *Pack) inPlace(name string) ([]byte, error) {
+	i := slices.IndexFunc(p.File, func(f *zip.File) bool { return f.Name == name })
+	if i < 0 {
+		return nil, fs.ErrNotExist
+	}
+	start, err := p.File[i].DataOffset()
+	size := p.File[i].CompressedSize64
+	if err != nil || size > uint64(int64(len(p.data))-start) {
+		return nil, fmt.Errorf("the packed file %s is damaged", name)
+	}
+	return p.data[start:][:size:size], nil
+}
+
+// Pack appends to an executable the program and every assembly that it can reach, or that include names.
+func (p *Program) Pack(executable []byte, include []string) ([]byte, error) {
 	if _, err := p.EntryPoint(); err != nil {
-		return err
+		return nil, err
 	}
-	loader := p.Runtime.Loader
-	for _, name := range include {
-		loader.Load(name)
+	files, err := p.filesToPack(include)
+	if err != nil {
+		return nil, err
 	}
-	for done := 0; done < len(loader.Modules()); {
-		for _, m := range loader.Modules()[done:] {
-			loadReferences(m)
-			done++
-		}
-	}
-
 	var config runtimeConfig
 	config.RuntimeOptions.ConfigProperties = p.config.RuntimeOptions.ConfigProperties
-	properties, err := json.Marshal(config)
-	if err != nil {
-		return err
+	if files[p.Module.Name+".runtimeconfig.json"], err = json.Marshal(config); err != nil {
+		return nil, err
 	}
-	archive := zip.NewWriter(w)
-	archive.SetOffset(offset)
-	err = store(archive, p.Module.Name+".runtimeconfig.json", properties)
-	for _, m := range loader.Modules() {
-		if err == nil && (m != loader.Core || !p.usesBuiltin()) {
-			err = store(archive, m.Name+".dll", m.Image.Data)
+
+	out := bytes.NewBuffer(executable)
+	archive := zip.NewWriter(out)
+	archive.SetOffset(int64(len(executable)))
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := storeAligned(archive, out, name, files[name]); err != nil {
+			return nil, err
 		}
 	}
-	if err == nil {
-		err = archive.SetComment(packMark + p.Module.Name + ".dll")
+	err = errors.Join(archive.SetComment(packMark+p.Module.Name+".dll"), archive.Close())
+	return out.Bytes(), err
+}
+
+// NativeLibraries lists the native files that the program brings. They cannot be packed.
+func (p *Program) NativeLibraries() (paths []string) {
+	for _, library := range p.assets(nativeAsset) {
+		paths = append(paths, filepath.Clean(library.Path))
 	}
-	if err != nil {
+	return paths
+}
+
+// storeAligned pads the file's header with an extra field, of the kind that Android's zipalign uses.
+func storeAligned(archive *zip.Writer, out *bytes.Buffer, name string, data []byte) error {
+	const headerBytes, fieldHeaderBytes, paddingField = 30, 4, 0xD935
+	if err := archive.Flush(); err != nil {
 		return err
 	}
-	return archive.Close()
-}
-
-// loadReferences loads the assemblies that define the types that m names. A
-// facade's other targets stay out. So does one that is missing, which fails
-// only the code that needs it, as it would unpacked.
-func loadReferences(m *types.Module) {
-	for rid := range m.Image.AllRows(metadata.TableTypeRef).All() {
-		func() {
-			var missing error
-			defer types.Catch(&missing)
-			m.Type(metadata.MakeToken(metadata.TableTypeRef, rid), types.Context{})
-		}()
-	}
-}
-
-// store does not compress, which would cost at every start.
-func store(archive *zip.Writer, name string, data []byte) error {
-	w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+	padding := -(out.Len() + headerBytes + len(name) + fieldHeaderBytes) & (packAlign - 1)
+	extra := binary.LittleEndian.AppendUint32(nil, paddingField|uint32(padding)<<16)
+	w, err := archive.CreateRaw(&zip.FileHeader{
+		Name: name, Extra: append(extra, make([]byte, padding)...),
+		CRC32: crc32.ChecksumIEEE(data), CompressedSize64: uint64(len(data)), UncompressedSize64: uint64(len(data)),
+	})
 	if err == nil {
 		_, err = w.Write(data)
 	}
 	return err
-}
-
-// Unpack reports whether the file at path ends in a packed program and, if so,
-// how to open it. The file then stays open.
-func Unpack(path string) (main File, opts Options, ok bool) {
-	archive, err := zip.OpenReader(path)
-	if err != nil {
-		return main, opts, false
-	}
-	name, ok := strings.CutPrefix(archive.Comment, packMark)
-	if !ok {
-		archive.Close()
-		return main, opts, false
-	}
-	if opts.Framework = Builtin; (File{archive, coreFile}).exists() {
-		opts.FrameworkFS = archive
-	}
-	return File{archive, name}, opts, true
 }

@@ -1,9 +1,9 @@
 package host
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ilk/ilk/internal/corelib"
@@ -18,21 +18,29 @@ type Program struct {
 	*Host
 	Module *types.Module
 
-	file   File
-	config runtimeConfig
+	*application
+	frameworks []File // besides the core's
 }
 
 // Open loads an assembly into a runtime of its own. Where there is no such file,
 // its path may be the name of one of the framework's.
 func Open(file File, opts Options) (*Program, error) {
-	h, err := New(opts)
+	app, err := describe(file, opts.Launch)
 	if err != nil {
 		return nil, err
 	}
-	p, err := h.Load(file)
+	h, err := newFor(app, opts)
+	if err != nil {
+		return nil, err
+	}
+	app.file = h.locate(app.file)
+	p, err := h.load(app)
 	if err != nil {
 		h.Runtime.Close()
 		return nil, err
+	}
+	if app.deps.Targets == nil {
+		p.addNeighbours()
 	}
 	return p, nil
 }
@@ -41,7 +49,7 @@ func Open(file File, opts Options) (*Program, error) {
 // a file. The image stays mapped for good.
 func OpenImage(file File, opts Options) (*metadata.Image, error) {
 	h := &Host{images: images{assemble: opts.Assemble}}
-	if err := h.chooseFramework(opts); err != nil {
+	if err := h.chooseFramework(&application{}, opts); err != nil {
 		return nil, err
 	}
 	return h.images.open(h.locate(file))
@@ -57,30 +65,72 @@ func (h *Host) locate(file File) File {
 
 // listAssemblies adds to the catalog the frameworks that the program names, then what it brings.
 func (p *Program) listAssemblies() error {
-	var deps dependencies
-	if err := errors.Join(readManifest(p.file, ".runtimeconfig.json", &p.config), readManifest(p.file, ".deps.json", &deps)); err != nil {
-		return err
+	if !p.usesBuiltin() {
+		if err := p.findFrameworks(p.wantedFrameworks()); err != nil {
+			return fmt.Errorf("%s %w", p.file.Path, err)
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, wanted := range p.config.frameworks() {
-		if p.usesBuiltin() {
-			break
-		}
-		dir, err := besideFramework(p.framework, wanted)
-		if err != nil {
-			return fmt.Errorf("%s %w", p.file.Path, err)
-		}
-		if dir.Path != p.framework.Path {
-			p.catalog.addFolder(dir, ".dll")
-		}
+	for _, dir := range p.frameworks {
+		p.catalog.addFolder(dir, ".dll")
 	}
-	p.catalog.addDependencies(p.file.dir(), &deps, p.versionOf)
-	p.catalog.addFolder(p.file.dir(), ".dll", ".exe", ".il")
+	p.catalog.addAssets(p.assets(managedAsset), p.versioner())
+	p.catalog.addFile(p.file.anchored())
+	p.folders = append(p.folders, p.file.anchored().dir())
 	return nil
 }
 
-func (p *Program) versionOf(file File) string {
+// findFrameworks finds the frameworks that are wanted, and those that they want in turn.
+func (p *Program) findFrameworks(list []frameworkReference) error {
+	for _, wanted := range list {
+		dir, err := besideFramework(p.framework, wanted)
+		if err != nil {
+			return err
+		}
+		if dir.Path == p.framework.Path || slices.ContainsFunc(p.frameworks, func(f File) bool { return f.Path == dir.Path }) {
+			continue
+		}
+		p.frameworks = append(p.frameworks, dir)
+		var config runtimeConfig
+		if err := readManifest(dir.join(wanted.Name+".runtimeconfig.json"), &config); err != nil {
+			return err
+		}
+		if err := p.findFrameworks(config.frameworks()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addNeighbours lets references find any assembly in the program's folder.
+func (p *Program) addNeighbours() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.catalog.addFolder(p.file.anchored().dir(), ".dll", ".exe", ".il")
+}
+
+// versioner returns a function that gives the versions of a framework's file.
+// Only a name that the program has too makes it read the framework's deps.json.
+func (p *Program) versioner() func(File) asset {
+	byFolder := map[string]catalog{}
+	return func(file File) asset {
+		dir := file.dir()
+		if byFolder[dir.Path] == nil {
+			framework := application{file: file}
+			_ = readManifest(frameworkDeps(dir), &framework.deps) // the image still has the assembly's version
+			byFolder[dir.Path] = catalog{}
+			byFolder[dir.Path].addAssets(framework.assets(managedAsset), nil)
+		}
+		listed := byFolder[dir.Path][catalogKey(file.Path)].asset
+		if listed.AssemblyVersion == "" {
+			listed.AssemblyVersion = p.assemblyVersion(file)
+		}
+		return listed
+	}
+}
+
+func (p *Program) assemblyVersion(file File) string {
 	img, err := p.images.open(file)
 	if err != nil {
 		return ""
@@ -99,16 +149,7 @@ func (p *Program) Run(args []string, system corelib.System) error {
 	if err != nil {
 		return err
 	}
-	frameworkDeps := p.framework.join(coreFramework + ".deps.json").location()
-	properties := map[string]string{
-		"APP_CONTEXT_DEPS_FILES":      p.file.withSuffix(".deps.json").location() + ";" + frameworkDeps,
-		"FX_DEPS_FILE":                frameworkDeps,
-		"TRUSTED_PLATFORM_ASSEMBLIES": p.catalog.String(),
-		"APP_CONTEXT_BASE_DIRECTORY":  strings.TrimSuffix(p.file.dir().location(), "/") + "/",
-	}
-	for key, value := range p.config.RuntimeOptions.ConfigProperties {
-		properties[key] = fmt.Sprint(value)
-	}
+	properties := p.properties(system)
 	return p.Runtime.Run(func(t *vm.Thread) error {
 		p.StartLibrary(t, system, properties)
 		return p.RunMain(t, main, args)

@@ -26,6 +26,9 @@ type Config struct {
 	// Find returns the assembly with a simple name, which may be Core. It is
 	// called with no lock held.
 	Find func(name string) (*metadata.Image, error)
+	// MustAsk, if set, reports whether the program decides, or has to hear of,
+	// what a reference leads to. The reference then fails until Module.Bind is called.
+	MustAsk func(referrer *Module, loaded bool) bool
 	// Virtuals and Dispatch are the initial values for every method table.
 	Virtuals, Dispatch native.Addr
 	// MissingHint is added to messages about what Core lacks.
@@ -133,11 +136,15 @@ func (l *Loader) missingAssembly(name string) *Error {
 	return &Error{Kind: FileNotFound, Name: name, Message: strings.TrimSpace(message)}
 }
 
-func (l *Loader) find(name string) *Module {
-	key := strings.ToLower(name)
+// Loaded is like Load, but returns nil for an assembly that is not loaded yet.
+func (l *Loader) Loaded(name string) *Module {
 	l.mu.Lock()
-	m := l.byName[key]
-	l.mu.Unlock()
+	defer l.mu.Unlock()
+	return l.byName[strings.ToLower(name)]
+}
+
+func (l *Loader) find(name string) *Module {
+	m := l.Loaded(name)
 	if m != nil {
 		return m
 	}
@@ -151,7 +158,7 @@ func (l *Loader) find(name string) *Module {
 	} else if img == nil {
 		return nil
 	}
-	m = l.Add(img)
+	m, key := l.Add(img), strings.ToLower(name)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.byName[key] == nil {
@@ -161,10 +168,13 @@ func (l *Loader) find(name string) *Module {
 }
 
 // Modules returns the loaded modules in the order of their IDs.
-func (l *Loader) Modules() []*Module {
+func (l *Loader) Modules() []*Module { return l.ModulesAfter(0) }
+
+// ModulesAfter is Modules less the first n.
+func (l *Loader) ModulesAfter(n int) []*Module {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clone(l.modules)
+	return slices.Clone(l.modules[n:])
 }
 
 // ModuleByID returns the module with an ID.

@@ -51,7 +51,7 @@ func (m *Module) Reference(tok metadata.Token) *Module {
 		return target
 	}
 	ref := m.Image.AssemblyRef(tok.RID())
-	target := m.Loader.find(ref.Name)
+	target := m.Loader.follow(m, ref)
 	if target == nil {
 		err := m.Loader.missingAssembly(DisplayName(ref))
 		err.Referrer, err.Reference = m, tok

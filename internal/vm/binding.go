@@ -42,6 +42,8 @@ type Bindings struct {
 	// ResolveAssembly, if set, may bind an AssemblyRef that a compiler could not
 	// follow, and reports whether it did.
 	ResolveAssembly func(t *Thread, referrer *types.Module, reference metadata.Token) bool
+	// MustAsk, if set, sends to ResolveAssembly references that the loader could follow alone.
+	MustAsk func(rt *Runtime, referrer *types.Module, loaded bool) bool
 }
 
 // Func binds an internal call, or replaces a method's IL. The name is like

@@ -168,13 +168,30 @@ func (t *Thread) run(a *activation) {
 		if a.registers.Int[abi.ScratchReg] == native.RequestReturn {
 			break
 		}
-		if e := t.Try(func() { t.serve(a) }); e != nil {
-			t.raise(a, e.Object, e.tracing)
+		if thrown := catch(func() { t.serve(a) }); thrown != nil {
+			t.serviceFailed(a, thrown)
 		}
 		a.args, t.kept = nil, t.kept[:kept]
 	}
 	t.activations = t.activations[:len(t.activations)-1]
 	if a.escaped != nil {
 		t.Keep(&a.escaped.Object)
+	}
+}
+
+// serviceFailed throws in the guest, unless all that a call lacked was an assembly that the program can supply.
+func (t *Thread) serviceFailed(a *activation, thrown error) {
+	for a.args != nil && unboundReference(thrown) != nil {
+		failure := thrown
+		thrown = catch(func() {
+			if !t.ResolveAssembly(failure) {
+				t.ThrowError(failure)
+			}
+			t.serve(a)
+		})
+	}
+	if thrown != nil {
+		e := t.Try(func() { panic(thrown) })
+		t.raise(a, e.Object, e.tracing)
 	}
 }

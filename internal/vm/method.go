@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"errors"
 	"sync"
 	"time"
 
@@ -155,14 +154,8 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 	} else if err != nil {
 		t.ThrowError(err)
 	}
+	t.initializeModulesNamedBy(m)
 	return m.code()
-}
-
-// ResolveAssembly reports whether err was about a missing assembly that the program has now supplied.
-func (t *Thread) ResolveAssembly(err error) bool {
-	failure, _ := errors.AsType[*types.Error](err)
-	resolve := t.config.Bindings.ResolveAssembly
-	return failure != nil && failure.Referrer != nil && resolve != nil && resolve(t, failure.Referrer, failure.Reference)
 }
 
 func (rt *Runtime) prepareMethod(m *method) (err error) {

@@ -69,6 +69,7 @@ type Runtime struct {
 	coreMethods  memo[namedMethod, *types.Method]
 	interned     internTable
 	inits        initializers
+	moduleInits  moduleInitializers
 	tiers        tiering
 	world        world
 	life         lifetime
@@ -103,7 +104,7 @@ func (rt *Runtime) load() (err error) {
 	defer types.Catch(&err)
 	rt.dispatch.init(rt)
 	rt.Loader, err = types.NewLoader(types.Config{
-		Arena: rt.data, Core: rt.config.Core, Find: rt.config.Find, MissingHint: rt.config.MissingHint,
+		Arena: rt.data, Core: rt.config.Core, Find: rt.config.Find, MustAsk: rt.mustAsk, MissingHint: rt.config.MissingHint,
 		Virtuals: rt.dispatch.lazyVirtuals, Dispatch: rt.dispatch.emptyTable,
 	})
 	if err == nil {

@@ -173,7 +173,7 @@ func (rt *Runtime) countAgain(m *method) {
 // recompile returns nil if the compiler fails, for the code that there is still serves.
 func (rt *Runtime) recompile(m *method, tier jit.Tier, entry *importer.Entry) *compiled {
 	code, err := rt.compile(m, tier, entry)
-	if err != nil && rt.config.JIT.Verify {
+	if err != nil && rt.config.JIT.Verify && unboundReference(err) == nil {
 		rt.Terminate(err)
 	}
 	return code

@@ -31,6 +31,9 @@ func (rt *Runtime) Initialized(class *types.Type) bool {
 // another thread's run unless that would deadlock, and then the class is seen
 // half initialized, as ECMA-335 says.
 func (t *Thread) Initialize(class *types.Type) {
+	if global := class.Module.GlobalType(); class != global {
+		t.Initialize(global)
+	}
 	if t.Initialized(class) {
 		return
 	}

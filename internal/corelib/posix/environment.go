@@ -36,6 +36,14 @@ func defines(name string) func(string) bool {
 	}
 }
 
+// Getenv returns the value of a variable, or "" if there is none.
+func (s System) Getenv(name string) string {
+	if i := slices.IndexFunc(s.Environ, defines(name)); i >= 0 {
+		return s.Environ[i][len(name)+1:]
+	}
+	return ""
+}
+
 // getVariable returns the length of the value or, if that does not fit, the size that it needs.
 func getVariable(c *vm.Call) {
 	const errorNotFound = 203

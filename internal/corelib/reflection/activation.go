@@ -28,6 +28,7 @@ func bindActivation(b binder) {
 
 // initialize runs t's type initializer unless that can wait for a static field.
 func (c call) initialize(t *types.Type) {
+	c.InitializeModulesOf(t)
 	if !t.BeforeFieldInit() {
 		c.Initialize(t)
 	}
@@ -85,6 +86,7 @@ func activationInfo(c call) {
 	const allocator, boxedConstructor, valueConstructor, isPublic = 1, 3, 4, 5
 	t := c.typeIn(c.get(0))
 	c.checkCreatable(t, true)
+	c.InitializeModulesOf(t)
 	for arg := allocator; arg < isPublic; arg++ {
 		c.Addr(arg).Store(0)
 	}

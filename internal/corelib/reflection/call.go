@@ -23,7 +23,7 @@ func Bind(b *vm.Bindings) {
 	} {
 		area(binder{b})
 	}
-	b.Fallback, b.ResolveAssembly = writeAccessor, resolveMissing
+	b.Fallback, b.ResolveAssembly, b.MustAsk = writeAccessor, resolveMissing, mustAsk
 }
 
 type binder struct{ *vm.Bindings }
@@ -80,9 +80,6 @@ type state struct {
 	mu       sync.Mutex
 	modules  map[*types.Module]*moduleObjects
 	names    map[string]native.Addr
-	contexts []*loadContext
-	owners   map[*types.Module]*loadContext // absent for the default context
-	symbols  map[*types.Module][]byte
 	dynamic  map[*types.Method]*dynamicMethod
 	entry    *types.Module
 	allocate *types.Method

@@ -37,6 +37,7 @@ func bindDelegates(b binder) {
 		"BindToMethodInfo": func(c call) {
 			m := seenFrom(c.method(2), c.qcallType(3))
 			c.finishDynamic(m)
+			c.InitializeModulesOf(m.Owner)
 			c.ReturnBool(c.tryBind(m, bindFlags(c.Int(4))))
 		},
 	})

@@ -1,7 +1,7 @@
 package reflection
 
 import (
-	"fmt"
+	"bytes"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -11,27 +11,14 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-const loadContextClass = "System.Runtime.Loader.AssemblyLoadContext"
-
-// A loadContext is the native side of an AssemblyLoadContext. Its native handle
-// is its place in state.contexts, from 1.
-type loadContext struct {
-	handle    native.Addr // a GC handle to the object
-	isDefault bool        // its assemblies are those that the loader knows by name
-	byName    map[string]*types.Module
-}
-
 func bindLoading(b binder) {
 	b.methods(loadContextClass, funcs{"IsTracingEnabled": returnsZero})
 	b.imports("AssemblyNative_", funcs{
 		"InitializeAssemblyLoadContext": func(c call) {
-			c.locked(func(s *state) {
-				s.contexts = append(s.contexts, &loadContext{handle: c.Addr(0), isDefault: c.Bool(1)})
-				c.ReturnInt(len(s.contexts))
-			})
+			c.ReturnInt(contextsOf(c.Runtime).add(&loadContext{handle: c.Addr(0), isDefault: c.Bool(1)}))
 		},
 		"GetLoadContextForAssembly": func(c call) {
-			if context := c.contextOf(c.module(0)); context != nil {
+			if context := contextsOf(c.Runtime).owner(c.module(0)); context != nil {
 				c.Return(context.handle)
 			}
 		},
@@ -52,33 +39,8 @@ func bindLoading(b binder) {
 		"MultiCoreJIT_InternalSetProfileRoot": returnsZero, "MultiCoreJIT_InternalStartProfile": returnsZero,
 
 		"GetFileLoadExceptionMessage":       func(c call) { c.setString(1, "Could not load file or assembly '{0}'. {1}") },
-		"FileLoadException_GetMessageForHR": messageForResult,
+		"FileLoadException_GetMessageForHR": func(c call) { c.setString(1, reasonFor(uint32(c.Int(0)))) },
 	})
-}
-
-func messageForResult(c call) {
-	const fileNotFound = 0x80070002
-	if code := uint32(c.Int(0)); code == fileNotFound {
-		c.setString(1, "The system cannot find the file specified.\n")
-	} else {
-		c.setString(1, fmt.Sprintf("(0x%08X)", code))
-	}
-}
-
-// customContext returns the context with a native handle, or nil for the default one.
-func (c call) customContext(handle native.Addr) (context *loadContext) {
-	c.locked(func(s *state) {
-		if handle > 0 && int(handle) <= len(s.contexts) && !s.contexts[handle-1].isDefault {
-			context = s.contexts[handle-1]
-		}
-	})
-	return context
-}
-
-// contextOf returns the context that holds m, or nil for the default one.
-func (c call) contextOf(m *types.Module) (context *loadContext) {
-	c.locked(func(s *state) { context = s.owners[m] })
-	return context
 }
 
 // nameParts mirrors NativeAssemblyNameParts.
@@ -107,33 +69,10 @@ func AssemblyNameAt(at native.Addr) metadata.AssemblyRef {
 	return name
 }
 
-// A request names the assembly that is sought.
-type request struct {
-	name, culture string
-	displayName   string
-	requester     *types.Module // may be nil
-	atLeast       [2]uint16     // the major and minor version
-}
-
-// requestFor takes a name whose version may be unspecified from any part on.
-func requestFor(name metadata.AssemblyRef) request {
-	const unspecified = 0xFFFF
-	r := request{name: name.Name, culture: name.Culture}
-	// What follows the name starts with the version, if there is one.
-	version, rest, _ := strings.Cut(strings.TrimPrefix(types.DisplayName(name), name.Name), ", Culture=")
-	if name.Version.Major == unspecified {
-		version = ""
-	} else if r.atLeast[0] = name.Version.Major; name.Version.Minor != unspecified {
-		r.atLeast[1] = name.Version.Minor
-	}
-	r.displayName = name.Name + strings.ReplaceAll(version, ".65535", "") + ", Culture=" + rest
-	return r
-}
-
 func loadByName(c call) {
 	const requester, mark, throwIfMissing, givenContext, result = 1, 2, 3, 4, 5
-	r := requestFor(AssemblyNameAt(c.Addr(0)))
-	if r.name == "" {
+	r := request{AssemblyRef: AssemblyNameAt(c.Addr(0))}
+	if r.Name == "" {
 		c.throwResource("System.ArgumentException", "Format_StringZeroLength")
 	}
 	if o := c.get(requester); o != 0 {
@@ -143,110 +82,97 @@ func loadByName(c call) {
 			r.requester = m.Owner.Module
 		}
 	}
-	context := c.contextOf(r.requester)
+	context := contextsOf(c.Runtime).owner(r.requester)
 	if o := c.get(givenContext); o != 0 {
-		context = c.customContext(c.FieldOf(o, "_nativeAssemblyLoadContext").Load())
+		context = c.contextIn(o)
 	}
 	m := c.resolve(context, r)
 	if m == nil && c.Bool(throwIfMissing) {
-		message := "Could not load file or assembly '" + r.displayName + "'. The system cannot find the file specified.\n"
-		c.throwForFile("System.IO.FileNotFoundException", message, r.displayName)
+		c.throwLoadFailure(r.String(), fileNotFound, nil)
 	}
 	c.setAssembly(result, m)
-}
-
-func (c call) throwForFile(class, message, file string) {
-	text := c.Loader.Known.String
-	c.ThrowObject(c.Construct(c.CoreType(class).FindMethod(".ctor", text, text), c.FrozenString(message), c.FrozenString(file)))
-}
-
-func contextKey(name, culture string) string { return strings.ToLower(name + "," + culture) }
-
-func (c call) defaultContext() (context *loadContext) {
-	handle := c.FieldOf(c.Invoke(c.CoreMethod(loadContextClass, "get_Default", 0)), "_nativeAssemblyLoadContext").Load()
-	c.locked(func(s *state) { context = s.contexts[handle-1] })
-	return context
 }
 
 // loadFromPath has the library read the file, so that a guest reaches only what it was granted.
 func loadFromPath(c call) {
 	path := c.Addr(1).WideString()
 	if c.Invoke(c.CoreMethod("System.IO.File", "Exists", 1), c.NewString(path)) == 0 {
-		c.throwForFile("System.IO.FileNotFoundException",
-			"Could not load file or assembly '"+path+"'. The system cannot find the file specified.\n", path)
+		c.throwLoadFailure(path, fileNotFound, nil)
 	}
 	data := c.Invoke(c.CoreMethod("System.IO.File", "ReadAllBytes", 1), c.NewString(path))
-	c.setAssembly(3, c.addImage(c.customContext(c.Addr(0)), path, bytesIn(data)))
+	c.Keep(&data)
+	c.setAssembly(3, c.addImage(path, func() []byte { return bytesIn(data) }, nil))
 }
 
 func loadFromStream(c call) {
-	m := c.addImage(c.customContext(c.Addr(0)), "", c.Addr(1).Bytes(c.Int(2)))
-	if size := c.Int(4); size > 0 {
-		symbols := c.Data(size, 8).Bytes(size)
-		copy(symbols, c.Addr(3).Bytes(size))
-		c.locked(func(s *state) { put(&s.symbols, m, symbols) })
-	}
-	c.setAssembly(5, m)
-}
-
-// GivenSymbols returns the PDB that was loaded from memory along with m, or nil.
-func GivenSymbols(c *vm.Call, m *types.Module) (symbols []byte) {
-	call{c}.locked(func(s *state) { symbols = s.symbols[m] })
-	return symbols
+	c.setAssembly(5, c.addImage("", func() []byte { return c.Addr(1).Bytes(c.Int(2)) }, c.Addr(3).Bytes(c.Int(4))))
 }
 
 // CopyImage parses a copy of data that lasts as long as the runtime, or throws.
 func CopyImage(c *vm.Call, path string, data []byte) *metadata.Image {
-	copied := c.Data(len(data), native.PageBytes).Bytes(len(data))
-	copy(copied, data)
-	img, err := metadata.Parse(path, copied)
+	img, err := metadata.Parse(path, call{c}.copyToRuntime(data))
 	if err != nil {
 		c.ThrowError(err)
 	}
 	return img
 }
 
-// addImage loads a copy of an assembly into a context, unless that has one of the same name.
-func (c call) addImage(context *loadContext, path string, data []byte) *types.Module {
-	img := CopyImage(c.Call, path, data)
+// An identity tells whether two files hold the same assembly.
+type identity struct {
+	metadata.AssemblyRef
+	build [16]byte
+}
+
+// identify returns nothing that points into data.
+func identify(path string, data []byte) identity {
+	img, err := metadata.Parse(path, data)
+	if err != nil {
+		panic(err)
+	}
 	assembly, ok := img.Assembly()
 	if !ok {
 		img.Failf("it has no assembly manifest")
 	}
-	var m *types.Module
-	if context == nil && assembly.Culture == "" {
-		if try(func() { m = c.Loader.Load(assembly.Name) }) != nil {
-			m = c.Loader.Add(img)
+	return identity{metadata.AssemblyRef{
+		Name: strings.Clone(assembly.Name), Culture: strings.Clone(assembly.Culture), Version: assembly.Version,
+		Flags: metadata.AssemblyPublicKey, PublicKeyOrToken: bytes.Clone(assembly.PublicKey),
+	}, img.Module().Mvid}
+}
+
+// addImage loads a copy of an assembly into the context that is the first
+// argument, unless that has one of the same name. The data may move at a collection.
+func (c call) addImage(path string, data func() []byte, symbols []byte) *types.Module {
+	all := contextsOf(c.Runtime)
+	context, id := all.at(c.Addr(0)), identify(path, data())
+	m := c.named(context, id.Name, id.Culture)
+	if m == nil {
+		img := CopyImage(c.Call, path, data())
+		if context == nil && id.Culture == "" {
+			c.Loader.Add(img)
+			m = c.Loader.Loaded(id.Name)
+		} else {
+			m = all.claim(c.Loader, nameIn(context, id.Name, id.Culture), img)
 		}
-	} else {
-		holder := context
-		if holder == nil {
-			holder = c.defaultContext()
-		}
-		c.locked(func(s *state) {
-			m = remember(&holder.byName, contextKey(assembly.Name, assembly.Culture), func() *types.Module { return c.Loader.AddPrivate(img) })
-			put(&s.owners, m, context)
-		})
-	}
-	if m.Image == img {
-		c.bindReferences(context, m)
+		all.loadedByCall(m, c.copyToRuntime(symbols))
 		c.announce(m)
-		c.Initialize(m.GlobalType())
-	} else if loaded, _ := m.Image.Assembly(); m.Image.Module().Mvid != img.Module().Mvid && (context != nil || loaded.Version != assembly.Version) {
-		c.throwForFile("System.IO.FileLoadException", "Assembly with same name is already loaded", m.FullName())
+	}
+	switch name := types.DisplayName(id.AssemblyRef); {
+	case m == c.Loader.Core:
+		c.throwLoadFailure(name, fileNotFound, nil)
+	case m.Image.Module().Mvid == id.build:
+	case all.wasLoadedByCall(m):
+		c.Throw("System.IO.FileLoadException", "Could not load file or assembly '%s'. Assembly with same name is already loaded", name)
+	case !m.Satisfies(id.Version): // or else the host's file stands in
+		c.throwLoadFailure(name, manifestMismatch, nil)
 	}
 	return m
 }
 
-// Adopt makes m, which no name leads to, belong to an AssemblyLoadContext, and tells the listeners.
-func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
-	c := call{caller}
-	context := c.customContext(c.FieldOf(contextObject, "_nativeAssemblyLoadContext").Load())
-	c.locked(func(s *state) { put(&s.owners, m, context) })
-	c.announce(m)
-}
-
-// announce raises AppDomain.AssemblyLoad.
-func (c call) announce(m *types.Module) {
-	c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly)
+func (c call) copyToRuntime(data []byte) []byte {
+	if len(data) == 0 {
+		return nil
+	}
+	copied := c.Data(len(data), native.PageBytes).Bytes(len(data))
+	copy(copied, data)
+	return copied
 }

@@ -1,9 +1,8 @@
 package reflection
 
 import (
-	"cmp"
 	"errors"
-	"slices"
+	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/metadata"
@@ -11,22 +10,106 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// resolve seeks an assembly where the library's documentation says, and returns nil if there is none.
-func (c call) resolve(context *loadContext, r request) *types.Module {
-	for _, seek := range []func(*loadContext, request) *types.Module{c.inContext, c.inDefault, c.satellite, c.fromHandlers} {
-		if m := seek(context, r); m != nil {
-			return m
+// A request names the assembly that is sought. Its version may be unspecified from any part on.
+type request struct {
+	metadata.AssemblyRef
+	requester *types.Module // may be nil
+}
+
+func (r request) String() string {
+	return strings.Replace(types.DisplayName(r.AssemblyRef), ", Version=65535.65535.65535.65535", "", 1)
+}
+
+// resolve seeks an assembly as a context would, and returns nil if there is none.
+// What the program's resolvers throw arrives inside an exception that names the assembly.
+func (c call) resolve(context *loadContext, r request) (m *types.Module) {
+	thrown := c.Try(func() {
+		m = c.seek(context, r)
+		if m == nil {
+			m = c.askDomain(r)
 		}
+	})
+	if thrown != nil {
+		c.throwLoadFailure(r.String(), uint32(intAt(c.FieldOf(thrown.Object, "_HResult"))), &thrown.Object)
+	}
+	return m
+}
+
+func (c call) seek(context *loadContext, r request) *types.Module {
+	m := c.held(context, r)
+	if m == nil && context != nil {
+		m = c.ask("Resolve", context, r)
+	}
+	switch {
+	case m != nil:
+	case r.Culture != "":
+		m = c.ask("ResolveSatelliteAssembly", context, r)
+	case context != nil:
+		m = c.seek(nil, r)
+	}
+	if m == nil {
+		m = c.ask("ResolveUsingResolvingEvent", context, r)
+	}
+	return m
+}
+
+// held returns what a context has under a name, if that is new enough.
+func (c call) held(context *loadContext, r request) *types.Module {
+	if m := c.named(context, r.Name, r.Culture); m != nil && m.Satisfies(r.Version) {
+		return m
 	}
 	return nil
 }
 
-// ask calls one of the library's resolvers for a context, unless that is nil.
-func (c call) ask(method string, context *loadContext, r request) *types.Module {
-	if context == nil {
-		return nil
+// named returns a context's assembly of any version, or nil. The default context has the host's files too.
+func (c call) named(context *loadContext, name, culture string) *types.Module {
+	if strings.EqualFold(name, c.Loader.Core.Name) {
+		return c.Loader.Core
 	}
-	return c.assemblyOrNil(c.Invoke(c.CoreMethod(loadContextClass, method, 2), context.handle, c.newAssemblyName(r.displayName)))
+	if context == nil && culture == "" {
+		return c.loadFromHost(name)
+	}
+	all, key := contextsOf(c.Runtime), nameIn(context, name, culture)
+	m := all.find(key)
+	if m != nil || context != nil {
+		return m
+	}
+	if img := all.files.Satellite(name, culture); img != nil {
+		m = all.claim(c.Loader, key, img)
+		c.announce(m)
+	}
+	return m
+}
+
+func (c call) loadFromHost(name string) *types.Module {
+	m := c.Loader.Loaded(name)
+	if m != nil {
+		return m
+	}
+	err := try(func() { m = c.Loader.Load(name) })
+	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Kind == types.FileNotFound {
+		return nil
+	} else if err != nil {
+		panic(err)
+	}
+	c.announce(m)
+	return m
+}
+
+// ask calls one of the library's resolvers for a context.
+func (c call) ask(method string, context *loadContext, r request) *types.Module {
+	handle := c.handleOf(context)
+	name := c.newAssemblyName(strings.ReplaceAll(r.String(), ".65535", ""))
+	return c.assemblyOrNil(c.Invoke(c.CoreMethod(loadContextClass, method, 2), handle, name))
+}
+
+// askDomain raises AppDomain.AssemblyResolve.
+func (c call) askDomain(r request) *types.Module {
+	var requester abi.Object
+	if r.requester != nil {
+		requester = c.objectsOf(r.requester).assembly
+	}
+	return c.assemblyOrNil(c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyResolve", 2), requester, c.NewString(r.String())))
 }
 
 func (c call) assemblyOrNil(o abi.Object) *types.Module {
@@ -36,82 +119,20 @@ func (c call) assemblyOrNil(o abi.Object) *types.Module {
 	return c.assemblyIn(o)
 }
 
-func (c call) loadedIn(context *loadContext, r request) (m *types.Module) {
-	if context != nil {
-		c.locked(func(*state) { m = context.byName[contextKey(r.name, r.culture)] })
-	}
-	return m
+// mustAsk keeps the loader from following a reference alone where guest code has
+// to run: a custom context's Load, or the listeners for a new assembly.
+func mustAsk(rt *vm.Runtime, referrer *types.Module, loaded bool) bool {
+	return contextsOf(rt).owner(referrer) != nil || !loaded && hasLoadListeners(rt)
 }
 
-func (c call) inContext(context *loadContext, r request) *types.Module {
-	if m := c.loadedIn(context, r); m != nil {
-		return m
-	}
-	return c.ask("Resolve", context, r)
-}
-
-func (c call) inDefault(_ *loadContext, r request) (m *types.Module) {
-	if r.culture != "" {
-		return c.loadedIn(c.defaultContext(), r)
-	}
-	before := c.Loader.Modules()
-	err := try(func() { m = c.Loader.Load(r.name) })
-	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Kind == types.FileNotFound {
-		return nil
-	} else if err != nil {
-		panic(err)
-	}
-	if !slices.Contains(before, m) {
-		c.announce(m)
-	}
-	if found, _ := m.Image.Assembly(); slices.Compare([]uint16{found.Version.Major, found.Version.Minor}, r.atLeast[:]) < 0 {
-		return nil
-	}
-	return m
-}
-
-func (c call) satellite(context *loadContext, r request) *types.Module {
-	if r.culture == "" {
-		return nil
-	}
-	return c.ask("ResolveSatelliteAssembly", cmp.Or(context, c.defaultContext()), r)
-}
-
-func (c call) fromHandlers(context *loadContext, r request) *types.Module {
-	for _, context := range []*loadContext{c.defaultContext(), context} {
-		if m := c.ask("ResolveUsingResolvingEvent", context, r); m != nil {
-			return m
-		}
-	}
-	var requester abi.Object
-	if r.requester != nil {
-		requester = c.objectsOf(r.requester).assembly
-	}
-	return c.assemblyOrNil(c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyResolve", 2), requester, c.NewString(r.displayName)))
-}
-
-// bindReferences lets a custom context choose m's references now, because the
-// loader, which follows them later, goes straight to the default context.
-func (c call) bindReferences(context *loadContext, m *types.Module) {
-	for rid := range m.Image.AllRows(metadata.TableAssemblyRef).All() {
-		// A failure is met again if the reference is ever needed.
-		_ = c.Try(func() { bindReference(m, metadata.MakeToken(metadata.TableAssemblyRef, rid), context, c.inContext) })
-	}
-}
-
-func bindReference(m *types.Module, tok metadata.Token, context *loadContext, seek func(*loadContext, request) *types.Module) bool {
-	ref := m.Image.AssemblyRef(tok.RID())
-	target := seek(context, request{name: ref.Name, culture: ref.Culture, displayName: types.DisplayName(ref), requester: m})
+// resolveMissing binds a reference that the loader did not follow.
+func resolveMissing(t *vm.Thread, m *types.Module, tok metadata.Token) bool {
+	c := call{&vm.Call{Thread: t}}
+	target := c.resolve(contextsOf(t.Runtime).owner(m), request{m.Image.AssemblyRef(tok.RID()), m})
 	if target != nil {
 		m.Bind(tok, target)
 	}
 	return target != nil
-}
-
-// resolveMissing asks the program for an assembly that the loader could not find.
-func resolveMissing(t *vm.Thread, m *types.Module, tok metadata.Token) bool {
-	c := call{&vm.Call{Thread: t}}
-	return bindReference(m, tok, c.contextOf(m), c.resolve)
 }
 
 // tryResolving is try, but starts f again whenever the program supplies an assembly that f lacked.

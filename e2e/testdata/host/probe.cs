@@ -1,0 +1,35 @@
+// Prints what the host has told the program. The arguments name what to ask.
+using System;
+using System.Diagnostics;
+using System.IO;
+using System.Reflection;
+
+Assembly self = Assembly.GetEntryAssembly();
+foreach (string question in args)
+{
+    Console.WriteLine(question.Split(':') switch
+    {
+        ["data", var key] => AppContext.GetData(key) ?? "unset",
+        ["assembly", var name] => Locate(name),
+        ["self"] => $"{self.Location} {AppContext.BaseDirectory} {Environment.GetCommandLineArgs()[0]}",
+        ["processors"] => Environment.ProcessorCount,
+        ["leave"] => Leave(),
+        ["restart"] => Restart(self.Location, "data:k"),
+        ["exec", var config] => Restart("exec", "--runtimeconfig", config, self.Location, "data:k"),
+        _ => throw new ArgumentException(question),
+    });
+}
+
+static string Locate(string name)
+{
+    try { return Assembly.Load(name).Location; }
+    catch (FileNotFoundException) { return "not found"; }
+}
+
+static string Leave() => Environment.CurrentDirectory = "/";
+
+static string Restart(params string[] arguments)
+{
+    using var child = Process.Start(new ProcessStartInfo(Environment.ProcessPath, arguments) { RedirectStandardOutput = true });
+    return "the child says " + child.StandardOutput.ReadToEnd().Trim();
+}

@@ -1,0 +1,113 @@
+package vm
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// ResolveAssembly reports whether err was about a missing assembly that the program has now supplied.
+func (t *Thread) ResolveAssembly(err error) bool {
+	failure, resolve := unboundReference(err), t.config.Bindings.ResolveAssembly
+	return failure != nil && resolve != nil && resolve(t, failure.Referrer, failure.Reference)
+}
+
+// unboundReference returns err if it is about a reference that the program might yet bind.
+func unboundReference(err error) *types.Error {
+	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Referrer != nil {
+		return failure
+	}
+	return nil
+}
+
+func (rt *Runtime) mustAsk(referrer *types.Module, loaded bool) bool {
+	bindings := rt.config.Bindings
+	return bindings != nil && bindings.MustAsk != nil && bindings.MustAsk(rt, referrer, loaded)
+}
+
+// moduleInitializers tracks the loaded modules whose initializers have yet to run.
+type moduleInitializers struct {
+	mu      sync.Mutex
+	seen    int
+	pending []*types.Module
+}
+
+func (rt *Runtime) anyModulePending() bool {
+	s := &rt.moduleInits
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	added := rt.Loader.ModulesAfter(s.seen)
+	s.seen += len(added)
+	s.pending = slices.DeleteFunc(append(s.pending, added...), func(m *types.Module) bool {
+		done := true // a damaged module fails where it is used
+		_ = catch(func() { done = rt.Initialized(m.GlobalType()) })
+		return done
+	})
+	return len(s.pending) > 0
+}
+
+// initializeModulesNamedBy runs, before m's first instruction, the module
+// initializers that .NET runs as it compiles m. Precompiled code waits for each use.
+func (t *Thread) initializeModulesNamedBy(m *method) {
+	body := t.implementation(m).body
+	if body == nil || m.Hidden || m.Owner.Module.Image.ReadyToRun || !t.anyModulePending() {
+		return
+	}
+	for in, err := cil.Decode(body.Code, 0); err == nil; in, err = cil.Decode(body.Code, in.Next) {
+		var named []*types.Type
+		_ = catch(func() { named = typesUsedBy(in, body.Tokens) }) // the compiler never reached a token that fails
+		for _, class := range named {
+			t.InitializeModulesOf(class)
+		}
+	}
+}
+
+func typesUsedBy(in cil.Inst, tokens types.Resolver) []*types.Type {
+	var member any
+	switch in.Op {
+	case cil.Call, cil.Callvirt, cil.Newobj, cil.Ldftn, cil.Ldvirtftn, cil.Jmp:
+		member = tokens.Method(in.Token())
+	case cil.Ldsfld, cil.Ldsflda, cil.Stsfld:
+		member = tokens.Field(in.Token())
+	case cil.Box, cil.Constrained:
+		member = tokens.Type(in.Token())
+	case cil.Ldtoken:
+		member = tokens.Member(in.Token())
+	}
+	switch member := member.(type) {
+	case *types.Method:
+		return append([]*types.Type{member.Owner}, member.Args...)
+	case *types.Field:
+		return []*types.Type{member.Owner}
+	case *types.Type:
+		return []*types.Type{member}
+	}
+	return nil
+}
+
+// InitializeModulesOf runs the initializers of the modules that define class, its bases and its arguments.
+func (t *Thread) InitializeModulesOf(class *types.Type) {
+	if t.anyModulePending() {
+		t.initializeModules(class, map[*types.Type]bool{})
+	}
+}
+
+func (t *Thread) initializeModules(class *types.Type, visited map[*types.Type]bool) {
+	if class == nil || visited[class] {
+		return
+	}
+	visited[class] = true
+	t.initializeModules(class.Elem, visited)
+	if class.Def == nil {
+		return
+	}
+	for base := class; base != nil; base = base.Base() {
+		t.Initialize(base.Module.GlobalType())
+	}
+	for _, arg := range class.Args {
+		t.initializeModules(arg, visited)
+	}
+}
