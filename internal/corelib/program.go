@@ -2,12 +2,15 @@ package corelib
 
 import (
 	"maps"
+	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/corelib/reflection"
 	"github.com/ilk/ilk/internal/corelib/threading"
 	"github.com/ilk/ilk/internal/native"
@@ -18,15 +21,14 @@ import (
 // defaultProperties turn off the parts of the library that ilk has nothing behind.
 func defaultProperties() map[string]string {
 	return map[string]string{
-		"System.Globalization.Invariant":                     "true",
-		"System.Diagnostics.Tracing.EventSource.IsSupported": "false",
-		"System.StartupHookProvider.IsSupported":             "false",
+		"System.Globalization.Invariant": "true",
 	}
 }
 
 type program struct {
 	exitCode atomic.Int32
 	exiting  atomic.Bool
+	hasHooks bool // startup hooks
 }
 
 func programOf(t *vm.Thread) *program { return vm.State[program](t.Runtime) }
@@ -39,7 +41,15 @@ func bindProgram(b *vm.Bindings) {
 		c.Abort(exit(c.Thread))
 	})
 	b.Import("Environment_FailFast", failFast)
-	b.Import("Environment_GetProcessorCount", func(c *vm.Call) { c.ReturnInt(runtime.GOMAXPROCS(0)) })
+	b.Import("Environment_GetProcessorCount", processorCount)
+}
+
+func processorCount(c *vm.Call) {
+	count, _ := strconv.Atoi(posix.SystemOf(c.Runtime).Getenv("DOTNET_PROCESSOR_COUNT"))
+	if count <= 0 || count > math.MaxUint16 {
+		count = runtime.GOMAXPROCS(0)
+	}
+	c.ReturnInt(count)
 }
 
 // Start starts the class library, on the runtime's first thread. The properties become AppContext's data.
@@ -47,6 +57,7 @@ func Start(t *vm.Thread, properties map[string]string) {
 	threading.AdoptMain(t)
 	all := defaultProperties()
 	maps.Copy(all, properties)
+	programOf(t).hasHooks = all["STARTUP_HOOKS"] != ""
 	keys := slices.Sorted(maps.Keys(all))
 	var values []string
 	for _, key := range keys {
@@ -61,6 +72,10 @@ func RunMain(t *vm.Thread, main *types.Method, path string, args []string) error
 	reflection.SetEntryAssembly(t.Runtime, main.Owner.Module)
 	arguments := t.Invoke(t.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3),
 		wideStrings(t, []string{path}).Load(), native.Addr(len(args)), wideStrings(t, args))
+	if programOf(t).hasHooks {
+		t.Keep(&arguments)
+		t.InvokeOutermost(t.CoreMethod("System.StartupHookProvider", "ManagedStartup", 1), 0)
+	}
 
 	result := t.InvokeOutermost(main, arguments)
 	if main.Sig().Result != t.Loader.Known.Void {
