@@ -1,5 +1,5 @@
-// Package compress stands in for the class library's zlib shim, with Go's
-// standard library. Brotli is not bound.
+// Package compress stands in for the class library's zlib and Brotli. It inflates
+// by itself, and has libraries do the rest.
 package compress
 
 import (
@@ -20,15 +20,6 @@ const (
 	streamError status = -2 // the stream was misused
 	dataError   status = -3
 	noProgress  status = -5 // more input, or more room for output, is needed
-)
-
-// A format is what surrounds the deflated data.
-type format int
-
-const (
-	formatRaw format = iota
-	formatZlib
-	formatGzip
 )
 
 const (
@@ -52,7 +43,7 @@ func parseWindowBits(n int) (f format, bits int, valid bool) {
 // buffers is what is left of one call's input and output. Both are pinned only for that call.
 type buffers struct{ in, out []byte }
 
-// A codec is a *deflater or an *inflater.
+// A codec is a *encoder or an *inflater.
 type codec interface {
 	// run advances b as far as it can. It need not report noProgress.
 	run(b *buffers, flush flushMode) status
@@ -66,8 +57,10 @@ type zStream struct {
 	availIn, availOut uint32
 }
 
-// Bind adds the CompressionNative_ entry points.
+// Bind adds the entry points of System.IO.Compression.Native.
 func Bind(b *vm.Bindings) {
+	bindBrotliEncoder(b)
+	bindBrotliDecoder(b)
 	b.Import("CompressionNative_DeflateInit2_", func(c *vm.Call) {
 		d, valid := newDeflater(c.Int(1), c.Int(3), c.Int(5))
 		start(c, d, valid)
@@ -90,7 +83,7 @@ func streamOf(c *vm.Call) *zStream { return native.At[zStream](c.Addr(0)) }
 
 func startInflater(c *vm.Call) {
 	f, _, valid := parseWindowBits(c.Int(1))
-	start(c, &inflater{format: f}, valid)
+	start(c, newInflater(f), valid)
 }
 
 func start(c *vm.Call, state codec, valid bool) {

@@ -3,11 +3,20 @@ package compress
 import (
 	"bytes"
 	"compress/gzip"
+	"flag"
 	"fmt"
+	"os"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+// TestMain seeds the properties. Pass -rapid.seed=0 to try other cases.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.nofailfile", "true")
+	os.Exit(m.Run())
+}
 
 var windowBitsOf = map[format]int{formatRaw: -15, formatZlib: 15, formatGzip: 31}
 
@@ -41,7 +50,7 @@ func deflate(f format, data []byte) []byte {
 }
 
 func inflate(f format, packed []byte) ([]byte, status) {
-	z := &inflater{format: f}
+	z := newInflater(f)
 	defer z.Release()
 	data, _, result := pump(z, packed, len(packed), 8192, noFlush)
 	return data, result
@@ -60,7 +69,7 @@ func TestAnyBufferSizesRoundTripAndLeaveWhatFollows(t *testing.T) {
 		if result != streamEnd || len(rest) != 0 {
 			t.Fatalf("deflating gave status %d and left %d bytes", result, len(rest))
 		}
-		got, rest, result := pump(&inflater{format: f}, append(packed, after...), size.Draw(t, "in"), size.Draw(t, "out"), noFlush)
+		got, rest, result := pump(newInflater(f), append(packed, after...), size.Draw(t, "in"), size.Draw(t, "out"), noFlush)
 		if result != streamEnd || !bytes.Equal(got, data) || !bytes.Equal(rest, after) {
 			t.Fatalf("status %d, %d of %d bytes, %d of %d left", result, len(got), len(data), len(rest), len(after))
 		}
@@ -70,7 +79,7 @@ func TestAnyBufferSizesRoundTripAndLeaveWhatFollows(t *testing.T) {
 func TestFlushMakesAllInputReadableOnce(t *testing.T) {
 	for f, bits := range windowBitsOf {
 		d, _ := newDeflater(6, bits, 0)
-		z := &inflater{format: f}
+		z := newInflater(f)
 		for _, message := range []string{"first", "second", "first again"} {
 			packed, _, _ := pump(d, []byte(message), 100, 3, syncFlush)
 			if again, _, result := pump(d, nil, 100, 100, syncFlush); len(again) != 0 || result != noProgress {

@@ -2,105 +2,84 @@ package compress
 
 import (
 	"bytes"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
-	"io"
+	"hash"
 	"sync"
-)
 
-// A flushMode says how much of the input a deflater must make decodable.
-type flushMode int
-
-const (
-	noFlush    flushMode = 0
-	syncFlush  flushMode = 2
-	finish     flushMode = 4
-	blockFlush flushMode = 5
+	"github.com/klauspost/compress/flate"
 )
 
 const (
+	defaultLevel        = 6
 	strategyHuffmanOnly = 2
-	gzipUnix            = 3
-	// chunkBytes bounds the input taken at once, and so the output held back.
-	chunkBytes = 64 << 10
+	strategyFixed       = 4
 )
 
-type compressor interface {
-	io.WriteCloser
-	Flush() error
-	Reset(io.Writer)
-}
+// Idle compressors, by what they were made for.
+var (
+	idleByLevel  [flate.BestCompression + 1]sync.Pool
+	idleByWindow [maxWindowBits]sync.Pool
+	idleFixed    [maxWindowBits + 1]sync.Pool
+	idleHuffman  sync.Pool
+)
 
-// idle holds compressors by format and level, since each takes about a megabyte.
-var idle [formatGzip + 1][flate.BestCompression - flate.HuffmanOnly + 1]sync.Pool
-
-type deflater struct {
-	writer  compressor
-	home    *sync.Pool
-	pending bytes.Buffer // writing to it cannot fail
-	flushed flushMode    // since the last input
-}
-
-func newDeflater(level, windowBits, strategy int) (d *deflater, valid bool) {
+func newDeflater(level, windowBits, strategy int) (e *encoder, valid bool) {
 	f, bits, valid := parseWindowBits(windowBits)
 	if !valid || level < flate.DefaultCompression || level > flate.BestCompression {
 		return nil, false
 	}
-	// Go's matches reach back a whole window, so a smaller one must go without.
-	if level != flate.NoCompression && (strategy == strategyHuffmanOnly || bits < maxWindowBits) {
-		level = flate.HuffmanOnly
+	if level == flate.DefaultCompression {
+		level = defaultLevel
 	}
-	d = &deflater{home: &idle[f][level-flate.HuffmanOnly]}
-	if d.writer, _ = d.home.Get().(compressor); d.writer == nil {
-		d.writer = newCompressor(f, level)
+	e = new(encoder)
+	e.borrow(chooseCompressor(level, bits, strategy))
+	if strategy >= strategyHuffmanOnly {
+		level = flate.BestSpeed // as the header has it
 	}
-	d.writer.Reset(&d.pending)
-	if w, isGzip := d.writer.(*gzip.Writer); isGzip {
-		w.OS = gzipUnix
+	if f != formatRaw {
+		e.pending.Write(f.header(level, bits))
+		e.writer = &framed{compressor: e.writer, format: f, sum: f.newSum(), output: &e.pending}
 	}
-	return d, true
+	return e, true
 }
 
-// newCompressor takes a valid level, and so cannot fail.
-func newCompressor(f format, level int) (w compressor) {
-	switch f {
-	case formatRaw:
-		w, _ = flate.NewWriter(nil, level)
-	case formatZlib:
-		w, _ = zlib.NewWriterLevel(nil, level)
-	case formatGzip:
-		w, _ = gzip.NewWriterLevel(nil, level)
-	}
-	return w
-}
-
-// Release lets another stream have the compressor.
-func (d *deflater) Release() { d.home.Put(d.writer) }
-
-func (d *deflater) run(b *buffers, flush flushMode) status {
-	known := flush == noFlush || flush == syncFlush || flush == blockFlush || flush == finish
-	if !known || d.flushed == finish && (flush != finish || len(b.in) > 0) {
-		return streamError
-	}
-	for {
-		b.out = b.out[copy(b.out, d.pending.Next(len(b.out))):]
-		switch {
-		case d.pending.Len() > 0:
-			return ok
-		case len(b.in) > 0:
-			n, _ := d.writer.Write(b.in[:min(len(b.in), chunkBytes)])
-			b.in, d.flushed = b.in[n:], noFlush
-		case d.flushed == finish:
-			return streamEnd
-		case flush == noFlush || flush == d.flushed:
-			return ok
-		case flush == finish:
-			d.writer.Close()
-			d.flushed = flush
-		default:
-			d.writer.Flush()
-			d.flushed = flush
+// chooseCompressor takes valid arguments, so its constructors cannot fail.
+func chooseCompressor(level, windowBits, strategy int) (*sync.Pool, func() reusableCompressor) {
+	pool := &idleByLevel[level]
+	switch {
+	case level == flate.NoCompression:
+	case strategy == strategyHuffmanOnly:
+		pool, level = &idleHuffman, flate.HuffmanOnly
+	case strategy == strategyFixed:
+		return &idleFixed[windowBits], func() reusableCompressor { return newFixedWriter(1 << windowBits) }
+	case windowBits < maxWindowBits:
+		return &idleByWindow[windowBits], func() reusableCompressor {
+			w, _ := flate.NewWriterWindow(nil, 1<<windowBits)
+			return w
 		}
 	}
+	return pool, func() reusableCompressor {
+		w, _ := flate.NewWriter(nil, level)
+		return w
+	}
+}
+
+// framed ends a compressor's output with its format's trailer.
+type framed struct {
+	compressor
+	format format
+	sum    hash.Hash32
+	size   uint32
+	output *bytes.Buffer
+}
+
+func (w *framed) Write(p []byte) (int, error) {
+	w.sum.Write(p)
+	w.size += uint32(len(p))
+	return w.compressor.Write(p)
+}
+
+func (w *framed) Close() error {
+	err := w.compressor.Close()
+	w.output.Write(w.format.trailer(w.sum, w.size))
+	return err
 }

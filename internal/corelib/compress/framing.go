@@ -1,110 +1,183 @@
 package compress
 
 import (
-	"bytes"
-	"compress/flate"
 	"encoding/binary"
-	"errors"
+	"hash"
 	"hash/adler32"
 	"hash/crc32"
-	"io"
+	"math/bits"
 )
 
-// Go's gzip and zlib readers hold back the last output until they have read the
-// trailer, and judge a header only once they have all of it. zlib does neither,
-// and programs that read streams without trailers rely on that.
+// A format is what surrounds the deflated data.
+type format int
 
-var (
-	errFraming    = errors.New("bad header or trailer")
-	errDictionary = errors.New("the stream needs a preset dictionary")
+const (
+	formatRaw  format = iota
+	formatZlib        // RFC 1950
+	formatGzip        // RFC 1952
 )
 
-const methodDeflate = 8
+const (
+	methodDeflate    = 8
+	presetDictionary = 0x20
+	gzipMagic        = 0x8B1F
+	gzipUnix         = 3
+)
 
-// decode decodes one stream or gzip member, and reads nothing after it.
-func decode(f format, w io.Writer, r flate.Reader) error {
+// The flags of a gzip header.
+const (
+	hasCRC = 2 << iota
+	hasExtra
+	hasName
+	hasComment
+	reservedFlags = 0xE0
+)
+
+// newSum returns the format's checksum, or nil.
+func (f format) newSum() hash.Hash32 {
 	switch f {
 	case formatZlib:
-		return decodeZlib(w, r)
+		return adler32.New()
 	case formatGzip:
-		return decodeGzip(w, r)
+		return crc32.NewIEEE()
 	}
-	_, err := io.Copy(w, flate.NewReader(r))
-	return err
+	return nil
 }
 
-// decodeZlib follows RFC 1950.
-func decodeZlib(w io.Writer, r flate.Reader) error {
-	const presetDictionary = 0x20
-	s := scanner{r: r}
-	header := s.next(2)
-	s.require(binary.BigEndian.Uint16(header)%31 == 0 && header[0]&0xF == methodDeflate && header[0]>>4+minWindowBits <= maxWindowBits)
-	if s.err != nil {
-		return s.err
+// header says of the level what zlib's would.
+func (f format) header(level, windowBits int) []byte {
+	switch f {
+	case formatZlib:
+		effort := [...]int{0, 0, 1, 1, 1, 1, 2, 3, 3, 3}[level]
+		header := (windowBits-minWindowBits)<<12 | methodDeflate<<8 | effort<<6
+		return binary.BigEndian.AppendUint16(nil, uint16(header+31-header%31))
+	case formatGzip:
+		effort := [...]byte{0: 4, 1: 4, 9: 2}[level]
+		return []byte{gzipMagic & 0xFF, gzipMagic >> 8, methodDeflate, 0, 0, 0, 0, 0, effort, gzipUnix}
 	}
-	if header[1]&presetDictionary != 0 {
-		return errDictionary
-	}
-	sum := adler32.New()
-	_, s.err = io.Copy(io.MultiWriter(w, sum), flate.NewReader(r))
-	s.expect(sum.Sum(nil))
-	return s.err
+	return nil
 }
 
-// decodeGzip follows RFC 1952.
-func decodeGzip(w io.Writer, r flate.Reader) error {
-	if err := skipGzipHeader(r); err != nil {
-		return err
+func (f format) trailer(sum hash.Hash32, size uint32) []byte {
+	switch f {
+	case formatZlib:
+		return sum.Sum(nil)
+	case formatGzip:
+		return binary.LittleEndian.AppendUint64(nil, uint64(size)<<32|uint64(sum.Sum32()))
 	}
-	sum := crc32.NewIEEE()
-	size, err := io.Copy(io.MultiWriter(w, sum), flate.NewReader(r))
-	s := scanner{r, err}
-	s.expect(binary.LittleEndian.AppendUint32(nil, sum.Sum32()))
-	s.expect(binary.LittleEndian.AppendUint32(nil, uint32(size)))
-	return s.err
+	return nil
 }
 
-func skipGzipHeader(r io.Reader) error {
-	const hasCRC, hasExtra, hasName, hasComment, reserved = 0x02, 0x04, 0x08, 0x10, 0xE0
-	sum := crc32.NewIEEE()
-	s := scanner{r: io.TeeReader(r, sum)}
-	s.expect([]byte{0x1F, 0x8B})
-	header := s.next(2)
-	flags := header[1]
-	s.require(header[0] == methodDeflate && flags&reserved == 0)
-	s.next(6) // time, level and system
-	if flags&hasExtra != 0 {
-		s.next(int(binary.LittleEndian.Uint16(s.next(2))))
+func (f format) firstStage() stage {
+	switch f {
+	case formatZlib:
+		return (*inflater).zlibHeader
+	case formatGzip:
+		return (*inflater).gzipSignature
 	}
-	for _, text := range [...]byte{hasName, hasComment} {
-		for more := flags&text != 0; more; {
-			more = s.next(1)[0] != 0
+	return (*inflater).blockHeader
+}
+
+func (z *inflater) zlibHeader() status {
+	if !z.need(16) {
+		return noProgress
+	}
+	method, flags := z.take(8), z.take(8)
+	valid := (method<<8|flags)%31 == 0 && method&0xF == methodDeflate && method>>4+minWindowBits <= maxWindowBits
+	if flags&presetDictionary != 0 {
+		return z.require(valid, (*inflater).dictionaryID)
+	}
+	return z.require(valid, (*inflater).blockHeader)
+}
+
+func (z *inflater) dictionaryID() status {
+	if !z.need(32) {
+		return noProgress
+	}
+	return needsDict
+}
+
+// field takes n bytes of a gzip header that need has granted, and adds them to its checksum.
+func (z *inflater) field(n uint) int {
+	scratch := binary.LittleEndian.AppendUint64(z.window[:0], z.bits) // there is no output yet
+	z.sum.Write(scratch[:n])
+	return z.take(8 * n)
+}
+
+func (z *inflater) gzipSignature() status {
+	if !z.need(16) {
+		return noProgress
+	}
+	return z.require(z.field(2) == gzipMagic, (*inflater).gzipMethod)
+}
+
+func (z *inflater) gzipMethod() status {
+	if !z.need(16) {
+		return noProgress
+	}
+	method := z.field(1)
+	z.gzipFlags, z.remaining = z.field(1), 6 // the time, the level and the system
+	return z.require(method == methodDeflate && z.gzipFlags&reservedFlags == 0, (*inflater).gzipFields)
+}
+
+// gzipFields skips the rest of the header, and clears each field's flag as it goes.
+func (z *inflater) gzipFields() status {
+	texts := z.gzipFlags & (hasName | hasComment)
+	switch {
+	case z.remaining > 0:
+		if !z.need(8) {
+			return noProgress
 		}
+		z.field(1)
+		z.remaining--
+	case z.gzipFlags&hasExtra != 0:
+		if !z.need(16) {
+			return noProgress
+		}
+		z.remaining = z.field(2)
+		z.gzipFlags &^= hasExtra
+	case texts != 0:
+		if !z.need(8) {
+			return noProgress
+		}
+		if z.field(1) == 0 {
+			z.gzipFlags &^= texts & -texts
+		}
+	case z.gzipFlags&hasCRC != 0:
+		if !z.need(16) {
+			return noProgress
+		}
+		z.gzipFlags &^= hasCRC
+		return z.require(uint16(z.take(16)) == uint16(z.sum.Sum32()), z.next)
+	default:
+		z.sum.Reset()
+		return z.then((*inflater).blockHeader)
 	}
-	if flags&hasCRC != 0 {
-		s.expect(binary.LittleEndian.AppendUint16(nil, uint16(sum.Sum32())))
-	}
-	return s.err
+	return ok
 }
 
-// A scanner reads fields until the first error, and gives zeros from then on.
-type scanner struct {
-	r   io.Reader
-	err error
+func (z *inflater) trailer() status {
+	switch {
+	case z.format == formatRaw:
+		return streamEnd
+	case !z.need(32):
+		return noProgress
+	case z.format == formatGzip:
+		return z.require(uint32(z.take(32)) == z.sum.Sum32(), (*inflater).gzipSize)
+	}
+	return endIf(bits.ReverseBytes32(uint32(z.take(32))) == z.sum.Sum32())
 }
 
-func (s *scanner) next(n int) []byte {
-	field := make([]byte, n)
-	if s.err == nil {
-		_, s.err = io.ReadFull(s.r, field)
+func (z *inflater) gzipSize() status {
+	if !z.need(32) {
+		return noProgress
 	}
-	return field
+	return endIf(uint32(z.take(32)) == z.size)
 }
 
-func (s *scanner) expect(want []byte) { s.require(bytes.Equal(s.next(len(want)), want)) }
-
-func (s *scanner) require(holds bool) {
-	if !holds && s.err == nil {
-		s.err = errFraming
+func endIf(intact bool) status {
+	if !intact {
+		return dataError
 	}
+	return streamEnd
 }

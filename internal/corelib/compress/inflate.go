@@ -1,91 +1,95 @@
 package compress
 
 import (
-	"errors"
-	"io"
-	"iter"
-	"runtime/debug"
+	"hash"
+	"sync"
 )
 
-// An inflater turns Go's decompressor, which pulls its input, into zlib's, which
-// is fed: decoding runs in a coroutine that yields whenever a buffer runs out.
-//
-// Go's decompressor gives up its output at each flush point, each 32 KiB and the
-// end, so a stream that is cut short elsewhere gives less than it does in zlib.
+const windowBytes = 1 << maxWindowBits
+
+// An inflater is fed input and can stop anywhere in it, where Go's decompressors
+// pull theirs and hold output back. Like zlib's, it stops only for a bit that has
+// not arrived or a byte that has no room, so both report the end, or damage, in the same call.
 type inflater struct {
 	format format
-	buffers
-	result status
+	next   stage
+	result status // ok until the stream ends or fails
+	bitReader
+	sum  hash.Hash32 // of a gzip header, and then of the output
+	size uint32      // of the output
 
-	resume func() (struct{}, bool)
-	stop   func()
-	yield  func(struct{}) bool
+	gzipFlags int
+	lastBlock bool
+	remaining int // bytes of a header's field, a stored block or a match
+	distance  int
+	literal   byte
+
+	literals, distances *prefixCode
+	*workspace
+	end, limit int // of the output in the window: where it has come to, and may go to
+}
+
+// A stage reads one part of a stream. It returns noProgress if it must be called
+// again with more input or room, and ok to go on with whichever stage is next.
+type stage func(*inflater) status
+
+// A workspace is the bulk of an inflater. It needs no clearing between streams.
+type workspace struct {
+	codes dynamicCodes
+	// window has the history that matches can reach, and then new output. Copies may overshoot by a word.
+	window [2*windowBytes + 8]byte
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func newInflater(f format) *inflater {
+	return &inflater{format: f, next: f.firstStage(), sum: f.newSum(), workspace: workspaces.Get().(*workspace)}
+}
+
+// Release lets another stream have the workspace.
+func (z *inflater) Release() {
+	workspaces.Put(z.workspace)
+	z.workspace = nil
 }
 
 func (z *inflater) run(b *buffers, _ flushMode) status {
-	if z.resume == nil {
-		z.resume, z.stop = iter.Pull(z.decodeAll)
+	z.in = b.in
+	for z.result == ok {
+		if z.end == 2*windowBytes {
+			z.end = copy(z.window[:], z.window[windowBytes:z.end])
+		}
+		start := z.end
+		z.limit = min(start+len(b.out), 2*windowBytes)
+		z.result = z.next(z)
+		z.deliver(b, z.window[start:z.end])
 	}
-	z.buffers = *b
-	z.resume()
-	*b, z.buffers = z.buffers, buffers{}
+	b.in, z.in = z.in, nil
+	if z.result == noProgress {
+		z.result = ok
+	}
 	return z.result
 }
 
-func (z *inflater) decodeAll(yield func(struct{}) bool) {
-	debug.SetPanicOnFault(true) // the buffers are the guest's
-	z.yield = yield
-	switch err := decode(z.format, z, z); {
-	case err == nil:
-		z.result = streamEnd
-	case errors.Is(err, errDictionary):
-		z.result = needsDict
-	default:
-		z.result = dataError
+func (z *inflater) deliver(b *buffers, output []byte) {
+	if len(output) == 0 {
+		return
+	}
+	b.out = b.out[copy(b.out, output):]
+	z.size += uint32(len(output))
+	if z.sum != nil {
+		z.sum.Write(output)
 	}
 }
 
-// Release ends the coroutine.
-func (z *inflater) Release() {
-	if z.stop != nil {
-		z.stop()
-	}
+func (z *inflater) then(next stage) status {
+	z.next = next
+	return ok
 }
 
-// await yields until a buffer is not empty.
-func (z *inflater) await(buffer *[]byte) error {
-	for len(*buffer) == 0 {
-		if !z.yield(struct{}{}) {
-			return io.ErrClosedPipe
-		}
+// require goes on to next, unless the stream has proved damaged.
+func (z *inflater) require(holds bool, next stage) status {
+	if !holds {
+		return dataError
 	}
-	return nil
-}
-
-// ReadByte keeps the decompressor from reading past the end of its stream.
-func (z *inflater) ReadByte() (byte, error) {
-	if len(z.in) == 0 {
-		if err := z.await(&z.in); err != nil {
-			return 0, err
-		}
-	}
-	b := z.in[0]
-	z.in = z.in[1:]
-	return b, nil
-}
-
-func (z *inflater) Read(p []byte) (int, error) {
-	err := z.await(&z.in)
-	n := copy(p, z.in)
-	z.in = z.in[n:]
-	return n, err
-}
-
-func (z *inflater) Write(p []byte) (written int, err error) {
-	for written < len(p) && err == nil {
-		err = z.await(&z.out)
-		n := copy(z.out, p[written:])
-		z.out, written = z.out[n:], written+n
-	}
-	return written, err
+	return z.then(next)
 }
