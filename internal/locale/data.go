@@ -16,7 +16,7 @@ import (
 //
 // Its file starts with a directory, which ends at a NUL. A line of that has a bundle's name, its parent ("-" for none, or
 // "=" and the bundle that it stands for), and where it starts and ends in the rest of the file. A bundle is deflated text.
-// The one named #keys lists all paths, and any other has its value for each on the same line, or an empty line. Tabs separate
+// The one named /keys lists all paths, and any other has its value for each on the same line, or an empty line. Tabs separate
 // the fields of a value. In the root, a value that starts with ">" sends its path, and those below it, to another.
 type tree struct {
 	file    *string
@@ -88,7 +88,7 @@ func (t *tree) bundle(name string) *bundle {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.bundles == nil {
-		_, keys := t.entry("#keys")
+		_, keys := t.entry("/keys")
 		t.keys, t.bundles = lines(keys), map[string]*bundle{}
 	}
 	return t.load(name)

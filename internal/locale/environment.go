@@ -1,6 +1,7 @@
 package locale
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -19,22 +20,28 @@ func Settings(environment []string) (values []string) {
 }
 
 // FromEnvironment reads the strongest setting, which is like "de_DE.UTF-8@euro". An empty one counts too.
+// It leaves out what would make a name that .NET refuses, since a program with such a default cannot even throw.
 func FromEnvironment(environment []string) ID {
 	name, modifier, _ := strings.Cut(append(Settings(environment), "C")[0], "@")
 	name, _, _ = strings.Cut(name, ".")
-	modifier, _, _ = strings.Cut(modifier, ".")
 	if name == "C" || name == "POSIX" {
 		name = POSIX.Base()
 	}
 	if modifier == "nynorsk" {
 		modifier = "NY"
 	}
-	if !strings.Contains(name, "_") {
-		name += "_" // no region
-	}
-	id, ok := Parse(strings.TrimRight(name+"_"+modifier, "_"))
-	if !ok {
+	id, ok := Parse(name)
+	if !ok || !isWord(id.Language) || id.Region != "" && !isWord(id.Region) {
 		return ID{}
 	}
-	return id.Canonical()
+	modifier, _, _ = strings.Cut(modifier, ".")
+	id.Variant, id.Keywords = cmp.Or(id.Variant, strings.ToUpper(modifier)), nil
+	if id.Region == "" || !isWord(id.Variant) {
+		id.Variant = ""
+	}
+	return id
+}
+
+func isWord(subtag string) bool {
+	return len(subtag) >= 2 && len(subtag) <= maxLanguage && strings.Trim(strings.ToLower(subtag), letters+digits) == ""
 }

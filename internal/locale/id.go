@@ -58,8 +58,10 @@ func parseBase(subtags []string) (id ID) {
 	return id
 }
 
-func isLetters(s string) bool { return strings.Trim(s, "abcdefghijklmnopqrstuvwxyz") == "" }
-func isDigits(s string) bool  { return strings.Trim(s, "0123456789") == "" }
+const letters, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
+
+func isLetters(s string) bool { return strings.Trim(s, letters) == "" }
+func isDigits(s string) bool  { return strings.Trim(s, digits) == "" }
 
 func shortCode(code string) string {
 	if len(code) != 3 {

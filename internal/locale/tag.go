@@ -18,7 +18,7 @@ func parseTag(subtags []string) (id ID, ok bool) {
 		subtags = subtags[n:]
 		return taken
 	}
-	letters := func(least, most int) func(string) bool {
+	word := func(least, most int) func(string) bool {
 		return func(s string) bool { return len(s) >= least && len(s) <= most && isLetters(s) }
 	}
 	all := len(subtags)
@@ -26,10 +26,10 @@ func parseTag(subtags []string) (id ID, ok bool) {
 		id.Language = codes.get("current/i_" + subtags[1])
 		return id, id.Language != ""
 	}
-	if language := take(1, letters(2, 8)); len(language) > 0 {
-		extended := take(3, letters(3, 3))
-		script := take(1, letters(4, 4))
-		region := take(1, func(s string) bool { return letters(2, 2)(s) || len(s) == 3 && isDigits(s) })
+	if language := take(1, word(2, 8)); len(language) > 0 {
+		extended := take(3, word(3, 3))
+		script := take(1, word(4, 4))
+		region := take(1, func(s string) bool { return word(2, 2)(s) || len(s) == 3 && isDigits(s) })
 		variants := take(all, func(s string) bool { return len(s) >= 5 && len(s) <= 8 || len(s) == 4 && isDigits(s[:1]) })
 		id = parseBase(slices.Concat(append(extended, language...)[:1], script, region))
 		id.Variant = strings.ToUpper(strings.Join(slices.Sorted(slices.Values(variants)), "_"))

@@ -40,13 +40,13 @@ func (l Locale) offsetName(seconds int) string {
 	if seconds < 0 {
 		pattern, seconds = negative, -seconds
 	}
-	digits := l.Digits()
+	own := l.Digits()
 	return fill(l.zoneString("gmtFormat"), rewrite(pattern, func(f field) field {
 		n := seconds / 60 % 60
 		if f[0] == 'H' {
 			n = seconds / 3600
 		}
-		return field(digits[n/10] + digits[n%10])
+		return field(own[n/10] + own[n%10])
 	}))
 }
 

@@ -33,9 +33,14 @@ static class Sweep
 
     static void Main(string[] args)
     {
-        CultureInfo.CurrentCulture = CultureInfo.CurrentUICulture = CultureInfo.InvariantCulture;
         switch (args[0])
         {
+            case "default":
+                Show("", "charset", () => Console.OutputEncoding.WebName);
+                Environment.SetEnvironmentVariable("LC_ALL", "fi_FI"); // which is too late
+                Show("", "default", () => $"{CultureInfo.CurrentCulture} {CultureInfo.CurrentUICulture} {-1234.5:C} {Dates[0]:F}");
+                Show("", "without data", () => 1234.5.ToString("N", new CultureInfo("xx-DE")));
+                break;
             case "known":
                 Show("", "all", () => Names);
                 foreach (string name in Names.Union(Common)) Culture(name);

@@ -161,7 +161,7 @@ func write(name string, bundles map[string]bundle) {
 		}
 		fmt.Fprintf(&directory, "\n%s %s %d %d", name, parent, start, chunks.Len())
 	}
-	add("#keys", "-", keys)
+	add("/keys", "-", keys)
 	for _, locale := range slices.Sorted(maps.Keys(bundles)) {
 		var lines []string
 		for _, key := range keys {
