@@ -46,7 +46,7 @@ func noise(seed uint64, n int) []byte {
 func deflatedByGo(data []byte, level int) []byte {
 	var packed bytes.Buffer
 	w, _ := flate.NewWriter(&packed, level)
-	w.Write(data)
+	_, _ = w.Write(data)
 	w.Close()
 	return packed.Bytes()
 }
