@@ -46,8 +46,8 @@ func bindAssemblies(b binder) {
 
 		"GetExportedTypes":      func(c call) { c.set(1, c.loadTypes(c.module(0), isVisible)) },
 		"GetForwardedType":      forwardedType,
-		"GetTypeCore":           func(c call) { c.setType(4, findType(c.module(0), c.typePath(native.Addr.CString))) },
-		"GetTypeCoreIgnoreCase": func(c call) { c.setType(4, findTypeFolding(c.module(0), c.typePath(native.Addr.WideString))) },
+		"GetTypeCore":           func(c call) { c.lookUpType(findType, native.Addr.CString) },
+		"GetTypeCoreIgnoreCase": func(c call) { c.lookUpType(findTypeFolding, native.Addr.WideString) },
 
 		"GetResource":              resourceData,
 		"GetManifestResourceInfo":  resourceInfo,
@@ -136,5 +136,5 @@ func rawMetadata(c call) {
 	data := c.module(0).Image.Metadata
 	c.Addr(1).Store(native.AddrOfBytes(data))
 	c.setInt(2, len(data))
-	c.ReturnBool(true)
+	c.ReturnBool(data != nil) // a dynamic assembly has none
 }

@@ -10,6 +10,16 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
+// lookUpType serves Assembly.GetType. A dynamic assembly has only the types that were created without a fault.
+func (c call) lookUpType(find func(*types.Module, []string) *types.Type, text func(native.Addr) string) {
+	const result = 4
+	m := c.module(0)
+	err := c.tryResolving(func() { c.setType(result, find(m, c.typePath(text))) })
+	if err != nil && !m.Image.IsDynamic() {
+		c.ThrowError(err)
+	}
+}
+
 // typePath reads the name of a top-level type and those of the types nested in it.
 func (c call) typePath(text func(native.Addr) string) []string {
 	path := []string{text(c.Addr(1))}

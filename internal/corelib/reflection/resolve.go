@@ -143,3 +143,6 @@ func (c call) tryResolving(f func()) error {
 		}
 	}
 }
+
+// TryResolving returns the failure to load, if any, that f meets once the program has supplied what it can.
+func TryResolving(c *vm.Call, f func()) error { return call{c}.tryResolving(f) }
