@@ -14,6 +14,7 @@ import (
 	"github.com/ilk/ilk/internal/corelib/interop"
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/corelib/reflection"
+	"github.com/ilk/ilk/internal/corelib/text"
 	"github.com/ilk/ilk/internal/corelib/threading"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -39,7 +40,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 	b := new(vm.Bindings)
 	for _, bind := range [...]func(*vm.Bindings){
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
-		bindSignals, globalization.Bind,
+		bindSignals, globalization.Bind, text.Bind,
 		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, crypto.Bind, compress.Bind,
 	} {
 		bind(b)

@@ -1,0 +1,125 @@
+package collate
+
+import "github.com/ilk/ilk/internal/collate/layout"
+
+const levelSeparator = 1
+
+// Key returns the length of text's sort key, and copies as much of it as fits into out. Keys compare as their texts do.
+func (c *Collator) Key(out []byte, text []uint16) int {
+	s := newScratch()
+	r := reader{text: text, elements: s.elements[0][:0]}
+	key := c.appendPrimaries(s.key[:0], &r)
+	for _, level := range c.levels {
+		s.weights[0] = c.appendWeights(s.weights[0][:0], level, r.elements)
+		key = c.appendLevel(append(key, levelSeparator), level, s.weights[0])
+	}
+	key = append(key, 0)
+	copy(out, key)
+	s.key, s.elements[0] = key, r.elements
+	s.release()
+	return len(key)
+}
+
+// appendPrimaries writes the first byte of a run of compressible weights once. A byte that no weight has in second
+// place ends the run, and says whether what follows is less or greater.
+func (c *Collator) appendPrimaries(key []byte, r *reader) []byte {
+	const lessFollows, greaterFollows = 3, 0xFF
+	var run byte
+	for primary := c.nextPrimary(r); primary != 0; primary = c.nextPrimary(r) {
+		compressible := isCompressible(primary)
+		primary = c.reorder(primary)
+		first := byte(primary >> 24)
+		if !compressible || first != run {
+			switch {
+			case run == 0 || primary == separatorPrimary:
+			case first < run:
+				key = append(key, lessFollows)
+			default:
+				key = append(key, greaterFollows)
+			}
+			key, run = append(key, first), 0
+			if compressible {
+				run = first
+			}
+		}
+		for rest := primary << 8; rest != 0; rest <<= 8 {
+			key = append(key, byte(rest>>24))
+		}
+	}
+	return key
+}
+
+// A runCode writes runs of the common weight of a level as one byte. That counts up from low if a lesser weight or
+// the end follows, and else down from high.
+type runCode struct {
+	common            uint16
+	low, middle, high byte
+	longest           int // the run that middle stands for
+}
+
+func (c *Collator) appendLevel(key []byte, level level, weights []uint16) []byte {
+	code := runCode{layout.Common, 0x05, 0x25, 0x45, 0x21}
+	switch {
+	case level == cases:
+		return c.appendCases(key, weights)
+	case level == accents:
+	case !c.caseLeadsVariants():
+		code = runCode{layout.Common, 0x05, 0x65, 0xC5, 0x61}
+	case c.has(upperFirst):
+		code = runCode{0x8500, 0x85, 0xA5, 0xC5, 0x21}
+	}
+	return code.append(key, weights)
+}
+
+func (code runCode) append(key []byte, weights []uint16) []byte {
+	run := 0
+	for _, weight := range weights {
+		if weight == code.common {
+			run++
+			continue
+		}
+		key, run = append(code.appendRun(key, run, weight), byte(weight>>8)), 0
+		if byte(weight) != 0 {
+			key = append(key, byte(weight))
+		}
+	}
+	return code.appendRun(key, run, 0)
+}
+
+func (code runCode) appendRun(key []byte, run int, next uint16) []byte {
+	for ; run > code.longest; run -= code.longest {
+		key = append(key, code.middle)
+	}
+	switch {
+	case run == 0:
+		return key
+	case next < code.common:
+		return append(key, code.low+byte(run-1))
+	}
+	return append(key, code.high-byte(run-1))
+}
+
+// appendCases writes two weights to a byte.
+func (c *Collator) appendCases(key []byte, weights []uint16) []byte {
+	start := len(key)
+	switch {
+	case c.has(upperFirst):
+		key = runCode{lowerCaseLast, 3, 3, 15, 13}.append(key, weights)
+	case !allAre(weights, lowerCaseFirst):
+		key = runCode{lowerCaseFirst, 1, 7, 13, 7}.append(key, weights)
+	}
+	halves := append(key[start:], 0)
+	for i := range len(halves) / 2 {
+		key[start+i] = halves[2*i]<<4 | halves[2*i+1]
+	}
+	return key[:start+len(halves)/2]
+}
+
+func allAre(weights []uint16, wanted uint16) bool {
+	for _, weight := range weights {
+		if weight != wanted {
+			return false
+		}
+	}
+	return true
+}

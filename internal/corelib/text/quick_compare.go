@@ -1,0 +1,145 @@
+package text
+
+import (
+	"os"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/collate"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// A crossing to Go costs more than most comparisons, so CompareString is IL that reads the collator's summaries of
+// characters. It asks Go for a page of those when it first needs one, and for the answer if they do not give it.
+
+const pageSize = 256
+
+// A pageTable has the addresses of the pages of summaries that a collator has needed.
+type pageTable struct {
+	pages   [1 << 16 / pageSize]native.Addr
+	handle  native.Addr
+	options int
+}
+
+// summaryIL returns the summary of the unit at an address.
+const summaryIL = `
+	ldarg $table; ldarg $at; ldind.u2; ldc.i4 $pageSize; div.un; ldc.i4.8; mul; add; ldind.i; stloc $page
+	ldloc $page; brtrue loaded
+	ldarg $table; ldarg $at; call $; stloc $page
+	loaded: ldloc $page; ldarg $at; ldind.u1; ldc.i4.8; mul; add; ldind.i8; ret`
+
+// readIL moves a text's position past the next unit that is not ignored, and leaves its summary, or 0 at the end.
+const readIL = `
+	read$x: ldc.i8 0; stloc $xSummary; ldloc $xAt; ldloc $xEnd; bge.un done$x
+	ldloc $pages; ldloc $xAt; call $; stloc $xSummary
+	ldloc $xAt; ldc.i4.2; add; stloc $xAt
+	ldloc $xSummary; conv.i4; ldc.i4 $unusual; and; brfalse done$x
+	ldloc $xSummary; conv.i4; ldc.i4 $opaque; and; brtrue slow
+	ldloc $xSummary; conv.i4; ldc.i4 $starts; and; brfalse alone$x
+	ldloc $xAt; ldloc $xEnd; bge.un alone$x
+	ldloc $pages; ldloc $xAt; call $; conv.i4; ldc.i4 $continues; and; brtrue slow
+	alone$x: ldloc $xSummary; conv.i4; ldc.i4 $ignored; and; brtrue read$x
+	done$x:`
+
+// startIL passes what the texts a and b have in common, up to a place where a comparison can start.
+const startIL = `
+	ldarg $handle; ldarg $options; ldc.i4 $allOptions; and; ldc.i4.8; mul; add; ldind.i; stloc $pages
+	ldloc $pages; brtrue opened
+	ldarg $handle; ldarg $options; call $; stloc $pages
+	opened: ldarg $a; stloc $aAt; ldarg $a; ldarg $aLength; conv.i; ldc.i4.2; mul; add; stloc $aEnd
+	ldarg $b; stloc $bAt; ldarg $b; ldarg $bLength; conv.i; ldc.i4.2; mul; add; stloc $bEnd
+
+	same: ldloc $aAt; ldloc $aEnd; bge.un differ; ldloc $bAt; ldloc $bEnd; bge.un differ
+	ldloc $aAt; ldind.u2; ldloc $bAt; ldind.u2; bne.un differ
+	ldloc $aAt; ldc.i4.2; add; stloc $aAt; ldloc $bAt; ldc.i4.2; add; stloc $bAt; br same
+
+	back: ldloc $aAt; ldc.i4.2; sub; stloc $aAt; ldloc $bAt; ldc.i4.2; sub; stloc $bAt
+	differ: ldloc $aAt; ldarg $a; beq next
+	ldloc $aAt; ldloc $aEnd; bge.un second
+	ldloc $pages; ldloc $aAt; call $; conv.i4; ldc.i4 $continues; and; brtrue back
+	second: ldloc $bAt; ldloc $bEnd; bge.un next
+	ldloc $pages; ldloc $bAt; call $; conv.i4; ldc.i4 $continues; and; brtrue back
+	next:`
+
+// decideIL compares the two summaries. The first difference of accent, or else of variant, decides if no letter does.
+const decideIL = `
+	ldloc $aSummary; ldloc $bSummary; xor; ldc.i4 $primaryShift; shr.un; brfalse tie
+	ldloc $aSummary; ldloc $bSummary; cgt.un; ldc.i4.2; mul; ldc.i4.1; sub; ret
+
+	tie: ldloc $aSummary; brfalse end
+	ldloc $aAt; ldc.i4.2; sub; ldind.u2; ldloc $bAt; ldc.i4.2; sub; ldind.u2; beq next
+	ldloc $aSummary; ldloc $bSummary; or; conv.i4; ldc.i4 $partial; and; brtrue slow
+	ldloc $accents; brtrue next
+	ldloc $aSummary; ldc.i4 $accentShift; shr.un; conv.u2; ldloc $bSummary; ldc.i4 $accentShift; shr.un; conv.u2; sub; stloc $accents
+	ldloc $variants; brtrue next
+	ldloc $aSummary; ldc.i4 $variantShift; shr.un; conv.u1; ldloc $bSummary; ldc.i4 $variantShift; shr.un; conv.u1; sub; stloc $variants
+	br next
+
+	end: ldloc $accents; brtrue sign; ldloc $variants; stloc $accents
+	sign: ldloc $accents; ldc.i4.0; cgt; ldloc $accents; ldc.i4.0; clt; sub; ret
+
+	slow: ldarg $handle; ldarg $a; ldarg $aLength; ldarg $b; ldarg $bLength; ldarg $options; call $; ret`
+
+func bindQuickCompare(b *vm.Bindings) { b.IL("::"+prefix+"CompareString", writeCompare) }
+
+func writeCompare(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+	known, signature := &rt.Loader.Known, rt.Loader.NewSignature
+	word := known.IntPtr
+
+	var lookup ilgen.Builder
+	lookup.Locals(word)
+	lookup.Emit(named(summaryIL, names{"table": 0, "at": 1, "page": 0, "pageSize": pageSize}),
+		rt.NewFunc(m.Owner, "<AddPage>", signature(nil, word, word, word), addPage))
+	summary := rt.NewStub(m.Owner, "<Summary>", signature(nil, known.Int64, word, word), lookup.Body())
+
+	code.Locals(word, word, word, known.Int64, word, word, known.Int64, known.Int32, known.Int32)
+	n := names{
+		"handle": 0, "a": 1, "aLength": 2, "b": 3, "bLength": 4, "options": 5,
+		"pages": 0, "aAt": 1, "aEnd": 2, "aSummary": 3, "bAt": 4, "bEnd": 5, "bSummary": 6, "accents": 7, "variants": 8,
+		"opaque": int(collate.Opaque), "ignored": int(collate.Ignored), "continues": int(collate.Continues), "starts": int(collate.Starts),
+		"partial": int(collate.Partial), "unusual": int(collate.Opaque | collate.Ignored | collate.Starts), "allOptions": collate.OptionSets - 1,
+		"primaryShift": collate.PrimaryShift, "accentShift": collate.AccentShift, "variantShift": collate.VariantShift,
+	}
+	code.Emit(named(startIL, n), rt.NewFunc(m.Owner, "<AddPageTable>", signature(nil, word, word, known.Int32), addPageTable), summary, summary)
+	for _, x := range [...]string{"a", "b"} {
+		n["x"], n["xAt"], n["xEnd"], n["xSummary"] = n[x], n[x+"At"], n[x+"End"], n[x+"Summary"]
+		code.Emit(named(readIL, n), summary, summary)
+	}
+	code.Emit(named(decideIL, n), rt.NewFunc(m.Owner, "<CompareString>", m.Sig(), compareString))
+}
+
+// names gives the numbers of the arguments, locals and constants that IL mentions.
+type names map[string]int
+
+func named(il string, n names) string {
+	return os.Expand(il, func(name string) string {
+		number, ok := n[name]
+		if !ok {
+			panic("text: IL mentions the unknown " + name)
+		}
+		return strconv.Itoa(number)
+	})
+}
+
+// Threads that race to add a table or a page each make one, and the last stays.
+
+func addPageTable(c *vm.Call) {
+	table := newData[pageTable](c.Runtime)
+	table.handle, table.options = c.Addr(0), c.Int(1)&(collate.OptionSets-1)
+	publish(c, &native.At[sortHandle](table.handle).pages[table.options], native.AddrOf(table))
+}
+
+func addPage(c *vm.Call) {
+	table, number := native.At[pageTable](c.Addr(0)), *native.At[uint16](c.Addr(1))/pageSize
+	page := newData[[pageSize]collate.Summary](c.Runtime)
+	cultureOf(c, table.handle).Collator(collate.Options(table.options)).Summarize(page[:], number*pageSize)
+	publish(c, &table.pages[number], native.AddrOf(page))
+}
+
+func publish(c *vm.Call, slot *native.Addr, filled native.Addr) {
+	atomic.StoreUintptr((*uintptr)(slot), uintptr(filled))
+	c.Return(filled)
+}

@@ -1,0 +1,154 @@
+// Package normalize puts UTF-16 text into Unicode's normalization forms.
+//
+// It takes only the properties of characters from x/text, whose own algorithm writes "stream-safe" text: that has a
+// joiner added after every 30 combining marks, which .NET's results do not.
+package normalize
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	firstDecomposable = 0xA0
+	firstMark         = 0x300
+
+	firstSyllable, syllables = 0xAC00, 11172
+	firstLeading             = 0x1100
+	firstVowel, vowels       = 0x1161, 21
+	noTrailing, trailings    = 0x11A7, 28
+)
+
+// Append appends text in the given form. Lone surrogates stay as they are.
+func Append(out []uint16, form norm.Form, text []uint16) []uint16 {
+	var buffer [32]character
+	pending := buffer[:0]
+	for i := 0; i < len(text); {
+		if text[i] < firstDecomposable && (i+1 == len(text) || text[i+1] < firstMark) {
+			out, pending = append(flush(out, form, pending), text[i]), pending[:0]
+			i++
+			continue
+		}
+		r, next := Decode(text, i)
+		p := properties(form, r)
+		if p.BoundaryBefore() && len(p.Decomposition()) == 0 {
+			out, pending = flush(out, form, pending), pending[:0]
+		}
+		pending, i = decompose(pending, form, r, p), next
+	}
+	return flush(out, form, pending)
+}
+
+// Decode returns the code point at i, which may be a lone surrogate, and where the next one starts.
+func Decode(text []uint16, i int) (r rune, next int) {
+	if text[i]&0xFC00 == 0xD800 && i+1 < len(text) && text[i+1]&0xFC00 == 0xDC00 {
+		return rune(text[i]&0x3FF)<<10 + rune(text[i+1]&0x3FF) + 0x10000, i + 2
+	}
+	return rune(text[i]), i + 1
+}
+
+// Encode appends a code point, which may be a lone surrogate.
+func Encode(out []uint16, r rune) []uint16 {
+	if r <= 0xFFFF {
+		return append(out, uint16(r))
+	}
+	return utf16.AppendRune(out, r)
+}
+
+// Classes returns the combining classes of the first and the last character of r's canonical decomposition.
+func Classes(r rune) (lead, trail uint8) {
+	p := properties(norm.NFD, r)
+	return p.LeadCCC(), p.TrailCCC()
+}
+
+// Jamo returns the two or three letters of a Hangul syllable, and none for any other character.
+func Jamo(r rune) (letters [3]rune, count int) {
+	n := r - firstSyllable
+	if n < 0 || n >= syllables {
+		return letters, 0
+	}
+	return [...]rune{firstLeading + n/trailings/vowels, firstVowel + n/trailings%vowels, noTrailing + n%trailings}, 2 + int(min(n%trailings, 1))
+}
+
+func properties(form norm.Form, r rune) norm.Properties {
+	var encoded [utf8.UTFMax]byte
+	return form.Properties(utf8.AppendRune(encoded[:0], r))
+}
+
+type character struct {
+	code  rune
+	class uint8
+	joins bool // whether it may compose with an earlier character
+}
+
+func decompose(out []character, form norm.Form, r rune, p norm.Properties) []character {
+	letters, count := Jamo(r)
+	for i, letter := range letters[:count] {
+		out = append(out, character{code: letter, joins: i > 0})
+	}
+	parts := p.Decomposition()
+	if count == 0 && len(parts) == 0 {
+		return append(out, character{r, p.CCC(), !p.BoundaryBefore()})
+	}
+	for len(parts) > 0 {
+		part, size := utf8.DecodeRune(parts)
+		p = form.Properties(parts)
+		out, parts = append(out, character{part, p.CCC(), !p.BoundaryBefore()}), parts[size:]
+	}
+	return out
+}
+
+// flush appends decomposed characters that do not interact with what follows them.
+func flush(out []uint16, form norm.Form, pending []character) []uint16 {
+	if len(pending) > 1 {
+		orderMarks(pending)
+		if form == norm.NFC || form == norm.NFKC {
+			pending = compose(pending)
+		}
+	}
+	for _, c := range pending {
+		out = Encode(out, c.code)
+	}
+	return out
+}
+
+func orderMarks(text []character) {
+	for start := 0; start < len(text); start++ {
+		end := start
+		for end < len(text) && text[end].class != 0 {
+			end++
+		}
+		if end-start > 1 {
+			slices.SortStableFunc(text[start:end], func(a, b character) int { return cmp.Compare(a.class, b.class) })
+		}
+		start = end
+	}
+}
+
+func compose(text []character) []character {
+	out, starter := text[:0], -1
+	for _, c := range text {
+		last := len(out) - 1
+		if c.joins && starter >= 0 && (last == starter || out[last].class < c.class) {
+			if composite, ok := composeTwo(out[starter].code, c.code); ok {
+				out[starter].code = composite
+				continue
+			}
+		}
+		if c.class == 0 {
+			starter = len(out)
+		}
+		out = append(out, c)
+	}
+	return out
+}
+
+func composeTwo(a, b rune) (rune, bool) {
+	composed := norm.NFC.String(string([]rune{a, b}))
+	r, size := utf8.DecodeRuneInString(composed)
+	return r, size == len(composed)
+}
