@@ -60,8 +60,7 @@ func TestRunsOnDotnet(t *testing.T) {
 		t.Skip("the program calls libc")
 	}
 	dotnet, dir := filepath.Join(testenv.DotnetRoot(t), "dotnet"), t.TempDir()
-	const config = `{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
-		"configProperties": {"System.Globalization.Invariant": true}}}`
+	const config = `{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}`
 	if err := errors.Join(
 		os.WriteFile(filepath.Join(dir, "tour.dll"), assemble(t, read(t, "testdata/tour.il")), 0o666),
 		os.WriteFile(filepath.Join(dir, "tour.runtimeconfig.json"), []byte(config), 0o666),
