@@ -27,8 +27,8 @@ func defaultProperties() map[string]string {
 
 type program struct {
 	exitCode atomic.Int32
-	exiting  atomic.Bool
-	hasHooks bool // startup hooks
+	exiting  atomic.Pointer[vm.Thread] // the one that runs the handlers of ProcessExit
+	hasHooks bool                      // startup hooks
 }
 
 func programOf(t *vm.Thread) *program { return vm.State[program](t.Runtime) }
@@ -94,10 +94,15 @@ func wideStrings(t *vm.Thread, texts []string) native.Addr {
 	return list
 }
 
+// exit lets the first thread that calls it run the handlers. Any other may change the exit
+// code, but waits for good. A handler that calls it ends the program, where .NET hangs.
 func exit(t *vm.Thread) error {
 	p := programOf(t)
-	if !p.exiting.Swap(true) {
+	if p.exiting.CompareAndSwap(nil, t) {
 		t.InvokeOutermost(t.CoreMethod("System.AppContext", "OnProcessExit", 0))
+	} else if p.exiting.Load() != t {
+		t.WaitsForever.Store(true)
+		t.Blocking(func() { <-t.Done() })
 	}
 	return &vm.ExitError{Code: int(p.exitCode.Load())}
 }
