@@ -117,18 +117,15 @@ func (c *prefixCode) fillShort(incomplete bool) {
 	}
 }
 
-// lookup returns the symbol whose code starts next.
-func (c *prefixCode) lookup(next uint64) symbol {
-	if s := c.short[next%(1<<tableBits)]; s != 0 {
-		return s
+// lookup returns the symbol whose code starts next. It is just small enough to be inlined.
+func (c *prefixCode) lookup(next uint64) (s symbol) {
+	s = c.short[next%(1<<tableBits)]
+	if s == 0 {
+		code, n := bits.Reverse16(uint16(next)), tableBits+1
+		for code>>(16-n) >= c.limit[n] {
+			n++
+		}
+		s = c.sorted[c.place[n]-c.limit[n]+code>>(16-n)]
 	}
-	return c.lookupLong(next)
-}
-
-func (c *prefixCode) lookupLong(next uint64) symbol {
-	code, n := bits.Reverse16(uint16(next)), tableBits+1
-	for code>>(16-n) >= c.limit[n] {
-		n++
-	}
-	return c.sorted[c.place[n]-(c.limit[n]-code>>(16-n))]
+	return s
 }
