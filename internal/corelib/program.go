@@ -18,13 +18,6 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// defaultProperties turn off the parts of the library that ilk has nothing behind.
-func defaultProperties() map[string]string {
-	return map[string]string{
-		"System.Globalization.Invariant": "true",
-	}
-}
-
 type program struct {
 	exitCode atomic.Int32
 	exiting  atomic.Pointer[vm.Thread] // the one that runs the handlers of ProcessExit
@@ -55,13 +48,11 @@ func processorCount(c *vm.Call) {
 // Start starts the class library, on the runtime's first thread. The properties become AppContext's data.
 func Start(t *vm.Thread, properties map[string]string) {
 	threading.AdoptMain(t)
-	all := defaultProperties()
-	maps.Copy(all, properties)
-	programOf(t).hasHooks = all["STARTUP_HOOKS"] != ""
-	keys := slices.Sorted(maps.Keys(all))
+	programOf(t).hasHooks = properties["STARTUP_HOOKS"] != ""
+	keys := slices.Sorted(maps.Keys(properties))
 	var values []string
 	for _, key := range keys {
-		values = append(values, all[key])
+		values = append(values, properties[key])
 	}
 	t.Invoke(t.CoreMethod("System.AppContext", "Setup", 3), wideStrings(t, keys), wideStrings(t, values), native.Addr(len(keys)))
 }

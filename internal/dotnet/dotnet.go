@@ -46,16 +46,14 @@ func (s *SDK) Framework() string { return lastMatch(s.Root, "shared", "Microsoft
 // Command returns a command that runs an assembly on .NET.
 func (s *SDK) Command(assembly string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.Root, "dotnet"), append([]string{assembly}, args...)...)
-	cmd.Env = append(os.Environ(), "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
+	cmd.Env = append(os.Environ(), "DOTNET_CLI_TELEMETRY_OPTOUT=1")
 	return cmd
 }
 
-// Invariant globalization keeps a program's output independent of ICU and of the locale.
 const runtimeConfig = `{
   "runtimeOptions": {
     "tfm": "net10.0",
-    "framework": { "name": "Microsoft.NETCore.App", "version": "10.0.0" },
-    "configProperties": { "System.Globalization.Invariant": true }
+    "framework": { "name": "Microsoft.NETCore.App", "version": "10.0.0" }
   }
 }
 `
