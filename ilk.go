@@ -20,9 +20,11 @@ import (
 	"path"
 	"time"
 
+	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/host"
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -43,6 +45,9 @@ type Config struct {
 	// Network grants sockets and name lookups. Processes grants starting
 	// programs, which are bound by no grant or limit.
 	Network, Processes bool
+	// NativeLibraries grants loading shared libraries, whose code is bound by
+	// no grant or limit either. Package nativelib has the value.
+	NativeLibraries NativeLibraries
 
 	// Timeout bounds each call, as a deadline on its context would.
 	Timeout time.Duration
@@ -55,6 +60,10 @@ type Config struct {
 
 	stress bool // for tests
 }
+
+// NativeLibraries is the grant that package nativelib makes. It is a package
+// apart so that a program without it is linked statically.
+type NativeLibraries interface{ native.Linker }
 
 // Dir grants a directory.
 type Dir struct {
@@ -92,6 +101,7 @@ func New(config Config) (*Runtime, error) {
 		return nil, err
 	}
 	rt.vm = rt.host.Runtime
+	corelib.GrantLibraries(rt.vm, config.NativeLibraries)
 	if err = rt.vm.Start(); err == nil {
 		err = rt.startLibrary(system)
 	}

@@ -108,6 +108,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	if err != nil {
 		return err
 	}
+	corelib.GrantLibraries(program.Runtime, linker)
 	finishProfile, err := startProfile(watch.profileFile, program.Runtime)
 	if err != nil {
 		return err
@@ -119,6 +120,9 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	}
 	outcome := program.Run(args, system)
 	posix.RestoreTerminal(program.Runtime)
+	if _, exited := errors.AsType[*vm.ExitError](outcome); exited {
+		finishLibraries()
+	}
 	if watch.timeout != 0 || opts.Limits.Memory != 0 {
 		outcome = inOneLine(outcome)
 	}

@@ -42,7 +42,7 @@ const (
 	FrameArgsOffset   = 16
 	// StackSlack is how much stack may be used below Thread.StackLimit. A
 	// larger frame must be checked against the limit before it is touched.
-	StackSlack = 16 << 10
+	StackSlack = native.StackSlack
 )
 
 // Location says where one argument or result travels.

@@ -14,6 +14,10 @@ const (
 	ServiceReturn Service = native.RequestReturn
 	// ServiceFault follows a memory fault.
 	ServiceFault Service = native.RequestFault
+	// ServiceCallback runs a callback of another runtime.
+	ServiceCallback Service = native.RequestCallback
+	// ServiceNativeFault follows a crash in C.
+	ServiceNativeFault Service = native.RequestNativeFault
 )
 
 // These stand in for a callee: its arguments are in place and the return
@@ -28,7 +32,7 @@ const (
 // These are slow paths. They are called, keep every register but the scratch
 // ones, and are safepoints whose stack maps cover registers.
 const (
-	ServicePoll     Service = iota + 7
+	ServicePoll     Service = iota + native.RequestPoll
 	ServiceNew              // operand: method table; the object comes back in ScratchReg
 	ServiceNewArray         // operands: method table, signed 64-bit length; likewise
 	ServiceInitType         // operand: method table
@@ -98,11 +102,14 @@ const (
 	ThreadGenerations = int32(unsafe.Offsetof(native.Thread{}.Generations))
 	ThreadOperands    = int32(unsafe.Offsetof(native.Thread{}.Operands))
 	ThreadID          = int32(unsafe.Offsetof(native.Thread{}.ID))
-	ThreadErrno       = int32(unsafe.Offsetof(native.Thread{}.Errno))
+	ThreadErrnoAt     = int32(unsafe.Offsetof(native.Thread{}.ErrnoAt))
 	ThreadLastError   = int32(unsafe.Offsetof(native.Thread{}.LastError))
 	ThreadFreeHandles = int32(unsafe.Offsetof(native.Thread{}.FreeHandles))
 	ThreadFinalizable = int32(unsafe.Offsetof(native.Thread{}.Finalizable))
 	ThreadFreeBlocks  = int32(unsafe.Offsetof(native.Thread{}.FreeBlocks))
+	ThreadNativeFrame = int32(unsafe.Offsetof(native.Thread{}.NativeFrame))
+	ThreadNativePC    = int32(unsafe.Offsetof(native.Thread{}.NativePC))
+	ThreadTied        = int32(unsafe.Offsetof(native.Thread{}.Tied))
 	ThreadExit        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Exit))
 	ThreadDispatch    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Dispatch))
 	ThreadBarrier     = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Barrier))
@@ -112,6 +119,15 @@ const (
 	ThreadBytes = int32(unsafe.Sizeof(native.Thread{}))
 
 	threadStubs = int32(unsafe.Offsetof(native.Thread{}.Stubs))
+)
+
+// Offsets in a native.CallbackFrame.
+const (
+	CallbackInts         = int(unsafe.Offsetof(native.CallbackFrame{}.Ints))
+	CallbackFloats       = int(unsafe.Offsetof(native.CallbackFrame{}.Floats))
+	CallbackStack        = int(unsafe.Offsetof(native.CallbackFrame{}.Stack))
+	CallbackIntResults   = int(unsafe.Offsetof(native.CallbackFrame{}.IntResults))
+	CallbackFloatResults = int(unsafe.Offsetof(native.CallbackFrame{}.FloatResults))
 )
 
 // ContextBytes is the size of a native.Context.

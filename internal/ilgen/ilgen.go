@@ -22,7 +22,11 @@ type Builder struct {
 	operands operands
 	labels   map[string]int
 	branches []branch
+	clauses  []cil.Clause
 }
+
+// Named holds the operands that IL text names as $name.
+type Named map[string]any
 
 type branch struct {
 	end   int // of the instruction
@@ -36,10 +40,42 @@ func (b *Builder) Locals(list ...*types.Type) {
 	}
 }
 
+// Local declares the next local variable, and returns its number.
+func (b *Builder) Local(t *types.Type) int {
+	b.Locals(t)
+	return len(b.locals) - 1
+}
+
+// Pinned is Local for a variable that keeps what it refers to from moving.
+func (b *Builder) Pinned(t *types.Type) int {
+	b.locals = append(b.locals, types.Local{Type: t, Pinned: true})
+	return len(b.locals) - 1
+}
+
+// Label returns a label that no other call gives.
+func (b *Builder) Label() string {
+	label := "#" + strconv.Itoa(len(b.labels))
+	b.define(label)
+	return label
+}
+
+// TryFinally has try and finally emit the two parts of a clause, and supplies the instructions that end them.
+func (b *Builder) TryFinally(try, finally func()) {
+	clause, done := cil.Clause{Kind: cil.ClauseFinally, TryStart: len(b.code)}, b.Label()
+	try()
+	b.instruction("leave", done)
+	clause.TryEnd, clause.HandlerStart = len(b.code), len(b.code)
+	finally()
+	b.instruction("endfinally", nil)
+	clause.HandlerEnd = len(b.code)
+	b.clauses = append(b.clauses, clause)
+	b.define(done)
+}
+
 // Emit appends instructions, which are separated by semicolons or newlines and
 // may follow a "label:". An operand is a number, a label, or a $ for the next
 // of args: an integer (for ldc.r8, the bits), a string, or a type, method, field or signature.
-// Branches take their long form.
+// Or args is one Named, and the operand is $name. Branches take their long form.
 func (b *Builder) Emit(text string, args ...any) {
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
 		if label, rest, ok := strings.Cut(line, ":"); ok {
@@ -52,6 +88,8 @@ func (b *Builder) Emit(text string, args ...any) {
 		case operand == "$":
 			b.instruction(name, args[0])
 			args = args[1:]
+		case strings.HasPrefix(operand, "$"):
+			b.instruction(name, args[0].(Named)[operand[1:]])
 		default:
 			b.instruction(name, operand)
 		}
@@ -75,7 +113,7 @@ func (b *Builder) Body() *types.Body {
 		binary.LittleEndian.PutUint32(b.code[br.end-4:], uint32(target-br.end))
 	}
 	// No instruction pushes more than one value.
-	body := cil.Body{Code: b.code, MaxStack: len(b.code), InitLocals: true}
+	body := cil.Body{Code: b.code, MaxStack: len(b.code), InitLocals: true, Clauses: b.clauses}
 	return &types.Body{Body: body, Locals: b.locals, Tokens: b.operands}
 }
 

@@ -172,3 +172,8 @@ func AppendRequest(code []byte, r abi.Request) []byte { return amd64.AppendReque
 func AppendJumpThrough(code []byte, cell native.Addr) []byte {
 	return amd64.AppendJumpThrough(code, cell)
 }
+
+// AppendCallback appends a C function that calls the native.Callback at an address.
+func AppendCallback(code []byte, callback native.Addr) []byte {
+	return amd64.AppendCallback(code, callback)
+}

@@ -5,6 +5,7 @@ package native
 
 import (
 	"reflect"
+	"sync/atomic"
 	"unicode/utf16"
 	"unsafe"
 )
@@ -52,6 +53,9 @@ func (a Addr) Add(n int) Addr { return a + Addr(n) }
 // Load reads the address stored at a.
 func (a Addr) Load() Addr { return *At[Addr](a) }
 
+// LoadAtomic is Load for a word that another thread writes.
+func (a Addr) LoadAtomic() Addr { return Addr(atomic.LoadUintptr(At[uintptr](a))) }
+
 // Store writes the address v at a, with no write barrier.
 func (a Addr) Store(v Addr) { *At[Addr](a) = v }
 
@@ -59,12 +63,13 @@ func (a Addr) Store(v Addr) { *At[Addr](a) = v }
 func (a Addr) Bytes(n int) []byte { return Slice[byte](a, n) }
 
 // CString copies the NUL-terminated UTF-8 text at a.
-func (a Addr) CString() string { return string(terminated[byte](a)) }
+func (a Addr) CString() string { return string(Terminated[byte](a)) }
 
 // WideString decodes the NUL-terminated UTF-16 text at a.
-func (a Addr) WideString() string { return string(utf16.Decode(terminated[uint16](a))) }
+func (a Addr) WideString() string { return string(utf16.Decode(Terminated[uint16](a))) }
 
-func terminated[T byte | uint16](a Addr) []T {
+// Terminated views the text at a, up to its NUL.
+func Terminated[T byte | uint16](a Addr) []T {
 	n := 0
 	for p := a; *At[T](p) != 0; p += Addr(unsafe.Sizeof(T(0))) {
 		n++

@@ -12,7 +12,7 @@ import (
 
 // The signal handler reads these.
 var (
-	guestCodeStart, guestCodeEnd Addr //nolint:unused // read in assembly
+	guestCodeStart, guestCodeEnd Addr
 	previousHandlers             [32]Addr
 )
 
@@ -41,7 +41,13 @@ func exitsyscall()
 //go:norace
 func Resume(t *Thread) {
 	entersyscall()
+	errno := (*int32)(pointer(t.ErrnoAt))
+	if errno == nil {
+		errno = &t.Errno
+	}
+	*errno = t.Errno
 	resume(t)
+	t.Errno = *errno
 	exitsyscall()
 }
 
@@ -62,6 +68,9 @@ var prepare = sync.OnceValues(func() (*Stubs, error) {
 	}
 	code, err := codeSpace()
 	if err != nil {
+		return nil, err
+	}
+	if err := mapStackTable(); err != nil {
 		return nil, err
 	}
 	guestCodeStart, guestCodeEnd = code.start, code.end

@@ -341,6 +341,10 @@ done:
 	MOVQ  BX, SP
 	RET
 
+TEXT callBriefly<>(SB), NOSPLIT|NOFRAME, $0
+	VZEROUPPER
+	JMP SI
+
 // Offsets in the kernel's siginfo and ucontext.
 #define INFO_CODE 8
 #define INFO_ADDR 16
@@ -353,7 +357,7 @@ done:
 #define MEMORY_STUB_BYTES 320
 
 // onSignal redirects a thread that faulted in guest code, and passes any other
-// signal to the handler that was there before. It has C's calling convention.
+// signal to onForeignFault. It has C's calling convention.
 TEXT onSignal<>(SB), NOSPLIT|NOFRAME, $0
 	CMPL INFO_CODE(SI), $0
 	JLE  chain
@@ -390,9 +394,7 @@ redirect:
 	RET
 
 chain:
-	MOVL DI, AX
-	LEAQ ·previousHandlers(SB), CX
-	JMP  (CX)(AX*8)
+	JMP ·onForeignFault(SB)
 
 #define EXPORT(symbol, field) LEAQ symbol(SB), AX; MOVQ AX, field(DI)
 
@@ -410,6 +412,7 @@ TEXT ·stubAddresses(SB), NOSPLIT, $0-16
 	EXPORT(allocate<>, Stubs_Allocate)
 	EXPORT(remainder<>, Stubs_Remainder)
 	EXPORT(clock<>, Stubs_Clock)
+	EXPORT(callBriefly<>, Stubs_CallBriefly)
 	LEAQ onSignal<>(SB), AX
 	MOVQ AX, handler+8(FP)
 	RET

@@ -48,6 +48,16 @@ type Thread struct {
 	FreeHandles, Finalizable Batch
 	// FreeBlocks is where malloc has the thread's batches, or 0.
 	FreeBlocks Addr
+
+	// NativeFrame is nonzero while the thread is parked in a call to C. It is the
+	// frame pointer of the caller, and NativePC is where that goes on.
+	NativeFrame, NativePC Addr
+	// Tied has all bits set while the thread keeps to one of the system's, as a caller of C must.
+	Tied Addr
+	// ErrnoAt is where guest code and C keep errno. Resume copies it from and to Errno.
+	ErrnoAt Addr
+	// Owner tells the threads of one runtime from those of another.
+	Owner Addr
 }
 
 // A Batch is a small stack that lets generated code go to Go only now and then.
@@ -82,6 +92,7 @@ type Stubs struct {
 	Allocate     Addr // (table, bytes, length) makes an object, or returns null if the thread has no room
 	Remainder    Addr // (x, y) is fmod
 	Clock        Addr // (ClockFunction, clock) returns nanoseconds
+	CallBriefly  Addr // (argument, function) calls a C function that neither waits nor calls back
 }
 
 // The geometry that the barrier and the collector share.
@@ -100,7 +111,16 @@ const (
 	// RequestFault reports a memory fault. Context.PC is one past the start of
 	// the faulting instruction and Operands[0] is the address it touched.
 	RequestFault = 2
+	RequestPoll  = 7
+	// RequestCallback has as its argument the CallbackFrame of another runtime's Callback.
+	RequestCallback = 14
+	// RequestNativeFault reports a crash in C. Its arguments are the signal, the
+	// address that was touched, and that of the instruction.
+	RequestNativeFault = 15
 )
+
+// StackSlack is how much stack guest code may use below Thread.StackLimit.
+const StackSlack = 16 << 10
 
 // DispatchEntry is a link in a bucket of a type's dispatch table. Target is
 // written before Selector, and Selector and Next are written once.

@@ -69,3 +69,21 @@ func Resume(*Thread) { panic(Supported()) }
 
 // ClockFunction finds none here.
 func ClockFunction() Addr { return 0 }
+
+// CallbackRoutine has no address here.
+func CallbackRoutine() Addr { return 0 }
+
+// AddStack is unreachable here, since Prepare fails.
+func AddStack(*Thread, int) { panic(Supported()) }
+
+// RemoveStack is unreachable here, since Prepare fails.
+func RemoveStack(*Thread, int) { panic(Supported()) }
+
+// AdmitC is unsupported here.
+func AdmitC(Linker, func(*CallbackFrame)) error { return Supported() }
+
+// IsGuestCode is unreachable here, since Prepare fails.
+func IsGuestCode(Addr) bool { panic(Supported()) }
+
+// FenceAllThreads is unreachable here, since Prepare fails.
+func FenceAllThreads() { panic(Supported()) }

@@ -44,6 +44,8 @@ type Bindings struct {
 	ResolveAssembly func(t *Thread, referrer *types.Module, reference metadata.Token) bool
 	// MustAsk, if set, sends to ResolveAssembly references that the loader could follow alone.
 	MustAsk func(rt *Runtime, referrer *types.Module, loaded bool) bool
+	// Interop, if set, lets guest code and C call each other. Without it, a binding serves its entry point in any library.
+	Interop Interop
 }
 
 // Func binds an internal call, or replaces a method's IL. The name is like
@@ -116,7 +118,11 @@ func (b *Bindings) add(name string, binding *Binding) {
 func (b *Bindings) Find(l *types.Loader, m *types.Method) *Binding {
 	name, imported := m.Name, m.IsPInvoke()
 	if imported {
-		_, name = importOf(m)
+		var library string
+		library, name = importOf(m)
+		if b.Interop != nil && !IsFrameworkLibrary(library) {
+			return nil
+		}
 	} else if m.Token == 0 {
 		return nil
 	}
@@ -174,8 +180,8 @@ func unbound(c *Call) {
 	case m.IsPInvoke():
 		library, entryPoint := importOf(m)
 		// Programs often have a fallback for a library that is missing.
-		if library != "QCall" && !strings.HasPrefix(library, "libSystem.") {
-			c.Throw("System.DllNotFoundException", "Unable to load shared library '%s' for '%s': ilk does not load native libraries.", library, entryPoint)
+		if !IsFrameworkLibrary(library) {
+			c.Throw("System.DllNotFoundException", "Unable to load shared library '%s' for '%s': the built-in core loads no native libraries.", library, entryPoint)
 		}
 		c.Throw("System.EntryPointNotFoundException", "ilk does not implement '%s' of native library '%s'.", entryPoint, library)
 	case m.IsAbstract():

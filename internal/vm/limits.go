@@ -30,6 +30,9 @@ func (rt *Runtime) Charge(bytes int) bool {
 	return false
 }
 
+// HasMemoryLimit reports whether what is charged matters.
+func (rt *Runtime) HasMemoryLimit() bool { return rt.config.Limits.Memory != 0 }
+
 func (rt *Runtime) withinMemoryLimit() bool {
 	return int(rt.charged.Load())+rt.code.Bytes()+rt.data.Bytes()+rt.Heap.Stats().LiveBytes <= rt.config.Limits.Memory
 }

@@ -21,7 +21,7 @@ type method struct {
 	cell   codeinfo.Symbol
 	entry  lazy[*codeinfo.Symbol]
 	source lazy[implementation]
-	write  func(*ilgen.Builder) // the body of a lazy stub
+	write  func() *types.Body // the body of a lazy stub
 
 	compiling sync.Mutex // held for the first compilation
 
@@ -56,10 +56,14 @@ func (rt *Runtime) requestThunk(r abi.Request) native.Addr {
 func (rt *Runtime) Cell(m *types.Method) *codeinfo.Symbol { return &rt.method(m).cell }
 
 // Entry returns m's function pointer, which stays the same when m is recompiled.
+// For a method that is UnmanagedCallersOnly, it has C's convention.
 func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
 	state := rt.method(m)
 	return state.entry.get(func() *codeinfo.Symbol {
-		entry := rt.code.Copy(jit.AppendJumpThrough(nil, state.cell.Addr), thunkAlign)
+		entry := rt.unmanagedEntry(m)
+		if entry == 0 {
+			entry = rt.code.Copy(jit.AppendJumpThrough(nil, state.cell.Addr), thunkAlign)
+		}
 		rt.delegates.byEntry.get(entry, func() *types.Method { return m })
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolEntry, Addr: entry, Of: m}
 	})
@@ -76,9 +80,7 @@ func (rt *Runtime) implementation(m *method) implementation {
 		if m.write == nil {
 			return rt.findImplementation(m.Method)
 		}
-		var b ilgen.Builder
-		m.write(&b)
-		return implementation{body: b.Body()}
+		return implementation{body: m.write()}
 	})
 }
 
@@ -90,16 +92,14 @@ func (rt *Runtime) findImplementation(m *types.Method) implementation {
 		}
 	}
 	bindings := rt.config.Bindings
-	if binding := bindings.Find(rt.Loader, m); binding != nil {
-		if binding.Pure {
-			return implementation{body: rt.pureBody(m.Owner, m.Name, m.Sig(), binding.Func)}
+	binding := bindings.Find(rt.Loader, m)
+	if m.IsPInvoke() && bindings.Interop != nil && m.Owner.Module != rt.Loader.Core {
+		if body := rt.marshallingBody(m, binding); body != nil {
+			return implementation{body: body}
 		}
-		if binding.IL == nil {
-			return implementation{run: binding.Func, stub: binding.Stub}
-		}
-		var b ilgen.Builder
-		binding.IL(rt, m, &b)
-		return implementation{body: b.Body()}
+	}
+	if binding != nil {
+		return rt.implementationBy(binding, m)
 	}
 	body := m.Body()
 	if body == nil {
@@ -109,6 +109,18 @@ func (rt *Runtime) findImplementation(m *types.Method) implementation {
 		body = bindings.Fallback(rt, m)
 	}
 	return implementation{body: body, run: unbound}
+}
+
+func (rt *Runtime) implementationBy(binding *Binding, m *types.Method) implementation {
+	if binding.Pure {
+		return implementation{body: rt.pureBody(m.Owner, m.Name, m.Sig(), binding.Func)}
+	}
+	if binding.IL == nil {
+		return implementation{run: binding.Func, stub: binding.Stub}
+	}
+	var b ilgen.Builder
+	binding.IL(rt, m, &b)
+	return implementation{body: b.Body()}
 }
 
 // NewFunc makes a method that is written in Go.
@@ -136,6 +148,15 @@ func (rt *Runtime) NewStub(owner *types.Type, name string, sig *types.Signature,
 
 // NewLazyStub is NewStub for IL that is written only if it is wanted.
 func (rt *Runtime) NewLazyStub(owner *types.Type, name string, sig *types.Signature, write func(*ilgen.Builder)) *types.Method {
+	return rt.NewDeferredStub(owner, name, sig, func() *types.Body {
+		var b ilgen.Builder
+		write(&b)
+		return b.Body()
+	})
+}
+
+// NewDeferredStub is NewLazyStub for a writer that has a builder of its own.
+func (rt *Runtime) NewDeferredStub(owner *types.Type, name string, sig *types.Signature, write func() *types.Body) *types.Method {
 	m := rt.NewStub(owner, name, sig, nil)
 	rt.method(m).write = write
 	return m

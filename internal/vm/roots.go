@@ -69,15 +69,23 @@ func (t *Thread) visitRoots(v *heap.Visitor) {
 			v.Interior(native.At[native.Addr](run.Start.Add(8 * i)))
 		}
 	}
-	for _, a := range t.activations {
+	for i, a := range t.activations {
+		if i == len(t.activations)-1 && t.caught.frame != 0 {
+			t.visitFrames(v, t.caught.pc, t.caught.frame, a.filterFrame, nil)
+			break
+		}
 		if a.args != nil {
 			visitArgs(v, a.registers, a.args)
 		}
-		for f := range t.frames(a) {
-			visitFrame(v, f, a.registers)
-			if f.code.tier == jit.Optimized && f.safepoint != nil {
-				t.config.JIT.Stats.CountStackMap()
-			}
+		t.visitFrames(v, a.registers.PC, a.registers.Int[abi.FrameReg], a.filterFrame, a.registers)
+	}
+}
+
+func (t *Thread) visitFrames(v *heap.Visitor, pc, pointer, last native.Addr, registers *native.Context) {
+	for f := range t.framesFrom(pc, pointer, last) {
+		visitFrame(v, f, registers)
+		if f.code.tier == jit.Optimized && f.safepoint != nil {
+			t.config.JIT.Stats.CountStackMap()
 		}
 	}
 }

@@ -79,13 +79,17 @@ type Runtime struct {
 	exception    lazy[exceptionLayout]
 	states       sync.Map // reflect.Type to its one value
 
+	linker   native.Linker
+	owner    native.Addr // a number that no other runtime has had
+	visitors visitors
+
 	firstCompiles compileCounter
 	finalizable   chan struct{}
 }
 
 // New makes a runtime that can load and compile. Start or Run lets it execute.
 func New(config Config) (rt *Runtime, err error) {
-	rt = &Runtime{config: config, finalizable: make(chan struct{}, 1)}
+	rt = &Runtime{config: config, owner: native.Addr(lastOwner.Add(1)), finalizable: make(chan struct{}, 1)}
 	rt.world.changed.L, rt.life.done, rt.life.users = &rt.world.mu, make(chan struct{}), 1
 	if rt.data, err = native.NewArena(); err != nil {
 		return nil, err

@@ -40,6 +40,10 @@ func (t *Thread) serve(a *activation) {
 		t.deoptimize(a)
 	case abi.ServiceFault:
 		t.fault(a, operands[0])
+	case abi.ServiceCallback:
+		t.Blocking(func() { serveCallback(native.At[native.CallbackFrame](ctx.Int[abi.IntArgRegs[0]]), 0) })
+	case abi.ServiceNativeFault:
+		t.nativeFault(ctx)
 	case abi.ServiceThrow:
 		t.fail(a, abi.Failure(request.Payload()))
 	default:

@@ -41,12 +41,22 @@ type frame struct {
 
 // frames walks an activation from its innermost frame outward.
 func (t *Thread) frames(a *activation) iter.Seq[frame] {
+	return t.framesFrom(a.registers.PC, a.registers.Int[abi.FrameReg], a.filterFrame)
+}
+
+// framesFrom walks as far as the frame last, or to Go. It steps over C's frames, by the link that a callback leaves.
+func (t *Thread) framesFrom(pc, pointer, last native.Addr) iter.Seq[frame] {
 	return func(yield func(frame) bool) {
-		pc, pointer := a.registers.PC, a.registers.Int[abi.FrameReg]
-		for pc != t.stubs.Return && yield(frame{t.siteAt(pc), pointer}) && pointer != a.filterFrame {
+		for pc != t.stubs.Return && (!native.IsGuestCode(pc) || yield(frame{t.siteAt(pc), pointer})) && pointer != last {
 			pc, pointer = (pointer + abi.FrameReturnOffset).Load(), (pointer + abi.FrameCallerOffset).Load()
 		}
 	}
+}
+
+// calledByC reports whether f is a callback's.
+func (t *Thread) calledByC(f frame) bool {
+	caller := (f.pointer + abi.FrameReturnOffset).Load()
+	return caller != t.stubs.Return && !native.IsGuestCode(caller)
 }
 
 // Frame is a call in a stack trace. Inlined calls have frames too.

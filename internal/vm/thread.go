@@ -48,6 +48,9 @@ type Thread struct {
 	sites       siteCache
 	kept        []root
 	atEnd       []func()
+	caught      nativeCaller // where a stop of the world found it; guarded by world.mu
+
+	ownsGoroutine bool
 	// ValueRoots is memory that the guest has registered with the collector:
 	// each entry is the address of a run of byrefs, and their number.
 	ValueRoots []ValueRoots
@@ -114,6 +117,8 @@ func (t *Thread) attach() (err error) {
 	t.Block = native.At[native.Thread](t.stackTop())
 	t.stackLimit, t.stackMark = t.mapping+guardBytes+stackReserve, t.stackTop()-stackStep
 	t.Block.StackLimit, t.Block.StackFloor, t.Block.Stubs = t.stackMark, t.stackLimit, t.stubs
+	t.Block.Owner, t.Block.ErrnoAt = t.owner, native.AddrOf(&t.Block.Errno)
+	native.AddStack(t.Block, t.stackBytes)
 	t.Heap.Attach(t.Block)
 	w.threads = append(w.threads, t)
 	return nil
@@ -137,12 +142,14 @@ func (t *Thread) Discard() {
 	w.threads = slices.DeleteFunc(w.threads, func(other *Thread) bool { return other == t })
 	w.mu.Unlock()
 	t.Charge(-int(t.stackTop() - t.stackMark))
+	native.RemoveStack(t.Block, t.stackBytes)
 	t.unmap()
 	t.drop()
 }
 
 // Start runs body as the thread, on a new goroutine, and then discards the thread.
 func (t *Thread) Start(body func()) {
+	t.ownsGoroutine = true
 	go func() {
 		defer t.Discard()
 		defer t.started.Add(-1)
@@ -173,6 +180,9 @@ func (t *Thread) leave(state int32, kept int, panicOnFault bool) {
 		t.Terminate(&InternalError{r, debug.Stack()})
 	default:
 		t.Terminate(&InternalError{fmt.Errorf("%v", r), debug.Stack()})
+	}
+	if state == idle {
+		t.untie()
 	}
 	t.park(state)
 	debug.SetPanicOnFault(panicOnFault)

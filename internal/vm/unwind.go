@@ -67,6 +67,10 @@ func (t *Thread) findHandler(a *activation, thrown *abi.Object, how tracing) des
 				return t.destinationOf(f, i)
 			}
 		}
+		if t.calledByC(f) { // whose frames cannot be unwound
+			t.recordTrace(thrown)
+			t.unhandled(*thrown)
+		}
 	}
 	return outOfActivation
 }

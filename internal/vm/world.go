@@ -13,6 +13,8 @@ import (
 //
 // A thread writes its own state and then reads stopped, and a collector does the
 // reverse, so neither misses the other and the common case takes no lock.
+// A thread parks itself in C in the same way, with NativeFrame and StackLimit,
+// but pays for no fence: the collector forces one on it.
 type world struct {
 	mu      sync.Mutex
 	changed sync.Cond
@@ -90,10 +92,26 @@ func (t *Thread) stopTheWorld(f func()) {
 	t.whenResumed(func() {
 		w := &t.world
 		w.interrupt(true)
-		w.await(func() bool {
-			return !slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.state.Load() == running })
-		})
+		if slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.Block.Tied != 0 && t.state.Load() == running }) {
+			native.FenceAllThreads()
+		}
+		w.await(func() bool { return !slices.ContainsFunc(w.threads, (*Thread).holdsUpWorld) })
 		f()
+		for _, t := range w.threads {
+			t.caught = nativeCaller{}
+		}
 		w.interrupt(false)
 	})
+}
+
+// holdsUpWorld reports whether a stop must wait for t. A thread that is once
+// seen in C can get no further than its next poll, so its caller is remembered.
+func (t *Thread) holdsUpWorld() bool {
+	if t.state.Load() != running {
+		return false
+	}
+	if t.caught.frame == 0 {
+		t.caught = t.nativeCaller()
+	}
+	return t.caught.frame == 0
 }

@@ -1,27 +1,52 @@
-// Package interop implements the parts of System.Runtime.InteropServices that
-// need no native code: C layouts of structures, and function pointers for delegates.
+// Package interop implements System.Runtime.InteropServices: finding native
+// libraries, C's layouts of values, and the stubs through which guest code and C call each other.
 package interop
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/ilk/ilk/internal/corelib/threading"
+	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
-const marshalClass = "System.Runtime.InteropServices.Marshal"
+const (
+	marshalClass     = interopServices + ".Marshal"
+	stubHelpers      = "System.StubHelpers."
+	stubHelpersClass = stubHelpers + "StubHelpers"
+)
 
 type state struct {
-	structures sync.Map // *types.Type to *structure
-	stubs      sync.Map // *structure to the address of its stub
-
-	mu        sync.Mutex
-	callbacks []callback
+	structures  sync.Map // structureKey to *structure
+	stubs       sync.Map // stubKey to *types.Method
+	marshalers  sync.Map // marshalerKey to the root that holds the instance
+	libraries   sync.Map // name to handle
+	mainProgram atomic.Uintptr
+	callbacks   callbacks
 }
 
-// Bind adds the bindings of Marshal and NativeLibrary.
+type stubKey struct {
+	role    string
+	subject any
+}
+
+func stubFor(rt *vm.Runtime, key stubKey, build func() *types.Method) *types.Method {
+	stubs := &vm.State[state](rt).stubs
+	m, ok := stubs.Load(key)
+	if !ok {
+		m, _ = stubs.LoadOrStore(key, build())
+	}
+	return m.(*types.Method)
+}
+
+// Bind adds the bindings of Marshal and NativeLibrary, and the stubs for calls to and from C.
 func Bind(b *vm.Bindings) {
+	b.Interop = stubs{}
+	bindLibraries(b)
 	b.Import("MarshalNative_SizeOfHelper", func(c *vm.Call) {
 		if t := typeArg(c, 0); t.Kind == types.Pointer || t.Kind == types.FuncPtr {
 			c.ReturnInt(int(t.Shape().Size))
@@ -37,31 +62,13 @@ func Bind(b *vm.Bindings) {
 			}
 		}
 	})
-	b.Import("MarshalNative_TryGetStructMarshalStub", func(c *vm.Call) {
-		if class := c.Loader.TypeOf(c.Addr(0)); hasLayout(class) {
-			s := structureOf(c.Thread, class)
-			c.Addr(1).Store(stubFor(c, s))
-			c.Addr(2).Store(native.Addr(s.size))
-			c.ReturnBool(true)
-		}
-	})
+	b.Import("MarshalNative_TryGetStructMarshalStub", structureStub)
 	b.Import("MarshalNative_GetFunctionPointerForDelegateInternal", func(c *vm.Call) { c.Return(pointerFor(c.Thread, c.Addr(0).Load())) })
 	b.Import("MarshalNative_GetDelegateForFunctionPointerInternal", func(c *vm.Call) {
 		c.Addr(2).Store(delegateFor(c.Thread, c.Addr(0), typeArg(c, 1)))
 	})
+	b.Import("MarshalNative_Prelink", prelink)
 	b.Constant(marshalClass+"::GetExceptionPointers", 0) // only Windows has any
-
-	b.Ignore("::MarshalNative_Prelink") // an import is bound, or fails, when it is called
-
-	load := func(throwOnError int) vm.Func {
-		return func(c *vm.Call) {
-			if c.Bool(throwOnError) {
-				c.Throw("System.DllNotFoundException", "Unable to load shared library '%s': ilk does not load native libraries.", c.Addr(0).WideString())
-			}
-		}
-	}
-	b.Import("NativeLibrary_LoadFromPath", load(1))
-	b.Import("NativeLibrary_LoadByName", load(4))
 }
 
 // typeArg reads a QCallTypeHandle.
@@ -69,27 +76,76 @@ func typeArg(c *vm.Call, arg int) *types.Type { return c.Loader.TypeOf(c.Part(ar
 
 // measured is structureOf with the exception that SizeOf and OffsetOf throw.
 func measured(c *vm.Call, t *types.Type) (s *structure) {
-	if !hasLayout(t) || c.Try(func() { s = structureOf(c.Thread, t) }) != nil {
+	if !hasLayout(t) || c.Try(func() { s = structureOf(c.Runtime, t) }) != nil {
 		c.Throw("System.ArgumentException",
 			"Type '%s' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.", t.FullName())
 	}
 	return s
 }
 
-// stubFor returns the function that the library calls to convert s, or 0 if copying the bytes will do.
-func stubFor(c *vm.Call, s *structure) native.Addr {
-	if s.blittable {
-		return 0
+// structureStub gives the library a type's size, and the function that converts it unless copying the bytes will do.
+func structureStub(c *vm.Call) {
+	class := c.Loader.TypeOf(c.Addr(0))
+	if !hasLayout(class) {
+		return
 	}
-	stubs := &vm.State[state](c.Runtime).stubs
-	stub, ok := stubs.Load(s)
-	if !ok {
-		known := &c.Loader.Known
-		sig := c.Loader.NewSignature(nil, nil, known.Byte.ByRef(), known.IntPtr, known.Int32, known.Object.ByRef())
-		convert := c.NewFunc(c.CoreType(marshalClass), "<Convert>", sig, func(c *vm.Call) {
-			s.convert(c.Thread, operation(c.Int(2)), c.Addr(0), c.Addr(1))
-		})
-		stub, _ = stubs.LoadOrStore(s, c.Entry(convert).Addr)
+	s := structureOf(c.Runtime, class)
+	c.Addr(1).Store(0)
+	if !s.blittable {
+		convert := stubFor(c.Runtime, stubKey{"convert", class}, func() *types.Method { return converterMethod(c.Runtime, s.form) })
+		c.Addr(1).Store(c.Entry(convert).Addr)
 	}
-	return stub.(native.Addr)
+	c.Addr(2).Store(native.Addr(s.size))
+	c.ReturnBool(true)
 }
+
+// prelink fails as the first call of an import would.
+func prelink(c *vm.Call) {
+	m := c.Loader.MethodByID(c.Int(0))
+	if !m.IsPInvoke() || !c.CallsC(m) {
+		return
+	}
+	if why := refused(func() { newStub(c.Runtime, m.Owner, importedBy(m), false).plan(0) }); why != "" {
+		c.Throw(interopServices+".MarshalDirectiveException", "%s", why)
+	}
+	findImport(c.Thread, m)
+}
+
+// stubs is the vm.Interop.
+type stubs struct{}
+
+func (stubs) Import(rt *vm.Runtime, m *types.Method) *types.Body { return importBody(rt, m) }
+
+func (stubs) ConvertFor(rt *vm.Runtime, m *types.Method) *types.Body {
+	converts := func(t *types.Type) bool {
+		return t.IsReference() || t.Kind == types.ByRef || t == rt.Loader.Known.Boolean
+	}
+	row, _ := m.Owner.Module.Image.ImplMapOf(m.Token)
+	if sig := m.Sig(); row.Flags&metadata.PInvokeLastError == 0 && !converts(sig.Result) && !slices.ContainsFunc(sig.Params, converts) {
+		return nil
+	}
+	return boundImportBody(rt, m)
+}
+
+func (stubs) Caller(rt *vm.Runtime, module *types.Module, sig *types.Signature) *types.Method {
+	params, loader := sig.Arguments(), rt.Loader
+	pointer := loader.FunctionPointer(loader.NewSignature(nil, sig.Result, params...))
+	return stubFor(rt, stubKey{"calli", [2]any{module, pointer}}, func() *types.Method {
+		owner := module.Type(metadata.MakeToken(metadata.TableTypeDef, 1), types.Context{}) // <Module>
+		own := loader.NewSignature(nil, sig.Result, append(slices.Clone(params), loader.Known.IntPtr)...)
+		return rt.NewDeferredStub(owner, "<CallC>", own, func() *types.Body {
+			return indirectBody(rt, owner, newFunction(module, params, sig.Result), 0, func(s *stub) { s.Emit("ldarg $", len(params)) })
+		})
+	})
+}
+
+func (stubs) Callback(rt *vm.Runtime, m *types.Method) *types.Method {
+	describe := func() *function {
+		f := newFunction(m.Owner.Module, m.Sig().Params, m.Sig().Result)
+		f.verbatim = true
+		return f
+	}
+	return callbackStub(rt, m, describe, func(*stub) {})
+}
+
+func (stubs) Adopt(t *vm.Thread) { threading.AdoptVisitor(t) }

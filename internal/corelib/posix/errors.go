@@ -34,17 +34,18 @@ var linuxErrors = [...]uint8{
 }
 
 func bindErrors(l library) {
-	threadField := func(getter, setter string, offset int32) {
+	// Address is IL that turns the address of a field of the thread into that of the variable.
+	threadVariable := func(getter, setter string, offset int32, address string) {
 		l.IL(getter, func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-			code.Emit("call $; ldc.i4 $; add; ldind.i4; ret", rt.ThreadBlockMethod(), offset)
+			code.Emit("call $; ldc.i4 $; add;"+address+"; ldind.i4; ret", rt.ThreadBlockMethod(), offset)
 		})
 		l.IL(setter, func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-			code.Emit("call $; ldc.i4 $; add; ldarg.0; stind.i4; ret", rt.ThreadBlockMethod(), offset)
+			code.Emit("call $; ldc.i4 $; add;"+address+"; ldarg.0; stind.i4; ret", rt.ThreadBlockMethod(), offset)
 		})
 	}
 	const marshal = "System.Runtime.InteropServices.Marshal::"
-	threadField("::"+prefix+"GetErrNo", "::"+prefix+"SetErrNo", abi.ThreadErrno)
-	threadField(marshal+"GetLastPInvokeError", marshal+"SetLastPInvokeError", abi.ThreadLastError)
+	threadVariable("::"+prefix+"GetErrNo", "::"+prefix+"SetErrNo", abi.ThreadErrnoAt, "ldind.i")
+	threadVariable(marshal+"GetLastPInvokeError", marshal+"SetLastPInvokeError", abi.ThreadLastError, "")
 
 	l.plain("ConvertErrorPlatformToPal", func(c *vm.Call) { c.ReturnInt(portableError(c.Int(0))) })
 	l.plain("ConvertErrorPalToPlatform", func(c *vm.Call) {

@@ -31,6 +31,7 @@ type allocator struct {
 	next, end native.Addr
 	mappings  map[native.Addr]int
 	charge    func(bytes int) bool // against the runtime's memory limit
+	c         *cAllocator          // if set, it has all but the mappings of files
 }
 
 func bindMemory(l library) {
@@ -42,13 +43,20 @@ func bindMemory(l library) {
 	l.plain("AlignedRealloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(2), c.Addr(1))) })
 	l.plain("Calloc", func(c *vm.Call) {
 		if overflow, size := bits.Mul64(uint64(c.Addr(0)), uint64(c.Addr(1))); overflow == 0 {
-			p := memory(c).allocate(native.Addr(size), minAlign)
-			if p != 0 && size <= maxSmallBlock {
-				clear(p.Bytes(int(size)))
-			}
-			c.Return(p)
+			c.Return(memory(c).allocateZeroed(native.Addr(size)))
 		}
 	})
+}
+
+func (a *allocator) allocateZeroed(size native.Addr) native.Addr {
+	if a.c != nil {
+		return a.c.allocateZeroed(size)
+	}
+	p := a.allocate(size, minAlign)
+	if p != 0 && size <= maxSmallBlock {
+		clear(p.Bytes(int(size)))
+	}
+	return p
 }
 
 func headerOf(p native.Addr) *blockHeader { return native.At[blockHeader](p - blockHeaderBytes) }
@@ -56,6 +64,9 @@ func headerOf(p native.Addr) *blockHeader { return native.At[blockHeader](p - bl
 func (a *allocator) allocate(size, align native.Addr) native.Addr {
 	if size > maxRequest || align > maxRequest {
 		return 0
+	}
+	if a.c != nil {
+		return a.c.allocate(size, align)
 	}
 	align = max(align, minAlign)
 	total := native.AlignUp(int(max(size, 1)+align), minAlign)
@@ -107,6 +118,10 @@ func (a *allocator) deallocate(p native.Addr) {
 	if p == 0 {
 		return
 	}
+	if a.c != nil {
+		a.c.deallocate(p)
+		return
+	}
 	block := *headerOf(p)
 	if block.size > maxSmallBlock {
 		a.unmap(block.start)
@@ -134,6 +149,9 @@ func (a *allocator) unmap(start native.Addr) bool {
 func (a *allocator) reallocate(p, size, align native.Addr) native.Addr {
 	if p == 0 {
 		return a.allocate(size, align)
+	}
+	if a.c != nil {
+		return a.c.reallocate(p, size, align)
 	}
 	room := headerOf(p).start.Add(headerOf(p).size) - p
 	if size <= room && size >= room/2 && p%align == 0 {

@@ -20,6 +20,10 @@ type blockCache [maxCachedBytes/minAlign + 1]native.Batch
 
 func bindCachedMemory(l library) {
 	l.IL("::"+prefix+"Malloc", func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+		if heap := vm.State[process](rt).memory.c; heap != nil {
+			heap.emitCall(rt, m, code, "malloc", func(c *vm.Call) { c.Return(heap.allocate(c.Addr(0), minAlign)) })
+			return
+		}
 		code.Emit("ldarg.0; conv.u; ldc.i4 $; conv.u; bgt.un slow; ldarg.0; conv.u; ldc.i4 $; add", maxCachedBytes, minAlign-1)
 		findBatch(rt, code)
 		code.Emit(`ldloc.1; brfalse slow
@@ -28,6 +32,10 @@ func bindCachedMemory(l library) {
 			slow: ldarg.0; call $; ret`, rt.NewFunc(m.Owner, "<Malloc>", m.Sig(), mallocAndRestock))
 	})
 	l.IL("::"+prefix+"Free", func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+		if heap := vm.State[process](rt).memory.c; heap != nil {
+			heap.emitCall(rt, m, code, "free", func(c *vm.Call) { heap.deallocate(c.Addr(0)) })
+			return
+		}
 		const sizeAt = -8
 		code.Emit(`ldarg.0; brfalse done
 			ldarg.0; ldc.i4 $; sub; dup; ldind.i; bne.un slow

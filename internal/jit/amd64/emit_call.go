@@ -104,6 +104,10 @@ func (e *emitter) returnToCaller(instruction) {
 func (e *emitter) reserve(in instruction) { e.opImm(asm.SubImm, abi.I64, stackPointer, in.Imm) }
 
 func (e *emitter) call(in instruction) {
+	if e.values[in.Aux].Callee().Native {
+		e.callNative(in)
+		return
+	}
 	e.transferTo(asm.Call, in, e.findTarget(in))
 	e.safepoint(in, nil)
 }

@@ -23,6 +23,13 @@ func AppendJumpThrough(buf []byte, cell native.Addr) []byte {
 		asm.Inst{Op: asm.JumpIndirect, RM: asm.At(scratch, 0)})
 }
 
+// AppendCallback appends position-independent code through which C calls the native.Callback at an address.
+func AppendCallback(buf []byte, callback native.Addr) []byte {
+	return asm.Append(buf,
+		asm.Inst{Op: asm.MovImm64, Reg: asm.R10, Imm: int64(callback)},
+		asm.Inst{Op: asm.JumpIndirect, RM: asm.At(asm.R10, 0)})
+}
+
 func loadRequest(r abi.Request) asm.Inst {
 	return asm.Inst{Op: asm.MovImm32, Reg: scratch, Imm: int64(r)}
 }

@@ -124,7 +124,9 @@ func (im *Importer) callDirect(m *types.Method) {
 func (im *Importer) callIndirect(in cil.Inst) {
 	sig := resolve(im, in.Token(), types.Resolver.Signature)
 	im.requireFixedArity(sig)
-	im.call(ir.Callee{Dispatch: ir.Indirect}, sig, im.convert(scalar(im.popPointer()), abi.I64))
+	if !im.callUnmanaged(sig) {
+		im.call(ir.Callee{Dispatch: ir.Indirect}, sig, im.convert(scalar(im.popPointer()), abi.I64))
+	}
 }
 
 // call pops the arguments and pushes the result. An indirect callee is at code.

@@ -66,7 +66,7 @@ func (im *Importer) makeDirect(call *ir.Value) bool {
 	last := len(call.Args) - 1
 	target, callee := symbolOf[*types.Method](call.Args[last], codeinfo.SymbolEntry), call.Callee()
 	var layout *abi.Call
-	if target == nil || attempt(func() { layout = target.Sig().Call() }) != nil || !sameLayout(layout, callee.Call) {
+	if target == nil || callee.Native || attempt(func() { layout = target.Sig().Call() }) != nil || !sameLayout(layout, callee.Call) {
 		return false
 	}
 	*callee, call.Args = ir.Callee{Method: target, Call: layout, Cell: im.rt.Cell(target)}, call.Args[:last]

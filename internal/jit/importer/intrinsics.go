@@ -83,6 +83,8 @@ func intrinsicFor(m *types.Method) intrinsic {
 	switch {
 	case m.Hidden && m.Name == ThreadBlockName:
 		return (*Importer).threadBlock
+	case m.Hidden && m.Name == NativeCallName:
+		return (*Importer).callNative
 	case m.ArrayOp != types.NoArrayOp && m.ArrayOp != types.ArrayCtor:
 		return (*Importer).arrayMethod
 	case m.IsRuntime() && m.Name == "Invoke" && owner.IsDelegate():

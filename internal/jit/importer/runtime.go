@@ -27,6 +27,9 @@ type Runtime interface {
 	// fills in a new delegate. target is the method whose Entry is passed, or
 	// nil if that is not known.
 	DelegateConstructor(delegate *types.Type, target *types.Method) *types.Method
+	// UnmanagedCaller returns the method that does the work of a calli in C's convention
+	// for a module. It takes the arguments and then the function. If it is nil, the call is an ordinary one.
+	UnmanagedCaller(caller *types.Module, sig *types.Signature) *types.Method
 
 	// Static returns the address of a static field, RVA fields included. Such
 	// an address is never in the heap, so a store to it needs no barrier.

@@ -74,6 +74,8 @@ func (rt *fakeRuntime) ThreadStatic(*types.Field) int32      { return abi.Thread
 func (rt *fakeRuntime) Initialized(t *types.Type) bool {
 	return t.Initializer() == nil && t != rt.Known.String
 }
+func (rt *fakeRuntime) UnmanagedCaller(*types.Module, *types.Signature) *types.Method { return nil }
+
 func (rt *fakeRuntime) FrozenClass(native.Addr) *types.Type { return nil }
 
 func (rt *fakeRuntime) Cell(m *types.Method) *codeinfo.Symbol {

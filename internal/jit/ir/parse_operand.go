@@ -109,6 +109,7 @@ func (p *parser) intern(s codeinfo.Symbol) *codeinfo.Symbol {
 
 func (p *parser) callee() *Callee {
 	c := &Callee{Dispatch: Dispatch(max(p.oneOf(dispatchNames), 0))}
+	c.Native = p.accept("native")
 	switch c.Dispatch {
 	case Virtual:
 		c.Slot = p.int32()

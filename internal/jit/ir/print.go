@@ -208,6 +208,7 @@ func pieceText(piece Piece) string {
 func calleeText(c *Callee) string {
 	var p printer
 	p.when(c.Dispatch != Direct, "%s ", dispatchNames[c.Dispatch])
+	p.when(c.Native, "native ")
 	p.when(c.Dispatch == Virtual, "%d ", c.Slot)
 	p.when(c.Dispatch == Selector, "%d ", c.Selector)
 	p.when(c.Method != nil, "%q ", nameOf(c.Method))

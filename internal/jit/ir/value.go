@@ -136,6 +136,8 @@ type Callee struct {
 	Method   codeinfo.Method // nil if Indirect
 	Call     *abi.Call
 	Dispatch Dispatch
+	// Native makes an Indirect call one to C, which pops nothing, and during which collections go on.
+	Native   bool
 	Cell     *codeinfo.Symbol
 	Slot     int32
 	Selector abi.Request

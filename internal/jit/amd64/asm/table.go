@@ -83,6 +83,7 @@ const (
 	RetImm
 	Leave
 	Int3
+	Vzeroupper
 
 	Vmovaps
 	Vmovups
@@ -246,6 +247,7 @@ var table = [OpCount]line{
 	RetImm:       {"ret imm16 <rsp>", "C2 fixed", isa.Return | isa.Terminator, transfer},
 	Leave:        {"leave <rbp>", "C9 fixed", isa.MayLoad, onePort},
 	Int3:         {"int3", "CC fixed", isa.Terminator | isa.SideEffects, simple},
+	Vzeroupper:   {"vzeroupper", "VEX 0F 77", isa.SideEffects, onePort},
 
 	Vmovaps:     {"vmovaps =x x/m", "VEX L 0F 28 /r", isa.Copy, simple},
 	Vmovups:     {"vmovups =x m", "VEX L 0F 10 /r", 0, free},

@@ -1,0 +1,145 @@
+package interop
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// A callback is a C function that invokes a delegate. Once that is collected,
+// another of its class can take its place.
+type callback struct {
+	class  *types.Type
+	handle native.Addr // weak
+	entry  native.Addr
+}
+
+type callbacks struct {
+	mu      sync.Mutex
+	byHash  map[native.Addr][]*callback // of the delegate
+	byEntry map[native.Addr]*callback
+	// vacant has the longest unused first, so that a call that comes too late is likely to be noticed.
+	vacant  map[*types.Type][]*callback
+	sweepAt int
+}
+
+// The library knows a delegate that calls C by this invocation count. Its Aux is the function.
+const callsC = ^native.Addr(0)
+
+func pointerFor(t *vm.Thread, delegate abi.Object) native.Addr {
+	class := t.TypeOf(delegate)
+	if (delegate + abi.DelegateInvocationCount).Load() == callsC {
+		return (delegate + abi.DelegateAux).Load()
+	}
+	if len(class.Args) > 0 {
+		t.Throw("System.ArgumentException", "The specified Type must not be a generic type. (Parameter 'delegate')")
+	}
+	t.Keep(&delegate)
+	hash := t.Invoke(t.CoreMethod(compilerServices+".RuntimeHelpers", "GetHashCode", 1), delegate)
+	cs := &vm.State[state](t.Runtime).callbacks
+	c := cs.claim(t, delegate, hash, nil)
+	if c == nil {
+		// Making a handle can throw, and so cannot be done under the lock.
+		handle := t.NewHandle(heap.WeakTrackResurrection, 0)
+		c = cs.claim(t, delegate, hash, &callback{class, handle, t.NewCallback(delegateCallback(t.Runtime, class), handle)})
+	}
+	return c.entry
+}
+
+// claim returns the callback that delegate has, or else gives it a vacant one. Spare, if not nil, is added to those.
+func (cs *callbacks) claim(t *vm.Thread, delegate abi.Object, hash native.Addr, spare *callback) *callback {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if cs.byHash == nil {
+		cs.byHash, cs.byEntry, cs.vacant = map[native.Addr][]*callback{}, map[native.Addr]*callback{}, map[*types.Type][]*callback{}
+	}
+	class := t.TypeOf(delegate)
+	if spare != nil {
+		cs.byEntry[spare.entry], cs.vacant[class] = spare, append(cs.vacant[class], spare)
+	}
+	if i := slices.IndexFunc(cs.byHash[hash], func(c *callback) bool { return c.handle.Load() == delegate }); i >= 0 {
+		return cs.byHash[hash][i]
+	}
+	if len(cs.byHash) >= cs.sweepAt {
+		cs.sweep()
+	}
+	if len(cs.vacant[class]) == 0 {
+		return nil
+	}
+	c := cs.vacant[class][0]
+	cs.vacant[class], cs.byHash[hash] = cs.vacant[class][1:], append(cs.byHash[hash], c)
+	t.Heap.WriteRef(c.handle, delegate)
+	return c
+}
+
+// sweep finds the callbacks whose delegates have been collected.
+func (cs *callbacks) sweep() {
+	const leastSweep = 64
+	for hash, list := range cs.byHash {
+		cs.byHash[hash] = slices.DeleteFunc(list, func(c *callback) bool {
+			if c.handle.Load() == 0 {
+				cs.vacant[c.class] = append(cs.vacant[c.class], c)
+			}
+			return c.handle.Load() == 0
+		})
+		if len(cs.byHash[hash]) == 0 {
+			delete(cs.byHash, hash)
+		}
+	}
+	cs.sweepAt = max(2*len(cs.byHash), leastSweep)
+}
+
+func (cs *callbacks) delegateAt(entry native.Addr) abi.Object {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if c := cs.byEntry[entry]; c != nil {
+		return c.handle.Load()
+	}
+	return 0
+}
+
+func delegateFor(t *vm.Thread, function native.Addr, class *types.Type) abi.Object {
+	if function == 0 {
+		return 0
+	}
+	if original := vm.State[state](t.Runtime).callbacks.delegateAt(function); original != 0 {
+		return original
+	}
+	code, delegate := t.Entry(delegateCaller(t.Runtime, class)).Addr, t.New(class)
+	t.Heap.WriteRef(delegate+abi.DelegateTarget, delegate)
+	(delegate + abi.DelegateCode).Store(code)
+	(delegate + abi.DelegateAux).Store(function)
+	(delegate + abi.DelegateInvocationCount).Store(callsC)
+	return delegate
+}
+
+// delegateCaller returns the Code of a class's delegates that call C.
+func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
+	return stubFor(rt, stubKey{"call", class}, func() *types.Method {
+		invoke := vm.InvokeMethod(class)
+		return rt.NewDeferredStub(class, "<CallC>", invoke.Sig(), func() *types.Body {
+			return indirectBody(rt, class, invokedBy(invoke), 1, func(s *stub) {
+				s.Emit("ldarg.0; ldfld $", rt.CoreType("System.Delegate").Field("_methodPtrAux"))
+			})
+		})
+	})
+}
+
+// delegateCallback returns the Code of a class's callbacks, whose Argument is the handle.
+func delegateCallback(rt *vm.Runtime, class *types.Type) *types.Method {
+	return stubFor(rt, stubKey{"callback", class}, func() *types.Method {
+		invoke := vm.InvokeMethod(class)
+		collected := rt.NewFunc(class, "<Collected>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) {
+			c.Fatal(vm.ErrFailFast, "Process terminated.\nA callback was made on a garbage collected delegate of type '"+
+				class.Module.Name+"!"+class.FullName()+"::Invoke'.")
+		})
+		return callbackStub(rt, invoke, func() *function { return invokedBy(invoke) }, func(s *stub) {
+			s.Emit("ldarg.1; ldind.ref; dup; brtrue alive; call $; alive:", collected)
+		})
+	})
+}

@@ -1,0 +1,220 @@
+package interop
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// A callee emits a call to a function of a signature, whose arguments are on the stack.
+type callee func(result *types.Type, params []*types.Type)
+
+// importBody is the IL of a DllImport. The function's address is kept in a static field.
+func importBody(rt *vm.Runtime, m *types.Method) *types.Body {
+	s := newStub(rt, m.Owner, importedBy(m), false)
+	address := rt.Loader.NewStatic("<Address>"+m.Name, rt.Loader.Known.IntPtr)
+	link := rt.NewFunc(m.Owner, "<Link>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) {
+		c.Tie()
+		if slot := c.Static(address).Addr; slot.Load() == 0 {
+			slot.Store(findImport(c.Thread, m))
+		}
+	})
+	return s.write(0, func() {
+		s.Emit("ldsfld $address; call $thread; ldc.i4 $tied; add; ldind.i; and; brtrue linked; call $link; linked:",
+			ilgen.Named{"address": address, "thread": rt.ThreadBlockMethod(), "tied": abi.ThreadTied, "link": link})
+		s.call(s.functionAt(func() { s.Emit("ldsfld $", address) }))
+	})
+}
+
+// boundImportBody converts the arguments of a function that ilk supplies in place of one of .NET's.
+func boundImportBody(rt *vm.Runtime, m *types.Method) *types.Body {
+	s := newStub(rt, m.Owner, importedBy(m), false)
+	return s.write(0, func() {
+		s.call(func(result *types.Type, params []*types.Type) {
+			s.Emit("call $", rt.BoundAs(m, rt.Loader.NewSignature(nil, result, params...)))
+		})
+	})
+}
+
+// indirectBody is the IL of a call to the function whose address load pushes.
+func indirectBody(rt *vm.Runtime, owner *types.Type, f *function, firstArg int, load func(*stub)) *types.Body {
+	s := newStub(rt, owner, f, false)
+	return s.write(firstArg, func() {
+		tie := rt.NewFunc(owner, "<Tie>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) { c.Tie() })
+		s.Emit("call $thread; ldc.i4 $tied; add; ldind.i; brtrue tied; call $tie; tied:",
+			ilgen.Named{"thread": rt.ThreadBlockMethod(), "tied": abi.ThreadTied, "tie": tie})
+		s.call(s.functionAt(func() { load(s) }))
+	})
+}
+
+// functionAt is the callee whose address load pushes.
+func (s *stub) functionAt(load func()) callee {
+	return func(result *types.Type, params []*types.Type) {
+		load()
+		s.Emit("call $", s.NativeCall(result, params...))
+	}
+}
+
+// call emits the rest of a stub that calls C.
+func (s *stub) call(to callee) {
+	work := func() {
+		for _, p := range s.all() {
+			s.send(p)
+		}
+		s.invoke(to)
+		for _, p := range s.all() {
+			s.receive(p)
+		}
+	}
+	if slices.ContainsFunc(s.all(), func(p *parameter) bool { return p.release != "" }) {
+		s.TryFinally(work, func() {
+			for _, p := range s.all() {
+				s.step(p, p.release)
+			}
+			s.destroyCleanupList()
+		})
+	} else {
+		work()
+	}
+	if s.returned != nil {
+		s.step(s.returned, "ldloc $managed")
+	}
+	s.Emit("ret")
+}
+
+// isPassedAsIs reports whether the argument itself goes to C, which keeps the commonest stubs short enough to inline.
+func (p *parameter) isPassedAsIs() bool { return p.isLent() && p.home == p.typ && p.blittable }
+
+func (s *stub) send(p *parameter) {
+	s.step(p, p.prepare)
+	switch {
+	case p.isResult(), p.isPassedAsIs():
+		return
+	case p.isShared():
+		p.operands["pin"] = s.Pinned(p.typ.ByRef())
+		s.step(p, "ldarg $source; stloc $pin")
+		return
+	case !p.byRef:
+		s.step(p, "ldarg $source; stloc $managed")
+	case p.in:
+		s.step(p, "ldarg $source; ldobj $type; stloc $managed")
+	}
+	s.step(p, p.reserve(p.toNative, p.reserveNative))
+}
+
+func (s *stub) receive(p *parameter) {
+	if p.typ.IsReference() && !p.isResult() {
+		s.step(p, "ldloc $managed; call $keepAlive")
+	}
+	s.step(p, p.afterCall)
+	switch {
+	case !p.out || p.isShared():
+	case p.isResult():
+		s.step(p, p.toManaged)
+	case !p.byRef:
+		s.step(p, p.updateManaged)
+	default:
+		if p.in {
+			s.step(p, p.releaseManaged)
+		}
+		s.step(p, p.toManaged)
+		s.step(p, "ldarg $source; ldloc $managed; stobj $type")
+	}
+}
+
+// An argument is one word that goes to C.
+type argument struct {
+	typ  *types.Type
+	push func()
+}
+
+// arguments lists the words of a call, in the order that puts each where C wants it.
+func (s *stub) arguments(resultInMemory bool) []argument {
+	var byArea [stack + 1][]argument
+	var places placer
+	known, pointer := &s.Loader.Known, number(abi.I64)
+	whole := func(p *parameter, f *form, typ *types.Type, il string) {
+		at := places.place(f)[0].area
+		byArea[at] = append(byArea[at], argument{typ, func() { s.step(p, il) }})
+	}
+	if resultInMemory {
+		whole(s.returned, &pointer, known.IntPtr, "ldloca $raw; conv.u")
+	}
+	for _, p := range s.all() {
+		switch {
+		case p.isResult() && !s.throwsHResult:
+		case p.isShared():
+			whole(p, &pointer, known.IntPtr, "ldloc $pin; conv.u")
+		case p.byRef || p.isResult():
+			whole(p, &pointer, known.IntPtr, "ldloca $raw; conv.u")
+		case p.isPassedAsIs():
+			whole(p, &p.form, p.home, "ldarg $source")
+		case p.home.Scalar() != abi.Void && p.home != known.Int64:
+			whole(p, &p.form, p.home, "ldloc $raw")
+		default:
+			for i, at := range places.place(&p.form) {
+				typ := s.wordType(at.area)
+				byArea[at.area] = append(byArea[at.area], argument{typ, func() {
+					s.Emit("ldloca $; ldc.i4 $; add; ldobj $", p.operands["raw"], i*wordBytes, typ)
+				}})
+			}
+		}
+	}
+	// ilk has more integer registers for arguments, and fills them all before it uses the stack.
+	for len(byArea[stack]) > 0 && len(byArea[intRegisters]) < len(abi.IntArgRegs) {
+		byArea[intRegisters] = append(byArea[intRegisters], argument{known.Int32, func() { s.Emit("ldc.i4.0") }})
+	}
+	return slices.Concat(byArea[:]...)
+}
+
+func (s *stub) wordType(a area) *types.Type {
+	if a == floatRegisters {
+		return s.Loader.Known.Double
+	}
+	return s.Loader.Known.Int64
+}
+
+// invoke makes the call, and leaves the result in its home.
+func (s *stub) invoke(to callee) {
+	result, keep := s.resultRegisters()
+	args := s.arguments(result == nil && s.returned != nil)
+	if s.setsLastError {
+		s.Emit("ldc.i4.0; call $", s.CoreMethod(marshalClass, "SetLastSystemError", 1))
+	}
+	var params []*types.Type
+	for _, a := range args {
+		a.push()
+		params = append(params, a.typ)
+	}
+	to(result, params)
+	if s.setsLastError {
+		s.Emit("call $; call $", s.CoreMethod(marshalClass, "GetLastSystemError", 0), s.CoreMethod(marshalClass, "SetLastPInvokeError", 1))
+	}
+	keep()
+}
+
+// resultRegisters returns the type of what C returns in registers, or nil, and what emits the IL that takes it from the stack.
+func (s *stub) resultRegisters() (*types.Type, func()) {
+	p, known := s.returned, &s.Loader.Known
+	switch {
+	case s.throwsHResult:
+		return known.Int64, func() { s.Emit("conv.i4; call $", s.CoreMethod(marshalClass, "ThrowExceptionForHR", 1)) }
+	case p == nil || p.classify() == nil:
+		return nil, func() {}
+	case p.home.Scalar().IsFloat():
+		return p.home, func() { s.step(p, "stloc $raw") }
+	case p.home.Scalar().Widened() == abi.I32: // C leaves the rest of the register as it pleases
+		return known.Int64, func() { s.step(p, "conv.i4; stloc $raw") }
+	}
+	areas := p.classify()
+	typ := s.wordType(areas[0])
+	if len(areas) > 1 {
+		typ = s.pair(typ, s.wordType(areas[1]))
+	}
+	return typ, func() {
+		s.Emit("stloc $words; ldloca $raw; ldloc $words; stobj $type", ilgen.Named{"words": s.Local(typ), "raw": p.operands["raw"], "type": typ})
+	}
+}

@@ -1,0 +1,3 @@
+// Package dynlink reaches the process's C library, with no cgo. A program that
+// imports it is linked dynamically.
+package dynlink

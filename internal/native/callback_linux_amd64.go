@@ -1,0 +1,90 @@
+package native
+
+import (
+	"errors"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// The assembly finds a guest thread from its stack pointer, in a table with a
+// word for each span of addresses: the page number of the Thread, above the
+// number of pages in its stack.
+const (
+	addressBits   = 47
+	stackSpanBits = 20
+	stackPageBits = 28
+	pageShift     = 12
+)
+
+var (
+	stackTable Addr
+	// strayCallback is a C function that serves a *CallbackFrame that is on no guest's stack.
+	strayCallback Addr //nolint:unused // read in assembly
+)
+
+// CallbackRoutine returns the address of the routine through which C calls a Callback.
+func CallbackRoutine() Addr
+
+func onForeignFault() //nolint:unused // only assembly names it
+
+func foreignFaultHandler() Addr
+
+func mapStackTable() (err error) {
+	stackTable, err = Map(8 << (addressBits - stackSpanBits))
+	return err
+}
+
+// AddStack makes it known that the bytes below t are its stack. No other stack may come within a mebibyte.
+func AddStack(t *Thread, bytes int) {
+	markStack(t, bytes, AddrOf(t)>>pageShift<<stackPageBits|Addr(bytes>>pageShift))
+}
+
+// RemoveStack undoes AddStack.
+func RemoveStack(t *Thread, bytes int) { markStack(t, bytes, 0) }
+
+func markStack(t *Thread, bytes int, word Addr) {
+	for span := AddrOf(t).Add(-bytes) >> stackSpanBits; span <= (AddrOf(t)-1)>>stackSpanBits; span++ {
+		(stackTable + 8*span).Store(word)
+	}
+}
+
+// AdmitC readies the process, after Prepare, for guests that load libraries.
+// Their callbacks from threads that run no guest go to serve. Call it once.
+func AdmitC(linker Linker, serve func(*CallbackFrame)) error {
+	strayCallback = linker.Export(func(frame Addr) { serve(At[CallbackFrame](frame)) })
+	// These signals may have no handler yet, so they borrow the flags of one that has.
+	var action, previous sigaction
+	err := rtSigaction(unix.SIGBUS, nil, &action)
+	action.handler = foreignFaultHandler()
+	for _, signal := range [...]unix.Signal{unix.SIGABRT, unix.SIGFPE, unix.SIGILL} {
+		err = errors.Join(err, rtSigaction(signal, nil, &previous))
+		previousHandlers[signal] = previous.handler
+		err = errors.Join(err, rtSigaction(signal, &action, nil))
+	}
+	return err
+}
+
+// IsGuestCode reports whether pc is in code that the compiler made.
+func IsGuestCode(pc Addr) bool { return pc >= guestCodeStart && pc < guestCodeEnd }
+
+// FenceAllThreads has the effect of a memory fence on each of the process's
+// threads, so that they need none of their own.
+func FenceAllThreads() {
+	const expedited = 1 << 3
+	if hasMembarrier() {
+		_, _, _ = unix.Syscall(unix.SYS_MEMBARRIER, expedited, 0, 0)
+		return
+	}
+	// Taking away a page that is in use makes the kernel interrupt every processor that may have it.
+	if page, err := Map(PageBytes); err == nil {
+		page.Store(1)
+		Unmap(page, PageBytes)
+	}
+}
+
+var hasMembarrier = sync.OnceValue(func() bool {
+	const registerExpedited = 1 << 4
+	_, _, errno := unix.Syscall(unix.SYS_MEMBARRIER, registerExpedited, 0, 0)
+	return errno == 0
+})
