@@ -8,6 +8,7 @@ import (
 
 	"github.com/ilk/ilk/internal/corelib/compress"
 	"github.com/ilk/ilk/internal/corelib/crypto"
+	"github.com/ilk/ilk/internal/corelib/crypto/shim"
 	"github.com/ilk/ilk/internal/corelib/emit"
 	"github.com/ilk/ilk/internal/corelib/floats"
 	"github.com/ilk/ilk/internal/corelib/globalization"
@@ -41,7 +42,8 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 	for _, bind := range [...]func(*vm.Bindings){
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
 		bindSignals, globalization.Bind, text.Bind,
-		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, crypto.Bind, compress.Bind,
+		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, compress.Bind,
+		shim.Bind, crypto.Bind,
 	} {
 		bind(b)
 	}

@@ -1,11 +1,13 @@
 package crypto
 
 import (
+	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/des"
 	"slices"
 
+	"github.com/ilk/ilk/internal/corelib/crypto/shim"
 	"github.com/ilk/ilk/internal/corelib/opaque"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -13,8 +15,8 @@ import (
 type cipherAlgorithm struct {
 	entryPoint string
 	newBlock   func(key []byte) (cipher.Block, error)
-	keyBytes   int
-	mode       mode // nil for GCM
+	keyBytes   int // 0 if the caller says
+	mode       mode
 }
 
 var ciphers = []cipherAlgorithm{
@@ -30,9 +32,6 @@ var ciphers = []cipherAlgorithm{
 	{"CryptoNative_EvpAes128Cfb128", aes.NewCipher, 16, newBlockCFB},
 	{"CryptoNative_EvpAes192Cfb128", aes.NewCipher, 24, newBlockCFB},
 	{"CryptoNative_EvpAes256Cfb128", aes.NewCipher, 32, newBlockCFB},
-	{"CryptoNative_EvpAes128Gcm", aes.NewCipher, 16, nil},
-	{"CryptoNative_EvpAes192Gcm", aes.NewCipher, 24, nil},
-	{"CryptoNative_EvpAes256Gcm", aes.NewCipher, 32, nil},
 	{"CryptoNative_EvpDesEcb", des.NewCipher, 8, newECB},
 	{"CryptoNative_EvpDesCbc", des.NewCipher, 8, newCBC},
 	{"CryptoNative_EvpDesCfb8", des.NewCipher, 8, newByteCFB},
@@ -40,12 +39,15 @@ var ciphers = []cipherAlgorithm{
 	{"CryptoNative_EvpDes3Cbc", des.NewTripleDESCipher, 24, newCBC},
 	{"CryptoNative_EvpDes3Cfb8", des.NewTripleDESCipher, 24, newByteCFB},
 	{"CryptoNative_EvpDes3Cfb64", des.NewTripleDESCipher, 24, newBlockCFB},
+	{"CryptoNative_EvpRC2Ecb", newRC2, 0, newECB},
+	{"CryptoNative_EvpRC2Cbc", newRC2, 0, newCBC},
 }
 
-// A cipherState is a *blockState or a *gcmState.
+// A cipherState is a *blockState or a *aeadState.
 type cipherState interface {
 	// update transforms in to out, which is the same memory or else apart from it.
-	update(c *vm.Call, out, in []byte)
+	// It reports whether the message is sound, as far as is known yet.
+	update(c *vm.Call, out, in []byte) bool
 	// finish reports whether the message is sound.
 	finish(c *vm.Call) bool
 }
@@ -56,33 +58,34 @@ func bindCiphers(b *vm.Bindings) {
 	}
 	b.Import("CryptoNative_EvpCipherCreate2", newBlockState)
 	b.Import("CryptoNative_EvpCipherDestroy", free[cipherState])
-	b.Import("CryptoNative_EvpCipherReset", succeeding(func(c *vm.Call) { cipherOf[*blockState](c).reset(span(c, 1)) }))
-	b.Import("CryptoNative_EvpCipherCtxSetPadding", succeeding(func(c *vm.Call) {
+	b.Import("CryptoNative_EvpCipherReset", shim.Succeeding(func(c *vm.Call) { cipherOf[*blockState](c).reset(shim.Span(c, 1)) }))
+	b.Import("CryptoNative_EvpCipherCtxSetPadding", shim.Succeeding(func(c *vm.Call) {
 		if c.Bool(1) {
-			fail(c, "ilk leaves padding to the class library.")
+			shim.Fail(c, "ilk leaves padding to the class library.")
 		}
 	}))
-	b.Import("CryptoNative_EvpCipherUpdate", succeeding(func(c *vm.Call) {
-		in := span(c, 3)
-		if c.Addr(1) != 0 {
-			stateOf[cipherState](c).update(c, c.Addr(1).Bytes(len(in)), in)
-		} else if len(in) > 0 {
-			s := cipherOf[*gcmState](c)
-			s.associated = append(s.associated, in...)
+	b.Import("CryptoNative_EvpCipherUpdate", func(c *vm.Call) {
+		in := shim.Span(c, 3)
+		shim.SetInt(c, 2, len(in))
+		if c.Addr(1) != 0 || len(in) == 0 {
+			c.ReturnBool(stateOf[cipherState](c).update(c, c.Addr(1).Bytes(len(in)), in))
+			return
 		}
-		setInt(c, 2, len(in))
-	}))
+		s := cipherOf[*aeadState](c)
+		s.associated = append(s.associated, in...)
+		c.ReturnBool(true)
+	})
 	b.Import("CryptoNative_EvpCipherFinalEx", func(c *vm.Call) {
-		setInt(c, 2, 0)
+		shim.SetInt(c, 2, 0)
 		c.ReturnBool(stateOf[cipherState](c).finish(c))
 	})
-	bindGCM(b)
+	bindAEADs(b)
 }
 
 func cipherOf[T cipherState](c *vm.Call) T {
 	s, ok := stateOf[cipherState](c).(T)
 	if !ok {
-		fail(c, "The operation does not suit the cipher's mode.")
+		shim.Fail(c, "The operation does not suit the cipher's mode.")
 	}
 	return s
 }
@@ -98,11 +101,12 @@ type blockState struct {
 
 func newBlockState(c *vm.Call) {
 	a := algorithmOf(c, 0, ciphers)
-	if keyBits := c.Int(2); a.mode == nil || keyBits != 0 && keyBits != 8*a.keyBytes {
-		fail(c, "The cipher cannot be started with a key of %d bits.", keyBits)
+	keyBits := cmp.Or(c.Int(2), 8*a.keyBytes)
+	if keyBits <= 0 || a.keyBytes != 0 && keyBits != 8*a.keyBytes {
+		shim.Fail(c, "The cipher cannot be started with a key of %d bits.", keyBits)
 	}
-	block, err := a.newBlock(c.Addr(1).Bytes(a.keyBytes))
-	check(c, err)
+	block, err := a.newBlock(c.Addr(1).Bytes(keyBits / 8))
+	shim.Check(c, err)
 	s := &blockState{mode: a.mode, block: block, iv: make([]byte, block.BlockSize()), encrypting: c.Bool(4)}
 	// ECB has no IV, and what it is given may be too short to read.
 	if _, isECB := s.mode(block, s.iv, s.encrypting).(*ecb); !isECB && c.Addr(3) != 0 {
@@ -118,11 +122,12 @@ func (s *blockState) reset(iv []byte) {
 	s.running = s.mode(s.block, s.iv, s.encrypting)
 }
 
-func (s *blockState) update(c *vm.Call, out, in []byte) {
+func (s *blockState) update(c *vm.Call, out, in []byte) bool {
 	if len(in)%s.running.BlockSize() != 0 {
-		fail(c, "The input data is not a complete block.")
+		shim.Fail(c, "The input data is not a complete block.")
 	}
-	work(c, len(in), func() { s.running.CryptBlocks(out, in) })
+	shim.Work(c, len(in), func() { s.running.CryptBlocks(out, in) })
+	return true
 }
 
 func (s *blockState) finish(*vm.Call) bool { return true }

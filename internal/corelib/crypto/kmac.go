@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/ilk/ilk/internal/corelib/crypto/shim"
 	"github.com/ilk/ilk/internal/corelib/opaque"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -28,7 +29,7 @@ func bindKMAC(b *vm.Bindings) {
 	b.Import("CryptoNative_EvpMacFetch", func(c *vm.Call) {
 		name := c.Addr(0).CString()
 		handle := 1 + slices.IndexFunc(kmacVariants, func(v kmacVariant) bool { return v.name == name })
-		setInt(c, 1, min(handle, 1)) // haveFeature
+		shim.SetInt(c, 1, min(handle, 1)) // haveFeature
 		c.ReturnInt(handle)
 	})
 	b.Ignore("::CryptoNative_EvpMacFree")
@@ -37,20 +38,20 @@ func bindKMAC(b *vm.Bindings) {
 	})
 	b.Import("CryptoNative_EvpMacCtxDup", func(c *vm.Call) { c.Return(opaque.New(c.Thread, new(*stateOf[*kmac](c)))) })
 	b.Import("CryptoNative_EvpMacCtxFree", free[*kmac])
-	b.Import("CryptoNative_EvpMacInit", succeeding(func(c *vm.Call) {
-		stateOf[*kmac](c).start(span(c, 1), span(c, 3), c.Bool(5))
+	b.Import("CryptoNative_EvpMacInit", shim.Succeeding(func(c *vm.Call) {
+		stateOf[*kmac](c).start(shim.Span(c, 1), shim.Span(c, 3), c.Bool(5))
 	}))
-	b.Import("CryptoNative_EvpMacReset", succeeding(func(c *vm.Call) {
+	b.Import("CryptoNative_EvpMacReset", shim.Succeeding(func(c *vm.Call) {
 		k := stateOf[*kmac](c)
 		k.current = k.keyed
 	}))
-	b.Import("CryptoNative_EvpMacUpdate", succeeding(func(c *vm.Call) { absorb(c, &stateOf[*kmac](c).current, 1) }))
-	peek := succeeding(func(c *vm.Call) { stateOf[*kmac](c).sum(c, 1) })
+	b.Import("CryptoNative_EvpMacUpdate", shim.Succeeding(func(c *vm.Call) { absorb(c, &stateOf[*kmac](c).current, 1) }))
+	peek := shim.Succeeding(func(c *vm.Call) { stateOf[*kmac](c).sum(c, 1) })
 	b.Import("CryptoNative_EvpMacCurrent", peek)
 	b.Import("CryptoNative_EvpMacFinal", peek)
-	b.Import("CryptoNative_EvpMacOneShot", succeeding(func(c *vm.Call) {
+	b.Import("CryptoNative_EvpMacOneShot", shim.Succeeding(func(c *vm.Call) {
 		k := kmac{variant: algorithmOf(c, 0, kmacVariants)}
-		k.start(span(c, 1), span(c, 3), c.Bool(9))
+		k.start(shim.Span(c, 1), shim.Span(c, 3), c.Bool(9))
 		absorb(c, &k.current, 5)
 		k.sum(c, 7)
 	}))
@@ -67,7 +68,7 @@ func (k *kmac) start(key, customization []byte, extendable bool) {
 
 // sum fills the span at arg with the MAC of the data so far.
 func (k *kmac) sum(c *vm.Call, arg int) {
-	length, rest := 8*len(span(c, arg)), k.current
+	length, rest := 8*len(shim.Span(c, arg)), k.current
 	if k.extendable {
 		length = 0
 	}
