@@ -8,6 +8,7 @@ import (
 
 	"github.com/ilk/ilk/internal/corelib/compress"
 	"github.com/ilk/ilk/internal/corelib/crypto"
+	"github.com/ilk/ilk/internal/corelib/crypto/certs"
 	"github.com/ilk/ilk/internal/corelib/crypto/keys"
 	"github.com/ilk/ilk/internal/corelib/crypto/shim"
 	"github.com/ilk/ilk/internal/corelib/emit"
@@ -44,7 +45,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
 		bindSignals, globalization.Bind, text.Bind,
 		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, compress.Bind,
-		shim.Bind, crypto.Bind, keys.Bind,
+		shim.Bind, crypto.Bind, keys.Bind, certs.Bind,
 	} {
 		bind(b)
 	}
