@@ -11,6 +11,7 @@ import (
 	"github.com/ilk/ilk/internal/corelib/crypto/certs"
 	"github.com/ilk/ilk/internal/corelib/crypto/keys"
 	"github.com/ilk/ilk/internal/corelib/crypto/shim"
+	"github.com/ilk/ilk/internal/corelib/crypto/ssl"
 	"github.com/ilk/ilk/internal/corelib/emit"
 	"github.com/ilk/ilk/internal/corelib/floats"
 	"github.com/ilk/ilk/internal/corelib/globalization"
@@ -45,7 +46,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
 		bindSignals, globalization.Bind, text.Bind,
 		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, compress.Bind,
-		shim.Bind, crypto.Bind, keys.Bind, certs.Bind,
+		shim.Bind, crypto.Bind, keys.Bind, certs.Bind, ssl.Bind,
 	} {
 		bind(b)
 	}
