@@ -2,6 +2,7 @@ package corelib
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -20,6 +21,7 @@ func bindExceptions(b *vm.Bindings) {
 			c.Addr(1).Store(c.MethodObject(frames[0].Method).Addr)
 		}
 	})
+	b.Func("System.Exception::GetExceptionCount", func(c *vm.Call) { c.ReturnInt(int(vm.State[firstChance](c.Runtime).count.Load())) })
 	b.Import("StackTrace_GetStackFramesInternal", stackFrames)
 	b.Import("MarshalNative_GetExceptionForHR", exceptionForHResult)
 
@@ -47,11 +49,13 @@ func Unhandled(t *vm.Thread, exception abi.Object) error {
 type firstChance struct {
 	once     sync.Once
 	handlers native.Addr // the static field
+	count    atomic.Uint32
 }
 
 // FirstChance raises AppDomain.FirstChanceException.
 func FirstChance(t *vm.Thread, thrown func() abi.Object) {
 	s := vm.State[firstChance](t.Runtime)
+	s.count.Add(1)
 	s.once.Do(func() { s.handlers = t.Static(t.CoreType("System.AppContext").Field("FirstChanceException")).Addr })
 	handlers := s.handlers.Load()
 	if handlers == 0 {

@@ -56,6 +56,7 @@ func bindGC(b *vm.Bindings) {
 	b.Constant("::GCInterface_RefreshMemoryLimit", 0)
 	b.Func(gc+"GetSegmentSize", func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().MaxBytes) })
 	bindGCModes(b)
+	bindGCCounters(b)
 	b.Func("System.Runtime.GCFrameRegistration::RegisterForGCReporting", func(c *vm.Call) {
 		c.ValueRoots = append(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots())
 	})

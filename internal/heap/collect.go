@@ -120,7 +120,9 @@ func (h *Heap) Collect(roots Roots, full bool) {
 	s.Collections++
 	s.LastWasFull, s.UsedBytes, s.PinnedObjects = full, s.LiveBytes, len(h.visitor.pins)
 	s.PromotedBytes = max(h.oldObjectBytes-oldBefore, 0)
-	s.LastPause = time.Since(began)
+	s.OldBytes = min(h.oldObjectBytes, s.LiveBytes)
+	ended := time.Now()
+	s.LastPause, s.LastCycle, h.cycleBegan = ended.Sub(began), ended.Sub(h.cycleBegan), ended
 	s.TotalPause += s.LastPause
 	s.MaxPause = max(s.MaxPause, s.LastPause)
 	h.allocatedAtCollection = s.AllocatedBytes

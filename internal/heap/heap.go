@@ -46,14 +46,15 @@ type Heap struct {
 	mu sync.Mutex
 	regionTable
 	policy
-	mutators  map[*native.Thread]*mutator
-	shared    mutator       // allocates for callers that get no buffer
-	spare     []native.Addr // where detached threads left off in their eden regions
-	young     []native.Addr // the eden and survivor regions
-	promotion cursor        // where the next promoted object goes
-	gaps      gapList       // free space among objects that never move
-	visitor   Visitor
-	stats     Stats
+	mutators   map[*native.Thread]*mutator
+	shared     mutator       // allocates for callers that get no buffer
+	spare      []native.Addr // where detached threads left off in their eden regions
+	young      []native.Addr // the eden and survivor regions
+	promotion  cursor        // where the next promoted object goes
+	gaps       gapList       // free space among objects that never move
+	visitor    Visitor
+	stats      Stats
+	cycleBegan time.Time
 
 	handles    handleTable
 	finalizers finalizerTable
@@ -65,6 +66,7 @@ type Stats struct {
 	FullCollections int
 	AllocatedBytes  int // ever, counting the buffers that threads have yet to fill
 	LiveBytes       int // after the last collection; a young one takes every old object for live
+	OldBytes        int // the part of LiveBytes that is in old objects, large and pinned ones too
 	UsedBytes       int // LiveBytes and what was allocated since
 	CommittedBytes  int // in regions that are in use or kept for reuse
 	MaxBytes        int
@@ -73,6 +75,10 @@ type Stats struct {
 	LastWasFull     bool
 
 	TotalPause, MaxPause, LastPause time.Duration
+	// LastCycle is the time between the ends of the last two collections.
+	LastCycle time.Duration
+	// EdenBudget and OldBudget are the sizes at which the next young and full collections are due.
+	EdenBudget, OldBudget int
 }
 
 // New reserves the address space of a heap. It touches none of it.
@@ -84,7 +90,7 @@ func New(config Config) (*Heap, error) {
 		return nil, fmt.Errorf("a heap limit of %d bytes is not between %d MiB and %d GiB",
 			config.MaxBytes, minHeapBytes>>20, maxHeapBytes>>30)
 	}
-	h := &Heap{config: config, policy: newPolicy(config.MaxBytes), mutators: map[*native.Thread]*mutator{}}
+	h := &Heap{config: config, policy: newPolicy(config.MaxBytes), mutators: map[*native.Thread]*mutator{}, cycleBegan: time.Now()}
 	// The excess is room to copy into, and lets large objects find a run of regions.
 	if err := h.reserve(config.MaxBytes + min(config.MaxBytes, 4<<30) + 64<<20); err != nil {
 		return nil, fmt.Errorf("cannot reserve the heap: %w", err)
@@ -196,6 +202,6 @@ func (h *Heap) currentStats() Stats {
 	s := h.stats
 	s.UsedBytes += s.AllocatedBytes - h.allocatedAtCollection
 	s.CommittedBytes = h.committedRegions * regionBytes
-	s.MaxBytes = h.config.MaxBytes
+	s.MaxBytes, s.EdenBudget, s.OldBudget = h.config.MaxBytes, h.edenBudget, h.oldBudget
 	return s
 }
