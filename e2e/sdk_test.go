@@ -38,6 +38,21 @@ func TestCompilers(t *testing.T) {
 	forEach(t, pattern, sameAssembly(config{jit: "tiered", unverified: true}))
 }
 
+func TestCompilerSpeaksTheUsersLanguage(t *testing.T) {
+	t.Parallel()
+	source := filepath.Join(t.TempDir(), "wrong.cs")
+	writeFile(t, source, []byte("Missing();"))
+	args, err := testenv.SDK(t).CompilerArgs(source, source+".dll")
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := ilk(t, args...)
+	cmd.Env = append(cmd.Env, "LANG=de_DE.UTF-8", "ILK_VERIFY=")
+	if got := transcript(t, cmd); !bytes.Contains(got, []byte(`error CS0103: Der Name "Missing" ist im aktuellen Kontext nicht vorhanden.`)) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestCompilerUnderDeoptStress(t *testing.T) {
 	if !*long {
 		t.Skip("takes minutes; pass -long -hang 20m")
@@ -70,11 +85,7 @@ func TestBuiltProject(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("testdata/project")); err != nil {
 		t.Fatal(err)
 	}
-	build := sdk.Command("build", filepath.Join(dir, "app"), "--disable-build-servers", "-maxcpucount:1")
-	build.Env = append(build.Env, "DOTNET_CLI_HOME="+dir, "DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("dotnet build: %v\n%s", err, out)
-	}
+	runSDK(t, sdk.Command("build", "app", "--disable-build-servers", "-maxcpucount:1"), dir)
 	app := filepath.Join(dir, "app", "bin", "Debug", "net10.0", "app.dll")
 	for _, scenario := range []string{"Surroundings", "Resources", "Plugins", "Events", "FailAsync", "FailOnThread", "FailAssertion", "FailHandled"} {
 		t.Run(scenario, func(t *testing.T) {
@@ -90,6 +101,14 @@ func TestBuiltProject(t *testing.T) {
 		t.Parallel()
 		testPacked(t, app)
 	})
+}
+
+// runSDK runs one of the SDK's commands in dir, which is also its home.
+func runSDK(t *testing.T, cmd *exec.Cmd, dir string) string {
+	t.Helper()
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Env, "DOTNET_CLI_HOME="+dir, "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false", "ILK_VERIFY=")
+	return output(t, cmd)
 }
 
 // A packed program has its satellites and source lines, and takes its folder for its own.
