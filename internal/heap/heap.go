@@ -19,8 +19,12 @@ import (
 	"github.com/ilk/ilk/internal/native"
 )
 
-// DefaultMaxBytes is the limit of a heap whose Config names none.
-const DefaultMaxBytes = 32 << 30
+// The limit of a heap whose Config names none, and the range of limits.
+const (
+	DefaultMaxBytes = 32 << 30
+	LeastMaxBytes   = 1 << 20
+	MostMaxBytes    = 4 << 40
+)
 
 // Config sets up a Heap.
 type Config struct {
@@ -86,9 +90,9 @@ func New(config Config) (*Heap, error) {
 	if config.MaxBytes == 0 {
 		config.MaxBytes = DefaultMaxBytes
 	}
-	if config.MaxBytes < minHeapBytes || config.MaxBytes > maxHeapBytes {
+	if config.MaxBytes < LeastMaxBytes || config.MaxBytes > MostMaxBytes {
 		return nil, fmt.Errorf("a heap limit of %d bytes is not between %d MiB and %d GiB",
-			config.MaxBytes, minHeapBytes>>20, maxHeapBytes>>30)
+			config.MaxBytes, LeastMaxBytes>>20, MostMaxBytes>>30)
 	}
 	h := &Heap{config: config, policy: newPolicy(config.MaxBytes), mutators: map[*native.Thread]*mutator{}, cycleBegan: time.Now()}
 	// The excess is room to copy into, and lets large objects find a run of regions.

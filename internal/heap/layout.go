@@ -14,9 +14,6 @@ const (
 	regionBytes   = 1 << native.RegionShift
 	hugePageBytes = 2 << 20
 	addressBits   = 47
-
-	minHeapBytes = 1 << 20
-	maxHeapBytes = 4 << 40
 )
 
 // During a collection, the regions whose objects may move or die have one of

@@ -29,6 +29,7 @@ func Open(file File, opts Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	opts.Heap.MaxBytes = app.heapLimit()
 	h, err := newFor(app, opts)
 	if err != nil {
 		return nil, err

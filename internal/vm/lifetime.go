@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"math"
 	"sync"
 	"time"
@@ -29,7 +30,7 @@ func (rt *Runtime) Start() error {
 		return err
 	}
 	rt.stubs = *stubs
-	rt.config.Heap.FinalizerOf, rt.config.Heap.MaxBytes = rt.finalizerOf, rt.config.Limits.Memory
+	rt.config.Heap.FinalizerOf, rt.config.Heap.MaxBytes = rt.finalizerOf, cmp.Or(rt.config.Limits.Memory, rt.config.Heap.MaxBytes)
 	rt.life.pending = time.AfterFunc(math.MaxInt64, func() {})
 	rt.Heap, err = heap.New(rt.config.Heap)
 	return err

@@ -13,6 +13,7 @@ foreach (string question in args)
         ["assembly", var name] => Locate(name),
         ["self"] => $"{self.Location} {AppContext.BaseDirectory} {Environment.GetCommandLineArgs()[0]}",
         ["processors"] => Environment.ProcessorCount,
+        ["memory"] => $"{GC.GetGCMemoryInfo().TotalAvailableMemoryBytes} {Overfill()}",
         ["leave"] => Leave(),
         ["restart"] => Restart(self.Location, "data:k"),
         ["exec", var config] => Restart("exec", "--runtimeconfig", config, self.Location, "data:k"),
@@ -24,6 +25,12 @@ static string Locate(string name)
 {
     try { return Assembly.Load(name).Location; }
     catch (FileNotFoundException) { return "not found"; }
+}
+
+static string Overfill()
+{
+    try { return new byte[200 << 20].Length.ToString(); }
+    catch (OutOfMemoryException e) { return e.GetType().Name; }
 }
 
 static string Leave() => Environment.CurrentDirectory = "/";
