@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/ilk/ilk/internal/host"
 )
 
 // execCommand takes the command line of dotnet exec, with which tools start one another.
@@ -24,13 +22,17 @@ func execCommand() *cobra.Command {
 	flags.StringVar(&opts.Launch.DepsFile, "depsfile", "", "read `FILE` in place of the program's deps.json")
 	flags.StringArrayVar(&opts.Launch.ProbingPaths, "additionalprobingpath", nil, "also look for packages in `DIR`")
 	flags.StringVar(&opts.Launch.RollForward, "roll-forward", opts.Launch.RollForward, "with the `POLICY` Disable, take only the very version of the framework")
-	command.RunE = action(func(args []string) error { return run(host.File{Path: args[0]}, args[1:], opts, watchFlags{}) })
+	command.RunE = action(func(args []string) error { return buildAndRun(args[0], args[1:], opts, watchFlags{}) })
 	return command
 }
 
 // asDotnetWould reads "ilk app.dll" as "ilk exec app.dll", since programs restart themselves that way.
 func asDotnetWould(args []string) []string {
-	if len(args) > 0 && (args[0] == "--roll-forward" || slices.Contains([]string{".dll", ".exe"}, strings.ToLower(filepath.Ext(args[0])))) {
+	if len(args) == 0 {
+		return args
+	}
+	isFile := strings.ContainsRune(args[0], '/') || slices.Contains([]string{".dll", ".exe", ".cs"}, strings.ToLower(filepath.Ext(args[0])))
+	if args[0] == "--roll-forward" || isFile && args[0][0] != '-' {
 		return append([]string{"exec"}, args...)
 	}
 	return args

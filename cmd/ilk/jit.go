@@ -61,7 +61,7 @@ func compileAll(path string, opts *host.Options, f jitFlags) error {
 	if f.baseline {
 		tier = jit.Baseline
 	}
-	program, err := host.Open(host.File{Path: path}, *opts)
+	program, err := open(path, *opts)
 	if err != nil {
 		return err
 	}

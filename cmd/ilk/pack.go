@@ -36,7 +36,7 @@ func pack(path, out string, include []string, opts host.Options) error {
 	if sameFile(out, path) {
 		return errors.New(out + " is the program itself: give -o another name")
 	}
-	program, err := host.Open(host.File{Path: path}, opts)
+	program, err := open(path, opts)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,12 @@
 package dotnet
 
 import (
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/ilk/ilk/internal/filecache"
 )
 
 // Compile compiles a .cs or .fs file for .NET 10, with optimizations, and returns the
@@ -128,30 +128,8 @@ func (s *SDK) compile(r recipe, source string) (string, error) {
 
 // cached returns the path of the named file that write makes from inputs.
 func cached(inputs []byte, name string, write func(path string) error) (string, error) {
-	cache, err := cacheDir()
-	if err != nil {
-		return "", err
-	}
-	key := sha256.Sum256(inputs)
-	entry := filepath.Join(cache, fmt.Sprintf("%x", key[:16]))
-	assembly := filepath.Join(entry, name)
-	if exists(assembly) {
-		return assembly, nil
-	}
-
-	// An entry appears whole or not at all; of two racing builds, either may win.
-	draft, err := os.MkdirTemp(cache, "draft-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(draft)
-	if err := write(filepath.Join(draft, name)); err != nil {
-		return "", err
-	}
-	if err := os.Rename(draft, entry); err != nil && !exists(assembly) {
-		return "", err
-	}
-	return assembly, nil
+	dir, err := filecache.Get("ilk-compiled", inputs, func(dir string) error { return write(filepath.Join(dir, name)) })
+	return filepath.Join(dir, name), err
 }
 
 func (s *SDK) build(r recipe, source, assembly string) error {
@@ -168,18 +146,4 @@ func (s *SDK) build(r recipe, source, assembly string) error {
 		}
 	}
 	return WriteRuntimeConfig(assembly)
-}
-
-func cacheDir() (string, error) {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	dir = filepath.Join(dir, "ilk-compiled")
-	return dir, os.MkdirAll(dir, 0o755)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return !errors.Is(err, os.ErrNotExist)
 }

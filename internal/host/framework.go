@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -66,11 +67,12 @@ func (r frameworkReference) refusal(dir File, versions []string) error {
 
 func frameworkDeps(dir File) File { return dir.join(filepath.Base(dir.dir().Path) + ".deps.json") }
 
-// installedVersions lists the versions of a framework, best first. An uninstalled one can leave its folder behind.
-func installedVersions(parent File) (versions []string) {
+// installedVersions lists the versions in a folder, best first. An uninstalled one can leave
+// its own folder behind, which then has none of the files that are its signs.
+func installedVersions(parent File, signs ...string) (versions []string) {
 	for _, entry := range parent.entries() {
 		dir := parent.join(entry.Name())
-		leftover := versionParts(entry.Name())[0] == frameworkMajor && !frameworkDeps(dir).exists() && !dir.join(coreFile).exists()
+		leftover := versionParts(entry.Name())[0] == frameworkMajor && !slices.ContainsFunc(signs, func(name string) bool { return dir.join(name).exists() })
 		if isVersion(entry.Name()) && !leftover {
 			versions = append(versions, entry.Name())
 		}
@@ -93,7 +95,7 @@ func findFramework(wanted frameworkReference, roots ...File) (File, error) {
 	err := errNoFramework
 	for _, root := range roots {
 		parent := root.join("shared/" + coreFramework)
-		versions := installedVersions(parent)
+		versions := installedVersions(parent, coreFile)
 		for _, r := range [...]frameworkReference{wanted, anyCore} {
 			if i := slices.IndexFunc(versions, r.accepts); i >= 0 {
 				return parent.join(versions[i]), nil
@@ -118,7 +120,7 @@ func besideFramework(core File, wanted frameworkReference) (File, error) {
 		return File{}, wanted.refusal(core.dir(), []string{version})
 	}
 	parent := core.dir().dir().join(wanted.Name)
-	versions := installedVersions(parent)
+	versions := installedVersions(parent, wanted.Name+".deps.json")
 	if i := slices.IndexFunc(versions, wanted.accepts); i >= 0 {
 		return parent.join(versions[i]), nil
 	}
@@ -137,4 +139,22 @@ func namedFramework(wanted frameworkReference, dir File) (File, error) {
 		err = fmt.Errorf("ilk needs .NET %d, but %w", frameworkMajor, err)
 	}
 	return found, err
+}
+
+// FindSDK returns the folder of the newest .NET 10 SDK that is installed beside the framework.
+func FindSDK(opts Options) (dir string, err error) {
+	h := new(Host)
+	if err = cmp.Or(h.chooseFramework(&application{}, opts), h.missing); err == nil && h.usesBuiltin() {
+		err = errors.New("the built-in core has no compiler")
+	}
+	if err != nil {
+		return "", fmt.Errorf("building needs the .NET %d SDK, but %w: %s", frameworkMajor, err, installAdvice)
+	}
+	parent := h.framework.dir().dir().dir().join("sdk")
+	for _, version := range installedVersions(parent, "dotnet.dll") {
+		if anyCore.accepts(version) {
+			return parent.join(version).Path, nil
+		}
+	}
+	return "", fmt.Errorf("building needs the .NET %d SDK, which is not in %s", frameworkMajor, parent.Path)
 }

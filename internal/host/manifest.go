@@ -60,7 +60,9 @@ type library struct{ Runtime, Native, RuntimeTargets map[string]asset }
 
 type asset struct{ RID, AssetType, AssemblyVersion, FileVersion, LocalPath string }
 
-// readManifest decodes a JSON file, which may have comments, if it exists.
+// ReadJSON decodes one of .NET's settings files, which may have comments, if it exists.
+func ReadJSON(path string, into any) error { return readManifest(File{Path: path}, into) }
+
 func readManifest(file File, into any) error {
 	data, err := file.read()
 	if errors.Is(err, fs.ErrNotExist) {

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/ilk/ilk/internal/host"
+	"github.com/ilk/ilk/internal/sdk"
+)
+
+// build builds source or a project, with the SDK's tools in other processes of ilk's. An assembly stands for itself.
+func build(path string, opts host.Options) (*sdk.Built, error) {
+	if !sdk.NeedsBuild(path) {
+		return &sdk.Built{Assembly: path}, nil
+	}
+	dir, err := host.FindSDK(opts)
+	if err != nil {
+		return nil, err
+	}
+	self, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.Dir(filepath.Dir(dir))
+	tools := sdk.SDK{Root: root, Dir: dir, Log: os.Stderr, Command: func(assembly string, args ...string) *exec.Cmd {
+		cmd := exec.Command(self, append([]string{"exec", "--framework", root, assembly}, args...)...)
+		cmd.Env = append(os.Environ(), "ILK_VERIFY=") // that is meant for the program
+		return cmd
+	}}
+	return tools.Build(path)
+}
+
+// open is host.Open for anything that build accepts.
+func open(path string, opts host.Options) (*host.Program, error) {
+	built, err := build(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	return host.Open(host.File{Path: built.Assembly}, opts)
+}
+
+// buildAndRun starts a project as dotnet run does, but the caller's own variables and arguments come first.
+func buildAndRun(path string, args []string, opts *host.Options, watch watchFlags) error {
+	if sameFile(watch.listingFile, path) || sameFile(watch.profileFile, path) {
+		return errors.New(path + " is the program itself: give the report another name")
+	}
+	built, err := build(path, *opts)
+	if err != nil {
+		return err
+	}
+	for name, value := range built.Env {
+		if _, set := os.LookupEnv(name); !set {
+			os.Setenv(name, value)
+		}
+	}
+	if len(args) == 0 {
+		args = built.Args
+	}
+	opts.Launch.Properties = built.Properties
+	if built.Dir != "" {
+		if err := leaveFor(built.Dir, opts, &watch); err != nil {
+			return err
+		}
+	}
+	return run(host.File{Path: built.Assembly}, args, opts, watch)
+}
+
+// leaveFor changes the working directory, but not the meaning of the flags.
+func leaveFor(dir string, opts *host.Options, watch *watchFlags) (err error) {
+	for _, path := range [...]*string{&watch.listingFile, &watch.profileFile, &opts.Framework} {
+		if *path == "" || path == &opts.Framework && *path == host.Auto {
+			continue
+		}
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	return os.Chdir(dir)
+}

@@ -1,0 +1,36 @@
+package filecache
+
+import (
+	"errors"
+	"os"
+	"testing"
+	"time"
+)
+
+func TestEntriesAreBuiltOnceAndDroppedWhenUnused(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
+	builds := 0
+	get := func(inputs string, age time.Duration) string {
+		t.Helper()
+		dir, err := Get("test", []byte(inputs), func(string) error { builds++; return nil })
+		if err = errors.Join(err, os.Chtimes(dir, time.Time{}, time.Now().Add(-age))); err != nil {
+			t.Fatal(err)
+		}
+		return dir
+	}
+
+	recent, stale := get("recent", lifetime/2), get("stale", 2*lifetime)
+	if again := get("recent", lifetime/2); again != recent || builds != 2 {
+		t.Errorf("the same inputs gave %s after %d builds, want %s after 2", again, builds, recent)
+	}
+	failure := errors.New("does not compile")
+	for range 2 {
+		if _, err := Get("test", nil, func(string) error { return failure }); !errors.Is(err, failure) {
+			t.Errorf("a failed build gave %v", err)
+		}
+	}
+	if exists(stale) || !exists(recent) {
+		t.Errorf("the stale entry exists: %v; the recent one: %v", exists(stale), exists(recent))
+	}
+}
