@@ -1,0 +1,11 @@
+//go:build !cgo
+
+package inherited
+
+import _ "unsafe" // for linkname
+
+//go:linkname observe ilk_observe_sigaction
+var observe byte
+
+//go:linkname hook _cgo_sigaction
+var hook = &observe //nolint:unused // the runtime calls it
