@@ -173,7 +173,7 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 		t.Fatal(err)
 	}
 	watchdog := time.AfterFunc(*hang, func() {
-		_ = cmd.Process.Signal(syscall.SIGQUIT) // Go then prints where each thread is
+		_ = cmd.Process.Signal(syscall.SIGTRAP) // under ILK_VERIFY, Go then prints where each thread is
 		time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
 	})
 	err := cmd.Wait()

@@ -12,20 +12,15 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/ilk/ilk/internal/testenv"
 )
 
 // onBoth runs a test on ilk and on .NET, with testdata/terminal.cs doing what mode names.
 func onBoth(t *testing.T, mode string, test func(*testing.T, *exec.Cmd)) {
-	program := testenv.Compile(t, "testdata/terminal.cs")
-	for name, cmd := range map[string]*exec.Cmd{"ilk": config{jit: "tiered"}.command(t, program), "dotnet": testenv.SDK(t).Command(program)} {
-		t.Run(mode+"/"+name, func(t *testing.T) {
-			t.Parallel()
-			cmd.Args, cmd.Env = append(cmd.Args, mode), append(cmd.Environ(), "TERM=xterm")
-			test(t, cmd)
-		})
-	}
+	onEachRuntime(t, mode, func(t *testing.T, runtime string) {
+		cmd := commandOn(t, runtime, config{jit: "tiered"}, "testdata/terminal.cs", mode)
+		cmd.Env = append(cmd.Environ(), "TERM=xterm")
+		test(t, cmd)
+	})
 }
 
 // A console is a program on a terminal of its own.
@@ -102,9 +97,10 @@ func (c *console) ends(want int) {
 
 func TestTerminal(t *testing.T) {
 	t.Parallel()
-	const controlC, interrupted = "\x03", 130
+	const controlC, keypadMode, interrupted = "\x03", "\x1b[?1h\x1b=", 130
 	for mode, converse := range map[string]func(c *console){
 		"keys": func(c *console) {
+			c.see(keypadMode, "")
 			c.see("name? ", "ab\n")
 			c.see("line [ab]", "\x1bOA")
 			c.see("key UpArrow", "\x01")
@@ -134,6 +130,7 @@ func TestTerminal(t *testing.T) {
 		},
 		"child": func(c *console) {
 			c.see(" icanon", "")
+			c.see(keypadMode, "")
 			c.ends(0)
 		},
 	} {

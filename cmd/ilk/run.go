@@ -15,6 +15,7 @@ import (
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/native/inherited"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -86,7 +87,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	tuneCollector()
 	l := newLister(watch.pattern, watch.ir, os.Stderr)
 	if watch.listingFile != "" {
-		l.out = &lateFile{path: watch.listingFile}
+		l.out = &lateFile{path: anchored(watch.listingFile)}
 	}
 	if watch.pattern != "" {
 		opts.JIT.Lister = l
@@ -100,26 +101,24 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		opts.JIT.Stats = jit.NewStats()
 	}
 	if opts.Framework != host.Auto && opts.Framework != host.Builtin {
-		folder, _ := filepath.Abs(opts.Framework) // fails only if the working directory is gone
-		os.Setenv(frameworkVariable, folder)
+		os.Setenv(frameworkVariable, anchored(opts.Framework))
 	}
+	system := posix.OwnProcess(inherited.IgnoredSignals(), verify)
 	// The program is never closed: the process ends next, which frees everything sooner.
 	program, err := host.Open(file, *opts)
 	if err != nil {
 		return err
 	}
 	corelib.GrantLibraries(program.Runtime, linker)
-	finishProfile, err := startProfile(watch.profileFile, program.Runtime)
+	finishProfile, err := startProfile(anchored(watch.profileFile), program.Runtime)
 	if err != nil {
 		return err
 	}
-	system := corelib.OSSystem(os.Stdin, os.Stdout, os.Stderr)
-	system.Inherited = posix.InheritedFiles()
 	if watch.timeout != 0 {
 		time.AfterFunc(watch.timeout, func() { program.Runtime.TimeOut(fmt.Errorf("%w after %v", errTimeout, watch.timeout)) })
 	}
 	outcome := program.Run(args, system)
-	posix.RestoreTerminal(program.Runtime)
+	posix.Leave(program.Runtime)
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited {
 		finishLibraries()
 	}
@@ -135,6 +134,14 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		err = printStats(os.Stderr, opts.JIT.Stats.Totals(), program.Runtime)
 	}
 	return cmp.Or(err, outcome)
+}
+
+// anchored makes a path, if there is one, independent of the working directory, which the program may change.
+func anchored(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil && path != "" {
+		return absolute
+	}
+	return path
 }
 
 // inOneLine drops the stack trace of a fault that no handler could have caught,

@@ -7,12 +7,14 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/vm"
 )
 
 // ownNames is a Network that asks no name server.
@@ -44,26 +46,74 @@ func TestNetworkAndProcessesAreDenied(t *testing.T) {
 }
 
 // grantedDirectory shows an empty directory at /granted.
-func grantedDirectory(t *testing.T) posix.Mounts {
-	root, err := os.OpenRoot(t.TempDir())
+func grantedDirectory(t *testing.T) posix.Mounts { return mounted(t, t.TempDir(), "/granted", false) }
+
+func mounted(t *testing.T, dir, at string, readOnly bool) posix.Mounts {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = root.Close() })
 	var mounts posix.Mounts
-	if err := mounts.Add("/granted", root, false); err != nil {
+	if err := mounts.Add(at, root, readOnly); err != nil {
 		t.Fatal(err)
 	}
 	return mounts
 }
 
-func TestEdgesOfDirectoriesAndSignals(t *testing.T) {
+func TestGuestLeavesItsHostsSignalsAndDirectory(t *testing.T) {
 	var output strings.Builder
 	system := corelib.OSSystem(nil, &output, &output)
 	system.Dir, system.Files = "/granted", grantedDirectory(t)
+	dispositions, err := exec.Command("sh", "-c", "grep ^Sig[IC] /proc/$PPID/status").Output()
+	if err != nil {
+		t.Skip(err)
+	}
+	before, _ := os.Getwd()
 	runWith(t, "testdata/edges.cs", system)
-	if want := "no directory\ncannot be caught\nstill running\n"; output.String() != want {
+	if want := "no directory\ncannot be caught\n" + string(dispositions) + "/granted/moved\nmine\nresult\ndeleted\n"; output.String() != want {
 		t.Errorf("got %q, want %q", output.String(), want)
+	}
+	if after, _ := os.Getwd(); after != before {
+		t.Errorf("the host's directory is now %s", after)
+	}
+}
+
+func TestMutexesGoAsFarAsGrants(t *testing.T) {
+	dir := t.TempDir()
+	own := func(files posix.FileSystem, want string) *vm.Runtime {
+		t.Helper()
+		var output strings.Builder
+		rt := runWith(t, "testdata/outside.cs", corelib.System{Stdout: &output, Dir: "/", Files: files, Environ: []string{"MUTEX=name"}})
+		if output.String() != want {
+			t.Errorf("got %q, want %q", output.String(), want)
+		}
+		return rt
+	}
+	const first, later = "True True\n", "False False\n"
+	shared := mounted(t, dir, "/tmp", false)
+	holder := own(shared, first)
+	waiter := own(shared, later)
+	for _, files := range []posix.FileSystem{nil, grantedDirectory(t), mounted(t, dir, "/tmp", true)} {
+		own(files, first)
+	}
+	awaitRelease(t, waiter)
+	awaitRelease(t, holder)
+	if left, _ := filepath.Glob(dir + "/.dotnet/shm/*"); left != nil {
+		t.Errorf("%s is left", left)
+	}
+}
+
+// awaitRelease closes a runtime, and waits until the last of its threads has ended.
+func awaitRelease(t *testing.T, rt *vm.Runtime) {
+	t.Helper()
+	released := make(chan struct{})
+	rt.OnClose(func() { close(released) })
+	rt.Close()
+	select {
+	case <-released:
+	case <-time.After(time.Minute):
+		t.Error("the runtime was not released")
 	}
 }
 
@@ -93,30 +143,34 @@ func TestGuestLeavesItsHostsChildren(t *testing.T) {
 	}
 }
 
-// A runtime's files are closed only once the last of its threads has ended.
 func TestBlockedCallsEndWithTheRuntime(t *testing.T) {
-	pipe := func() (r, w *os.File) {
-		r, w, err := os.Pipe()
-		if err != nil {
-			t.Fatal(err)
+	dir := t.TempDir()
+	if err := exec.Command("mkfifo", dir+"/unwritten", dir+"/unread").Run(); err != nil {
+		t.Skip(err)
+	}
+	for _, files := range []bool{true, false} {
+		var output strings.Builder
+		stdin, stderr := stuckStreams(t, files)
+		system := withOwnNames(corelib.OSSystem(stdin, &output, stderr))
+		system.Environ, system.Dir = []string{"BLOCK=1"}, dir
+		awaitRelease(t, runWith(t, "testdata/outside.cs", system))
+		if output.Len() > 0 {
+			t.Errorf("it printed %q", output.String())
+		}
+	}
+}
+
+// stuckStreams returns the ends of two pipes, the system's or Go's, whose other ends nobody uses.
+func stuckStreams(t *testing.T, files bool) (io.Reader, io.Writer) {
+	pipe := func() (r io.ReadCloser, w io.WriteCloser) {
+		r, w = io.Pipe()
+		if files {
+			r, w, _ = os.Pipe()
 		}
 		t.Cleanup(func() { _, _ = r.Close(), w.Close() })
 		return r, w
 	}
-	stdin, _ := pipe()
-	released, held := pipe()
-	var output strings.Builder
-	system := withOwnNames(corelib.OSSystem(stdin, &output, &output))
-	system.Environ, system.Inherited = []string{"BLOCK=1"}, map[int]*os.File{3: held}
-	// Cleanups run last to first, so this one follows the runtime's closing.
-	t.Cleanup(func() {
-		if t.Skipped() {
-			return
-		}
-		_ = released.SetReadDeadline(time.Now().Add(time.Minute))
-		if _, err := io.ReadAll(released); err != nil || output.Len() > 0 {
-			t.Errorf("waiting for the runtime's release: %v; it printed %q", err, output.String())
-		}
-	})
-	runWith(t, "testdata/outside.cs", system)
+	r, _ := pipe()
+	_, w := pipe()
+	return r, w
 }

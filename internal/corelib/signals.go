@@ -2,7 +2,6 @@ package corelib
 
 import (
 	"os"
-	"os/signal"
 	"slices"
 	"sync"
 	"syscall"
@@ -13,126 +12,149 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// linuxSignals has the numbers of PosixSignal's members, which count down from -1.
-var linuxSignals = [...]int{1, 2, 3, 15, 17, 18, 28, 21, 22, 20}
+// Signals that package syscall lacks on some platforms.
+const sigContinue, sigResize = syscall.Signal(18), syscall.Signal(28)
 
-// Left alone, these signals do not end a process: SIGCHLD, SIGCONT, the three of job control, SIGURG and SIGWINCH.
-var harmlessSignals = [...]int{17, 18, 20, 21, 22, 23, 28}
+var (
+	// linuxSignals has the numbers of PosixSignal's members, which count down from -1.
+	linuxSignals = [...]syscall.Signal{1, 2, 3, 15, 17, 18, 28, 21, 22, 20}
+	// Once caught, these do nothing more: SIGCHLD, the three that stop a process, SIGURG and SIGWINCH.
+	harmlessSignals = [...]syscall.Signal{17, 20, 21, 22, 23, 28}
+)
 
-// signals passes the process's signals to PosixSignalRegistration.
+// signals passes the process's signals to the class library. A runtime
+// that does not own its process may listen, but none come.
 type signals struct {
-	mu      sync.Mutex
-	caught  map[int]chan os.Signal // each has its own, since Stop takes a channel
-	handler native.Addr
+	mu       sync.Mutex
+	arrivals chan os.Signal // nil until one is caught
+	uses     [posix.LastSignal + 1]signalUse
+
+	handler    native.Addr // PosixSignalRegistration's
+	invalidate native.Addr // makes Console forget the window's size and the cursor's position
 }
 
+// A signalUse is a set of reasons for catching a signal.
+type signalUse uint8
+
+const (
+	registered signalUse = 1 << iota
+	invalidatesConsole
+	changesTerminal
+)
+
+func signalsOf(t *vm.Thread) *signals { return vm.State[signals](t.Runtime) }
+
 func bindSignals(b *vm.Bindings) {
-	of := func(c *vm.Call) *signals { return vm.State[signals](c.Runtime) }
 	b.Import("SystemNative_GetPlatformSignalNumber", func(c *vm.Call) {
-		const highest = 64
 		if n := c.Int(0); n < 0 && -n <= len(linuxSignals) {
-			c.ReturnInt(linuxSignals[-n-1])
-		} else if n > 0 && n <= highest {
+			c.ReturnInt(int(linuxSignals[-n-1]))
+		} else if n > 0 && n <= posix.LastSignal {
 			c.ReturnInt(n)
 		}
 	})
-	b.Import("SystemNative_SetPosixSignalHandler", func(c *vm.Call) { of(c).handler = c.Addr(0) })
+	b.Import("SystemNative_SetPosixSignalHandler", func(c *vm.Call) { signalsOf(c.Thread).handler = c.Addr(0) })
 	b.Import("SystemNative_EnablePosixSignalHandling", func(c *vm.Call) {
 		const kill, stop = 9, 19
 		if c.Int(0) == kill || c.Int(0) == stop {
 			c.Block.Errno = int32(syscall.EINVAL)
 			return
 		}
-		// A guest that is not granted signals may listen, but none come.
-		if posix.SystemOf(c.Runtime).Signals {
-			of(c).catch(c.Thread, c.Int(0))
+		signalsOf(c.Thread).catch(c.Thread, registered, syscall.Signal(c.Int(0)))
+		c.ReturnBool(true)
+	})
+	b.Import("SystemNative_DisablePosixSignalHandling", func(c *vm.Call) { signalsOf(c.Thread).unregister(syscall.Signal(c.Int(0))) })
+	b.Import("SystemNative_HandleNonCanceledPosixSignal", func(c *vm.Call) { takeDefaultAction(c.Thread, syscall.Signal(c.Int(0))) })
+	b.Import("SystemNative_InitializeTerminalAndSignalHandling", func(c *vm.Call) {
+		if posix.HasTerminal(c.Runtime) {
+			signalsOf(c.Thread).catch(c.Thread, changesTerminal, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, sigContinue)
 		}
 		c.ReturnBool(true)
 	})
-	b.Import("SystemNative_DisablePosixSignalHandling", func(c *vm.Call) { of(c).release(c.Int(0)) })
-	bindTerminalSignals(b)
-	b.Import("SystemNative_RegisterForSigChld", func(c *vm.Call) { reportChildren(c.Thread, c.Addr(0)) })
-	b.Import("SystemNative_HandleNonCanceledPosixSignal", func(c *vm.Call) { takeDefaultAction(c.Thread, c.Int(0)) })
+	b.Import("SystemNative_SetTerminalInvalidationHandler", func(c *vm.Call) {
+		s := signalsOf(c.Thread)
+		s.invalidate = c.Addr(0)
+		s.catch(c.Thread, invalidatesConsole, posix.SignalChild, sigContinue, sigResize)
+	})
+	// SIGCHLD plays no part here, since it would speak of the host's children too.
+	b.Import("SystemNative_RegisterForSigChld", func(c *vm.Call) {
+		const reapAll, configureConsole = 0, 1
+		handler := c.Addr(0)
+		serveEvents(c.Thread, posix.ChildExits(c.Runtime), func(t *vm.Thread, _ struct{}) {
+			t.Invoke(t.MethodAt(handler), reapAll, configureConsole)
+		})
+	})
 }
 
-func (s *signals) catch(t *vm.Thread, number int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.caught[number] != nil {
+func (s *signals) catch(t *vm.Thread, use signalUse, numbers ...syscall.Signal) {
+	if !posix.OwnsProcess(t.Runtime) {
 		return
 	}
-	if s.caught == nil {
-		s.caught = map[int]chan os.Signal{}
+	s.mu.Lock()
+	first := s.arrivals == nil
+	if first {
+		s.arrivals = make(chan os.Signal, 4*posix.LastSignal)
 	}
-	arrivals := make(chan os.Signal, 1)
-	s.caught[number] = arrivals
-	signal.Notify(arrivals, syscall.Signal(number))
-	threading.StartBackground(t, func(t *vm.Thread) {
-		defer signal.Stop(arrivals)
-		for s.deliver(t, number, arrivals) {
-		}
-	})
+	for _, number := range numbers {
+		s.uses[number] |= use
+		posix.Catch(number, s.arrivals)
+	}
+	s.mu.Unlock()
+	if first {
+		serveEvents(t, s.arrivals, s.deliver)
+	}
 }
 
-// deliver waits for one signal, and reports false if no more will come.
-func (s *signals) deliver(t *vm.Thread, number int, arrivals <-chan os.Signal) (open bool) {
-	t.Blocking(func() {
-		select {
-		case _, open = <-arrivals:
-		case <-t.Done():
-		}
-	})
-	portable := number
+func (s *signals) unregister(number syscall.Signal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.uses[number] == registered {
+		posix.Release(number)
+	}
+	s.uses[number] &^= registered
+}
+
+func (s *signals) deliver(t *vm.Thread, arrived os.Signal) {
+	number := arrived.(syscall.Signal)
+	s.mu.Lock()
+	use := s.uses[number]
+	s.mu.Unlock()
+	if use&invalidatesConsole != 0 {
+		t.Invoke(t.MethodAt(s.invalidate))
+	}
+	portable := int(number)
 	if i := slices.Index(linuxSignals[:], number); i >= 0 {
 		portable = -i - 1
 	}
-	if open && t.Invoke(t.MethodAt(s.handler), native.Addr(number), native.Addr(portable)) == 0 {
+	if use&registered == 0 || t.Invoke(t.MethodAt(s.handler), native.Addr(number), native.Addr(portable)) == 0 {
 		takeDefaultAction(t, number)
 	}
-	return open
 }
 
-func (s *signals) release(number int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if arrivals := s.caught[number]; arrivals != nil {
-		signal.Stop(arrivals)
-		close(arrivals)
-		delete(s.caught, number)
-	}
-}
-
-// reportChildren calls handler whenever children of the guest's have exited.
-// SIGCHLD plays no part, since it would speak of the host's children too.
-func reportChildren(t *vm.Thread, handler native.Addr) {
-	const reapAll, configureConsole = 0, 1
-	callOnEach(t, posix.ChildExits(t.Runtime), handler, reapAll, configureConsole)
-}
-
-// callOnEach starts a thread that calls handler for each event, until the runtime ends.
-func callOnEach[T any](t *vm.Thread, events <-chan T, handler native.Addr, args ...native.Addr) {
-	threading.StartBackground(t, func(t *vm.Thread) {
-		for {
-			t.Blocking(func() {
-				select {
-				case <-events:
-				case <-t.Done():
-				}
-			})
-			t.Invoke(t.MethodAt(handler), args...)
+// takeDefaultAction follows a signal that was caught and that no handler canceled.
+func takeDefaultAction(t *vm.Thread, number syscall.Signal) {
+	t.Blocking(func() {
+		switch {
+		case !posix.OwnsProcess(t.Runtime):
+		case number == sigContinue:
+			posix.RetakeTerminal(t.Runtime)
+		case !slices.Contains(harmlessSignals[:], number):
+			posix.DieOf(number, func() { posix.RestoreTerminal(t.Runtime) })
 		}
 	})
 }
 
-func (s *signals) catches(number int) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.caught[number] != nil
-}
-
-// takeDefaultAction ends the program with the code that a shell reports for a killed one.
-func takeDefaultAction(t *vm.Thread, number int) {
-	if !slices.Contains(harmlessSignals[:], number) {
-		t.Abort(&vm.ExitError{Code: 128 + number})
-	}
+// serveEvents starts a thread that handles each event, until the runtime ends.
+func serveEvents[T any](t *vm.Thread, events <-chan T, handle func(*vm.Thread, T)) {
+	threading.StartBackground(t, func(t *vm.Thread) {
+		for {
+			var event T
+			t.Blocking(func() {
+				select {
+				case event = <-events:
+				case <-t.Done():
+				}
+			})
+			handle(t, event)
+		}
+	})
 }

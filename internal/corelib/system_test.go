@@ -15,7 +15,8 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-func runWith(t *testing.T, source string, system corelib.System) {
+// runWith returns the runtime, which has ended and is not yet closed.
+func runWith(t *testing.T, source string, system corelib.System) *vm.Runtime {
 	if err := native.Supported(); err != nil {
 		t.Skip(err)
 	}
@@ -39,6 +40,7 @@ func runWith(t *testing.T, source string, system corelib.System) {
 	if exit, ok := errors.AsType[*vm.ExitError](err); !ok || exit.Code != 0 {
 		t.Fatal(err)
 	}
+	return rt
 }
 
 func TestGuestReachesOnlyItsSystem(t *testing.T) {

@@ -117,38 +117,32 @@ func checkAddress(address native.Addr, size, wanted int) unix.Errno {
 // withAddress calls f with a sockaddr as the system must be given it. The path of a
 // Unix domain socket is a file's, which is to be created or not, in the guest's FileSystem.
 func (p *process) withAddress(address native.Addr, size int, create bool, f func(address native.Addr, size int) error) error {
-	if address == 0 || size <= familyBytes || *native.At[uint16](address) != unix.AF_UNIX {
+	if p.System.Own || address == 0 || size <= familyBytes || *native.At[uint16](address) != unix.AF_UNIX {
 		return f(address, size)
 	}
 	given, _, _ := strings.Cut(string(address.Bytes(size)[familyBytes:]), "\x00")
 	if given == "" { // an abstract name
 		return f(address, size)
 	}
-	name := p.absoluteName(given)
-	switch files := p.System.Files.(type) {
-	case nil:
+	files, name := p.System.Files, p.absolute(given)
+	if files == nil {
 		return unix.EACCES
-	case osFiles:
-		if own, _ := workingDirectory(); name == given || name == own+"/"+given {
-			return f(address, size)
-		}
-	default:
-		var anchor *os.File
-		var base string
-		var err error
-		if create {
-			anchor, base, err = placeFor(files, name)
-		} else {
-			anchor, err = files.OpenFile(name, unix.O_PATH, 0)
-		}
-		if errors.Is(err, unix.EEXIST) {
-			return unix.EADDRINUSE
-		} else if err != nil {
-			return err
-		}
-		defer anchor.Close()
-		name = path.Join(pathOf(anchor), base)
 	}
+	var anchor *os.File
+	var base string
+	var err error
+	if create {
+		anchor, base, err = placeFor(files, name)
+	} else {
+		anchor, err = files.OpenFile(name, unix.O_PATH, 0)
+	}
+	if errors.Is(err, unix.EEXIST) {
+		return unix.EADDRINUSE
+	} else if err != nil {
+		return err
+	}
+	defer anchor.Close()
+	name = path.Join(pathOf(descriptorOf(anchor)), base)
 	if len(name) > unixPathBytes {
 		return unix.ENAMETOOLONG
 	}

@@ -32,9 +32,10 @@ func (osProcesses) Control(int) error             { return nil }
 // children holds the processes that the guest has started and not yet reaped.
 // Each is waited for by its own id, so the host's are left alone.
 type children struct {
-	mu    sync.Mutex
-	byID  map[int]*child
-	exits chan struct{}
+	mu     sync.Mutex
+	byID   map[int]*child
+	exits  chan struct{}
+	isInit bool // the process is the first of its namespace, and so the parent of every orphan
 }
 
 type child struct {
@@ -72,9 +73,18 @@ func startChild(c *vm.Call, p *process) (int, error) {
 		return 0, syscall.EACCES
 	}
 	command := p.command(c)
-	var ours, theirs [3]*os.File
-	defer closeAll(theirs[:])
-	defer closeAll(ours[:])
+	if dir := p.openForChild(command.Dir); dir != nil {
+		defer dir.Close()
+		command.Dir = pathOf(descriptorOf(dir))
+	}
+	ours := [...]int{noDescriptor, noDescriptor, noDescriptor}
+	var theirs [len(ours)]*os.File
+	defer func() {
+		closeAll(theirs[:]...)
+		for _, fd := range ours {
+			_ = p.close(fd) // it may be none
+		}
+	}()
 	for fd := range ours {
 		if !c.Bool(argRedirect + fd) {
 			continue
@@ -83,29 +93,30 @@ func startChild(c *vm.Call, p *process) (int, error) {
 		if err != nil {
 			return 0, err
 		}
+		if fd == 0 {
+			r, w = w, r
+		}
+		ours[fd], theirs[fd] = p.adopt(r, &description{stalls: true}), os.NewFile(uintptr(w), "pipe")
 		switch fd {
 		case 0:
-			ours[fd], theirs[fd], command.Stdin = w, r, r
+			command.Stdin = theirs[fd]
 		case 1:
-			ours[fd], theirs[fd], command.Stdout = r, w, w
+			command.Stdout = theirs[fd]
 		case 2:
-			ours[fd], theirs[fd], command.Stderr = r, w, w
+			command.Stderr = theirs[fd]
 		}
 	}
-	if err := p.System.Processes.Start(command); err != nil {
+	if err := p.children.start(p.System.Processes, command); err != nil {
 		return 0, err
 	}
-	for fd, file := range ours {
-		if file != nil {
-			*intAt(c, argStream+fd), ours[fd] = int32(p.add(openedPipe(file, false))), nil
-		}
+	for fd := range ours {
+		*intAt(c, argStream+fd), ours[fd] = int32(ours[fd]), noDescriptor
 	}
 	*intAt(c, argChild) = int32(command.Process.Pid)
-	p.children.watch(command)
 	return 0, nil
 }
 
-func closeAll(files []*os.File) {
+func closeAll(files ...*os.File) {
 	for _, f := range files {
 		_ = f.Close() // it may be nil
 	}
@@ -115,36 +126,36 @@ func closeAll(files []*os.File) {
 func (p *process) command(c *vm.Call) *exec.Cmd {
 	command := &exec.Cmd{
 		Path: c.Addr(argFile).CString(), Args: stringList(c.Addr(argArguments)), Env: stringList(c.Addr(argEnvironment)),
-		Stdout: p.writerOf(1), Stderr: p.writerOf(2),
+		Stdout: p.writerOf(1, p.System.Stdout), Stderr: p.writerOf(2, p.System.Stderr),
 		WaitDelay: time.Second, // for copying to a mere writer, which the child's own children could keep going
 	}
 	// Of a mere reader the child gets nothing, since what is copied to it is lost to the guest.
-	if stdin := p.fileOf(0); stdin != nil {
-		command.Stdin = stdin
+	if isOpen(p.systemDescriptor(0)) {
+		command.Stdin = p.System.Stdin
 	}
 	if c.Bool(argSetUser) {
 		command.SysProcAttr = runAs(uint32(c.Int(argUser)), uint32(c.Int(argGroup)), slices.Clone(native.Slice[uint32](c.Addr(argGroups), c.Int(argCount))))
 	}
 	if c.Addr(argDirectory) != 0 {
-		command.Dir = p.absolute(c.Addr(argDirectory))
+		command.Dir = c.Addr(argDirectory).CString()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// A child sees the real file system, in which a mount's path means nothing.
-	if _, unmapped := p.System.Files.(osFiles); unmapped && command.Dir == "" {
-		command.Dir = p.System.Dir
-	}
-	for i, d := range p.descriptors[3:] {
-		if d != nil && d.inheritable.Load() {
-			command.ExtraFiles = append(command.ExtraFiles, make([]*os.File, i+1-len(command.ExtraFiles))...)
+	for fd, d := range p.descriptors {
+		if i := fd - 3; i >= 0 && fd < firstAlias && d.inheritable.Load() {
+			command.ExtraFiles = append(command.ExtraFiles, make([]*os.File, max(i+1-len(command.ExtraFiles), 0))...)
 			command.ExtraFiles[i] = d.file
 		}
 	}
 	return command
 }
 
-func (p *process) writerOf(fd int) io.Writer {
-	if d := p.lookUp(fd); d != nil {
+// writerOf returns what a child is to have for a standard stream, which the guest may have closed.
+func (p *process) writerOf(fd int, stream io.Writer) io.Writer {
+	switch d := p.lookUp(fd); {
+	case isOpen(d.descriptor()):
+		return stream
+	case d != nil:
 		return d.writer
 	}
 	return nil
@@ -159,25 +170,64 @@ func stringList(list native.Addr) []string {
 	return texts
 }
 
-// watch outlasts the runtime if the child does, and so leaves no zombie.
-func (all *children) watch(command *exec.Cmd) {
-	started := &child{Process: command.Process}
+// start holds the lock throughout, so that a child is never taken for an orphan.
+func (all *children) start(processes Processes, command *exec.Cmd) error {
 	all.mu.Lock()
 	defer all.mu.Unlock()
+	if err := processes.Start(command); err != nil {
+		return err
+	}
 	if all.byID == nil {
 		all.byID = map[int]*child{}
 	}
+	started := &child{Process: command.Process}
 	all.byID[started.Pid] = started
+	go all.watch(command, started)
+	return nil
+}
+
+// watch outlasts the runtime if the child does, and so leaves no zombie.
+func (all *children) watch(command *exec.Cmd, started *child) {
+	_ = command.Wait() // the state says all that the guest can be told
+	all.mu.Lock()
+	started.exited, started.code = true, exitCode(command.ProcessState)
+	all.mu.Unlock()
+	select {
+	case all.exits <- struct{}{}:
+	default:
+	}
+	if all.isInit {
+		all.reapOrphans()
+	}
+}
+
+// SignalChild is SIGCHLD, which package syscall lacks on some platforms.
+const SignalChild = syscall.Signal(17)
+
+func (all *children) adoptOrphans() {
+	all.isInit = os.Getpid() == 1
+	if !all.isInit {
+		return
+	}
+	arrivals := make(chan os.Signal, 1)
+	Catch(SignalChild, arrivals)
 	go func() {
-		_ = command.Wait() // the state says all that the guest can be told
-		all.mu.Lock()
-		started.exited, started.code = true, exitCode(command.ProcessState)
-		all.mu.Unlock()
-		select {
-		case all.exits <- struct{}{}:
-		default:
+		for ; ; <-arrivals {
+			all.reapOrphans()
 		}
 	}()
+}
+
+// reapOrphans stops at a child of the guest's, which hides the rest until watch has reaped it.
+func (all *children) reapOrphans() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for pid := exitedChild(); pid != 0; pid = exitedChild() {
+		if c := all.byID[pid]; c != nil && !c.exited {
+			return
+		}
+		reapOrphan(pid)
+	}
 }
 
 // exitCode is as a shell reports it. A nil state, of a child that the host has reaped, gives -1.

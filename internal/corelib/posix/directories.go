@@ -36,9 +36,7 @@ func bindDirectories(l library) {
 		if err != nil {
 			return 0, err
 		}
-		d := openedFile(f)
-		d.listing = new(listing)
-		return processOf(c).add(d) + 1, nil
+		return processOf(c).add(&description{file: f, listing: new(listing)}) + 1, nil
 	})
 	l.call("CloseDir", func(c *vm.Call, p *process) (int, error) { return 0, p.close(c.Int(0) - 1) })
 	l.call("ReadDir", func(c *vm.Call, p *process) (int, error) {
@@ -49,18 +47,6 @@ func bindDirectories(l library) {
 			return int(errnoOf(err)), nil
 		}
 		return 0, nil
-	})
-	l.onPath("ChDir", changeDirectory)
-	l.callOr("GetCwd", 0, func(c *vm.Call, p *process) (int, error) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.System.Dir == "" {
-			return 0, syscall.ENOENT
-		}
-		if !putString(c.Addr(0), c.Int(1), p.System.Dir) {
-			return 0, syscall.ERANGE
-		}
-		return int(c.Addr(0)), nil
 	})
 }
 
@@ -93,21 +79,6 @@ func nodeType(mode fs.FileMode) int32 {
 		return link
 	}
 	return unknown
-}
-
-func changeDirectory(c *vm.Call, files FileSystem, name string) (int, error) {
-	const searchable = 1
-	if info, err := files.Stat(name); err == nil && !info.IsDir() {
-		return 0, syscall.ENOTDIR
-	}
-	if err := files.Access(name, searchable); err != nil {
-		return 0, err
-	}
-	dir, p := resolveLinks(files, name), processOf(c)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.System.Dir = dir
-	return 0, nil
 }
 
 // resolveLinks is realpath for a name that is known to exist.

@@ -1,9 +1,8 @@
 package posix
 
 import (
+	"errors"
 	"io/fs"
-	"os"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -16,14 +15,14 @@ import (
 const (
 	openNoFollow  = unix.O_NOFOLLOW
 	openDirectory = unix.O_DIRECTORY
+	openPath      = unix.O_PATH
 )
-
-func workingDirectory() (string, error) { return unix.Getwd() }
 
 func access(name string, mode uint32) error { return unix.Access(name, mode) }
 
-func statusOf(info fs.FileInfo) fileStatus {
-	s := info.Sys().(*syscall.Stat_t)
+func statusOf(info fs.FileInfo) fileStatus { return portableStatus(info.Sys().(*syscall.Stat_t)) }
+
+func portableStatus(s *syscall.Stat_t) fileStatus {
 	at := func(t syscall.Timespec) timespec { return timespec{t.Sec, t.Nsec} }
 	return fileStatus{
 		mode: int32(s.Mode), user: s.Uid, group: s.Gid, size: s.Size,
@@ -32,36 +31,68 @@ func statusOf(info fs.FileInfo) fileStatus {
 	}
 }
 
-func setTimes(name string, flags int, times ...time.Time) error {
-	var specs []unix.Timespec
-	for _, t := range times {
-		specs = append(specs, unix.Timespec{Sec: t.Unix(), Nsec: int64(t.Nanosecond())})
-	}
-	return unix.UtimesNanoAt(unix.AT_FDCWD, name, specs, flags)
-}
-
 func setLinkTimes(name string, accessed, modified time.Time) error {
-	return setTimes(name, unix.AT_SYMLINK_NOFOLLOW, accessed, modified)
+	spec := func(t time.Time) unix.Timespec { return unix.Timespec{Sec: t.Unix(), Nsec: int64(t.Nanosecond())} }
+	return unix.UtimesNanoAt(unix.AT_FDCWD, name, []unix.Timespec{spec(accessed), spec(modified)}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
-func setFileTimes(f *os.File, times [2]timespec) error {
-	return setTimes(pathOf(f), 0, times[0].time(), times[1].time())
+// setFileTimes takes the address of two timespecs, outside Go's memory.
+func setFileTimes(fd int, times native.Addr) error {
+	_, err := systemCall(unix.SYS_UTIMENSAT, fd, 0, times)
+	return err
+}
+
+// open returns the guest's descriptor for a file.
+func (p *process) open(name string, flags, mode int, inheritable bool) (fd int, err error) {
+	if p.System.Own {
+		fd, err = uninterrupted(func() (int, error) { return unix.Open(name, flags|unix.O_CLOEXEC, uint32(mode)) })
+	} else {
+		fd, err = p.openGranted(name, flags, fileMode(mode))
+	}
+	if err == nil && inheritable {
+		err = p.setInheritable(fd, true)
+	}
+	return fd, err
+}
+
+// openGranted never blocks in the system, as opening a FIFO would until it has another end.
+func (p *process) openGranted(name string, flags int, mode fs.FileMode) (int, error) {
+	const retry = 5 * time.Millisecond
+	files := p.System.Files
+	isFIFO := func() bool {
+		info, err := files.Stat(name)
+		return err == nil && info.Mode().Type() == fs.ModeNamedPipe
+	}
+	f, err := files.OpenFile(name, flags|unix.O_NONBLOCK, mode)
+	for errors.Is(err, unix.ENXIO) && isFIFO() && !p.hasEnded() {
+		time.Sleep(retry)
+		f, err = files.OpenFile(name, flags|unix.O_NONBLOCK, mode)
+	}
+	if err != nil {
+		return 0, err
+	}
+	d := &description{file: f, stalls: canStall(f), readOnly: isReadOnly(files, name)}
+	_ = unix.SetNonblock(descriptorOf(f), false) // fails only for a bad descriptor
+	return p.add(d), nil
 }
 
 func bindHostFiles(l library) {
-	for name, f := range map[string]func(c *vm.Call, f *os.File) error{
-		"FLock": func(c *vm.Call, f *os.File) error { return unix.Flock(int(f.Fd()), c.Int(1)) },
-		"FAllocate": func(c *vm.Call, f *os.File) error {
-			return unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_KEEP_SIZE, c.Int64(1), c.Int64(2))
+	for name, f := range map[string]func(c *vm.Call, fd int) error{
+		"FTruncate": func(c *vm.Call, fd int) error { return unix.Ftruncate(fd, c.Int64(1)) },
+		"FSync":     func(_ *vm.Call, fd int) error { return unix.Fsync(fd) },
+		"FLock":     func(c *vm.Call, fd int) error { return unix.Flock(fd, c.Int(1)) },
+		"FAllocate": func(c *vm.Call, fd int) error {
+			return unix.Fallocate(fd, unix.FALLOC_FL_KEEP_SIZE, c.Int64(1), c.Int64(2))
 		},
-		"PosixFAdvise": func(c *vm.Call, f *os.File) error { return unix.Fadvise(int(f.Fd()), c.Int64(1), c.Int64(2), c.Int(3)) },
-		"LockFileRegion": func(c *vm.Call, f *os.File) error {
-			return unix.FcntlFlock(f.Fd(), unix.F_SETLK, &unix.Flock_t{Start: c.Int64(1), Len: c.Int64(2), Type: int16(c.Int(3))})
+		"PosixFAdvise": func(c *vm.Call, fd int) error { return unix.Fadvise(fd, c.Int64(1), c.Int64(2), c.Int(3)) },
+		"LockFileRegion": func(c *vm.Call, fd int) error {
+			return unix.FcntlFlock(uintptr(fd), unix.F_SETLK, &unix.Flock_t{Start: c.Int64(1), Len: c.Int64(2), Type: int16(c.Int(3))})
 		},
 	} {
-		l.onFile(name, func(c *vm.Call, file *os.File) (int, error) { return 0, f(c, file) })
+		l.onFile(name, func(c *vm.Call, fd int) (int, error) { return 0, f(c, fd) })
 	}
-	l.onChangingFile("FUTimens", func(c *vm.Call, f *os.File) error { return setFileTimes(f, *native.At[[2]timespec](c.Addr(1))) })
+	l.onChangingFile("FChMod", func(c *vm.Call, fd int) error { return unix.Fchmod(fd, uint32(c.Int(1))) })
+	l.onChangingFile("FUTimens", func(c *vm.Call, fd int) error { return setFileTimes(fd, c.Addr(1)) })
 	l.onPath("GetSpaceInfoForMountPoint", func(c *vm.Call, files FileSystem, name string) (int, error) {
 		s, err := fileSystemOf(files, name)
 		*native.At[[3]uint64](c.Addr(1)) = [...]uint64{s.Bavail * uint64(s.Bsize), s.Bfree * uint64(s.Bsize), s.Blocks * uint64(s.Bsize)}
@@ -74,15 +105,10 @@ func bindHostFiles(l library) {
 	})
 	l.callOr("GetFileSystemType", 0, func(c *vm.Call, p *process) (int, error) {
 		var status unix.Statfs_t
-		err := unix.Fstatfs(int(p.fileOf(c.Int(0)).Fd()), &status)
+		err := unix.Fstatfs(p.systemDescriptor(c.Int(0)), &status)
 		return int(status.Type), err
 	})
 }
-
-func descriptorOf(f *os.File) int { return int(f.Fd()) }
-
-// pathOf returns a name by which the system finds an open file.
-func pathOf(f *os.File) string { return "/proc/self/fd/" + strconv.Itoa(descriptorOf(f)) }
 
 func fileSystemOf(files FileSystem, name string) (status unix.Statfs_t, err error) {
 	f, err := files.OpenFile(name, unix.O_PATH, 0)

@@ -32,7 +32,7 @@ func kernelName() []string {
 // bindHost adds the areas that are Linux's throughout.
 func bindHost(l library) {
 	for _, bind := range [...]func(library){
-		bindHostFiles, bindMappings, bindHostTerminal, bindWaits, bindPipes,
+		bindDescriptors, bindHostFiles, bindMappings, bindTerminal, bindWaits, bindPipes,
 		bindAddresses, bindSockets, bindMessages, bindOptions, bindScheduling, bindNodes, bindNetworkInformation,
 	} {
 		bind(l)

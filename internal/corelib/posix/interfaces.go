@@ -113,9 +113,9 @@ func describeAddress(index int, prefix netip.Prefix) addressInfo {
 }
 
 func (p *process) describeInterface(face net.Interface) interfaceInfo {
-	const up, down, unknownKind, ethernet, loopback = 1, 2, 1, 6, 24
+	const up, down = 1, 2
 	info := interfaceInfo{
-		speed: -1, index: int32(face.Index), mtu: int32(face.MTU), kind: unknownKind, state: down,
+		speed: -1, index: int32(face.Index), mtu: int32(face.MTU), kind: hardwareKind(face.Name), state: down,
 		multicast: face.Flags&net.FlagMulticast != 0,
 	}
 	copy(info.name[:len(info.name)-1], face.Name)
@@ -124,9 +124,7 @@ func (p *process) describeInterface(face net.Interface) interfaceInfo {
 		info.state = up
 	}
 	if face.Flags&net.FlagLoopback != 0 {
-		info.kind, info.addressLength = loopback, 6 // Go leaves out an address of zeros
-	} else if info.addressLength == 6 {
-		info.kind = ethernet
+		info.addressLength = 6 // Go leaves out an address of zeros
 	}
 	if megabits, _ := strconv.Atoi(strings.TrimSpace(p.readFile("/sys/class/net/" + face.Name + "/speed"))); megabits > 0 {
 		info.speed = int64(megabits) * 1e6

@@ -50,8 +50,13 @@ func bindMachine(l library) {
 		return 0, err
 	})
 
-	// Debug and Trace write here when no debugger listens. The system's log is not among what a guest is granted.
-	l.Ignore("::" + prefix + "SysLog")
+	// Debug and Trace write here, always with the format "%s". An embedded guest is not granted the system's log.
+	l.call("SysLog", func(c *vm.Call, p *process) (int, error) {
+		if p.System.Own {
+			logToSystem(c.Int(0), c.Addr(2).CString())
+		}
+		return 0, nil
+	})
 
 	l.plain("GetPid", func(c *vm.Call) { c.ReturnInt(os.Getpid()) })
 	l.plain("GetProcessPath", func(c *vm.Call) {

@@ -1,7 +1,6 @@
 package posix
 
 import (
-	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -31,7 +30,7 @@ func bindMappings(l library) {
 		if err != nil {
 			return 0, err
 		}
-		return p.add(openedFile(os.NewFile(uintptr(fd), c.Addr(0).CString()))), nil
+		return p.adopt(fd, new(description)), nil
 	})
 }
 
@@ -41,7 +40,7 @@ func mapFile(c *vm.Call, p *process) (int, error) {
 	if c.Int(3)&anonymous != 0 {
 		flags |= unix.MAP_ANONYMOUS
 	}
-	at, err := unix.MmapPtr(int(p.fileOf(c.Int(4)).Fd()), c.Int64(5), nil, uintptr(size), protection, flags)
+	at, err := unix.MmapPtr(p.systemDescriptor(c.Int(4)), c.Int64(5), nil, uintptr(size), protection, flags)
 	if err != nil {
 		return 0, err
 	}

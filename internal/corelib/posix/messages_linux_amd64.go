@@ -56,7 +56,7 @@ func bindMessages(l library) {
 			n := 0
 			flags, err := linuxFlags(c.Int(3))
 			if err == nil {
-				n, err = socketCall(number, fd, c.Addr(1), native.Addr(c.Int(2)), native.Addr(flags|always))
+				n, err = systemCall(number, fd, c.Addr(1), native.Addr(c.Int(2)), native.Addr(flags|always))
 			}
 			*intAt(c, 4) = int32(n)
 			return err
@@ -68,7 +68,7 @@ func bindMessages(l library) {
 	l.onSocket("SendMessage", sendMessage)
 	l.onSocket("ReceiveSocketError", receiveError)
 	l.onSocket("SendFile", func(c *vm.Call, fd int) error {
-		offset, file := c.Int64(2), descriptorOf(processOf(c).fileOf(c.Int(1)))
+		offset, file := c.Int64(2), processOf(c).systemDescriptor(c.Int(1))
 		n, err := uninterrupted(func() (int, error) { return unix.Sendfile(fd, file, &offset, int(c.Int64(3))) })
 		*native.At[int](c.Addr(4)) = max(n, 0)
 		return err
@@ -81,7 +81,6 @@ func bindMessages(l library) {
 }
 
 func (h *messageHeader) forSystem(fd int) msghdr {
-	const maxVectors = 1024
 	m := msghdr{h.address, h.addressSize, h.vectors, int(h.vectorCount), h.control, int(h.controlSize), 0}
 	// A stream can take the rest in another call.
 	if m.vectorCount > maxVectors {

@@ -141,3 +141,26 @@ func isReadOnly(files FileSystem, name string) bool {
 	_, _, err := ms.find(name, true)
 	return errors.Is(err, syscall.EROFS)
 }
+
+// namesOf returns the names that files may have for an open directory.
+func namesOf(files FileSystem, dir *os.File) (names []string) {
+	actual := realName(dir)
+	ms, mapped := files.(Mounts)
+	if !mapped {
+		return []string{actual}
+	}
+	for _, m := range ms {
+		top, _ := m.root.OpenFile(".", openPath, 0)
+		if rest, ok := strings.CutPrefix(actual+"/", strings.TrimSuffix(realName(top), "/")+"/"); ok {
+			names = append(names, path.Join(m.path, rest))
+		}
+		closeAll(top)
+	}
+	return names
+}
+
+// realName returns where the system has an open file now, or "".
+func realName(f *os.File) string {
+	name, _ := os.Readlink(pathOf(descriptorOf(f)))
+	return name
+}

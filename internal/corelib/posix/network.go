@@ -15,8 +15,8 @@ import (
 
 // Network makes sockets and answers questions about hosts. Its Lookup methods are those of net.Resolver.
 type Network interface {
-	// Socket takes the arguments of the system call, and returns a socket in blocking mode.
-	Socket(family, kind, protocol int) (*os.File, error)
+	// Socket takes the arguments of the system call, and returns a descriptor that blocks, and closes on exec.
+	Socket(family, kind, protocol int) (int, error)
 	Interfaces() ([]Interface, error)
 	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
 	LookupCNAME(ctx context.Context, host string) (string, error)

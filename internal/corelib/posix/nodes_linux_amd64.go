@@ -17,11 +17,11 @@ func bindNodes(l library) {
 		if err != nil {
 			return 0, err
 		}
-		return p.add(openedPipe(os.NewFile(uintptr(fd), "inotify"), false)), nil
+		return p.adopt(fd, &description{stalls: true}), nil
 	})
 	l.onFile("INotifyAddWatch", addWatch)
-	l.onFile("INotifyRemoveWatch", func(c *vm.Call, f *os.File) (int, error) {
-		return unix.InotifyRmWatch(descriptorOf(f), uint32(c.Int(1)))
+	l.onFile("INotifyRemoveWatch", func(c *vm.Call, fd int) (int, error) {
+		return unix.InotifyRmWatch(fd, uint32(c.Int(1)))
 	})
 
 	l.onPath("MkFifo", func(c *vm.Call, files FileSystem, name string) (int, error) {
@@ -36,20 +36,23 @@ func bindNodes(l library) {
 }
 
 // addWatch watches whatever the FileSystem opens for the name.
-func addWatch(c *vm.Call, watcher *os.File) (int, error) {
+func addWatch(c *vm.Call, watcher int) (int, error) {
 	p, mask, flags := processOf(c), uint32(c.Int(2)), unix.O_PATH
+	if p.System.Own {
+		return unix.InotifyAddWatch(watcher, c.Addr(1).CString(), mask)
+	}
 	if p.System.Files == nil {
 		return 0, unix.EACCES
 	}
 	if mask&unix.IN_DONT_FOLLOW != 0 {
 		flags |= unix.O_NOFOLLOW
 	}
-	f, err := p.System.Files.OpenFile(p.absolute(c.Addr(1)), flags, 0)
+	f, err := p.System.Files.OpenFile(p.absolute(c.Addr(1).CString()), flags, 0)
 	if err != nil {
 		return 0, err
 	}
 	defer f.Close()
-	return unix.InotifyAddWatch(descriptorOf(watcher), pathOf(f), mask&^unix.IN_DONT_FOLLOW)
+	return unix.InotifyAddWatch(watcher, pathOf(descriptorOf(f)), mask&^unix.IN_DONT_FOLLOW)
 }
 
 // placeFor opens the directory in which a special file is to be made. It first
@@ -63,7 +66,7 @@ func placeFor(files FileSystem, name string) (dir *os.File, base string, err err
 		return nil, "", err
 	}
 	parent, base := path.Split(name)
-	dir, err = files.OpenFile(parent, unix.O_PATH|unix.O_DIRECTORY, 0)
+	dir, err = files.OpenFile(parent+".", unix.O_PATH|unix.O_DIRECTORY, 0)
 	return dir, base, err
 }
 

@@ -128,7 +128,7 @@ func bindMulticast(l library) {
 
 // rawOption passes on the call's value and its size.
 func rawOption(c *vm.Call, number uintptr, fd, level, name int) error {
-	_, err := socketCall(number, fd, native.Addr(level), native.Addr(name), c.Addr(3), c.Addr(4))
+	_, err := systemCall(number, fd, native.Addr(level), native.Addr(name), c.Addr(3), c.Addr(4))
 	return err
 }
 

@@ -16,7 +16,7 @@ import (
 
 // fileStatus mirrors Interop.Sys.FileStatus.
 type fileStatus struct {
-	_                              int32 // flags, of which the only one says that there is a time of birth
+	_                              int32 // flags, of which the only one says that there is a time of birth. .NET gives none on Linux
 	mode                           int32
 	user, group                    uint32
 	size                           int64
@@ -46,18 +46,6 @@ func fileMode(mode int) fs.FileMode {
 	return result
 }
 
-// absolute leaves ".." to the file system, since it may follow a link.
-func (p *process) absolute(name native.Addr) string { return p.absoluteName(name.CString()) }
-
-func (p *process) absoluteName(text string) string {
-	if text == "" || path.IsAbs(text) {
-		return text
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.System.Dir + "/" + text
-}
-
 // A pathFunc is a function whose first argument is a path.
 type pathFunc func(c *vm.Call, files FileSystem, name string) (int, error)
 
@@ -68,12 +56,12 @@ func (l library) onPathOr(name string, failure int, f pathFunc) {
 		if p.System.Files == nil {
 			return 0, syscall.EACCES
 		}
-		return f(c, p.System.Files, p.absolute(c.Addr(0)))
+		return f(c, p.System.Files, p.absolute(c.Addr(0).CString()))
 	})
 }
 
 func bindPaths(l library) {
-	second := func(c *vm.Call) string { return processOf(c).absolute(c.Addr(1)) }
+	second := func(c *vm.Call) string { return processOf(c).absolute(c.Addr(1).CString()) }
 	for name, f := range map[string]func(c *vm.Call, files FileSystem, name string) error{
 		"Access":  func(c *vm.Call, f FileSystem, name string) error { return f.Access(name, uint32(c.Int(1))) },
 		"ChMod":   func(c *vm.Call, f FileSystem, name string) error { return f.Chmod(name, fileMode(c.Int(1))) },
@@ -100,27 +88,30 @@ func bindPaths(l library) {
 		target, err := files.Readlink(name)
 		return copy(c.Addr(1).Bytes(c.Int(2)), target), err
 	})
-	l.onPath("Open", func(c *vm.Call, files FileSystem, name string) (int, error) {
+	l.onPath("Open", func(c *vm.Call, _ FileSystem, name string) (int, error) {
 		const closeOnExec = 0x10
-		fd, err := open(c, files, name, openFlags(c.Int(1)), fileMode(c.Int(2)))
-		if err == nil && c.Int(1)&closeOnExec == 0 {
-			processOf(c).lookUp(fd).inheritable.Store(true)
-		}
-		return fd, err
+		return processOf(c).open(name, openFlags(c.Int(1)), c.Int(2), c.Int(1)&closeOnExec == 0)
 	})
-	l.onPath("MksTemps", func(c *vm.Call, files FileSystem, _ string) (int, error) {
+	l.onPath("MksTemps", func(c *vm.Call, _ FileSystem, _ string) (int, error) {
 		return makeTemporary(c, c.Int(1), func(name string) (int, error) {
-			return open(c, files, name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+			return processOf(c).open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600, false)
 		})
 	})
 	l.onPathOr("MkdTemp", 0, func(c *vm.Call, files FileSystem, _ string) (int, error) {
 		return makeTemporary(c, 0, func(name string) (int, error) { return int(c.Addr(0)), files.Mkdir(name, 0o700) })
 	})
 	l.onPathOr("RealPath", 0, func(c *vm.Call, files FileSystem, name string) (int, error) {
-		if _, err := files.Stat(name); err != nil {
+		p := processOf(c)
+		_, err := files.Stat(name)
+		if err == nil && !path.IsAbs(name) {
+			var dir string
+			dir, err = p.workingDirectory()
+			name = dir + "/" + name
+		}
+		if err != nil {
 			return 0, err
 		}
-		return int(processOf(c).memory.copyString(resolveLinks(files, name))), nil
+		return int(p.memory.copyString(resolveLinks(files, name))), nil
 	})
 	// Only BSD's file systems have a flag for hiding.
 	l.Constant("::"+prefix+"LChflagsCanSetHiddenFlag", 0)
@@ -137,16 +128,6 @@ func openFlags(portable int) int {
 	return flags
 }
 
-func open(c *vm.Call, files FileSystem, name string, flags int, mode fs.FileMode) (int, error) {
-	f, err := files.OpenFile(name, flags, mode)
-	if err != nil {
-		return 0, err
-	}
-	d := openedFile(f)
-	d.readOnly = isReadOnly(files, name)
-	return processOf(c).add(d), nil
-}
-
 // makeTemporary fills in the XXXXXX that precedes a template's suffix until create finds the name free.
 func makeTemporary(c *vm.Call, suffix int, create func(name string) (int, error)) (int, error) {
 	const blanks, letters = "XXXXXX", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -158,7 +139,7 @@ func makeTemporary(c *vm.Call, suffix int, create func(name string) (int, error)
 		for i := range unique {
 			unique[i] = letters[rand.IntN(len(letters))]
 		}
-		if result, err := create(processOf(c).absolute(c.Addr(0))); !errors.Is(err, fs.ErrExist) {
+		if result, err := create(processOf(c).absolute(c.Addr(0).CString())); !errors.Is(err, fs.ErrExist) {
 			return result, err
 		}
 	}

@@ -2,6 +2,7 @@ package posix
 
 import (
 	"os"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -36,7 +37,9 @@ func bindScheduling(l library) {
 		priority, err := unix.Getpriority(unix.PRIO_PROCESS, pid)
 		return bias - priority, err
 	})
-	onProcess("SetPriority", 1, true, func(c *vm.Call, pid int) (int, error) { return 0, unix.Setpriority(unix.PRIO_PROCESS, pid, c.Int(2)) })
+	onProcess("SetPriority", 1, true, func(c *vm.Call, pid int) (int, error) {
+		return 0, forMainThread(pid, func(thread int) error { return unix.Setpriority(unix.PRIO_PROCESS, thread, c.Int(2)) })
+	})
 	onProcess("SchedGetAffinity", 0, false, func(c *vm.Call, pid int) (int, error) {
 		var set unix.CPUSet
 		err := unix.SchedGetaffinity(pid, &set)
@@ -50,7 +53,7 @@ func bindScheduling(l library) {
 				set.Set(cpu)
 			}
 		}
-		return 0, unix.SchedSetaffinity(pid, &set)
+		return 0, forMainThread(pid, func(thread int) error { return unix.SchedSetaffinity(thread, &set) })
 	})
 	l.plain("GetBootTimeTicks", func(c *vm.Call) {
 		const unixEpochTicks = 621355968000000000
@@ -58,4 +61,19 @@ func bindScheduling(l library) {
 		_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &since) // Linux has always had it
 		c.ReturnInt(unixEpochTicks + int(time.Now().UnixNano()-since.Nano())/100)
 	})
+}
+
+// forMainThread changes the thread that runs a process's Main, and that its later threads
+// and children take after. In this process that can be any.
+func forMainThread(pid int, change func(thread int) error) error {
+	if err := change(pid); err != nil || pid != os.Getpid() {
+		return err
+	}
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		if id, err := strconv.Atoi(thread.Name()); err == nil {
+			_ = change(id) // it may have ended
+		}
+	}
+	return nil
 }

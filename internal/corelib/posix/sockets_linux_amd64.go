@@ -2,7 +2,6 @@ package posix
 
 import (
 	"errors"
-	"os"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -11,12 +10,8 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-func (osNetwork) Socket(family, kind, protocol int) (*os.File, error) {
-	fd, err := unix.Socket(family, kind|unix.SOCK_CLOEXEC, protocol)
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), "socket"), nil
+func (osNetwork) Socket(family, kind, protocol int) (int, error) {
+	return unix.Socket(family, kind|unix.SOCK_CLOEXEC, protocol)
 }
 
 // onSocket is status for a function whose first argument is a socket. f gets the system's descriptor.
@@ -25,16 +20,16 @@ func (l library) onSocket(name string, f func(c *vm.Call, fd int) error) {
 		switch d := p.lookUp(c.Int(0)); {
 		case d == nil:
 			return unix.EBADF
-		case d.file == nil:
+		case d.descriptor() == noDescriptor:
 			return unix.ENOTSOCK
 		default:
-			return f(c, descriptorOf(d.file))
+			return f(c, d.descriptor())
 		}
 	})
 }
 
-// socketCall makes a system call whose pointers are all to guest memory. Its count is 0 if it fails.
-func socketCall(number uintptr, fd int, args ...native.Addr) (int, error) {
+// systemCall makes a system call whose pointers are all to guest memory. Its count is 0 if it fails.
+func systemCall(number uintptr, fd int, args ...native.Addr) (int, error) {
 	var a [5]native.Addr
 	copy(a[:], args)
 	return uninterrupted(func() (int, error) {
@@ -53,9 +48,9 @@ func bindSockets(l library) {
 	l.status("Socket", createSocket)
 	l.onSocket("Accept", func(c *vm.Call, fd int) error {
 		*native.At[int](c.Addr(3)) = -1
-		accepted, err := socketCall(unix.SYS_ACCEPT4, fd, c.Addr(1), c.Addr(2), unix.SOCK_CLOEXEC)
+		accepted, err := systemCall(unix.SYS_ACCEPT4, fd, c.Addr(1), c.Addr(2), unix.SOCK_CLOEXEC)
 		if err == nil {
-			*native.At[int](c.Addr(3)) = processOf(c).addSocket(os.NewFile(uintptr(accepted), "socket"))
+			*native.At[int](c.Addr(3)) = processOf(c).adopt(accepted, &description{socket: true})
 		}
 		return err
 	})
@@ -79,7 +74,7 @@ func bindSockets(l library) {
 		memory := &processOf(c).memory
 		nowhere := memory.copyOut(make([]byte, unix.SizeofSockaddrInet4))
 		defer memory.deallocate(nowhere)
-		if _, err := socketCall(unix.SYS_CONNECT, fd, nowhere, unix.SizeofSockaddrInet4); err == nil {
+		if _, err := systemCall(unix.SYS_CONNECT, fd, nowhere, unix.SizeofSockaddrInet4); err == nil {
 			return nil
 		}
 		return unix.Shutdown(fd, unix.SHUT_RDWR) // only IP can connect to nowhere
@@ -88,7 +83,7 @@ func bindSockets(l library) {
 	l.onSocket("Shutdown", func(c *vm.Call, fd int) error { return unix.Shutdown(fd, c.Int(1)) })
 	name := func(number uintptr) func(*vm.Call, int) error {
 		return func(c *vm.Call, fd int) error {
-			_, err := socketCall(number, fd, c.Addr(1), c.Addr(2))
+			_, err := systemCall(number, fd, c.Addr(1), c.Addr(2))
 			return err
 		}
 	}
@@ -97,7 +92,7 @@ func bindSockets(l library) {
 	query := func(request native.Addr) func(*vm.Call, int) error {
 		return func(c *vm.Call, fd int) error {
 			*intAt(c, 1) = 0
-			_, err := socketCall(unix.SYS_IOCTL, fd, request, c.Addr(1))
+			_, err := systemCall(unix.SYS_IOCTL, fd, request, c.Addr(1))
 			return err
 		}
 	}
@@ -109,7 +104,7 @@ func bindSockets(l library) {
 // callWithAddress makes a system call with the sockaddr at an argument, whose size is the next.
 func callWithAddress(c *vm.Call, number uintptr, fd, arg int) error {
 	return processOf(c).withAddress(c.Addr(arg), c.Int(arg+1), number == unix.SYS_BIND, func(address native.Addr, size int) error {
-		_, err := socketCall(number, fd, address, native.Addr(size))
+		_, err := systemCall(number, fd, address, native.Addr(size))
 		return err
 	})
 }
@@ -130,25 +125,19 @@ func createSocket(c *vm.Call, p *process) error {
 	}
 	socket, err := p.newSocket(family, kind, protocol)
 	if err == nil {
-		*native.At[int](c.Addr(3)) = p.addSocket(socket)
+		*native.At[int](c.Addr(3)) = p.adopt(socket, &description{socket: true})
 	}
 	return err
 }
 
-func (p *process) newSocket(family, kind, protocol int) (*os.File, error) {
+func (p *process) newSocket(family, kind, protocol int) (int, error) {
 	if p.System.Network == nil {
-		return nil, unix.EACCES
+		return 0, unix.EACCES
 	}
 	if _, err := p.endSignal(); err != nil {
-		return nil, err
+		return 0, err
 	}
 	return p.System.Network.Socket(family, kind, protocol)
-}
-
-func (p *process) addSocket(f *os.File) int {
-	d := openedFile(f)
-	d.socket = true
-	return p.add(d)
 }
 
 // The members of ProtocolType that the library allows for IPv6, the first ipv4Protocols of them for IPv4 too.

@@ -1,6 +1,6 @@
 // Package posix implements System.Native, the class library's layer over the
-// operating system. Descriptors, the environment and the working directory
-// belong to a runtime, not to the process, and only a System leads outside.
+// operating system. Only a System leads outside. Unless it gives a runtime the
+// whole process, descriptors and the working directory are the runtime's own.
 package posix
 
 import (
@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/ilk/ilk/internal/native"
@@ -27,10 +28,9 @@ type System struct {
 	// Network is also needed for named pipes, which are Unix domain sockets.
 	Network   Network
 	Processes Processes
-	// Inherited holds descriptors above 2, by number. They become the guest's to close.
-	Inherited map[int]*os.File
-	// Signals lets the guest catch the signals sent to this process.
-	Signals bool
+	// Own says that the process runs nothing else: its descriptors, working
+	// directory, user and signals are the guest's. See OwnProcess.
+	Own bool
 }
 
 // FileSystem is a tree of files, whose names are absolute. Its errors should
@@ -51,13 +51,25 @@ type FileSystem interface {
 	Chtimes(name string, accessed, modified time.Time) error
 }
 
-// OSSystem grants what this process has, with the given standard streams.
+// OSSystem grants what this process can reach, with the given standard streams.
 func OSSystem(stdin io.Reader, stdout, stderr io.Writer) System {
-	dir, _ := workingDirectory() // if it is gone, asking for it fails in the guest
+	dir, _ := syscall.Getwd() // if it is gone, asking for it fails in the guest
 	return System{
 		Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: os.Environ(), Dir: dir,
-		Files: osFiles{}, Network: OSNetwork(), Processes: OSProcesses(), Signals: true,
+		Files: osFiles{}, Network: OSNetwork(), Processes: OSProcesses(),
 	}
+}
+
+// LastSignal is the highest number that a signal has.
+const LastSignal = 64
+
+// OwnProcess gives this process over to one runtime, and from now on signals act as on a
+// .NET program. With goDumps, SIGTRAP and SIGILL still make Go print where each goroutine is.
+func OwnProcess(ignoredAtStart map[syscall.Signal]bool, goDumps bool) System {
+	restoreSignals(ignoredAtStart, goDumps)
+	system := OSSystem(os.Stdin, os.Stdout, os.Stderr)
+	system.Own = true
+	return system
 }
 
 // OSProcesses grants starting any program.
@@ -65,9 +77,11 @@ func OSProcesses() Processes { return osProcesses{} }
 
 // process is what a process would hold for the guest.
 type process struct {
-	mu          sync.Mutex // guards System's Environ and Dir too
+	mu          sync.Mutex // guards System's Environ too
 	System      System
-	descriptors []*description
+	descriptors map[int]*description
+	place       place
+	mutexes     sharedMutexes
 	terminal    terminal
 	memory      allocator
 	children    children
@@ -77,41 +91,63 @@ type process struct {
 
 func processOf(c *vm.Call) *process { return vm.State[process](c.Runtime) }
 
+func (p *process) hasEnded() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // SystemOf returns rt's outside world, as the guest has changed it so far.
 func SystemOf(rt *vm.Runtime) System {
 	p := vm.State[process](rt)
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.System
+	system := p.System
+	p.mu.Unlock()
+	system.Dir, _ = p.workingDirectory() // it is empty if deleted
+	return system
 }
+
+// OwnsProcess reports whether rt was given the whole process.
+func OwnsProcess(rt *vm.Runtime) bool { return vm.State[process](rt).System.Own }
 
 // Attach gives rt its outside world.
 func Attach(rt *vm.Runtime, system System) {
 	p := vm.State[process](rt)
 	p.System, p.done, p.memory.charge = system, rt.Done(), rt.Charge
 	p.children.exits = make(chan struct{}, 1)
-	writing := new(sync.Mutex)
-	p.descriptors = []*description{inputStream(system.Stdin), outputStream(system.Stdout, writing), outputStream(system.Stderr, writing)}
-	for fd, file := range system.Inherited {
-		p.descriptors = append(p.descriptors, make([]*description, max(fd+1-len(p.descriptors), 0))...)
-		p.descriptors[fd] = openedPipe(file, true)
-		p.descriptors[fd].users++
+	if system.Own {
+		p.descriptors = map[int]*description{}
+		p.children.adoptOrphans()
+	} else {
+		p.descriptors = standardStreams(&system)
+		p.place.moveTo(system.Files, system.Dir)
 	}
 	rt.OnClose(func() {
-		p.terminal.restore()
+		Leave(rt)
+		p.mutexes.closeAll()
 		for fd := range p.descriptors {
 			_ = p.close(fd) // nobody is left to tell
 		}
-		_ = p.ended.Close() // it may be nil
+		closeAll(p.ended, p.place.handle)
 		p.memory.release()
 	})
+}
+
+// Leave undoes what would outlast the process: the terminal's settings and the files of named mutexes.
+func Leave(rt *vm.Runtime) {
+	p := vm.State[process](rt)
+	p.terminal.restore()
+	p.mutexes.withdrawAll()
 }
 
 // Bind adds the functions of System.Native, and the runtime's own for environment variables.
 func Bind(b *vm.Bindings) {
 	l := library{b}
 	for _, bind := range [...]func(library){
-		bindErrors, bindMemory, bindEnvironment, bindMachine, bindDescriptors, bindPaths, bindDirectories, bindTerminal,
+		bindErrors, bindMemory, bindEnvironment, bindMachine, bindPaths, bindDirectories, bindWorkingDirectory,
 		bindUsers, bindNames, bindInterfaces, bindChildren, bindHost,
 	} {
 		bind(l)

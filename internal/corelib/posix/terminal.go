@@ -1,11 +1,7 @@
 package posix
 
 import (
-	"fmt"
-	"os"
-	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -15,8 +11,10 @@ import (
 type terminal struct {
 	mu           sync.Mutex
 	undo         func() // nil while the terminal is as it was found
-	taken        *os.File
-	breakIsInput bool // Console.TreatControlCAsInput
+	input        int    // the system's descriptor, once it is taken
+	taken        bool
+	keypad       func() // makes the keys send what terminfo says
+	breakIsInput bool   // Console.TreatControlCAsInput
 	reading      bool
 	timed        bool // the terminal ends the present read by itself
 	lent, ended  bool
@@ -27,7 +25,10 @@ func (t *terminal) change(update func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	update()
-	if t.taken != nil && !t.ended && (t.reading || !t.lent) {
+	if t.taken && inBackground(t.input) {
+		return // the terminal is the shell's, and touching it would stop the process
+	}
+	if t.taken && !t.ended && (t.reading || !t.lent) {
 		t.apply(1, 0)
 	} else if t.undo != nil {
 		t.undo()
@@ -37,22 +38,38 @@ func (t *terminal) change(update func()) {
 
 func (t *terminal) apply(minChars, deciseconds uint8) {
 	t.timed = minChars == 0
-	if undo := readKeys(t.taken, minChars, deciseconds, t.breakIsInput); t.undo == nil {
+	if undo := readKeys(t.input, minChars, deciseconds, t.breakIsInput); t.undo == nil {
 		t.undo = undo
 	}
 }
 
-func (t *terminal) beginRead(f *os.File, minChars, deciseconds uint8) {
+func (t *terminal) beginRead(input int, minChars, deciseconds uint8) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.taken, t.reading = f, true; !t.ended {
+	t.input, t.taken, t.reading = input, true, true
+	if !t.ended {
 		t.apply(minChars, deciseconds)
 	}
 }
 
-func (t *terminal) endRead()          { t.change(func() { t.reading = false }) }
-func (t *terminal) lend(toChild bool) { t.change(func() { t.lent = toChild }) }
-func (t *terminal) restore()          { t.change(func() { t.ended = true }) }
+func (t *terminal) endRead() { t.change(func() { t.reading = false }) }
+func (t *terminal) restore() { t.change(func() { t.ended = true }) }
+
+func (t *terminal) lend(toChild bool) {
+	t.change(func() { t.lent = toChild })
+	if !toChild {
+		t.retake()
+	}
+}
+
+// retake renews the settings, which a child or a shell may have changed.
+func (t *terminal) retake() {
+	var keypad func()
+	t.change(func() { keypad = t.keypad })
+	if keypad != nil {
+		keypad()
+	}
+}
 
 func (t *terminal) state() (breakIsInput, timed bool) {
 	t.mu.Lock()
@@ -61,56 +78,10 @@ func (t *terminal) state() (breakIsInput, timed bool) {
 }
 
 // HasTerminal reports whether rt's standard input is a terminal.
-func HasTerminal(rt *vm.Runtime) bool { return isTerminal(vm.State[process](rt).fileOf(0)) }
+func HasTerminal(rt *vm.Runtime) bool { return isTerminal(vm.State[process](rt).systemDescriptor(0)) }
 
 // RestoreTerminal leaves the terminal as rt found it, for good.
 func RestoreTerminal(rt *vm.Runtime) { vm.State[process](rt).terminal.restore() }
 
 // RetakeTerminal gives the terminal rt's settings again, after a shell has had it.
-func RetakeTerminal(rt *vm.Runtime) { vm.State[process](rt).terminal.change(func() {}) }
-
-func bindTerminal(l library) {
-	l.Ignore("::" + prefix + "SetKeypadXmit") // the library knows the keys of either mode
-	l.callOr("IsATty", 0, func(c *vm.Call, p *process) (int, error) {
-		if !isTerminal(p.fileOf(c.Int(0))) {
-			return 0, syscall.ENOTTY
-		}
-		return 1, nil
-	})
-	l.plain("InitializeConsoleBeforeRead", func(c *vm.Call) {
-		p := processOf(c)
-		p.terminal.beginRead(p.fileOf(0), uint8(c.Int(0)), uint8(c.Int(1)))
-	})
-	l.plain("UninitializeConsoleAfterRead", func(c *vm.Call) { processOf(c).terminal.endRead() })
-	l.plain("UninitializeTerminal", func(c *vm.Call) { processOf(c).terminal.restore() })
-	l.plain("GetSignalForBreak", func(c *vm.Call) {
-		breakIsInput, _ := processOf(c).terminal.state()
-		c.ReturnBool(!breakIsInput)
-	})
-	l.plain("SetSignalForBreak", func(c *vm.Call) {
-		t, stdin := &processOf(c).terminal, processOf(c).fileOf(0)
-		t.change(func() { t.taken, t.breakIsInput = stdin, !c.Bool(0) })
-		c.ReturnBool(true)
-	})
-	l.call("ReadStdin", func(c *vm.Call, p *process) (int, error) {
-		buffer := c.Addr(0).Bytes(c.Int(1))
-		if _, timed := p.terminal.state(); timed {
-			return p.lookUp(0).read(buffer)
-		}
-		return p.read(0, buffer)
-	})
-	l.plain("StdinReady", func(c *vm.Call) {
-		p := processOf(c)
-		p.terminal.beginRead(p.fileOf(0), 1, 0)
-		c.ReturnBool(hasInput(p.fileOf(0)))
-		p.terminal.endRead()
-	})
-	// These expand the parameters of terminfo strings, whose formats Go's fmt shares.
-	printf := func(c *vm.Call, arg any) {
-		text := fmt.Sprintf(strings.Replace(c.Addr(2).CString(), "%i", "%d", 1), arg)
-		putString(c.Addr(0), c.Int(1), text)
-		c.ReturnInt(len(text))
-	}
-	l.plain("SNPrintF_1I", func(c *vm.Call) { printf(c, c.Int(3)) })
-	l.plain("SNPrintF_1S", func(c *vm.Call) { printf(c, c.Addr(3).CString()) })
-}
+func RetakeTerminal(rt *vm.Runtime) { vm.State[process](rt).terminal.retake() }

@@ -3,6 +3,7 @@ package posix
 import (
 	"iter"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,10 @@ type passwd struct {
 func bindUsers(l library) {
 	l.plain("GetEUid", func(c *vm.Call) { c.ReturnInt(os.Geteuid()) })
 	l.plain("GetEGid", func(c *vm.Call) { c.ReturnInt(os.Getegid()) })
-	l.call("SetEUid", func(c *vm.Call, _ *process) (int, error) {
+	l.call("SetEUid", func(c *vm.Call, p *process) (int, error) {
+		if p.System.Own {
+			return 0, setEffectiveUser(c.Int(0))
+		}
 		if c.Int(0) != int(int32(os.Geteuid())) {
 			return 0, syscall.EPERM // the user is the host's too
 		}
@@ -41,7 +45,7 @@ func bindUsers(l library) {
 	l.call("GetPwUidR", func(c *vm.Call, p *process) (int, error) { return p.findUser(c, idColumn, formatID(c.Int(0))), nil })
 	l.call("GetPwNamR", func(c *vm.Call, p *process) (int, error) { return p.findUser(c, nameColumn, c.Addr(0).CString()), nil })
 	l.callOr("GetGroupName", 0, func(c *vm.Call, p *process) (int, error) {
-		for fields := range p.records("/etc/group", groupColumns) {
+		for fields := range p.records("group", groupColumns, formatID(c.Int(0))) {
 			if fields[idColumn] == formatID(c.Int(0)) {
 				return int(p.memory.copyString(fields[nameColumn])), nil
 			}
@@ -57,20 +61,34 @@ func parseID(text string) uint32 {
 	return uint32(id)
 }
 
-// records yields the lines of a file that have the given number of fields between colons.
-func (p *process) records(name string, columns int) iter.Seq[[]string] {
+// records yields the lines of a database that have the given number of fields between colons:
+// those of its file under /etc, and then what the system's other sources have for a key.
+func (p *process) records(database string, columns int, key string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
-		for line := range strings.Lines(p.readFile(name)) {
-			if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) == columns && !yield(fields) {
-				return
+		each := func(text string) bool {
+			for line := range strings.Lines(text) {
+				if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) == columns && !yield(fields) {
+					return false
+				}
 			}
+			return true
 		}
+		_ = each(p.readFile("/etc/"+database)) && each(p.askNameService(database, key))
 	}
+}
+
+// askNameService reaches LDAP and the like, which only the C library's plug-ins know how to.
+func (p *process) askNameService(database, key string) string {
+	if !p.System.Own || key == "" {
+		return ""
+	}
+	answer, _ := exec.Command("getent", "--", database, key).Output() // no program is as good as no entry
+	return string(answer)
 }
 
 // findUser returns 0, an errno, or -1 if there is no such user.
 func (p *process) findUser(c *vm.Call, column int, value string) int {
-	for fields := range p.records("/etc/passwd", userColumns) {
+	for fields := range p.records("passwd", userColumns, value) {
 		if fields[column] != value {
 			continue
 		}
@@ -98,14 +116,22 @@ func ownGroups(c *vm.Call, _ *process) (int, error) {
 // groupsOfUser fails if the list does not fit, but stores its length in any case.
 func groupsOfUser(c *vm.Call, p *process) (int, error) {
 	user, ids, count := c.Addr(0).CString(), []uint32{uint32(c.Int(1))}, intAt(c, 3)
-	for fields := range p.records("/etc/group", groupColumns) {
-		id := parseID(fields[idColumn])
-		if slices.Contains(strings.Split(fields[groupMembersColumn], ","), user) && !slices.Contains(ids, id) {
+	join := func(group string) {
+		if id := parseID(group); !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
 	}
+	for fields := range p.records("group", groupColumns, "") {
+		if slices.Contains(strings.Split(fields[groupMembersColumn], ","), user) {
+			join(fields[idColumn])
+		}
+	}
+	for group := range strings.FieldsSeq(strings.TrimPrefix(p.askNameService("initgroups", user), user)) {
+		join(group)
+	}
 	copied := copy(native.Slice[uint32](c.Addr(2), int(*count)), ids)
-	if *count = int32(len(ids)); copied < len(ids) {
+	*count = int32(len(ids))
+	if copied < len(ids) {
 		return 0, syscall.ERANGE
 	}
 	return copied, nil

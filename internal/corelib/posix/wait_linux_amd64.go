@@ -88,8 +88,8 @@ func (p *process) wakeAtEnd() {
 	// Either fails only where there is nobody to wake.
 	_, _ = p.ended.Write([]byte{0: 1, 7: 0})
 	for _, d := range p.descriptors {
-		if d != nil && d.socket {
-			_ = unix.Shutdown(descriptorOf(d.file), unix.SHUT_RDWR)
+		if d.socket {
+			_ = unix.Shutdown(d.descriptor(), unix.SHUT_RDWR)
 		}
 	}
 }
@@ -114,8 +114,8 @@ func (p *process) poll(fds []unix.PollFd, milliseconds int) error {
 	return err
 }
 
-func (p *process) await(f *os.File, events int16) error {
-	return p.poll([]unix.PollFd{{Fd: int32(f.Fd()), Events: events}}, -1)
+func (p *process) await(fd int, events int16) error {
+	return p.poll([]unix.PollFd{{Fd: int32(fd), Events: events}}, -1)
 }
 
 func pollDescriptors(c *vm.Call, p *process) error {
@@ -127,10 +127,10 @@ func pollDescriptors(c *vm.Call, p *process) error {
 		case asked[i].Fd < 0:
 		case d == nil:
 			asked[i].Revents, timeout = unix.POLLNVAL, 0
-		case d.file == nil: // a mere stream is always ready, like a file
-			asked[i].Revents, timeout = asked[i].Events&(pollRead|pollWrite), 0
+		case d.descriptor() == noDescriptor: // a mere stream is always ready, like a file
+			asked[i].Revents, timeout = asked[i].Events&(unix.POLLIN|unix.POLLOUT), 0
 		default:
-			fds[i].Fd = int32(d.file.Fd())
+			fds[i].Fd = int32(d.descriptor())
 		}
 	}
 	err := p.poll(fds, timeout)
@@ -160,7 +160,7 @@ func createPort(c *vm.Call, p *process) error {
 	if err != nil {
 		return errors.Join(err, port.Close())
 	}
-	*native.At[int](c.Addr(0)) = p.add(openedFile(port))
+	*native.At[int](c.Addr(0)) = p.add(&description{file: port})
 	return nil
 }
 
@@ -175,12 +175,16 @@ func changeRegistration(c *vm.Call, p *process) error {
 		operation = unix.EPOLL_CTL_DEL
 	}
 	event := unix.EpollEvent{Events: uint32(expandFlags(epollEvents[:], c.Int(3))) | unix.EPOLLET, Fd: int32(c.Addr(4)), Pad: int32(c.Addr(4) >> 32)}
-	return unix.EpollCtl(descriptorOf(p.fileOf(c.Int(0))), operation, descriptorOf(p.fileOf(c.Int(1))), &event)
+	return unix.EpollCtl(p.systemDescriptor(c.Int(0)), operation, p.systemDescriptor(c.Int(1)), &event)
 }
 
 // waitForEvents may return the runtime's end as an event, but no guest code runs after that.
 func waitForEvents(c *vm.Call, p *process) error {
-	port, err := p.fileOf(c.Int(0)).SyscallConn()
+	d := p.lookUp(c.Int(0))
+	if d == nil {
+		return unix.EBADF
+	}
+	port, err := d.file.SyscallConn()
 	if err != nil {
 		return err
 	}

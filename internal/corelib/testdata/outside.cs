@@ -1,7 +1,8 @@
-// Reports whether it can reach the network and other processes, or else blocks in every way that they allow.
+// Reports whether it can reach the network, other processes and their mutexes, or else blocks in every way that they allow.
 #define TRACE
 using System;
 using System.Diagnostics;
+using System.IO;
 using System.IO.Pipes;
 using System.Net;
 using System.Net.Sockets;
@@ -39,8 +40,16 @@ if (Environment.GetEnvironmentVariable("SOCKETS") is string paths)
             server.Bind(new UnixDomainSocketEndPoint(path));
             server.Listen();
             client.Connect(new UnixDomainSocketEndPoint(path));
-            return System.IO.File.Exists(path);
+            return File.Exists(path);
         });
+    return;
+}
+
+if (Environment.GetEnvironmentVariable("MUTEX") is string name)
+{
+    var mutex = new Mutex(true, name, out bool created);
+    GCHandle.Alloc(mutex);
+    Console.WriteLine($"{created} {mutex.WaitOne(0)}");
     return;
 }
 
@@ -72,6 +81,9 @@ Action[] blockers =
     () => pipes[0].ReadByte(),
     () => pipes[1].Write(new byte[1 << 20]),
     () => Console.ReadLine(),
+    () => Console.OpenStandardError().Write(new byte[1 << 20]),
+    () => File.OpenRead("unwritten").ReadByte(),
+    () => File.OpenWrite("unread"),
     () => Dns.GetHostEntry("slow.test"),
 ];
 using var started = new CountdownEvent(blockers.Length);

@@ -2,7 +2,9 @@ package threading
 
 import (
 	"slices"
+	"time"
 
+	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -36,7 +38,8 @@ type waitable struct {
 
 	owner     *thread
 	abandoned bool
-	name      string // a named mutex is shared within its runtime only
+	name      posix.MutexName
+	shared    *posix.SharedMutex // nil if the name is known only to this runtime
 	handles   int
 
 	signals *waitable // if this is the lock of a low-level monitor
@@ -65,8 +68,6 @@ func bindWaitHandles(b *vm.Bindings) {
 		refuseName(c, 3)
 		create(c, &waitable{kind: semaphore, count: c.Int(1), limit: c.Int(2)})
 	})
-	b.Import("PAL_CreateMutexW", func(c *vm.Call) { openMutex(c, c.Addr(1), true) })
-	b.Import("PAL_OpenMutexW", func(c *vm.Call) { openMutex(c, c.Addr(0), false) })
 	onHandle(b, "CloseHandle", closeHandle)
 	onHandle(b, "SetEvent", func(c *vm.Call, w *waitable) int { return w.release(current(c), 1) })
 	onHandle(b, "ReleaseMutex", func(c *vm.Call, w *waitable) int { return w.release(current(c), 1) })
@@ -90,6 +91,7 @@ func bindWaitHandles(b *vm.Bindings) {
 	})
 	b.Import("WaitHandle_WaitMultipleIgnoringSyncContext", waitForMany)
 	b.Import("WaitHandle_SignalAndWait", signalAndWait)
+	bindMutexes(b)
 	bindLowLevelMonitor(b)
 }
 
@@ -126,38 +128,15 @@ func (s *scheduler) newHandle(w *waitable) native.Addr {
 }
 
 func closeHandle(c *vm.Call, w *waitable) int {
-	s := current(c).scheduler
-	delete(s.handles, c.Addr(0))
-	if w.handles--; w.handles == 0 {
-		delete(s.named, w.name)
+	t := current(c)
+	delete(t.handles, c.Addr(0))
+	w.handles--
+	if w.handles == 0 && w.isNamed() && w.owner == t {
+		w.abandon()
+	} else {
+		t.forgetIfUnused(w)
 	}
 	return 0
-}
-
-func openMutex(c *vm.Call, wideName native.Addr, mayCreate bool) {
-	t, name := current(c), ""
-	if wideName != 0 {
-		name = wideName.WideString()
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	w := t.named[name]
-	switch {
-	case w == nil && !mayCreate:
-		c.Block.Errno = errorFileNotFound
-		return
-	case w == nil:
-		w = &waitable{kind: mutex, name: name}
-		if name != "" {
-			t.named[name] = w
-		}
-		if c.Bool(0) {
-			w.acquire(t)
-		}
-	case mayCreate:
-		c.Block.Errno = errorAlreadyExists
-	}
-	c.Return(t.newHandle(w))
 }
 
 func (w *waitable) availableTo(t *thread) bool {
@@ -188,7 +167,11 @@ func (w *waitable) release(t *thread, count int) int {
 		if w.owner != t {
 			return errorNotOwner
 		}
-		if w.count--; w.count == 0 {
+		w.count--
+		if w.count == 0 {
+			if w.shared != nil {
+				w.shared.Unlock(false)
+			}
 			w.disown()
 		}
 		return 0
@@ -204,10 +187,22 @@ func (w *waitable) release(t *thread, count int) int {
 	return 0
 }
 
+// abandon releases a mutex so that its next owner is told.
+func (w *waitable) abandon() {
+	if w.shared != nil {
+		w.shared.Unlock(true)
+	} else {
+		w.abandoned = true
+	}
+	w.disown()
+}
+
 func (w *waitable) disown() {
-	w.owner.mutexes = without(w.owner.mutexes, w)
+	owner := w.owner
+	owner.mutexes = without(owner.mutexes, w)
 	w.owner, w.count = nil, 0
 	w.satisfyWaits()
+	owner.forgetIfUnused(w)
 }
 
 func (w *waitable) satisfyWaits() {
@@ -241,7 +236,24 @@ func (w *wait) try() bool {
 
 // run needs the lock held.
 func (w *wait) run(c *vm.Call, milliseconds int, interruptible, first bool) outcome {
-	if w.thread, w.result = current(c), waitTimeout; w.try() {
+	m := w.objects[0]
+	if m.shared == nil || m.owner == current(c) {
+		return w.runLocally(c, milliseconds, interruptible, first)
+	}
+	start, timeout := time.Now(), time.Duration(milliseconds)*time.Millisecond
+	result := w.runLocally(c, milliseconds, interruptible, first)
+	if result != satisfied {
+		return result
+	}
+	if milliseconds != forever {
+		timeout = max(timeout-time.Since(start), 0)
+	}
+	return w.lockShared(c.Thread, timeout)
+}
+
+func (w *wait) runLocally(c *vm.Call, milliseconds int, interruptible, first bool) outcome {
+	w.thread, w.result = current(c), waitTimeout
+	if w.try() {
 		return satisfied
 	}
 	for _, o := range w.objects {
@@ -281,6 +293,10 @@ func waitFor(c *vm.Call, w *wait, milliseconds int, interruptible, first bool) {
 func waitForMany(c *vm.Call) {
 	w := &wait{objects: lookUp(c, native.Slice[native.Addr](c.Addr(0), c.Int(1))...), all: c.Bool(2)}
 	for i, o := range w.objects {
+		if o.isNamed() && len(w.objects) > 1 {
+			c.Throw("System.PlatformNotSupportedException",
+				"Wait operations on multiple wait handles including a named synchronization primitive are not supported on this platform.")
+		}
 		if w.all && slices.Contains(w.objects[:i], o) {
 			c.Throw("System.DuplicateWaitObjectException", "")
 		}

@@ -58,8 +58,7 @@ func (s *scheduler) startBackground(rt *vm.Runtime, body func(*vm.Thread)) {
 
 func (t *thread) finish() {
 	for len(t.mutexes) > 0 {
-		t.mutexes[0].abandoned = true
-		t.mutexes[0].disown()
+		t.mutexes[0].abandon()
 	}
 	t.setState(stateStopped)
 	t.stopped.broadcast()

@@ -41,7 +41,7 @@ type scheduler struct {
 	contentions atomic.Int64
 
 	handles    map[native.Addr]*waitable
-	named      map[string]*waitable
+	named      map[posix.MutexName]*waitable
 	lastHandle native.Addr
 
 	finalizer finalizer
@@ -134,7 +134,7 @@ func AdoptMain(t *vm.Thread) {
 	s := &scheduler{
 		locks:   map[uint32][]*lockWaiter{},
 		handles: map[native.Addr]*waitable{},
-		named:   map[string]*waitable{},
+		named:   map[posix.MutexName]*waitable{},
 	}
 	*vm.State[*scheduler](t.Runtime) = s
 	s.newThread(0).adopt(t)

@@ -16,12 +16,16 @@ const (
 	satisfied outcome = iota
 	timedOut
 	interrupted
+	damaged // the file of a named mutex was cut short
 )
 
 // succeeded throws if the wait was interrupted, so the lock must not be held.
 func (o outcome) succeeded(c *vm.Call) bool {
-	if o == interrupted {
+	switch o {
+	case interrupted:
 		c.Throw("System.Threading.ThreadInterruptedException", "")
+	case damaged:
+		c.Throw("System.IO.IOException", "The file that holds the named mutex is damaged.")
 	}
 	return o == satisfied
 }
@@ -55,16 +59,9 @@ func await(host *vm.Thread, milliseconds int, interruptible bool, ready func() b
 }
 
 func (t *thread) block(host *vm.Thread, timeout <-chan time.Time) (expired bool) {
-	t.state |= stateWaiting
-	t.mu.Unlock()
-	// Blocking panics when the runtime ends, and callers count on holding the lock.
-	defer func() {
-		t.mu.Lock()
-		t.state &^= stateWaiting
-	}()
 	host.WaitsForever.Store(timeout == nil)
 	defer host.WaitsForever.Store(false)
-	host.Blocking(func() {
+	t.unlocked(host, func() {
 		select {
 		case <-t.wake:
 		case <-timeout:
@@ -73,6 +70,18 @@ func (t *thread) block(host *vm.Thread, timeout <-chan time.Time) (expired bool)
 		}
 	})
 	return expired
+}
+
+// unlocked lets go of the scheduler's lock for as long as wait blocks.
+func (t *thread) unlocked(host *vm.Thread, wait func()) {
+	t.state |= stateWaiting
+	t.mu.Unlock()
+	// Blocking panics when the runtime ends, and callers count on holding the lock.
+	defer func() {
+		t.mu.Lock()
+		t.state &^= stateWaiting
+	}()
+	host.Blocking(wait)
 }
 
 // A condition lists the threads that wait for some state to change.
