@@ -52,8 +52,9 @@ func hostOptions(command *cobra.Command) *host.Options {
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [flags] FILE [ARGS]",
-		Short: "Run a .dll, .exe or .il, and exit with its code",
+		Short: "Run a .dll, .exe, .il, .cs or project, and exit with its code",
 		Example: `  ilk run examples/hello.il
+  ilk run app.cs
   ilk run bin/Release/net10.0/app.dll --flag-for-app
   ilk run --jit opt --listing 'Program:Sum' app.dll`,
 		Args: cobra.MinimumNArgs(1),
@@ -72,7 +73,7 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&watch.ir, "ir", false, "put the IR after each pass before each listing")
 	flags.BoolVar(&watch.stats, "jit-stats", false, "report compilations, deoptimizations and collections at the end")
 	flags.StringVar(&watch.profileFile, "cpu-profile", "", "write a profile for 'go tool pprof' to `FILE`")
-	command.RunE = action(func(args []string) error { return run(host.File{Path: args[0]}, args[1:], opts, watch) })
+	command.RunE = action(func(args []string) error { return buildAndRun(args[0], args[1:], opts, watch) })
 	return command
 }
 
@@ -93,9 +94,6 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		opts.JIT.Lister = l
 	} else if watch.listingFile != "" || watch.ir {
 		return errors.New("--listing-file and --ir need --listing")
-	}
-	if sameFile(watch.listingFile, file.Path) || sameFile(watch.profileFile, file.Path) {
-		return errors.New(file.Path + " is the program itself: give the report another name")
 	}
 	if watch.stats {
 		opts.JIT.Stats = jit.NewStats()

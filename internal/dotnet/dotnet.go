@@ -43,6 +43,9 @@ func Find() (*SDK, error) {
 // Framework returns the folder of Microsoft.NETCore.App 10, or "" if there is none.
 func (s *SDK) Framework() string { return lastMatch(s.Root, "shared", "Microsoft.NETCore.App", "10.*") }
 
+// Tool returns the path of one of the SDK's own programs, such as "FSharp/fsi.dll".
+func (s *SDK) Tool(name string) string { return filepath.Join(s.dir, name) }
+
 // Command returns a command that runs an assembly on .NET.
 func (s *SDK) Command(assembly string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.Root, "dotnet"), append([]string{assembly}, args...)...)

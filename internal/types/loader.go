@@ -26,9 +26,9 @@ type Config struct {
 	// Find returns the assembly with a simple name, which may be Core. It is
 	// called with no lock held.
 	Find func(name string) (*metadata.Image, error)
-	// MustAsk, if set, reports whether the program decides, or has to hear of,
-	// what a reference leads to. The reference then fails until Module.Bind is called.
-	MustAsk func(referrer *Module, loaded bool) bool
+	// MustAsk, if set, reports whether the program decides what a module's
+	// references lead to. Each then fails until Module.Bind is called.
+	MustAsk func(referrer *Module) bool
 	// Virtuals and Dispatch are the initial values for every method table.
 	Virtuals, Dispatch native.Addr
 	// MissingHint is added to messages about what Core lacks.
@@ -57,6 +57,7 @@ type Loader struct {
 	mu              sync.Mutex // held only around tables, never while loading
 	modules         []*Module
 	byName          map[string]*Module
+	byImage         map[*metadata.Image]*Module
 	constructed     map[uint64]*Type // chained through Type.next
 	deepTypes       int              // how many of those nest more than DeepNesting deep
 	methodInstances map[uint64]*Method
@@ -71,6 +72,7 @@ func NewLoader(config Config) (_ *Loader, err error) {
 	l := &Loader{
 		config:          config,
 		byName:          map[string]*Module{},
+		byImage:         map[*metadata.Image]*Module{},
 		constructed:     make(map[uint64]*Type, 256),
 		methodInstances: make(map[uint64]*Method, 256),
 	}
@@ -108,14 +110,12 @@ func (l *Loader) add(img *metadata.Image, named bool) *Module {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, m := range l.modules {
-		if m.Image == img {
-			return m
-		}
+	if m := l.byImage[img]; m != nil {
+		return m
 	}
 	m := &Module{Loader: l, Image: img, Name: name, ID: len(l.modules) + 1}
 	m.trusted = img == l.config.Core || img.ReadyToRun
-	l.modules = append(l.modules, m)
+	l.modules, l.byImage[img] = append(l.modules, m), m
 	if key := strings.ToLower(name); named && l.byName[key] == nil {
 		l.byName[key] = m
 	}

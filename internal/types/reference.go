@@ -13,7 +13,7 @@ func (l *Loader) follow(m *Module, ref metadata.AssemblyRef) *Module {
 	if strings.EqualFold(ref.Name, l.Core.Name) {
 		return l.Core
 	}
-	if l.config.MustAsk != nil && l.config.MustAsk(m, l.Loaded(ref.Name) != nil) {
+	if l.config.MustAsk != nil && l.config.MustAsk(m) {
 		return nil
 	}
 	if target := l.find(ref.Name); target != nil && target.Satisfies(ref.Version) {

@@ -43,7 +43,9 @@ type Bindings struct {
 	// follow, and reports whether it did.
 	ResolveAssembly func(t *Thread, referrer *types.Module, reference metadata.Token) bool
 	// MustAsk, if set, sends to ResolveAssembly references that the loader could follow alone.
-	MustAsk func(rt *Runtime, referrer *types.Module, loaded bool) bool
+	MustAsk func(rt *Runtime, referrer *types.Module) bool
+	// Compiled, if set, is called between a method's first compilation and its first call.
+	Compiled func(t *Thread)
 	// Interop, if set, lets guest code and C call each other. Without it, a binding serves its entry point in any library.
 	Interop Interop
 }

@@ -175,6 +175,9 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 	} else if err != nil {
 		t.ThrowError(err)
 	}
+	if compiled := t.config.Bindings.Compiled; compiled != nil {
+		compiled(t)
+	}
 	t.initializeModulesNamedBy(m)
 	return m.code()
 }

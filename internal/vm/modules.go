@@ -23,9 +23,9 @@ func unboundReference(err error) *types.Error {
 	return nil
 }
 
-func (rt *Runtime) mustAsk(referrer *types.Module, loaded bool) bool {
+func (rt *Runtime) mustAsk(referrer *types.Module) bool {
 	bindings := rt.config.Bindings
-	return bindings != nil && bindings.MustAsk != nil && bindings.MustAsk(rt, referrer, loaded)
+	return bindings != nil && bindings.MustAsk != nil && bindings.MustAsk(rt, referrer)
 }
 
 // moduleInitializers tracks the loaded modules whose initializers have yet to run.

@@ -75,7 +75,7 @@ public static class Program
     static int users;
 
     // User returns an assembly whose method User.Run prints a line, and then does what write says.
-    static MemoryStream User(Action<ILGenerator> write, Type parent = null)
+    static MemoryStream User(Action<ILGenerator> write, Type parent = null, Type parameter = null)
     {
         var assembly = new PersistedAssemblyBuilder(new($"User{++users}"), typeof(object).Assembly);
         ModuleBuilder module = assembly.DefineDynamicModule("User");
@@ -84,6 +84,7 @@ public static class Program
         il.EmitWriteLine("  the user runs");
         write(il);
         il.Emit(OpCodes.Ret);
+        if (parameter != null) type.DefineMethod("Take", Static, null, [parameter]).GetILGenerator().Emit(OpCodes.Ret);
         type.CreateType();
         if (parent != null) module.DefineType("Derived", TypeAttributes.Public, parent).CreateType();
         return Save(assembly);
@@ -185,7 +186,7 @@ public static class Program
 
     static void LazyReferences()
     {
-        Library called = new("Called"), inherited = new("Inherited");
+        Library called = new("Called"), inherited = new("Inherited"), passed = new("Passed");
         AssemblyLoadEventHandler listener = (_, e) =>
         {
             if (e.LoadedAssembly.GetName().Name is "Called" or "Inherited" or "System.Formats.Tar") Console.WriteLine($"  loaded {e.LoadedAssembly.GetName().Name}");
@@ -194,11 +195,12 @@ public static class Program
         var context = new Context((c, name) =>
         {
             Console.WriteLine($"  Load {name.Name}");
-            return c.LoadFromStream((name.Name == "Called" ? called : inherited).Stream);
+            return c.LoadFromStream((name.Name == "Called" ? called : name.Name == "Passed" ? passed : inherited).Stream);
         });
-        Assembly user = context.LoadFromStream(User(il => TypeOf(il, called.Model), inherited.Model));
+        Assembly user = context.LoadFromStream(User(il => TypeOf(il, called.Model), inherited.Model, passed.Model));
         Console.WriteLine("the user is loaded");
         Show("called", () => Bound(user));
+        Show("a parameter", () => user.GetType("User").GetMethod("Take").GetParameters()[0].ParameterType.Assembly);
         Show("inherited", () => user.GetType("Derived").BaseType.Assembly);
         Show("of the framework", () => typeof(System.Formats.Tar.TarEntry).Name);
         AppDomain.CurrentDomain.AssemblyLoad -= listener;

@@ -23,7 +23,8 @@ func Bind(b *vm.Bindings) {
 	} {
 		area(binder{b})
 	}
-	b.Fallback, b.ResolveAssembly, b.MustAsk = writeAccessor, resolveMissing, mustAsk
+	b.Fallback, b.ResolveAssembly, b.MustAsk = writeAccessor, resolveMissing, inCustomContext
+	b.Compiled = announce
 }
 
 type binder struct{ *vm.Bindings }
@@ -67,7 +68,10 @@ func (b binder) replace(class string, list funcs) {
 // imports binds the QCalls whose entry points share a prefix.
 func (b binder) imports(prefix string, list funcs) {
 	for name, f := range list {
-		b.Import(prefix+name, serve(f))
+		b.Import(prefix+name, serve(func(c call) {
+			f(c)
+			announce(c.Thread) // a QCall returns no object, so it can still run guest code
+		}))
 	}
 }
 

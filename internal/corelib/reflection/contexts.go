@@ -38,7 +38,7 @@ type contexts struct {
 	// named holds the assemblies of custom contexts, and all satellites. The loader knows the others.
 	named     map[contextName]*types.Module
 	called    map[*types.Module][]byte // those that the program loaded itself, with the PDBs that it gave
-	announced map[*types.Module]bool
+	announced int                      // how many of the loader's modules
 }
 
 type contextName struct {
@@ -129,23 +129,25 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 	s.mu.Lock()
 	put(&s.owners, m, context)
 	s.mu.Unlock()
-	c.announce(m)
+	announce(c.Thread)
 }
 
-// announce raises AppDomain.AssemblyLoad, once for each assembly. What a listener throws is dropped, as on .NET.
-func (c call) announce(m *types.Module) {
-	s := contextsOf(c.Runtime)
+// announce raises AppDomain.AssemblyLoad for what has been loaded since it last did. The loader
+// cannot, as it runs no guest code. What a listener throws is dropped, as on .NET.
+func announce(t *vm.Thread) {
+	s := contextsOf(t.Runtime)
 	s.mu.Lock()
-	known := s.announced[m]
-	put(&s.announced, m, true)
+	added := t.Loader.ModulesAfter(s.announced)
+	s.announced += len(added)
 	s.mu.Unlock()
-	if !known && hasLoadListeners(c.Runtime) {
-		_ = c.Try(func() { c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly) })
+	if len(added) == 0 || t.Static(t.CoreType(loadContextClass).Field("AssemblyLoad")).Addr.Load() == 0 {
+		return
 	}
-}
-
-func hasLoadListeners(rt *vm.Runtime) bool {
-	return rt.Static(rt.CoreType(loadContextClass).Field("AssemblyLoad")).Addr.Load() != 0
+	for _, m := range added {
+		_ = t.Try(func() {
+			t.Invoke(t.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), AssemblyObject(&vm.Call{Thread: t}, m))
+		})
+	}
 }
 
 // GivenSymbols returns m's PDB if that is in memory, or nil.

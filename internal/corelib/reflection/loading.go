@@ -154,7 +154,6 @@ func (c call) addImage(path string, data func() []byte, symbols []byte) *types.M
 			m = all.claim(c.Loader, nameIn(context, id.Name, id.Culture), img)
 		}
 		all.loadedByCall(m, c.copyToRuntime(symbols))
-		c.announce(m)
 	}
 	switch name := types.DisplayName(id.AssemblyRef); {
 	case m == c.Loader.Core:

@@ -75,24 +75,18 @@ func (c call) named(context *loadContext, name, culture string) *types.Module {
 		return m
 	}
 	if img := all.files.Satellite(name, culture); img != nil {
-		m = all.claim(c.Loader, key, img)
-		c.announce(m)
+		return all.claim(c.Loader, key, img)
 	}
-	return m
+	return nil
 }
 
-func (c call) loadFromHost(name string) *types.Module {
-	m := c.Loader.Loaded(name)
-	if m != nil {
-		return m
-	}
+func (c call) loadFromHost(name string) (m *types.Module) {
 	err := try(func() { m = c.Loader.Load(name) })
 	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Kind == types.FileNotFound {
 		return nil
 	} else if err != nil {
 		panic(err)
 	}
-	c.announce(m)
 	return m
 }
 
@@ -119,11 +113,8 @@ func (c call) assemblyOrNil(o abi.Object) *types.Module {
 	return c.assemblyIn(o)
 }
 
-// mustAsk keeps the loader from following a reference alone where guest code has
-// to run: a custom context's Load, or the listeners for a new assembly.
-func mustAsk(rt *vm.Runtime, referrer *types.Module, loaded bool) bool {
-	return contextsOf(rt).owner(referrer) != nil || !loaded && hasLoadListeners(rt)
-}
+// inCustomContext reports whether a context's Load has a say in m's references.
+func inCustomContext(rt *vm.Runtime, m *types.Module) bool { return contextsOf(rt).owner(m) != nil }
 
 // resolveMissing binds a reference that the loader did not follow.
 func resolveMissing(t *vm.Thread, m *types.Module, tok metadata.Token) bool {

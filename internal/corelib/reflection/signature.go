@@ -56,8 +56,8 @@ func initSignature(c call) {
 	} else if sig == nil {
 		sig = owner.Module.ParseSignature(blob, owner.Context())
 	}
-	set("_returnTypeORfieldType", c.typeObject(sig.Result))
 	set("_arguments", c.newTypes(sig.Params, true))
+	set("_returnTypeORfieldType", c.typeObject(sig.Result)) // last, since a failure to load starts all this again
 	convention := conventionStandard
 	if sig.VarArg {
 		convention = conventionVarArgs
