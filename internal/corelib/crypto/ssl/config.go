@@ -21,12 +21,10 @@ func (s *session) connect() *tls.Conn {
 	config := &tls.Config{
 		MinVersion: s.minVersion, MaxVersion: s.maxVersion, CipherSuites: defaultSuites, NextProtos: s.protocols,
 		DynamicRecordSizingDisabled: true, SessionTicketsDisabled: s.tickets == nil, VerifyConnection: s.meetPeer,
+		KeyLogWriter: keyLog{s},
 	}
 	if s.suites12 != nil {
 		config.CipherSuites = s.suites12
-	}
-	if s.logsKeys {
-		config.KeyLogWriter = &s.keyLog
 	}
 	if s.isServer {
 		s.configureServer(config)
@@ -122,4 +120,17 @@ func (c ticketCache) Put(key string, ticket *tls.ClientSessionState) {
 		state.Extra = [][]byte{{1}}
 	}
 	c.tickets.Put(key, ticket)
+}
+
+// keyLog passes a handshake's secrets to its transcript, and to SSLKEYLOGFILE if the program has asked for that.
+type keyLog struct{ *session }
+
+func (l keyLog) Write(line []byte) (int, error) {
+	if l.transcript != nil {
+		l.transcript.keyLog.Write(line)
+	}
+	if l.logsKeys {
+		return l.loggedKeys.Write(line)
+	}
+	return len(line), nil
 }

@@ -2,7 +2,6 @@ package ssl
 
 import (
 	"crypto/tls"
-	"encoding/binary"
 	"errors"
 	"io"
 	"sync"
@@ -14,8 +13,8 @@ import (
 // A session is one connection, between two buffers that the guest fills and empties.
 type session struct {
 	options
-	in, out *shim.Buffer
-	keyLog  shim.Buffer
+	in, out    *shim.Buffer
+	loggedKeys shim.Buffer
 
 	// mu is also held for an exchange while that runs. Its holder never waits for the guest or its collector.
 	mu       sync.Mutex
@@ -23,6 +22,8 @@ type session struct {
 	exchange *exchange // the handshake under way
 	broken   error
 	outcome  outcome
+	// transcript is kept only until the first handshake ends.
+	transcript *transcript
 
 	ticketIdentifies bool
 	// In a renegotiation, these tell that the server has changed ciphers, and then that its last message has come.
@@ -71,6 +72,9 @@ var (
 	errNotEstablished = errors.New("the TLS handshake is not complete")
 )
 
+// Footprint is about that of the buffers of a busy connection.
+func (s *session) Footprint() int { return 64 << 10 }
+
 // Release ends the goroutine of a handshake that was left unfinished.
 func (s *session) Release() {
 	if s.exchange != nil {
@@ -88,6 +92,7 @@ func (s *session) handshake() result {
 	case s.outcome.phase == established:
 		return result{count: 1}
 	case s.conn == nil:
+		s.transcript = new(transcript)
 		s.conn = s.connect()
 		s.exchange = newExchange(s.conn.Handshake)
 	}
@@ -102,18 +107,44 @@ func (s *session) advance() result {
 	if r.status != done && r.status != failed {
 		return r
 	}
-	s.exchange = nil
 	if r.status == failed {
-		if s.minVersion > s.maxVersion {
-			r.err = errOldVersion
-		}
-		s.broken = r.err
-		return r
+		r.err = s.fail(r.err)
+	} else {
+		r.count = 1
+		s.establish()
 	}
+	s.exchange, s.transcript = nil, nil
+	return r
+}
+
+func (s *session) fail(cause error) error {
+	const fatal, protocolVersion = 2, 70
+	s.broken = cause
+	if s.minVersion > s.maxVersion {
+		s.broken = errOldVersion
+		if !s.isServer { // Go has sent nothing, and the server would wait
+			_, _ = s.out.Write([]byte{alertRecord, 3, 3, 0, 2, fatal, protocolVersion})
+		}
+	}
+	return s.broken
+}
+
+func (s *session) establish() {
 	state, o := s.conn.ConnectionState(), &s.outcome
 	o.phase, o.version, o.suite = established, state.Version, state.CipherSuite
 	o.protocol, o.resumed, o.unique = state.NegotiatedProtocol, state.DidResume, state.TLSUnique
-	return result{count: 1}
+	if o.version != tls.VersionTLS13 {
+		return
+	}
+	// As in TLS 1.2, the binding is the client's message, or on resuming the server's.
+	records, label := s.transcript.received, "CLIENT_HANDSHAKE_TRAFFIC_SECRET"
+	if o.resumed {
+		label = "SERVER_HANDSHAKE_TRAFFIC_SECRET"
+	}
+	if o.resumed == s.isServer {
+		records = s.transcript.sent
+	}
+	o.unique = s.transcript.finished(o.suite, records, label)
 }
 
 // read decrypts the one record that has come in.
@@ -159,8 +190,6 @@ func (s *session) closeWrite() {
 	}
 }
 
-const changeCipherRecord, handshakeRecord, recordHeaderBytes = 20, 22, 5
-
 func (s *session) nextRecordIs(kind byte) (is bool) {
 	s.in.Consume(func(unread []byte) int {
 		is = len(unread) > 0 && unread[0] == kind
@@ -185,12 +214,11 @@ func (s *session) renegotiate() result {
 	return result{status: wantsInput}
 }
 
-// watchForEnd looks at whole records before they are read, since nothing else tells when that Read has finished the handshake.
+// watchForEnd looks at records before they are read, since nothing else tells when that Read has finished the handshake.
 func (s *session) watchForEnd(records []byte) int {
-	for len(records) >= recordHeaderBytes {
+	for record := range splitRecords(records) {
 		s.finished = s.cipherChanged
-		s.cipherChanged = s.cipherChanged || records[0] == changeCipherRecord
-		records = records[min(len(records), recordHeaderBytes+int(binary.BigEndian.Uint16(records[3:]))):]
+		s.cipherChanged = s.cipherChanged || record[0] == changeCipherRecord
 	}
 	return 0
 }

@@ -74,8 +74,8 @@ func logKeys(c *vm.Call, s *session) {
 	if !s.logsKeys {
 		return
 	}
-	text := make([]byte, s.keyLog.Len())
-	s.keyLog.Fill(text)
+	text := make([]byte, s.loggedKeys.Len())
+	s.loggedKeys.Fill(text)
 	for line := range strings.Lines(string(text)) {
 		data := shim.NewBytes(c, []byte(strings.TrimSpace(line)))
 		c.Invoke(shim.Class(c, "", "SslKeyLogger").Method("WriteLineRaw", 1), abi.Elements(data), native.Addr(abi.Length(data)))
@@ -128,11 +128,11 @@ func bindOutcome(b *vm.Bindings) {
 	b.Import("CryptoNative_SslSessionGetData", identified)
 }
 
-// uniqueBinding gives the first Finished message, whichever side sent it.
+// uniqueBinding gives the Finished message that the class library is after, whichever side sent it.
 func uniqueBinding(c *vm.Call) {
 	binding := outcomeOf(c).unique
 	if binding == nil {
-		shim.Unsupported(c, "ChannelBindingKind.Unique where it is undefined: in TLS 1.3, and on resuming with no extended master secret")
+		shim.Unsupported(c, "ChannelBindingKind.Unique for a TLS 1.2 session that was resumed with no extended master secret")
 	}
 	c.ReturnInt(copy(shim.Span(c, 1), binding))
 }

@@ -1,6 +1,8 @@
 package ssl
 
 import (
+	"encoding/binary"
+	"iter"
 	"net"
 	"os"
 	"time"
@@ -18,6 +20,9 @@ type transport struct {
 func (t transport) Read(p []byte) (int, error) {
 	for {
 		if n := t.in.Fill(p); n > 0 {
+			if t.transcript != nil {
+				t.transcript.received = append(t.transcript.received, p[:n]...)
+			}
 			return n, nil
 		}
 		if t.exchange == nil || t.finished {
@@ -29,52 +34,27 @@ func (t transport) Read(p []byte) (int, error) {
 	}
 }
 
-func (t transport) Write(p []byte) (int, error)    { return t.out.Write(p) }
+func (t transport) Write(p []byte) (int, error) {
+	if t.transcript != nil {
+		t.transcript.sent = append(t.transcript.sent, p...)
+	}
+	return t.out.Write(p)
+}
+
 func (transport) RemoteAddr() net.Addr             { return &net.IPAddr{} }
 func (transport) SetWriteDeadline(time.Time) error { return nil }
 
-// An exchange runs a handshake, which crypto/tls cannot leave halfway, on a goroutine
-// that takes turns with its caller. iter.Pull would tie it to the guest thread that started it, if that were locked.
-type exchange struct {
-	turn    chan struct{} // closed if it is abandoned
-	results chan result
-}
+const changeCipherRecord, alertRecord, handshakeRecord, recordHeaderBytes = 20, 21, 22, 5
 
-func newExchange(run func() error) *exchange {
-	e := &exchange{make(chan struct{}), make(chan result)}
-	go func() {
-		if _, ok := <-e.turn; !ok {
-			return
+// splitRecords yields each record with its header.
+func splitRecords(data []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for rest := data; len(rest) >= recordHeaderBytes; {
+			size := min(len(rest), recordHeaderBytes+int(binary.BigEndian.Uint16(rest[3:])))
+			if !yield(rest[:size]) {
+				return
+			}
+			rest = rest[size:]
 		}
-		r := result{err: run()}
-		if r.err != nil {
-			r.status = failed
-		}
-		e.hand(r)
-	}()
-	return e
-}
-
-// resume runs the handshake until it pauses or ends.
-func (e *exchange) resume() result {
-	e.turn <- struct{}{}
-	return <-e.results
-}
-
-func (e *exchange) abandon() { close(e.turn) }
-
-func (e *exchange) hand(r result) {
-	select {
-	case e.results <- r:
-	case <-e.turn:
 	}
-}
-
-// pause is called within the handshake, and returns when that is resumed.
-func (e *exchange) pause(why status) error {
-	e.hand(result{status: why})
-	if _, ok := <-e.turn; !ok {
-		return net.ErrClosed
-	}
-	return nil
 }
