@@ -101,6 +101,9 @@ func (r *reader) signed() (s Signed, message, rest *reader) {
 	return s, r.over(inner.body), rest
 }
 
+// Footprint estimates the size in memory, with all that is parsed.
+func (s *Signed) Footprint() int { return 3 * len(s.Raw) }
+
 // restate takes note of the algorithm that the message itself names.
 func (s *Signed) restate(a Algorithm) {
 	s.inconsistent = s.inconsistent || a.OID != s.Algorithm.OID || !bytes.Equal(a.Parameters, s.Algorithm.Parameters)

@@ -20,6 +20,9 @@ type Buffer struct {
 // NewBuffer returns a buffer that holds data.
 func NewBuffer(data []byte) *Buffer { return &Buffer{data: data} }
 
+// Footprint is the size of what the buffer starts with.
+func (b *Buffer) Footprint() int { return b.Len() }
+
 // Write adds to the queue. It reuses the room of what has all been read.
 func (b *Buffer) Write(p []byte) (int, error) {
 	b.mu.Lock()

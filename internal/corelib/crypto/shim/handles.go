@@ -19,6 +19,7 @@ type entry struct {
 	handle     native.Addr
 	value      any
 	references int
+	bytes      int             // charged to the runtime
 	lent       map[*entry]bool // each has a reference from this entry
 }
 
@@ -26,6 +27,15 @@ func (e *entry) Release() {
 	if r, ok := e.value.(opaque.Releaser); ok {
 		r.Release()
 	}
+}
+
+// footprint estimates the memory behind a handle, which counts against a runtime's limit.
+func footprint(value any) int {
+	const small = 256
+	if large, ok := value.(interface{ Footprint() int }); ok {
+		return small + large.Footprint()
+	}
+	return small
 }
 
 func lockHandles(c *vm.Call) *counted {
@@ -41,7 +51,8 @@ func (all *counted) find(c *vm.Call, value any) *entry {
 		if all.byValue == nil {
 			all.byValue = map[any]*entry{}
 		}
-		e = &entry{value: value}
+		e = &entry{value: value, bytes: footprint(value)}
+		c.Charge(e.bytes)
 		e.handle = opaque.New(c.Thread, e)
 		all.byValue[value] = e
 	}
@@ -54,6 +65,7 @@ func (all *counted) drop(c *vm.Call, e *entry) {
 		return
 	}
 	delete(all.byValue, e.value)
+	c.Charge(-e.bytes)
 	opaque.Free[*entry](c.Thread, e.handle)
 	for part := range e.lent {
 		all.drop(c, part)

@@ -10,6 +10,9 @@ import (
 // Bytes is the value behind the handle of an ASN.1 string, a name or a number.
 type Bytes string
 
+// Footprint is the size in memory.
+func (b Bytes) Footprint() int { return len(b) }
+
 // BytesOf returns the Bytes whose handle is an argument.
 func BytesOf(c *vm.Call, arg int) []byte { return []byte(Get[Bytes](c, arg)) }
 
