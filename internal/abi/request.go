@@ -97,6 +97,7 @@ func (f Failure) Exception() string {
 const (
 	ThreadStackLimit  = int32(unsafe.Offsetof(native.Thread{}.StackLimit))
 	ThreadStackFloor  = int32(unsafe.Offsetof(native.Thread{}.StackFloor))
+	ThreadAbortLimit  = int32(unsafe.Offsetof(native.Thread{}.AbortLimit))
 	ThreadAllocNext   = int32(unsafe.Offsetof(native.Thread{}.AllocNext))
 	ThreadAllocLimit  = int32(unsafe.Offsetof(native.Thread{}.AllocLimit))
 	ThreadGenerations = int32(unsafe.Offsetof(native.Thread{}.Generations))

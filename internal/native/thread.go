@@ -58,6 +58,9 @@ type Thread struct {
 	ErrnoAt Addr
 	// Owner tells the threads of one runtime from those of another.
 	Owner Addr
+
+	// AbortLimit stands for StackLimit in the poll that leaves a catch. It is 0 unless the thread is to be aborted.
+	AbortLimit Addr
 }
 
 // A Batch is a small stack that lets generated code go to Go only now and then.

@@ -89,6 +89,9 @@ func (t *Thread) poll(ctx *native.Context) {
 		t.growStack(stack)
 	}
 	t.Blocking(func() {})
+	if t.aborting.Load() {
+		t.answerAbort(ctx.PC)
+	}
 }
 
 func (t *Thread) stackOverflow() { t.Fatal(ErrStackOverflow, "Stack overflow.") }

@@ -44,6 +44,7 @@ type Thread struct {
 	stackLimit  native.Addr // where the stack overflows
 	stackMark   native.Addr // how far it has grown; guarded by world.mu
 	state       atomic.Int32
+	aborting    atomic.Bool
 	activations []*activation // innermost last
 	sites       siteCache
 	kept        []root
@@ -57,7 +58,7 @@ type Thread struct {
 
 	badFile          abi.Object // the last exception for a missing or damaged assembly
 	makingExceptions int
-	announcing       bool          // a first-chance handler is running
+	announcing       int           // how many first-chance handlers are running
 	trace            []native.Addr // the return addresses that throws have passed and not yet recorded
 	awaited          *initializer  // guarded by Runtime.inits.mu
 }

@@ -75,19 +75,22 @@ func (t *Thread) findHandler(a *activation, thrown *abi.Object, how tracing) des
 	return outOfActivation
 }
 
-// announce offers an exception to Config.FirstChance, unless that is what threw it.
+// announce offers an exception to Config.FirstChance. As on .NET, one that leaves a handler is fatal.
 func (t *Thread) announce(thrown *abi.Object) {
-	if t.config.FirstChance == nil || t.announcing {
+	if t.config.FirstChance == nil {
 		return
 	}
-	t.announcing = true
-	defer func() { t.announcing = false }()
-	_ = t.Try(func() {
+	t.announcing++
+	defer func() { t.announcing-- }()
+	escaped := t.Try(func() {
 		t.config.FirstChance(t, func() abi.Object {
 			t.recordTrace(thrown)
 			return t.wrap(*thrown)
 		})
 	})
+	if escaped != nil {
+		t.unhandled(escaped.Object)
+	}
 }
 
 func (t *Thread) handles(f frame, clause *codeinfo.Clause, thrown *abi.Object) bool {

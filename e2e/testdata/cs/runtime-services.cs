@@ -53,6 +53,19 @@ static unsafe class Program
             AppDomain.CurrentDomain.FirstChanceException -= note;
             return Join(seen);
         });
+        Show("first chance in its handler", () =>
+        {
+            var seen = new List<string>();
+            EventHandler<FirstChanceExceptionEventArgs> note = (_, e) =>
+            {
+                seen.Add(e.Exception.Message);
+                if (seen.Count == 1) try { throw new Exception("inner"); } catch { }
+            };
+            AppDomain.CurrentDomain.FirstChanceException += note;
+            try { throw new Exception("outer"); } catch (Exception e) { seen.Add($"{e.Message} {e.StackTrace.Split('\n').Length}"); }
+            AppDomain.CurrentDomain.FirstChanceException -= note;
+            return Join(seen);
+        });
         Show("remote trace", () => ExceptionDispatchInfo.SetRemoteStackTrace(new Exception(), "far away").StackTrace);
         Show("HRESULT", () => Marshal.GetHRForException(new ArgumentException()).ToString("X"));
         foreach (uint code in new[] { 0x80070057, 0x80131577, 0x80020012, 0x8013153B, 0x80131505, 0x80004005, 0x80030003, 0x80131622, 0x80070020 })

@@ -286,6 +286,9 @@ func lookUp(c *vm.Call, handles ...native.Addr) []*waitable {
 func waitFor(c *vm.Call, w *wait, milliseconds int, interruptible, first bool) {
 	var result outcome
 	current(c).locked(func() { result = w.run(c, milliseconds, interruptible, first) })
+	if interruptible {
+		c.ThrowIfAborted()
+	}
 	result.succeeded(c)
 	c.ReturnInt(w.result)
 }

@@ -213,6 +213,7 @@ func waitForPulse(c *vm.Call) {
 	})
 	enter(c, forever, false)
 	lockWord(c.Addr(0).Load()).Add(depth)
+	c.ThrowIfAborted()
 	c.ReturnBool(result.succeeded(c))
 }
 

@@ -60,8 +60,18 @@ func (t *thread) finish() {
 	for len(t.mutexes) > 0 {
 		t.mutexes[0].abandon()
 	}
+	t.host = nil
 	t.setState(stateStopped)
 	t.stopped.broadcast()
+}
+
+// abort is asked only of a thread that is within ControlledExecution.Run. It ends no wait, as on .NET for Linux.
+func abort(c *vm.Call) {
+	var target *vm.Thread
+	s := current(c).scheduler
+	s.locked(func() { target = s.threads[c.Int(0)-1].host })
+	target.RequestAbort()
+	c.ThrowIfAborted()
 }
 
 func join(c *vm.Call) {
@@ -77,12 +87,14 @@ func join(c *vm.Call) {
 	if unstarted {
 		c.Throw("System.Threading.ThreadStateException", "Thread has not been started.")
 	}
+	c.ThrowIfAborted()
 	c.ReturnBool(result.succeeded(c))
 }
 
 func sleep(c *vm.Call) {
 	var result outcome
 	current(c).locked(func() { result = await(c.Thread, c.Int(0), true, func() bool { return false }) })
+	c.ThrowIfAborted()
 	if result.succeeded(c); c.Int(0) == 0 {
 		c.Blocking(posix.Yield)
 	}

@@ -50,7 +50,8 @@ type scheduler struct {
 // A thread is the runtime's side of a System.Threading.Thread.
 type thread struct {
 	*scheduler
-	id          int // also the handle that the managed object holds
+	id          int        // also the handle that the managed object holds
+	host        *vm.Thread // nil unless it is running
 	state       int
 	interrupted bool
 	wake        chan struct{}
@@ -87,6 +88,8 @@ func Bind(b *vm.Bindings) {
 		t.interrupted = true
 		t.signal()
 	})
+	b.Import("ThreadNative_Abort", abort)
+	b.Import("ThreadNative_ResetAbort", func(c *vm.Call) { c.WithdrawAbort() })
 	// A managed thread is not tied to one of the system's, so its own ID is the only lasting one.
 	for _, name := range [...]string{"ThreadNative_GetCurrentOSThreadId", "SystemNative_TryGetUInt32OSThreadId"} {
 		b.Import(name, func(c *vm.Call) { c.ReturnInt(current(c).id) })
@@ -175,7 +178,9 @@ func (s *scheduler) newThread(state int) *thread {
 	return t
 }
 
-func (t *thread) adopt(host *vm.Thread) { host.Local, host.Block.ID = t, native.Addr(t.id) }
+func (t *thread) adopt(host *vm.Thread) {
+	t.host, host.Local, host.Block.ID = host, t, native.Addr(t.id)
+}
 
 func (t *thread) setState(state int) {
 	holdsProgram := func(state int) int { return int(vm.Bool(state&^stateWaiting == 0)) }

@@ -103,7 +103,11 @@ func (e *emitter) requestFor(in instruction, service abi.Service, state *ir.Valu
 }
 
 func (e *emitter) poll(in instruction) {
-	e.op(asm.Cmp, abi.I64, abi.StackReg, inThread(abi.ThreadStackLimit))
+	limit := abi.ThreadStackLimit
+	if e.values[in.Aux].Int == ir.AbortOnly {
+		limit = abi.ThreadAbortLimit
+	}
+	e.op(asm.Cmp, abi.I64, abi.StackReg, inThread(limit))
 	e.asm.Bind(e.slowIf(asm.Below, in, func(e *emitter, in instruction, _ asm.Label) { e.request(in, abi.ServicePoll, nil) }))
 }
 

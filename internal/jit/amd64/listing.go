@@ -209,7 +209,7 @@ func purposeOf(r abi.Request) string {
 var threadFields = map[int32]string{
 	abi.ThreadStackLimit: "stack limit", abi.ThreadStackFloor: "stack floor", abi.ThreadBarrier: "write barrier",
 	abi.ThreadAllocNext: "next object", abi.ThreadAllocLimit: "allocation limit", abi.ThreadGenerations: "generations",
-	abi.ThreadNativeFrame: "parked frame", abi.ThreadNativePC: "parked address",
+	abi.ThreadNativeFrame: "parked frame", abi.ThreadNativePC: "parked address", abi.ThreadAbortLimit: "abort limit",
 }
 
 func commentOn(in *asm.Inst) string {

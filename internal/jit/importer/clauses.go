@@ -192,6 +192,13 @@ func (im *Importer) selectTarget(c *clause, exit *finallyExit, target int) {
 func (im *Importer) leave(offset int) {
 	im.stack = im.stack[:0]
 	index := im.target(offset, true)
+	if c := im.current.handler; c != nil && !c.handler.has(offset) && !im.opts.Device {
+		// An abort that the handler caught or put off is thrown here, as from outside it.
+		im.pos.ILOffset = int32(offset)
+		poll := im.newValue(ir.Poll, abi.Void)
+		poll.Int = ir.AbortOnly
+		im.emit(poll)
+	}
 	im.leaveThrough(im.current.try, offset, index)
 }
 

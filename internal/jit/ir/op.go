@@ -106,7 +106,7 @@ const (
 	New       // Ref: an object of Int bytes, of the type Aux (*codeinfo.Symbol)
 	NewArray  // Ref: a vector of a (I64) elements of Int bytes, of the type Aux
 	InitType  // runs the initializer of the type Aux unless it has completed
-	Poll      // checks for stack overflow and for requests to stop
+	Poll      // checks for stack overflow and for requests to stop, unless Int is AbortOnly
 	Countdown // decrements the counter Aux; below zero, tells the runtime. An a is the State to leave by
 
 	// Call calls Aux (*Callee) with one argument per location of its Call, and
@@ -275,3 +275,6 @@ func (op Op) String() string { return Ops[op].Name }
 
 // Is reports whether op has any of the traits.
 func (op Op) Is(t Traits) bool { return Ops[op].Traits&t != 0 }
+
+// AbortOnly marks a Poll that checks only whether the thread is being aborted.
+const AbortOnly = 1

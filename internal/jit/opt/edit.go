@@ -121,7 +121,10 @@ func newStore(f *ir.Func, base *ir.Value, at abi.Part, x *ir.Value) *ir.Value {
 	return v
 }
 
-func mayThrow(b *ir.Block) bool { return slices.ContainsFunc(b.Values, (*ir.Value).MayThrow) }
+// mayThrow reports whether b's region matters. It does to a poll, at which a thread can be aborted.
+func mayThrow(b *ir.Block) bool {
+	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.MayThrow() || v.Op == ir.Poll })
+}
 
 // isCycleHead reports whether an edge leads back to b.
 func isCycleHead(g *ir.Graph, b *ir.Block) bool {
