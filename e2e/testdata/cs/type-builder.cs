@@ -277,11 +277,12 @@ public static class Types
         array.SetCustomAttribute(Attribute<MarshalAsAttribute>([UnmanagedType.LPArray], ("SizeParamIndex", (short)1), ("SizeConst", 2)));
         import.DefineParameter(3, 0, "custom")
             .SetCustomAttribute(Attribute<MarshalAsAttribute>([UnmanagedType.CustomMarshaler], ("MarshalType", "Marshaler"), ("MarshalCookie", "cookie")));
-        type.DefinePInvokeMethod("Direct", "absent", "function", Public | Static, CallingConventions.Standard, null, [], CallingConvention.StdCall, CharSet.Ansi);
+        type.DefinePInvokeMethod("Direct", "libc", "atoi", Public | Static, CallingConventions.Standard, typeof(int), [typeof(string)], CallingConvention.Cdecl, CharSet.Ansi)
+            .SetImplementationFlags(MethodImplAttributes.PreserveSig);
 
         Type made = type.CreateType();
         StructLayoutAttribute layout = made.StructLayoutAttribute;
-        Say("pseudo", made.Attributes, layout.Pack, layout.Size, List(made.CustomAttributes));
+        Say("pseudo", made.Attributes, layout.Pack, layout.Size, List(made.CustomAttributes), made.Call("Direct", "-12"), Marshal.SizeOf(made));
         foreach (FieldInfo field in made.GetFields()) Say(field.Name, field.Attributes, List(field.CustomAttributes));
         foreach (MethodInfo method in made.GetMethods(Declared)) Say(method.Name, method.Attributes, (int)method.MethodImplementationFlags, List(method.CustomAttributes));
         foreach (ParameterInfo parameter in made.GetMethod("Import").GetParameters()) Say("parameter", parameter.Attributes, List(parameter.CustomAttributes));
