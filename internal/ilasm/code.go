@@ -44,7 +44,6 @@ type handler struct {
 	start, end       target
 	filter           target
 	catchType        *typeExpr
-	continued        bool // whether an earlier handler shares its .try
 }
 
 type localName struct {
@@ -159,16 +158,10 @@ func (c *codeBuilder) finish(b *body) {
 	for i := range b.tokens {
 		b.tokens[i].at = c.final(b.tokens[i].at)
 	}
-	reach := 0 // of the clauses so far
 	for i := range c.handlers {
-		next := c.clause(&c.handlers[i])
-		if next.TryStart >= reach && next.TryEnd > reach { // as most are, so nothing can enclose it
-			b.clauses = append(b.clauses, next)
-		} else {
-			b.clauses = insertClause(b.clauses, next, c.handlers[i].continued)
-		}
-		reach = max(reach, next.TryEnd, next.HandlerEnd)
+		b.clauses = append(b.clauses, c.clause(&c.handlers[i]))
 	}
+	b.clauses = orderClauses(b.clauses)
 }
 
 // widenBranches makes one pass over the short branches, and reports whether any did not reach.
@@ -212,40 +205,4 @@ func (c *codeBuilder) clause(h *handler) clause {
 	placed.TryStart, placed.TryEnd = span(h.tryStart, h.tryEnd)
 	placed.HandlerStart, placed.HandlerEnd = span(h.start, h.end)
 	return clause{placed, h.catchType}
-}
-
-// insertClause keeps clauses in the order written, except that inner ones precede
-// outer ones and that the handlers of one .try stay together.
-func insertClause(clauses []clause, c clause, continued bool) []clause {
-	group := []clause{c}
-	if start, end := siblings(clauses, c); continued {
-		group = slices.Concat(clauses[start:end], group)
-		clauses = slices.Delete(clauses, start, end)
-	}
-	at := len(clauses)
-	if i := slices.IndexFunc(clauses, func(outer clause) bool { return encloses(outer, c) }); i >= 0 {
-		at, _ = siblings(clauses, clauses[i])
-	}
-	return slices.Insert(clauses, at, group...)
-}
-
-// siblings returns the run of clauses that protect the same range as c.
-func siblings(clauses []clause, c clause) (start, end int) {
-	same := func(i int) bool { return clauses[i].TryStart == c.TryStart && clauses[i].TryEnd == c.TryEnd }
-	for start < len(clauses) && !same(start) {
-		start++
-	}
-	for end = start; end < len(clauses) && same(end); {
-		end++
-	}
-	return start, end
-}
-
-func encloses(outer, inner clause) bool {
-	if outer.TryStart == inner.TryStart && outer.TryEnd == inner.TryEnd {
-		return false
-	}
-	within := func(start, end int) bool { return start <= inner.TryStart && inner.TryEnd <= end }
-	return within(outer.TryStart, outer.TryEnd) || within(outer.HandlerStart, outer.HandlerEnd) ||
-		outer.Kind == cil.ClauseFilter && within(outer.FilterStart, outer.HandlerStart)
 }

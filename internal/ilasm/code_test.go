@@ -90,11 +90,13 @@ func TestShortBranchesWiden(t *testing.T) {
 
 func TestInnerClausesComeFirst(t *testing.T) {
 	for src, want := range map[string]string{
-		".try { .try { nop } fault { nop } } finally { nop }":                                         "0-1:1 0-2:2",
-		".try { nop } catch object { nop } catch string { .try { nop } fault { nop } }":               "2-3:3 0-1:1 0-1:2",
-		".try { nop } filter { .try { nop } fault { nop } } { nop }":                                  "1-2:2 0-1:3",
-		".try 0 to 2 fault handler 2 to 3 .try 0 to 1 fault handler 1 to 2 nop nop nop":               "0-1:1 0-2:2",
-		".try 0 to 1 catch object handler 2 to 3 .try 0 to 1 catch string handler 1 to 2 nop nop nop": "0-1:2 0-1:1",
+		".try { .try { nop } fault { nop } } finally { nop }":                                                                    "0-1:1 0-2:2",
+		".try { nop } catch object { nop } catch string { .try { nop } fault { nop } }":                                          "2-3:3 0-1:1 0-1:2",
+		".try { nop } filter { .try { nop } fault { nop } } { nop }":                                                             "1-2:2 0-1:3",
+		".try 0 to 2 fault handler 2 to 3 .try 0 to 1 fault handler 1 to 2 nop nop nop":                                          "0-1:1 0-2:2",
+		".try 0 to 1 catch object handler 2 to 3 .try 0 to 1 catch string handler 1 to 2 nop nop nop":                            "0-1:2 0-1:1",
+		".try 0 to 1 fault handler 1 to 3 .try 1 to 2 fault handler 2 to 3 .try 3 to 4 fault handler 4 to 5 nop nop nop nop nop": "1-2:2 0-1:1 3-4:4",
+		".try 0 to 1 fault handler 1 to 2 .try 1 to 2 fault handler 0 to 1 nop nop":                                              "1-2:0 0-1:1",
 	} {
 		var got []string
 		for _, c := range bodyOf(t, load(t, inMethod(src)), 1).Clauses {

@@ -115,8 +115,8 @@ func TestImplicitBases(t *testing.T) {
 const everyMember = `
 .typedef .custom void [a]A::.ctor() as Marked
 Marked
-.class public N.'the class'<-T> { .class public Inner {} }
-.class sequential N.'the class'<T> implements [a]I, [a]J {
+.class public sequential N.'the class'<-T> { .class public Inner {} }
+.class explicit beforefieldinit N.'the class'<T> implements [a]I, [a]J {
   Marked
   .pack 4
   .interfaceimpl type [a]J  Marked

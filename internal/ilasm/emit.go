@@ -156,8 +156,6 @@ func (e *emitter) emitExports(files map[string]md.Token) {
 			if home = exports[x.enclosing.name]; home == 0 {
 				fail(x.enclosing.pos, "undefined .class extern %s", x.enclosing.name)
 			}
-		} else if home == 0 {
-			fail(x.pos, ".class extern %s does not say where the type is", x.name)
 		}
 		name, namespace := e.splitName(x.name)
 		tok := e.out.Add(md.TableExportedType, uint32(x.flags), x.typeDefID, name, namespace, uint32(home))

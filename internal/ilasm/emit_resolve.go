@@ -221,7 +221,7 @@ func (e *emitter) openMemberToken(ref *memberRef) md.Token {
 			declaredSig = e.signatureBlob(&fixed)
 		}
 		switch definition, ok := e.members[memberKey{ref.name, c.token, declaredSig}]; {
-		case !ok && !e.mayInherit(c, ref):
+		case !ok && !e.mayInherit(c, ref) && !leftToRuntime(c, ref):
 			failUndefined(c, ref)
 		case !ok || parent != c.token:
 		case sig == declaredSig:
@@ -252,6 +252,12 @@ func (e *emitter) mayInherit(c *class, ref *memberRef) bool {
 		}
 	}
 	return false
+}
+
+// leftToRuntime reports whether a reference to no declaration of c is no mere typing error: an override
+// whose signature does not suit, or the default constructor that a struct need not have.
+func leftToRuntime(c *class, ref *memberRef) bool {
+	return ref.guessed && c.hasMethod(ref.name) || ref.name == ".ctor" && len(ref.sig.params) == 0 && c.baseName() == "System.ValueType"
 }
 
 func (c *class) hasMethod(name string) bool {

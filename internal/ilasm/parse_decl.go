@@ -153,7 +153,8 @@ func (p *parser) declareClass(key nameKey, pos position) *class {
 	return name.class
 }
 
-// classDecl reads what follows .class. A reopened class takes from each header what it still lacks.
+// classDecl reads what follows .class. A reopened class keeps its first flags,
+// and takes from a later header only the rest that it still lacks.
 func (p *parser) classDecl() {
 	var flags md.TypeFlags
 	implicitBase := p.classFlags(&flags)
@@ -162,14 +163,11 @@ func (p *parser) classDecl() {
 	if outer != p.classes[0] {
 		key = nameKey{enclosing: outer.name, name: id.name}
 	}
+	known := len(p.classes)
 	c := p.declareClass(key, id.pos)
-	for _, mask := range [...]md.TypeFlags{md.TypeVisibilityMask, md.TypeLayoutMask, md.TypeStringFormatMask} {
-		if c.flags&mask != 0 {
-			flags &^= mask
-		}
+	if len(p.classes) > known {
+		c.flags, c.implicitBase = flags, implicitBase
 	}
-	c.flags |= flags
-	c.implicitBase = cmp.Or(c.implicitBase, implicitBase)
 
 	p.class = c
 	if generics := p.genericParams(); c.generics == nil {

@@ -125,7 +125,10 @@ func (p *parser) export() {
 	if e.enclosing.name == "" {
 		e.name = p.namespace + e.name
 	}
-	p.exports = append(p.exports, e)
+	// As Microsoft's ilasm does, drop one that does not say where the type is.
+	if e.home != (home{}) || e.enclosing.name != "" {
+		p.exports = append(p.exports, e)
+	}
 }
 
 // resource reads what follows .mresource.

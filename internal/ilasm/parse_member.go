@@ -347,7 +347,7 @@ func (p *parser) override() {
 		body = p.methodRef()
 	}
 	if !long {
-		declaration.sig = body.sig
+		declaration.sig, declaration.guessed = body.sig, true
 	}
 	if declaration.typeArgs != nil || body.typeArgs != nil {
 		fail(declaration.pos, "an override names a generic method by its arity, as in <[1]>")

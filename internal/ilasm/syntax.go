@@ -151,6 +151,7 @@ type memberRef struct {
 	owner    *typeExpr // nil for a global member
 	sig      signature
 	typeArgs []*typeExpr
+	guessed  bool // sig is not written, but that of an override's body
 }
 
 // An operand is whatever a token stands for. One field is set.
