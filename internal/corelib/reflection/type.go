@@ -2,10 +2,7 @@ package reflection
 
 import (
 	"cmp"
-	"crypto/md5"
-	"encoding/hex"
 	"slices"
-	"strings"
 
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/metadata"
@@ -139,29 +136,4 @@ func sizeOf(c call) {
 	} else {
 		c.ReturnInt(-1)
 	}
-}
-
-// getGUID gives the GuidAttribute's value, or else one that follows from the type's name.
-func getGUID(c call) {
-	t, guid := c.handleType(0), c.Addr(1).Bytes(16)
-	if t.Def == nil {
-		clear(guid)
-		return
-	}
-	img := t.Module.Image
-	attribute, ok := img.FindAttribute(t.Token, "System.Runtime.InteropServices", "GuidAttribute")
-	if ok {
-		text, _ := img.Arguments(attribute).SerString()
-		value, err := hex.DecodeString(strings.ReplaceAll(text, "-", ""))
-		if err != nil || copy(guid, value) != len(guid) {
-			img.Failf("the GUID of %s is malformed", t.FullName())
-		}
-	} else {
-		sum := md5.Sum([]byte(t.Def.Format(types.WithNamespace | types.WithFullArgs | types.WithAssembly)))
-		sum[6], sum[8] = sum[6]&0x0F|0x30, sum[8]&0x3F|0x80 // version 3 of RFC 4122
-		copy(guid, sum[:])
-	}
-	slices.Reverse(guid[:4])
-	slices.Reverse(guid[4:6])
-	slices.Reverse(guid[6:8])
 }
