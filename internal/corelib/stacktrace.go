@@ -28,9 +28,10 @@ func stackFrames(c *vm.Call) {
 		return addColumn(c, helper, field, element, len(frames))
 	}
 	fill(column("rgMethodHandle", known.IntPtr), frames, func(f vm.Frame) int { return f.Method.ID })
+	fill(column("rgiOffset", known.Int32), frames, func(f vm.Frame) int32 { return int32(f.NativeOffset) })
 	fill(column("rgiILOffset", known.Int32), frames, func(f vm.Frame) int32 { return int32(f.ILOffset) })
 	fill(column("rgiLastFrameFromForeignExceptionStackTrace", known.Boolean), frames, func(f vm.Frame) bool { return f.EndsEarlierThrow })
-	for _, field := range [...]string{"rgiOffset", "rgiMethodToken", "rgiLineNumber", "rgiColumnNumber"} {
+	for _, field := range [...]string{"rgiMethodToken", "rgiLineNumber", "rgiColumnNumber"} {
 		column(field, known.Int32)
 	}
 	column("rgFilename", known.String)

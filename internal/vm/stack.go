@@ -63,6 +63,8 @@ func (t *Thread) calledByC(f frame) bool {
 type Frame struct {
 	Method   *types.Method
 	ILOffset int
+	// NativeOffset is that of the return address, in the code that the method was compiled or inlined into.
+	NativeOffset int
 	// EndsEarlierThrow marks the last frame before the exception was thrown again from elsewhere.
 	EndsEarlierThrow bool
 }
@@ -105,7 +107,7 @@ func (c *compiled) framesAt(pc native.Addr) iter.Seq[Frame] {
 		span := c.SpanAt(int32(pc - c.start))
 		for id, offset, gone := span.Scope, span.ILOffset, false; id >= 0; {
 			scope := &c.Scopes[id]
-			if !gone && !yield(Frame{Method: scope.Method.(*types.Method), ILOffset: int(offset)}) {
+			if !gone && !yield(Frame{Method: scope.Method.(*types.Method), ILOffset: int(offset), NativeOffset: int(pc - c.start)}) {
 				return
 			}
 			id, offset, gone = scope.Parent, scope.ILOffset, scope.Tail

@@ -72,7 +72,7 @@ static class Program
     [MethodImpl(Keep)]
     static void Walk()
     {
-        foreach (StackFrame frame in new StackTrace().GetFrames()) Console.WriteLine("on the stack: " + frame.GetMethod().Name);
+        foreach (StackFrame frame in new StackTrace().GetFrames()) Console.WriteLine($"on the stack: {frame.GetMethod().Name} {frame.GetNativeOffset() > 0}");
     }
 
     [MethodImpl(Keep)]
