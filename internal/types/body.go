@@ -47,6 +47,7 @@ func (m *Method) Body() *Body {
 	body := &Body{Body: code, Tokens: methodTokens{m}}
 	if code.LocalSig != 0 {
 		p := module.parser(module.Image.StandAloneSig(code.LocalSig.RID()), m.Context())
+		p.strict = !module.trusted
 		body.Locals = p.locals()
 	}
 	return publish(&m.body, body)
@@ -58,6 +59,9 @@ func (p *parser) locals() []Local {
 		p.SkipCustomMods()
 		locals[i].Pinned = p.Accept(metadata.ElemPinned)
 		locals[i].Type = p.parse()
+		if p.strict {
+			locals[i].Type.Validate()
+		}
 	}
 	return locals
 }
@@ -65,16 +69,31 @@ func (p *parser) locals() []Local {
 // methodTokens resolves tokens in a method's module and context.
 type methodTokens struct{ m *Method }
 
+// validate checks the types that untrusted code names, even if it needs no handle of theirs.
+func (r methodTokens) validate(named ...*Type) {
+	if !r.m.Owner.Module.trusted {
+		for _, t := range named {
+			t.Validate()
+		}
+	}
+}
+
 func (r methodTokens) Type(tok metadata.Token) *Type {
-	return r.m.Owner.Module.Type(tok, r.m.Context())
+	t := r.m.Owner.Module.Type(tok, r.m.Context())
+	r.validate(t)
+	return t
 }
 
 func (r methodTokens) Method(tok metadata.Token) *Method {
-	return r.m.Owner.Module.Method(tok, r.m.Context())
+	m := r.m.Owner.Module.Method(tok, r.m.Context())
+	r.validate(m.Owner)
+	r.validate(m.Args...)
+	return m
 }
 
 func (r methodTokens) Field(tok metadata.Token) *Field {
 	f := r.m.Owner.Module.Field(tok, r.m.Context())
+	r.validate(f.Owner)
 	// Within a generic type, a bare definition means the field of the same instance.
 	if tok.Table() == metadata.TableField && f.Owner == r.m.Owner.Def {
 		return f.On(r.m.Owner)

@@ -10,6 +10,22 @@ import (
 // boxed T is a Nullable<T>.
 func (t *Type) CanCastTo(other *Type) bool { return other.NullableOf() == t || t.castsTo(other, nil) }
 
+// AnswersCastsTo reports whether objects of type t, if it cannot be cast to other,
+// decide for themselves whether they can: by IDynamicInterfaceCastable.
+func (t *Type) AnswersCastsTo(other *Type) bool {
+	if t.Kind != Class || other.Kind != Interface {
+		return false
+	}
+	for c := t; c != nil; c = c.Base() {
+		for _, def := range c.definitionsOfInterfaces(0) {
+			if def.IsCore("System.Runtime.InteropServices", "IDynamicInterfaceCastable") {
+				return !t.CanCastTo(other)
+			}
+		}
+	}
+	return false
+}
+
 // IsExact reports whether every object that is a t has exactly that type.
 func (t *Type) IsExact() bool {
 	switch t.Kind {

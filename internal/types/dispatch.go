@@ -10,6 +10,14 @@ import (
 // may be a class, interface, generic or static virtual method; any other is
 // its own answer. The result is nil if t has no implementation.
 func (t *Type) Resolve(decl *Method) *Method {
+	if impl := t.Mapped(decl); impl != nil && !impl.IsAbstract() {
+		return impl
+	}
+	return nil
+}
+
+// Mapped is like Resolve, but gives an abstract method of a class too.
+func (t *Type) Mapped(decl *Method) *Method {
 	if !decl.IsVirtual() {
 		return decl
 	}
@@ -22,7 +30,7 @@ func (t *Type) Resolve(decl *Method) *Method {
 	case decl.Owner == t.Loader().Known.Object:
 		impl = decl
 	}
-	if impl == nil || impl.IsAbstract() {
+	if impl == nil || impl.IsAbstract() && impl.Owner.Kind == Interface {
 		return nil
 	}
 	if decl.Def != decl {
@@ -160,10 +168,10 @@ func (t *Type) explicitImplementation(decl *Method, variant bool) *Method {
 		}
 		if other := m.loadMethod(row.Declaration, t.Context()); other.Token == decl.Token && other.Owner.standsFor(decl.Owner, variant) {
 			body := m.loadMethod(row.Body, t.Context())
-			if owner := t.AncestorOf(body.Owner.Def); owner != nil {
-				return body.On(owner)
+			if body.Owner.Def != t.Def {
+				panic(t.loadError("the body of an explicit override belongs to another type"))
 			}
-			panic(t.loadError("the body of an explicit override belongs to another type"))
+			return body.On(t)
 		}
 	}
 	return nil

@@ -20,6 +20,12 @@ const (
 	AmbiguousImplementation
 	EntryPointNotFound
 	Verification // a method's type arguments break its constraints
+	TypeAccess
+	MethodAccess
+	FieldAccess
+	InvalidOperation
+	NotSupported
+	AmbiguousMatch
 )
 
 // Exception returns the name of the managed class for k.
@@ -34,6 +40,12 @@ func (k ErrorKind) Exception() (namespace, name string) {
 		AmbiguousImplementation: {"System.Runtime", "AmbiguousImplementationException"},
 		EntryPointNotFound:      {"System", "EntryPointNotFoundException"},
 		Verification:            {"System.Security", "VerificationException"},
+		TypeAccess:              {"System", "TypeAccessException"},
+		MethodAccess:            {"System", "MethodAccessException"},
+		FieldAccess:             {"System", "FieldAccessException"},
+		InvalidOperation:        {"System", "InvalidOperationException"},
+		NotSupported:            {"System", "NotSupportedException"},
+		AmbiguousMatch:          {"System.Reflection", "AmbiguousMatchException"},
 	}
 	return names[k][0], names[k][1]
 }
@@ -81,6 +93,9 @@ func (t *Type) loadError(reason string, args ...any) *Error {
 	}
 	return t.Module.typeError(t.FullName(), "Could not load type '%s' from assembly '%s' because %s.", fmt.Sprintf(reason, args...))
 }
+
+// Uninstantiated returns the error for using t where it needs type arguments that it lacks.
+func (t *Type) Uninstantiated() *Error { return t.loadError("it lacks its type arguments") }
 
 // elementError refuses an array for what its elements are.
 func (t *Type) elementError(what string) *Error {

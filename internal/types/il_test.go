@@ -40,7 +40,7 @@ func load(t *testing.T, sources ...string) *types.Module {
 	images := map[string]*metadata.Image{"mscorlib": core}
 	for i, source := range sources {
 		name := string(rune('a' + i))
-		images[name] = assemble(t, name, ".assembly extern mscorlib {} .assembly "+name+" {} "+macros.Replace(source))
+		images[name] = assemble(t, name, ".assembly extern mscorlib {} "+macros.Replace(source))
 	}
 	return newLoader(t, core, func(name string) (*metadata.Image, error) { return images[name], nil }).Load("a")
 }
@@ -85,7 +85,7 @@ func TestMemberReferences(t *testing.T) {
 		ldtoken method instance void [b]D::M(string[])
 		ldtoken method instance void [b]D::P(method int32 *(int64))
 		ldtoken method instance !!0 [b]D::N<int64>(!!0[])
-		ldtoken field string[] [b]D::f
+		ldtoken field !0 class [b]G<string[]>::f
 		call vararg void [b]D::V(int32, ..., string)
 		call instance int32 int32[,]::Get(int32, int32)
 		newobj instance void int32[,]::.ctor(int32, int32, int32, int32)`), `
@@ -123,8 +123,10 @@ func TestReferenceThroughTypeParameter(t *testing.T) {
 
 func TestShapes(t *testing.T) {
 	for _, test := range []struct{ name, source, want string }{
-		{"leaves", ".class sequential sealed T STRUCT { .field bool a .field valuetype P b } .class sequential sealed P STRUCT { .field float32 x .field float64 y }",
-			"{24 8 [{0 u8} {8 f32} {16 f64}] []}"},
+		{"much padding", ".class sequential sealed T STRUCT { .field bool a .field valuetype P b } .class sequential sealed P STRUCT { .field float32 x .field float64 y }",
+			"{24 8 [{0 i64} {8 i64} {16 f64}] []}"},
+		{"padding", ".class sequential sealed T STRUCT { .field int32 a .field float64 b }", "{16 8 [{0 i32} {4 i32} {8 f64}] []}"},
+		{"automatic layout", ".class sealed T STRUCT { .field float32 a .field float64 b }", "{16 8 [{0 f64} {8 f32}] []}"},
 		{"references first", ".class sequential sealed T STRUCT { .field int16 a .field object b }", "{16 8 [{0 ref} {8 i16}] [{0 ref}]}"},
 		{"empty", ".class sequential sealed T STRUCT {}", "{1 1 [{0 u8}] []}"},
 		{"stated size", ".class sequential sealed T STRUCT { .size 15 .field int8 a }", "{15 1 [{0 i64} {8 i32} {12 u16} {14 u8}] []}"},
@@ -256,6 +258,8 @@ func TestRefusals(t *testing.T) {
 		{b + ".class extern forwarder Ring { .assembly extern b }", "ldtoken [b]Ring", types.TypeLoad, "cycle"},
 		{b, "call int32 [b]B::Gone(string, int32&)", types.MissingMethod, "Method not found: 'Int32 B.Gone(System.String, Int32 ByRef)'."},
 		{b, "ldsfld int32 [b]B::gone", types.MissingField, "Field not found: 'B.gone'."},
+		{b + ".class T extends [b]Hidden {}", "ldtoken T", types.TypeLoad, "Access is denied: 'Hidden'."},
+		{b, "ldsfld int32 [b]D::f", types.MissingField, "Field not found: 'D.f'."},
 		{".class T extends U {} .class U extends T {}", "ldtoken T", types.TypeLoad, "cycle"},
 		{".class G`1<X> extends class G`1<class G`1<!X>> {}", "ldtoken class G`1<int32>", types.TypeLoad, "cycle"},
 		{"INTERFACE T implements U {} INTERFACE U implements T {}", "ldtoken T", types.TypeLoad, "cycle"},
@@ -284,7 +288,7 @@ func TestRefusals(t *testing.T) {
 		{".class G`1<class X> {}", "ldtoken class G`1<int32>", types.TypeLoad, "GenericArguments[0], 'System.Int32', on 'G`1[X]' violates"},
 		{".class A {} .method static void M<(A) X>() { ret }", "call void M<string>()", types.Verification, "type argument 'System.String'"},
 	} {
-		m := load(t, test.source+use(test.code), ".assembly extern a {} .class public B {} .class extern forwarder Ring { .assembly extern a }")
+		m := load(t, test.source+use(test.code), ".assembly extern a {} .class public B { .field public static int32 f } .class public D extends B {} .class Hidden {} .class extern forwarder Ring { .assembly extern a }")
 		for range 2 { // a failure must repeat
 			err := try(func() { operands(m)[0].(*types.Type).Handle() })
 			if failure, ok := errors.AsType[*types.Error](err); !ok || failure.Kind != test.kind || !strings.Contains(failure.Message, test.want) {

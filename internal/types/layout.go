@@ -110,7 +110,7 @@ func (t *Type) layoutOf(level int) *layout {
 		if t.IsInlineArray() {
 			t.repeat(l, members)
 		}
-		l.Parts = l.split(members)
+		l.Parts = l.split(members, l.ordered && len(l.Traced) == 0 && !t.nullable)
 		if kind := t.vectorKind(); kind != abi.Void {
 			l.Size, l.Parts, l.regular = kind.Size(), kind.Shape().Parts, true
 		}
@@ -373,33 +373,67 @@ func (t *Type) repeat(l *layout, members []member) {
 	l.Size, l.regular = int32(length*stride), false
 }
 
-// split returns the parts in which a struct travels: its leaf fields if they
-// are few and say everything, or else chunks that cover every byte.
-func (l *layout) split(members []member) []abi.Part {
+// split returns the parts in which a struct travels: its leaf fields if they are few
+// and say everything, or else chunks that cover every byte. A struct that programs
+// can view as bytes takes its padding along, in parts that cost nothing unless it is copied.
+func (l *layout) split(members []member, withPadding bool) []abi.Part {
 	leaves := 0
 	for _, m := range members {
 		l.regular = l.regular && (m.inner == nil || m.inner.regular)
 		leaves += len(m.shape.Parts)
 	}
 	l.regular = l.regular && leaves > 0 && leaves <= abi.MaxParts
-	var parts []abi.Part
-	if l.regular {
-		parts = make([]abi.Part, 0, leaves)
-		for _, m := range members {
-			parts = appendParts(parts, m.shape.Parts, m.offset)
-		}
-		slices.SortFunc(parts, byOffset)
+	if !l.regular {
+		return l.chunks(l.Traced)
+	}
+	parts := make([]abi.Part, 0, leaves)
+	for _, m := range members {
+		parts = appendParts(parts, m.shape.Parts, m.offset)
+	}
+	slices.SortFunc(parts, byOffset)
+	if !withPadding {
 		return parts
 	}
-	offset, traced := int32(0), l.Traced
-	for _, kind := range [...]abi.Kind{abi.I64, abi.I32, abi.U16, abi.U8} {
+	if padded := l.padded(parts); len(padded) <= abi.MaxParts {
+		return padded
+	}
+	chunks := l.chunks(parts)
+	l.regular = chunks != nil
+	return chunks
+}
+
+var chunkKinds = [...]abi.Kind{abi.I64, abi.I32, abi.U16, abi.U8}
+
+// padded returns leaves with integers for the bytes between and after them.
+func (l *layout) padded(leaves []abi.Part) (parts []abi.Part) {
+	for offset := int32(0); offset < l.Size && len(parts) <= abi.MaxParts; {
+		end := l.Size
+		if len(leaves) > 0 {
+			end = leaves[0].Offset
+		}
+		if offset == end {
+			parts, leaves = append(parts, leaves[0]), leaves[1:]
+		} else {
+			fits := slices.IndexFunc(chunkKinds[:], func(k abi.Kind) bool { return offset+k.Size() <= end })
+			parts = append(parts, abi.Part{Offset: offset, Kind: chunkKinds[fits]})
+		}
+		offset += parts[len(parts)-1].Kind.Size()
+	}
+	return parts
+}
+
+// chunks covers every byte with integers, or returns nil if that takes too many.
+// One that coincides with a part among typed takes that part's kind.
+func (l *layout) chunks(typed []abi.Part) (parts []abi.Part) {
+	offset := int32(0)
+	for _, kind := range chunkKinds {
 		for ; offset+kind.Size() <= l.Size; offset += kind.Size() {
 			if len(parts) == abi.MaxParts {
 				return nil
 			}
 			part := abi.Part{Offset: offset, Kind: kind}
-			if len(traced) > 0 && traced[0].Offset == offset {
-				part, traced = traced[0], traced[1:]
+			if i, found := slices.BinarySearchFunc(typed, part, byOffset); found && typed[i].Kind.Size() == kind.Size() {
+				part = typed[i]
 			}
 			parts = append(parts, part)
 		}

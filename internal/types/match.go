@@ -52,19 +52,38 @@ func SameSignature(ownerA *Type, a []byte, ownerB *Type, b []byte) bool {
 	return sameMethod(rawSignature{ownerA.Module, a, ownerA.Args}, rawSignature{ownerB.Module, b, ownerB.Args})
 }
 
+// SpellsOut reports whether m's signature ends in the parameters of target and, unless that is a constructor,
+// has its result: custom modifiers and calling conventions too. Type parameters go by their positions.
+func (m *Method) SpellsOut(target *Method) bool {
+	mine := m.Owner.rawMethod(m.Token.RID())
+	match := newMatcher(mine, rawSignature{target.Owner.Module, target.SignatureBlob(), mine.typeArgs})
+	a, b := match.a.MethodHeader(), match.b.MethodHeader()
+	if !match.sameResults(!target.IsConstructor()) {
+		return false
+	}
+	for range a.Params - b.Params {
+		match.a.SkipType()
+	}
+	return match.sameTypes(b.Params)
+}
+
 func (m *matcher) method(results bool) bool {
 	a, b := m.a.MethodHeader(), m.b.MethodHeader()
 	if a.Conv != b.Conv || a.GenericParams != b.GenericParams ||
 		a.Params < b.Params || a.Params > b.Params && a.Conv.Kind() != metadata.CallVarArg {
 		return false
 	}
-	if !results {
-		m.a.SkipType()
-		m.b.SkipType()
-	} else if !m.sameType() {
-		return false
+	return m.sameResults(results) && m.sameTypes(b.Params) && (a.Params == b.Params || m.a.Peek() == metadata.ElemSentinel)
+}
+
+// sameResults reads past the results, and compares them if they matter.
+func (m *matcher) sameResults(matter bool) bool {
+	if matter {
+		return m.sameType()
 	}
-	return m.sameTypes(b.Params) && (a.Params == b.Params || m.a.Peek() == metadata.ElemSentinel)
+	m.a.SkipType()
+	m.b.SkipType()
+	return true
 }
 
 func (m *matcher) sameTypes(n int) bool {

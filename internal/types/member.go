@@ -109,6 +109,14 @@ func searchStart(t *Type) *Type {
 }
 
 func (m *Module) bindMethod(def *Type, ref metadata.MemberRef) *Method {
+	method := m.findMethod(def, ref)
+	if method == nil {
+		panic(errorf(MissingMethod, "Method not found: '%s'.%s", m.describeReference(def, ref), def.Module.hint()))
+	}
+	return method
+}
+
+func (m *Module) findMethod(def *Type, ref metadata.MemberRef) *Method {
 	want := rawSignature{m, ref.Signature, def.Args}
 	for t := def; t != nil; t = t.Base() {
 		img := t.Module.Image
@@ -121,7 +129,7 @@ func (m *Module) bindMethod(def *Type, ref metadata.MemberRef) *Method {
 			break
 		}
 	}
-	panic(errorf(MissingMethod, "Method not found: '%s'.%s", m.describeReference(def, ref), def.Module.hint()))
+	return nil
 }
 
 // Field returns the field that a Field or MemberRef token names.
@@ -146,13 +154,12 @@ func (m *Module) Field(tok metadata.Token, context Context) *Field {
 	return bound.field.On(owner)
 }
 
+// bindField looks in def alone: unlike a method, a field cannot be named through a class that inherits it.
 func (m *Module) bindField(def *Type, ref metadata.MemberRef) *Field {
 	want := rawSignature{m, ref.Signature, def.Args}
-	for t := def; t != nil; t = t.Base() {
-		for rid := range t.fieldRows.All() {
-			if row := t.Module.Image.Field(rid); row.Name == ref.Name && sameField(want, rawSignature{t.Module, row.Signature, t.Args}) {
-				return t.Def.field(rid)
-			}
+	for rid := range def.fieldRows.All() {
+		if row := def.Module.Image.Field(rid); row.Name == ref.Name && sameField(want, rawSignature{def.Module, row.Signature, def.Args}) {
+			return def.field(rid)
 		}
 	}
 	panic(errorf(MissingField, "Field not found: '%s.%s'.%s", def.FullName(), ref.Name, def.Module.hint()))

@@ -1,7 +1,7 @@
 package types
 
 import (
-	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/metadata"
@@ -26,6 +26,7 @@ type Module struct {
 	typeDefs, typeRefs, typeSpecs slots[Type]
 	memberRefs                    slots[memberRef]
 	growth                        growth
+	grants                        sync.Map // holds the grants found in its attributes
 }
 
 // Context gives type parameters their meaning.
@@ -215,23 +216,4 @@ func (m *Module) Type(tok metadata.Token, context Context) *Type {
 func (m *Module) load(tok metadata.Token, context Context) *Type {
 	p := parser{module: m, context: context}
 	return p.token(tok)
-}
-
-// SharesInternals reports whether code in other may use what is internal to m.
-func (m *Module) SharesInternals(other *Module) bool {
-	return m == other || m.namesAssembly("InternalsVisibleToAttribute", other) || other.namesAssembly("IgnoresAccessChecksToAttribute", m)
-}
-
-// namesAssembly reports whether an attribute of m's assembly has other's name as its argument.
-func (m *Module) namesAssembly(attribute string, other *Module) bool {
-	img := m.Image
-	for rid := range img.CustomAttributes(metadata.MakeToken(metadata.TableAssembly, 1)).All() {
-		if namespace, name := img.AttributeName(rid); name == attribute && namespace == compilerServices {
-			text, _ := img.Arguments(img.CustomAttribute(rid)).SerString()
-			if simple, _, _ := strings.Cut(text, ","); strings.EqualFold(strings.TrimSpace(simple), other.Name) {
-				return true
-			}
-		}
-	}
-	return false
 }

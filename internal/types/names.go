@@ -220,11 +220,15 @@ func (m *Module) describeReference(owner *Type, ref metadata.MemberRef) string {
 	}
 	header := m.Image.Sig(ref.Signature)
 	sig := m.ParseSignature(ref.Signature, Context{placeholders("!", len(owner.Args)), placeholders("!!", header.MethodHeader().GenericParams)})
-	params := make([]string, len(sig.Params))
-	for i, param := range sig.Params {
-		params[i] = param.signatureName()
+	return fmt.Sprintf("%s %s.%s(%s)", sig.Result.signatureName(), owner.FullName(), ref.Name, joinNames(sig.Params, ", ", (*Type).signatureName))
+}
+
+func joinNames(list []*Type, separator string, name func(*Type) string) string {
+	names := make([]string, len(list))
+	for i, t := range list {
+		names[i] = name(t)
 	}
-	return fmt.Sprintf("%s %s.%s(%s)", sig.Result.signatureName(), owner.FullName(), ref.Name, strings.Join(params, ", "))
+	return strings.Join(names, separator)
 }
 
 func (t *Type) signatureName() string {
@@ -238,9 +242,5 @@ func (t *Type) signatureName() string {
 	case t.Args == nil:
 		return t.FullName()
 	}
-	args := make([]string, len(t.Args))
-	for i, arg := range t.Args {
-		args[i] = arg.signatureName()
-	}
-	return t.Def.FullName() + "<" + strings.Join(args, ",") + ">"
+	return t.Def.FullName() + "<" + joinNames(t.Args, ",", (*Type).signatureName) + ">"
 }

@@ -67,6 +67,8 @@ type parser struct {
 	usedContext bool
 	// dynamic admits type handles, which the signatures of dynamic methods hold in place of tokens.
 	dynamic bool
+	// strict requires the words class and valuetype to be true of their types.
+	strict bool
 }
 
 // The element types that are followed by a type handle.
@@ -145,7 +147,7 @@ func (p *parser) token(tok metadata.Token) *Type {
 		return t
 	}
 	inner := m.parser(m.Image.TypeSpec(tok.RID()), p.context)
-	inner.depth, inner.comparing = p.depth, p.comparing
+	inner.depth, inner.comparing, inner.strict = p.depth, p.comparing, !m.trusted
 	t := inner.parse()
 	if inner.usedContext {
 		p.usedContext = true
@@ -169,7 +171,11 @@ func (p *parser) element(e metadata.ElementType) *Type {
 	l := p.module.Loader
 	switch e {
 	case metadata.ElemClass, metadata.ElemValueType:
-		return p.token(p.Token())
+		t := p.token(p.Token())
+		if p.strict && t.IsValueType() != (e == metadata.ElemValueType) {
+			panic(t.Module.typeError(t.FullName(), "Could not load type '%s' from assembly '%s' due to value type mismatch."))
+		}
+		return t
 	case metadata.ElemVar:
 		return p.variable(p.context.TypeArgs, "!")
 	case metadata.ElemMVar:

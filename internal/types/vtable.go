@@ -42,6 +42,14 @@ func (m *Method) Slot() int {
 	return int(m.Owner.vtableOf().own[m.Index()])
 }
 
+// Replacement returns what a call of m without dispatch runs: m, unless an explicit override in its own class replaces it.
+func (m *Method) Replacement() *Method {
+	if m.Owner.Module.trusted || m.Owner.Kind == Interface || m.Slot() < 0 {
+		return m
+	}
+	return m.Owner.Virtual(m.Slot()).Instantiate(m.Args...)
+}
+
 func (t *Type) vtableOf() *vtable {
 	switch {
 	case t.IsArray():
@@ -128,22 +136,7 @@ func (t *Type) overriddenSlot(inherited []slot, name string, rid uint32) int {
 
 // mayOverride applies the flag that lets only those who can call a method override it.
 func (t *Type) mayOverride(decl *Method) bool {
-	if decl.Flags&metadata.MethodStrict == 0 {
-		return true
-	}
-	switch decl.Flags & metadata.MethodAccessMask {
-	case metadata.MethodPrivateScope:
-		return t.Module == decl.Owner.Module
-	case metadata.MethodPrivate:
-		outer := t
-		for hops := 0; outer != nil && outer != decl.Owner.Def && hops < maxIndirections; hops++ {
-			outer = outer.Enclosing()
-		}
-		return outer == decl.Owner.Def
-	case metadata.MethodAssembly, metadata.MethodFamAndAssem:
-		return decl.Owner.Module.SharesInternals(t.Module)
-	}
-	return true
+	return decl.Flags&metadata.MethodStrict == 0 || t.viewer().sees(decl.Owner.Module, decl.Owner.Token, decl.Flags&metadata.MethodAccessMask)
 }
 
 func reducesAccess(m, decl *Method) bool {

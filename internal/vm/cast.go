@@ -5,10 +5,12 @@ import (
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
 )
 
-// fastIsInstance looks the target's CastSelector up in the object's dispatch table.
-func fastIsInstance(rt *Runtime, b *ilgen.Builder) {
+// lookUpCast finds the target's CastSelector in the object's dispatch table. It goes to
+// "yes" or "slow", or falls through if the cast is known to fail.
+func lookUpCast(rt *Runtime, b *ilgen.Builder) {
 	known := &rt.Loader.Known
 	b.Locals(known.IntPtr, known.Int32) // the entry, the selector
 	b.Emit(`ldarg.0; brfalse yes
@@ -23,29 +25,56 @@ func fastIsInstance(rt *Runtime, b *ilgen.Builder) {
 		abi.DispatchSelector, abi.DispatchNext, abi.DispatchNext)
 	// A type that has no selector yet matches any empty entry.
 	b.Emit(`found: ldloc.1; brfalse slow
-		ldloc.0; ldc.i4 $; add; ldind.i4; ldc.i4 $; beq yes
-		ldnull; ret
-		yes: ldarg.0; ret
-		slow:`, abi.DispatchTarget, castSucceeds)
+		ldloc.0; ldc.i4 $; add; ldind.i4; ldc.i4 $; beq yes`, abi.DispatchTarget, castSucceeds)
+}
+
+func fastIsInstance(rt *Runtime, b *ilgen.Builder) {
+	lookUpCast(rt, b)
+	b.Emit("ldnull; ret; yes: ldarg.0; ret; slow:")
 }
 
 func isInstance(c *Call) {
-	if c.IsInstance(c.Object(0), c.typeArg(1)) {
+	if c.IsInstance(c.Object(0), c.typeArg(1), false) {
 		c.Return(c.Object(0))
 	}
 }
 
 func fastCastClass(rt *Runtime, b *ilgen.Builder) {
-	b.Emit(`ldarg.0; brfalse yes
-		ldarg.0; ldarg.1; call $; brfalse slow
-		yes: ldarg.0; ret
-		slow:`, rt.Helper(importer.IsInstance))
+	lookUpCast(rt, b)
+	b.Emit("br slow; yes: ldarg.0; ret; slow:")
 }
 
-func throwCast(c *Call) {
-	c.Throw("System.InvalidCastException", "Unable to cast object of type '%s' to type '%s'.",
-		c.TypeOf(c.nonNull(0)).FullName(), c.typeArg(1).FullName())
+func castClass(c *Call) {
+	c.IsInstance(c.Object(0), c.typeArg(1), true)
+	c.Return(c.Object(0))
 }
+
+// IsInstance reports whether the object o can be cast to target. If it must be and cannot, it throws.
+// An IDynamicInterfaceCastable is asked every time, so guest code may run.
+func (t *Thread) IsInstance(o abi.Object, target *types.Type, must bool) bool {
+	class := t.TypeOf(o)
+	ok := class.CanCastTo(target)
+	if !ok && class.AnswersCastsTo(target) {
+		return t.askObject("IsInterfaceImplemented", o, t.TypeObject(target).Addr, Bool(must)) != 0
+	}
+	t.rememberCast(class, target, ok)
+	if must && !ok {
+		t.ThrowCast(class, target)
+	}
+	return ok
+}
+
+// askObject calls a method of an IDynamicInterfaceCastable, by way of the library, which checks the answer.
+func (t *Thread) askObject(method string, args ...native.Addr) native.Addr {
+	return t.Invoke(t.CoreMethod("System.Runtime.InteropServices.DynamicInterfaceCastableHelpers", method, len(args)), args...)
+}
+
+// ThrowCast throws an InvalidCastException.
+func (t *Thread) ThrowCast(from, to *types.Type) {
+	t.Throw("System.InvalidCastException", "Unable to cast object of type '%s' to type '%s'.", from.FullName(), to.FullName())
+}
+
+func throwCast(c *Call) { c.ThrowCast(c.TypeOf(c.nonNull(0)), c.typeArg(1)) }
 
 func fastUnbox(rt *Runtime, b *ilgen.Builder) {
 	known := &rt.Loader.Known

@@ -50,10 +50,10 @@ func (rt *Runtime) Selector(m *types.Method) abi.Request {
 // Implementation returns the method that a virtual call of m reaches on an
 // object of the given class. For a value type it is one that takes the box.
 func (rt *Runtime) Implementation(class *types.Type, m *types.Method) *types.Method {
-	if !m.IsVirtual() {
-		return rt.Unboxing(m)
-	}
 	target := class.Resolve(m)
+	if target == nil && m.Owner.Kind == types.Class && m.Args == nil && m.Slot() < class.NumVirtuals() {
+		target = class.Virtual(m.Slot()) // what callvirt finds in a class that does not derive from m's
+	}
 	if target == nil || target.IsAbstract() {
 		message := "Entry point was not found: '" + class.FullName() + "' has no implementation of '" + m.String() + "'."
 		panic(&types.Error{Kind: types.EntryPointNotFound, Message: message})
@@ -61,8 +61,22 @@ func (rt *Runtime) Implementation(class *types.Type, m *types.Method) *types.Met
 	return rt.Unboxing(target)
 }
 
+// ImplementationOn is Implementation for an object that may be an IDynamicInterfaceCastable.
+// Asking that runs guest code. As on .NET, its answer may be kept for its whole class.
+func (t *Thread) ImplementationOn(o abi.Object, m *types.Method) *types.Method {
+	class := t.TypeOf(o)
+	if m.IsVirtual() && class.AnswersCastsTo(m.Owner) {
+		provider := t.askObject("GetInterfaceImplementation", o, t.TypeObject(m.Owner).Addr)
+		class = t.Loader.TypeOf(t.FieldOf(provider, "m_handle").Load())
+	}
+	return t.Implementation(class, m)
+}
+
 func (t *Thread) resolveVirtual(a *activation, slot int) {
 	class := t.receiver(a)
+	if slot >= class.NumVirtuals() {
+		t.Throw("System.EntryPointNotFoundException", "Entry point was not found: a virtual call names a method that '%s' does not inherit.", class.FullName())
+	}
 	target := t.method(t.Unboxing(class.Virtual(slot)))
 	code := t.codeFor(a, target)
 	size := 8 * min(class.NumVirtuals(), abi.LazyVirtuals)
@@ -78,8 +92,9 @@ func (t *Thread) resolveVirtual(a *activation, slot int) {
 }
 
 func (t *Thread) resolveSelector(a *activation, selector abi.Request) {
-	class := t.receiver(a)
-	target := t.method(t.Implementation(class, t.dispatch.selected.all()[selector.Payload()]))
+	class, m := t.receiver(a), t.dispatch.selected.all()[selector.Payload()]
+	a.args = m.Sig().Call()
+	target := t.method(t.ImplementationOn(a.registers.Int[abi.IntArgRegs[0]], m))
 	code := t.codeFor(a, target)
 	t.addEntry(class, selector, target.follow)
 	enterCallee(a.registers, code)
@@ -110,11 +125,9 @@ func (rt *Runtime) addEntry(class *types.Type, selector abi.Request, fill func(t
 	atomic.StoreUint32(&entry.Selector, uint32(selector))
 }
 
-// IsInstance reports whether the object o can be cast to target, and leaves the
-// answer where generated code finds it.
-func (rt *Runtime) IsInstance(o abi.Object, target *types.Type) bool {
-	class := rt.TypeOf(o)
-	ok, answer := class.CanCastTo(target), native.Addr(castFails)
+// rememberCast leaves the answer to a cast where generated code finds it.
+func (rt *Runtime) rememberCast(class, target *types.Type, ok bool) {
+	answer := native.Addr(castFails)
 	if ok {
 		answer = castSucceeds
 	}
@@ -125,5 +138,4 @@ func (rt *Runtime) IsInstance(o abi.Object, target *types.Type) bool {
 		}
 		rt.addEntry(class, abi.Request(atomic.LoadUint32(selector)), func(at native.Addr) { at.Store(answer) })
 	}
-	return ok
 }

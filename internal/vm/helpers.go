@@ -32,7 +32,7 @@ func helperFor(h importer.Helper) helper {
 		importer.EndFilter:    {name: "EndFilter", kinds: "vi", run: endFilter},
 
 		importer.IsInstance:        {name: "IsInstance", kinds: "oon", run: isInstance, fast: fastIsInstance},
-		importer.CastClass:         {name: "CastClass", kinds: "oon", run: throwCast, fast: fastCastClass},
+		importer.CastClass:         {name: "CastClass", kinds: "oon", run: castClass, fast: fastCastClass},
 		importer.ThrowCast:         {name: "ThrowCast", kinds: "von", run: throwCast},
 		importer.Unbox:             {name: "Unbox", kinds: "&on", run: throwCast, fast: fastUnbox},
 		importer.CheckStore:        {name: "CheckStore", kinds: "voo", run: throwArrayType, fast: fastCheckStore},
@@ -116,7 +116,7 @@ func resumeUnwind(c *Call) { c.unwind(c.top(), c.Object(0), destination(c.Addr(1
 
 func virtualEntry(c *Call) {
 	m := c.dispatch.selected.all()[abi.Request(c.Int(1)).Payload()]
-	c.Return(c.Entry(c.Implementation(c.TypeOf(c.Object(0)), m)).Addr)
+	c.Return(c.Entry(c.ImplementationOn(c.Object(0), m)).Addr)
 }
 
 func remFloat32(rt *Runtime, b *ilgen.Builder) {

@@ -5,6 +5,8 @@ using System.Collections.Generic;
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics;
+using System.Runtime.Intrinsics.X86;
 using System.Threading;
 
 enum Small : sbyte { Low = -3, High = 100 }
@@ -113,11 +115,19 @@ static unsafe class Program
             Hide<Func<object, string>>(Unsafe.As<string>)("same"), Hide<Func<bool>>(RuntimeHelpers.IsReferenceOrContainsReferences<Plain>)());
     }
 
+    static void Modes()
+    {
+        Vector128<float> one = Vector128.Create(1f);
+        Say("comparison modes", Avx.Compare(one, one, Hide((FloatComparisonMode)31)).AsInt32(), Thrown(() => Avx.Compare(one, one, (FloatComparisonMode)32)),
+            Thrown(() => Avx.CompareScalar(one, one, Hide((FloatComparisonMode)255))));
+    }
+
     static void Main()
     {
         Types();
         Memory();
         Atomics();
         Numbers();
+        Modes();
     }
 }

@@ -212,3 +212,15 @@ done:
   ldstr "after" ret
 }
 .method static string 'call of an abstract method'() { NEW A::.ctor() call instance string IName::Name() ret }
+
+.class Replacing { CTOR NEWSLOT string Old() { ldstr "old" ret } NEWSLOT string New() { .override Replacing::Old ldstr "new" ret } }
+.class sealed ReplacingAgain extends Replacing { CTOR OVERRIDE string New() { ldstr "again" ret } }
+.class sealed SealedReplacing { CTOR NEWSLOT string Old() { ldstr "old" ret } NEWSLOT string New() { .override SealedReplacing::Old ldstr "new" ret } }
+.method static void 'an override in the same class replaces a method'() {
+  NEW ReplacingAgain::.ctor() dup callvirt instance string Replacing::Old() SAY dup call instance string Replacing::Old() SAY
+  ldftn instance string Replacing::Old() calli instance string() SAY
+  NEW SealedReplacing::.ctor() callvirt instance string SealedReplacing::Old() SAY ret
+}
+.method static string 'ldvirtftn on an unrelated class takes the same slot'() {
+  NEW Replacing::.ctor() call !!0 Hide<object>(!!0) dup ldvirtftn instance string A::Name() calli instance string() ret
+}

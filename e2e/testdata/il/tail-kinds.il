@@ -31,6 +31,25 @@
 }
 .method static int64 'from a frame with localloc'() { START call int64 Alloca(int32, int64) ret }
 
+.method static int64 AllocaBeside(int32 n, int64 sum, int32* elsewhere) {
+  STOP ldc.i4 64 localloc pop STEP ldarg elsewhere ldc.i4.4 add tail. call int64 AllocaBeside(int32, int64, int32*) ret
+}
+.method static int64 'with localloc and a pointer from elsewhere'() { START ldc.i4.0 conv.u call int64 AllocaBeside(int32, int64, int32*) ret }
+
+.class sequential sealed Pointing extends System.ValueType { .field public int32* p }
+.method static int32 Scribble() noinlining { ldc.i4 1024 localloc ldc.i4.m1 ldc.i4 1024 initblk ldc.i4.0 ret }
+.method static int32 ReadPointer(int32* p) noinlining { call int32 Scribble() ldarg p ldind.i4 add ret }
+.method static int32 ReadStruct(valuetype Pointing s) noinlining { call int32 Scribble() ldarg s ldfld int32* Pointing::p ldind.i4 add ret }
+.method static int32 PassBlock(int32* p) noinlining {
+  ldc.i4 600 localloc starg p ldarg p ldc.i4 42 stind.i4 ldarg p tail. call int32 ReadPointer(int32*) ret
+}
+.method static int32 'handed a localloc block'() { ldc.i4.0 conv.u call int32 PassBlock(int32*) ret }
+.method static int32 'handed a localloc block in a struct'() {
+  .locals init (valuetype Pointing s, int32* p)
+  ldc.i4.4 localloc stloc p ldloc p ldc.i4 43 stind.i4 ldloca s ldloc p stfld int32* Pointing::p
+  ldloc s tail. call int32 ReadStruct(valuetype Pointing) ret
+}
+
 .method static int64 Guarded(int32 n, int64 sum) {
   STOP .try { leave after } finally { ldarg sum ldc.i8 1 add starg sum endfinally }
 after: STEP tail. call int64 Guarded(int32, int64) ret

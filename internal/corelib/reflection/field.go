@@ -114,7 +114,7 @@ func getValueDirect(c call) {
 func setValueDirect(c call) {
 	f := c.field(0)
 	c.initializeOwner(f)
-	if value := c.get(2); value != 0 && !c.IsInstance(value, f.Type()) && c.TypeOf(value).Underlying() != f.Type().Underlying() {
+	if value := c.get(2); value != 0 && c.TypeOf(value).Underlying() != f.Type().Underlying() && !c.IsInstance(value, f.Type(), false) {
 		c.throwResource("System.ArgumentException", "Arg_ObjObj")
 	}
 	c.requireWritable(f)

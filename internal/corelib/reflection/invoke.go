@@ -60,7 +60,8 @@ func invokeMethod(c call) {
 	case m.Owner.NullableOf() != nil:
 		this = c.newNullable(m.Owner, this) + abi.FieldsOffset
 	default:
-		callee = c.Implementation(c.TypeOf(this), m)
+		callee = c.ImplementationOn(this, m)
+		this = c.get(target)
 	}
 	c.set(result, c.boxResult(m.Sig().Result, c.Apply(c.Entry(callee).Addr, callee.Sig(), this, values())))
 }

@@ -18,7 +18,7 @@ func bindTypeMembers(b binder) {
 	b.imports("RuntimeTypeHandle_", funcs{
 		"GetFields":                        getFields,
 		"GetMethodAt":                      methodInSlot,
-		"GetInterfaceMethodImplementation": func(c call) { c.returnMethod(c.qcallType(0).Resolve(c.method(2))) },
+		"GetInterfaceMethodImplementation": func(c call) { c.returnMethod(mappedMethod(c.qcallType(0), c.method(2))) },
 		"GetNumVirtualsAndStaticVirtuals": func(c call) {
 			t := c.qcallType(0)
 			c.ReturnInt(t.NumVirtuals() + len(staticVirtuals(t)))
@@ -30,6 +30,13 @@ func bindTypeMembers(b binder) {
 		},
 	})
 	b.imports("Enum_", funcs{"GetValuesAndNames": enumValuesAndNames})
+}
+
+// mappedMethod returns a target of an interface map, which has none where default implementations conflict.
+func mappedMethod(t *types.Type, decl *types.Method) (target *types.Method) {
+	var ambiguous error
+	defer types.Catch(&ambiguous)
+	return t.Mapped(decl)
 }
 
 func nextMethod(c call) {
@@ -63,11 +70,12 @@ func getFields(c call) {
 	var instance, static, perThread []native.Addr
 	for _, f := range c.handleType(0).Fields() {
 		switch handle := native.Addr(f.ID); {
+		case f.IsLiteral():
 		case !f.IsStatic():
 			instance = append(instance, handle)
 		case f.IsThreadStatic():
 			perThread = append(perThread, handle)
-		case !f.IsLiteral():
+		default:
 			static = append(static, handle)
 		}
 	}

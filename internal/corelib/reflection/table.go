@@ -36,23 +36,11 @@ func bindTables(b binder) {
 	})
 	b.IL("::ValueType_GetHashCodeStrategy", writeHashStrategy)
 	b.imports("", funcs{
-		"ThrowInvalidCastException":                      func(c call) { c.throwCast(c.handleType(0), c.handleType(1)) },
-		"IsInstanceOf_NoCacheLookup":                     isInstance,
+		"ThrowInvalidCastException":                      func(c call) { c.ThrowCast(c.handleType(0), c.handleType(1)) },
+		"IsInstanceOf_NoCacheLookup":                     func(c call) { c.ReturnBool(c.IsInstance(c.get(2), c.handleType(0), c.Bool(1))) },
 		"MethodTable_CanCompareBitsOrUseFastGetHashCode": canCompareBits,
 		"Stream_HasOverriddenSlow":                       streamHasOverridden,
 	})
-}
-
-func (c call) throwCast(from, to *types.Type) {
-	c.Throw("System.InvalidCastException", "Unable to cast object of type '%s' to type '%s'.", from.FullName(), to.FullName())
-}
-
-func isInstance(c call) {
-	ok := c.IsInstance(c.get(2), c.handleType(0))
-	if !ok && c.Bool(1) {
-		c.throwCast(c.TypeOf(c.get(2)), c.handleType(0))
-	}
-	c.ReturnBool(ok)
 }
 
 // streamHasOverridden reports whether a Stream has its own BeginRead or EndRead, or the same for writing.

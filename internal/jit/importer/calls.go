@@ -84,7 +84,9 @@ func (im *Importer) callMethod(m *types.Method, virtual bool) {
 	sig := m.Sig()
 	im.requireFixedArity(sig)
 	args := im.top(numParams(sig))
-	if expand := im.intrinsic(m); expand != nil && expand(im, m) {
+	// The expansions for Type stand for RuntimeType's overrides.
+	exempt := !virtual && m.IsVirtual() && m.Owner.IsCore("System", "Type")
+	if expand := im.intrinsic(m); expand != nil && !exempt && expand(im, m) {
 		return
 	}
 	if im.site != nil && m.Flags&metadata.MethodRequireSecObject != 0 {
@@ -140,7 +142,7 @@ func (im *Importer) call(callee ir.Callee, sig *types.Signature, code *ir.Value)
 	if code != nil {
 		args = append(args, code)
 	}
-	if im.prefix.tail && im.canTailCall(sig) {
+	if im.prefix.tail && im.canTailCall(sig) && !im.mayPassBlock(sig, args) {
 		if callee.Call.Buffer != nil {
 			args[locations-1] = im.resultBuffer()
 		}
@@ -271,6 +273,9 @@ func (im *Importer) jumpToMethod(m *types.Method) {
 func (im *Importer) loadFunction(m *types.Method) {
 	if t := im.prefix.constrained; t != nil {
 		m = im.resolveStatic(t, m)
+	}
+	if m.IsAbstract() {
+		im.failAs(types.BadImage, "ldftn names the abstract method %v", m)
 	}
 	im.pushValue(im.f.SymbolAddr(im.rt.Entry(m)))
 }

@@ -45,6 +45,9 @@ func (im *Importer) boxInstruction(t *types.Type) {
 // types that cannot be boxed.
 func (im *Importer) avoidBox(o operand, t *types.Type) bool {
 	next := im.peek(im.next)
+	if t.IsByRefLike() && (next.Op == cil.Pop || next.Op == cil.Ldnull) { // which .NET does not look past
+		return false
+	}
 	for ; next.Op == cil.Isinst; next = im.peek(im.next) {
 		class := boxedAs(im.typeAt(next))
 		if im.next = next.Next; !boxedAs(t).CanCastTo(class) {
@@ -155,7 +158,7 @@ func (im *Importer) decideCast(object *ir.Value, t *types.Type) (passes, known b
 	if object.IsConst(0) || t == im.loader.Known.Object {
 		return true, true
 	}
-	if class, exact := im.classOf(object); exact {
+	if class, exact := im.classOf(object); exact && !class.AnswersCastsTo(t) {
 		return class.CanCastTo(t), true
 	}
 	return false, false

@@ -236,9 +236,10 @@ func (im *Importer) skipIfGuessed(k fork, object *ir.Value, t *types.Type, mustP
 	}
 	class, result := im.loader.TypeOf(seen[0].Value), object
 	if !class.CanCastTo(t) {
-		if result = im.null(); mustPass {
+		if mustPass || class.AnswersCastsTo(t) {
 			return
 		}
+		result = im.null()
 	}
 	from := im.block
 	im.skipIf(k, ir.Equal, im.tableOfNonNull(object), im.handle(class), result)

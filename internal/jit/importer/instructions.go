@@ -261,24 +261,12 @@ func (im *Importer) controlInstruction(in cil.Inst) {
 
 func (im *Importer) tokenInstruction(in cil.Inst) {
 	switch in.Op {
-	case cil.Call, cil.Callvirt:
-		im.callInstruction(im.methodAt(in), in.Op == cil.Callvirt)
+	case cil.Call, cil.Callvirt, cil.Jmp, cil.Newobj, cil.Ldftn, cil.Ldvirtftn:
+		im.methodInstruction(in)
+	case cil.Ldfld, cil.Ldsfld, cil.Ldflda, cil.Ldsflda, cil.Stfld, cil.Stsfld:
+		im.fieldInstruction(in)
 	case cil.Calli:
 		im.callIndirect(in)
-	case cil.Jmp:
-		im.jumpToMethod(im.methodAt(in))
-	case cil.Newobj:
-		im.newObject(im.methodAt(in))
-	case cil.Ldftn:
-		im.loadFunction(im.methodAt(in))
-	case cil.Ldvirtftn:
-		im.loadVirtualFunction(im.methodAt(in))
-	case cil.Ldfld, cil.Ldsfld:
-		im.loadField(im.fieldAt(in), in.Op == cil.Ldfld)
-	case cil.Ldflda, cil.Ldsflda:
-		im.loadFieldAddress(im.fieldAt(in), in.Op == cil.Ldflda)
-	case cil.Stfld, cil.Stsfld:
-		im.storeField(im.fieldAt(in), in.Op == cil.Stfld)
 	case cil.Ldstr:
 		im.loadString(in)
 	case cil.Ldtoken:
@@ -288,9 +276,49 @@ func (im *Importer) tokenInstruction(in cil.Inst) {
 	}
 }
 
+func (im *Importer) methodInstruction(in cil.Inst) {
+	m := im.methodAt(in)
+	if im.denies(in, m) {
+		return
+	}
+	if dispatches := in.Op == cil.Ldvirtftn || in.Op == cil.Callvirt && isOverridable(m); !dispatches {
+		m = m.Replacement()
+	}
+	switch in.Op {
+	case cil.Call, cil.Callvirt:
+		im.callInstruction(m, in.Op == cil.Callvirt)
+	case cil.Jmp:
+		im.jumpToMethod(m)
+	case cil.Newobj:
+		im.newObject(m)
+	case cil.Ldftn:
+		im.loadFunction(m)
+	case cil.Ldvirtftn:
+		im.loadVirtualFunction(m)
+	}
+}
+
+func (im *Importer) fieldInstruction(in cil.Inst) {
+	f := im.fieldAt(in)
+	if im.denies(in, f) {
+		return
+	}
+	switch in.Op {
+	case cil.Ldfld, cil.Ldsfld:
+		im.loadField(f, in.Op == cil.Ldfld)
+	case cil.Ldflda, cil.Ldsflda:
+		im.loadFieldAddress(f, in.Op == cil.Ldflda)
+	case cil.Stfld, cil.Stsfld:
+		im.storeField(f, in.Op == cil.Stfld)
+	}
+}
+
 func (im *Importer) typeInstruction(in cil.Inst) {
 	t := im.typeAt(in)
 	shape := im.shapeOf(t)
+	if im.denies(in, t) {
+		return
+	}
 	switch in.Op {
 	case cil.Ldobj:
 		im.loadObject(t)

@@ -192,15 +192,20 @@ func (im *Importer) move(a address, from *ir.Value, shape *abi.Shape) {
 	}
 }
 
-// clear writes zeros over a value of the given shape.
-func (im *Importer) clear(a address, shape *abi.Shape) {
-	a = a.alignedTo(shape.Align)
+// dropsPadding reports whether a value has bytes that none of its parts hold.
+func dropsPadding(shape *abi.Shape) bool {
 	covered := int32(0)
 	for _, part := range shape.Parts {
 		covered += part.Kind.Size()
 	}
+	return covered != shape.Size
+}
+
+// clear writes zeros over a value of the given shape.
+func (im *Importer) clear(a address, shape *abi.Shape) {
+	a = a.alignedTo(shape.Align)
 	// Padding is cleared too where it can be seen: code compares structs as bytes.
-	if covered != shape.Size {
+	if shape.InMemory() || dropsPadding(shape) {
 		v := im.newValue(ir.Zero, abi.Void, im.addressValue(a))
 		v.Aux, v.Flags = shape, a.flags&ir.Volatile|im.aligned(a)
 		im.emit(v)

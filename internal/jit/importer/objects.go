@@ -87,6 +87,17 @@ func (im *Importer) throwNew(name, message string) {
 	im.throwBy(Throw, object)
 }
 
+// throwUnless is throwNew for when a comparison fails.
+func (im *Importer) throwUnless(cond ir.Cond, a, b *ir.Value, name string) {
+	k := im.fork(abi.Void)
+	im.skipIf(k, cond, a, b, nil)
+	stack, prefix := im.stack, im.prefix
+	im.stack = nil
+	im.throwNew(name, "")
+	im.stack, im.prefix = stack, prefix
+	im.join(k, nil)
+}
+
 // constructDelegate expands a delegate's constructor.
 func (im *Importer) constructDelegate(ctor *types.Method) bool {
 	target := symbolOf[*types.Method](im.top(3)[2].v, codeinfo.SymbolEntry)
@@ -118,13 +129,7 @@ func (im *Importer) popTypedReference() (value, handle *ir.Value) {
 
 func (im *Importer) typedReferenceValue(of *types.Type) {
 	value, handle := im.popTypedReference()
-	k := im.fork(abi.Void)
-	im.skipIf(k, ir.Equal, handle, im.handle(of), nil)
-	stack := im.stack
-	im.stack = nil
-	im.throwNew("InvalidCastException", "")
-	im.stack = stack
-	im.join(k, nil)
+	im.throwUnless(ir.Equal, handle, im.handle(of), "InvalidCastException")
 	im.pushAddress(value)
 }
 

@@ -185,6 +185,9 @@ func (im *Importer) reinterpret(o operand, from, to *types.Type) operand {
 		return operand{typ: to, parts: o.parts}
 	}
 	home := im.temporary(from, "reinterpreted value")
+	if shape := from.Shape(); !shape.InMemory() && dropsPadding(shape) {
+		im.clear(home, shape)
+	}
 	im.store(home, from, o)
 	return im.load(home, to)
 }

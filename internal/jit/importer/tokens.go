@@ -36,7 +36,7 @@ func resolve[T any](im *Importer, tok metadata.Token, lookUp func(types.Resolver
 func (im *Importer) typeAt(in cil.Inst) *types.Type {
 	t := resolve(im, in.Token(), types.Resolver.Type)
 	if t.IsOpen() {
-		im.fail("%v lacks its type arguments", t)
+		panic(t.Uninstantiated())
 	}
 	return t
 }
@@ -44,7 +44,7 @@ func (im *Importer) typeAt(in cil.Inst) *types.Type {
 func (im *Importer) methodAt(in cil.Inst) *types.Method {
 	m := resolve(im, in.Token(), types.Resolver.Method)
 	if m.IsGenericDefinition() || m.Owner.IsOpen() {
-		im.fail("%v lacks its type arguments", m)
+		im.failAs(types.InvalidOperation, "%v lacks its type arguments", m)
 	}
 	return m
 }

@@ -70,6 +70,9 @@ func (im *Importer) makeVariables() {
 		im.vars = append(im.vars, v)
 	}
 	for i, local := range im.body.Locals {
+		if local.Type.IsGenericDefinition() {
+			panic(local.Type.Uninstantiated())
+		}
 		s := im.variableSlot(local.Type, ir.Local, i, "inlined local")
 		if local.Pinned && len(s.Shape.Traced) != 0 {
 			s.Pinned, s.Exposed = true, true

@@ -41,9 +41,21 @@ func (im *Importer) hardwareInstruction(m *types.Method) bool {
 		if expand == nil {
 			im.fail("there is no instruction for %v", m)
 		}
+		if m.Name == "Compare" || m.Name == "CompareScalar" {
+			im.checkComparisonMode()
+		}
 		return expand(im, m)
 	}
 	return true
+}
+
+// checkComparisonMode throws unless the FloatComparisonMode on top of the stack is one that the processor has.
+func (im *Importer) checkComparisonMode() {
+	const modes = 32
+	mode := im.narrow(im.convert(im.top(1)[0], abi.I32), abi.U8)
+	if mode.Op != ir.Const || mode.Int >= modes {
+		im.throwUnless(ir.Below, mode, im.int32(modes), "ArgumentOutOfRangeException")
+	}
 }
 
 var x86Intrinsics func() intrinsicSet
