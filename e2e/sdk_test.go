@@ -46,8 +46,8 @@ func TestCompilerSpeaksTheUsersLanguage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := ilk(t, args...)
-	cmd.Env = append(cmd.Env, "LANG=de_DE.UTF-8", "ILK_VERIFY=")
+	cmd := asUsersRunIt(t, args...)
+	cmd.Env = append(cmd.Env, "LANG=de_DE.UTF-8")
 	if got := transcript(t, cmd); !bytes.Contains(got, []byte(`error CS0103: Der Name "Missing" ist im aktuellen Kontext nicht vorhanden.`)) {
 		t.Errorf("got:\n%s", got)
 	}
@@ -107,7 +107,7 @@ func TestBuiltProject(t *testing.T) {
 func runSDK(t *testing.T, cmd *exec.Cmd, dir string) string {
 	t.Helper()
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Env, "DOTNET_CLI_HOME="+dir, "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false", "ILK_VERIFY=")
+	cmd.Env = append(cmd.Env, "DOTNET_CLI_HOME="+dir, "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false")
 	return output(t, cmd)
 }
 

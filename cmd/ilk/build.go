@@ -60,22 +60,13 @@ func buildAndRun(path string, args []string, opts *host.Options, watch watchFlag
 	}
 	opts.Launch.Properties = built.Properties
 	if built.Dir != "" {
-		if err := leaveFor(built.Dir, opts, &watch); err != nil {
+		watch.listingFile, watch.profileFile = anchored(watch.listingFile), anchored(watch.profileFile)
+		if opts.Framework != host.Auto {
+			opts.Framework = anchored(opts.Framework)
+		}
+		if err := os.Chdir(built.Dir); err != nil {
 			return err
 		}
 	}
 	return run(host.File{Path: built.Assembly}, args, opts, watch)
-}
-
-// leaveFor changes the working directory, but not the meaning of the flags.
-func leaveFor(dir string, opts *host.Options, watch *watchFlags) (err error) {
-	for _, path := range [...]*string{&watch.listingFile, &watch.profileFile, &opts.Framework} {
-		if *path == "" || path == &opts.Framework && *path == host.Auto {
-			continue
-		}
-		if *path, err = filepath.Abs(*path); err != nil {
-			return err
-		}
-	}
-	return os.Chdir(dir)
 }
