@@ -186,7 +186,7 @@ func (m *Module) Identity() metadata.AssemblyRef {
 	assembly, _ := m.Image.Assembly()
 	return metadata.AssemblyRef{
 		Name: m.Name, Version: assembly.Version, Culture: assembly.Culture,
-		PublicKeyOrToken: assembly.PublicKey, Flags: metadata.AssemblyPublicKey,
+		PublicKeyOrToken: assembly.PublicKey, Flags: assembly.Flags | metadata.AssemblyPublicKey,
 	}
 }
 
@@ -198,8 +198,26 @@ func DisplayName(ref metadata.AssemblyRef) string {
 		key = sum[len(sum)-8:]
 		slices.Reverse(key)
 	}
-	return fmt.Sprintf("%s, Version=%v, Culture=%s, PublicKeyToken=%s",
-		ref.Name, ref.Version, cmp.Or(ref.Culture, "neutral"), cmp.Or(hex.EncodeToString(key), "null"))
+	name := fmt.Sprintf("%s, Version=%v, Culture=%s, PublicKeyToken=%s",
+		quoteAssembly(ref.Name), ref.Version, cmp.Or(ref.Culture, "neutral"), cmp.Or(hex.EncodeToString(key), "null"))
+	if ref.Flags&metadata.AssemblyRetargetable != 0 {
+		name += ", Retargetable=Yes"
+	}
+	return name
+}
+
+var assemblyEscapes = strings.NewReplacer(`\`, `\\`, ",", `\,`, "=", `\=`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+// quoteAssembly writes a simple name so that AssemblyName reads it back.
+func quoteAssembly(name string) string {
+	escaped, quote := assemblyEscapes.Replace(name), `"`
+	switch first := strings.IndexAny(name, `"'`); {
+	case first < 0 && strings.TrimSpace(name) == name:
+		return escaped
+	case first >= 0 && name[first] == '"':
+		quote = "'"
+	}
+	return quote + strings.ReplaceAll(escaped, quote, `\`+quote) + quote
 }
 
 func qualify(namespace, name string) string {

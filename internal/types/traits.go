@@ -23,7 +23,7 @@ func (t *Type) traitsOf() *traits {
 	if t.Def != nil {
 		t.Def.scanMethods(tr)
 		if t.enum {
-			tr.underlying = t.Def.findUnderlying()
+			tr.underlying = t.Def.findUnderlying(0)
 		} else if t.Kind == Struct {
 			t.scanAttributes(tr)
 		}
@@ -71,7 +71,8 @@ func (t *Type) scanAttributes(tr *traits) {
 	}
 }
 
-func (t *Type) findUnderlying() *Type {
+// findUnderlying looks through an enum that stands where a primitive should.
+func (t *Type) findUnderlying(hops int) *Type {
 	var found *Type
 	for rid := range t.fieldRows.All() {
 		row := t.Module.Image.Field(rid)
@@ -83,7 +84,13 @@ func (t *Type) findUnderlying() *Type {
 		}
 		p := t.Module.parser(row.Signature, t.Context())
 		p.FieldHeader()
+		if p.Accept(metadata.ElemGenericInst) {
+			break
+		}
 		found = p.parse()
+	}
+	if found != nil && found.enum && hops < maxIndirections {
+		return found.findUnderlying(hops + 1)
 	}
 	if found == nil || !found.IsPrimitive() {
 		panic(t.loadError("it is an enum without an instance field of a primitive type"))

@@ -33,6 +33,7 @@ func (t *Type) methodFault(row metadata.MethodDef, header metadata.MethodHeader,
 	has := func(flag metadata.MethodFlags) bool { return row.Flags&flag != 0 }
 	virtual, static := has(metadata.MethodVirtual), has(metadata.MethodStatic)
 	generic := t.Args != nil || header.GenericParams > 0
+	internal := row.ImplFlags&metadata.ImplInternalCall != 0 // as the methods of a COM class are
 	ofDelegate := t.IsDelegate() && !static && (row.Name == ".ctor" || row.Name == "Invoke" || row.Name == "BeginInvoke" || row.Name == "EndInvoke")
 	switch {
 	case t.enum:
@@ -49,14 +50,14 @@ func (t *Type) methodFault(row metadata.MethodDef, header metadata.MethodHeader,
 		return "is generic and takes variable arguments"
 	case row.ImplFlags&metadata.ImplSynchronized != 0 && t.Kind == Struct:
 		return "is synchronized and in a value type"
-	case (row.ImplFlags&metadata.ImplCodeTypeMask == metadata.ImplRuntime) != ofDelegate:
+	case (row.ImplFlags&metadata.ImplCodeTypeMask == metadata.ImplRuntime) != ofDelegate && !internal:
 		return "must be left to the runtime exactly if it constructs or invokes a delegate"
 	case !has(metadata.MethodRTSpecialName), strings.HasPrefix(row.Name, "_VtblGap"): // as COM interfaces have
 		return ""
 	}
 	result.SkipCustomMods()
 	constructs := row.Name == ".ctor" && !static && !virtual && t.Kind != Interface
-	initializes := row.Name == ".cctor" && static && header.Params == 0
+	initializes := row.Name == ".cctor" && header.Conv == metadata.CallDefault && header.Params == 0
 	if !constructs && !initializes || result.Elem() != metadata.ElemVoid {
 		return "is marked rtspecialname, but is no well-formed constructor or type initializer"
 	}

@@ -7,7 +7,6 @@ using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;
-using System.Threading;
 using System.Threading.Tasks;
 using static System.Reflection.Emit.OpCodes;
 using static System.Reflection.MethodAttributes;
@@ -24,6 +23,10 @@ public class Twin
 {
     public static string Context(Twin _) => AssemblyLoadContext.GetLoadContext(typeof(Twin).Assembly).Name;
 }
+
+// The compiler leaves its constructor to the runtime.
+[ComImport, Guid("00000507-0000-0010-8000-00aa006d2ea4")]
+public class Imported;
 
 public abstract class Counter
 {
@@ -120,6 +123,9 @@ public static class Loading
         Create("Misplaced", type => type.SetCustomAttribute(new(typeof(InAttribute).GetConstructor([]), [])));
         Create("BadGuid", type => type.SetCustomAttribute(new(typeof(GuidAttribute).GetConstructors()[0], ["no"])));
         Create("Truncated", type => type.SetCustomAttribute(typeof(StructLayoutAttribute).GetConstructor([typeof(LayoutKind)]), [1, 0, 2]));
+        Create("EnumOfEnum", type => type.DefineField("value__", typeof(DayOfWeek), FieldAttributes.Public), typeof(Enum), TypeAttributes.Sealed);
+        Create("EnumOfItself", type => type.DefineField("value__", type, FieldAttributes.Public), typeof(Enum), TypeAttributes.Sealed, message: false);
+        Create("VarArgInitializer", type => type.DefineConstructor(Static, CallingConventions.VarArgs, []).GetILGenerator().Emit(Ret), message: false);
         Create("<Module>", _ => { });
         Show("invalid code", Runner(module, "Invalid", il => il.Emit(Pop)), message: false);
     }
@@ -153,6 +159,16 @@ public static class Loading
         }
         using (context.EnterContextualReflection())
             Show("owner", () => AssemblyLoadContext.GetLoadContext(NewModule().DefineType("T").CreateType().Assembly).Name);
+    }
+
+    static void Names()
+    {
+        foreach (string name in new[] { "a,b=c\\d", " padded", "it's", "\"it's\"" })
+        {
+            var assembly = AssemblyBuilder.DefineDynamicAssembly(new() { Name = name, Flags = AssemblyNameFlags.Retargetable }, AssemblyBuilderAccess.Run);
+            Show("name", () => $"{assembly.FullName} {new AssemblyName(assembly.FullName).Name == name}");
+        }
+        Show("imported", () => typeof(Imported).GetConstructors()[0].MethodImplementationFlags);
     }
 
     static TypeBuilder DeriveCounter(ModuleBuilder module, string name, Action<ILGenerator> next)
@@ -206,6 +222,7 @@ public static class Loading
         Resolving();
         Faults();
         References();
+        Names();
         Access();
         Threads();
     }

@@ -19,8 +19,8 @@ var memberEdits = edits{
 	"TypeBuilder_SetMethodIL":    setBody,
 	"TypeBuilder_SetPInvokeData": setImport,
 
-	"TypeBuilder_DefineProperty": func(c call) { c.definePropertyOrEvent(metadata.TableProperty, c.blob(4)) },
-	"TypeBuilder_DefineEvent":    func(c call) { c.definePropertyOrEvent(metadata.TableEvent, c.cell(4)) },
+	"TypeBuilder_DefineProperty": func(c call) { c.definePropertyOrEvent(metadata.TableProperty, reservedPropertyFlags, c.blob(4)) },
+	"TypeBuilder_DefineEvent":    func(c call) { c.definePropertyOrEvent(metadata.TableEvent, reservedEventFlags, c.cell(4)) },
 	"TypeBuilder_DefineMethodSemantics": func(c call) {
 		c.out.Add(metadata.TableMethodSemantics, c.cell(2), c.token(3).RID(), c.cell(1))
 	},
@@ -28,10 +28,11 @@ var memberEdits = edits{
 
 // The flags that only the runtime may set, to say what a row has.
 const (
-	reservedFieldFlags  = metadata.FieldHasRVA | metadata.FieldRTSpecialName | metadata.FieldHasMarshal | metadata.FieldHasDefault
-	reservedMethodFlags = metadata.MethodRTSpecialName | metadata.MethodHasSecurity | metadata.MethodRequireSecObject
-	reservedParamFlags  = 0xF000
-	reservedMemberFlags = 0xF400
+	reservedFieldFlags    = metadata.FieldHasRVA | metadata.FieldRTSpecialName | metadata.FieldHasMarshal | metadata.FieldHasDefault
+	reservedMethodFlags   = metadata.MethodRTSpecialName | metadata.MethodHasSecurity | metadata.MethodRequireSecObject
+	reservedParamFlags    = 0xF000
+	reservedPropertyFlags = 0xF400
+	reservedEventFlags    = metadata.MemberRTSpecialName
 )
 
 // owner returns the TypeDef row that a member is being added to. The loader counts a type's members once.
@@ -109,9 +110,9 @@ func defineParam(c call) {
 	c.returnToken(c.out.AddMember(c.token(method).RID(), metadata.TableParam, uint32(flags), c.cell(sequence), c.name(name)))
 }
 
-func (c call) definePropertyOrEvent(table metadata.Table, signatureOrType uint32) {
+func (c call) definePropertyOrEvent(table metadata.Table, reserved metadata.MemberFlags, signatureOrType uint32) {
 	const name, attributes = 2, 3
-	flags := metadata.MemberFlags(c.Int(attributes)) &^ reservedMemberFlags
+	flags := metadata.MemberFlags(c.Int(attributes)) &^ reserved
 	if c.Int(attributes) == -1 { // which .NET takes for none given
 		flags = 0
 	}
