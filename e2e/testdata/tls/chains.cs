@@ -40,6 +40,7 @@ Show("no usage at all", () => Verdict(Issue("CN=Leaf", root, [Usage(X509KeyUsage
 Under("no constraints", Issue("CN=Middle", root));
 Under("only a usage", Issue("CN=Middle", root, [Usage(X509KeyUsageFlags.KeyCertSign)]));
 Under("may not sign", Issue("CN=Middle", root, [Authority(), Usage(X509KeyUsageFlags.CrlSign)]));
+Under("a usage among the unused bits", Issue("CN=Middle", root, [Authority(), new X509Extension("2.5.29.15", [3, 2, 7, 0x84], true)]));
 Under("issuer's unknown critical", Issue("CN=Middle", root, [Authority(), new X509Extension("1.2.3", [5, 0], true)]));
 X509Certificate2 rsaMiddle = Issue("CN=Middle", root, [Authority()], key: RSA.Create(1024));
 Under("RSA", rsaMiddle);

@@ -126,19 +126,20 @@ func (r *reader) count(tag asn1.Tag) int {
 	return n
 }
 
-func (r *reader) bits(tag asn1.Tag) []byte {
-	body := r.take(tag).body
+// bits reads a bit string, and how many bits of its last byte are not part of it.
+func (r *reader) bits() (data []byte, unused int) {
+	body := r.take(asn1.BIT_STRING).body
 	r.require(len(body) > 0 && body[0] < 8)
 	if !r.ok() {
-		return nil
+		return nil, 0
 	}
-	return body[1:]
+	return body[1:], int(body[0])
 }
 
 // flags reads named bits. The one numbered 0 is the lowest of the result.
-func (r *reader) flags(tag asn1.Tag) (set uint16) {
-	bits := r.bits(tag)
-	for i := range min(8*len(bits), 16) {
+func (r *reader) flags() (set uint16) {
+	bits, unused := r.bits()
+	for i := range min(8*len(bits)-unused, 16) {
 		set |= uint16(bits[i/8]>>(7-i%8)&1) << i
 	}
 	return set

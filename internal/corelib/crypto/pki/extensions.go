@@ -68,10 +68,10 @@ func (t *traits) read(oid string, r *reader) bool {
 	case oidBasicConstraints:
 		t.basic = r.basicConstraints()
 	case oidKeyUsage:
-		t.usage = r.flags(asn1.BIT_STRING)
+		t.usage = r.flags()
 		r.require(t.usage != 0)
 	case oidNetscapeType:
-		t.netscapeType = r.flags(asn1.BIT_STRING)
+		t.netscapeType = r.flags()
 	case oidExtendedKeyUsage:
 		t.purposes = r.oids()
 	case oidSubjectKeyID:

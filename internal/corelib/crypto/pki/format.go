@@ -30,9 +30,9 @@ func (e *Extension) Format() (text string, ok bool) {
 	case oidSubjectAltName, oidIssuerAltName:
 		parts = r.sequence().generalNames().texts()
 	case oidKeyUsage:
-		parts = flagNames(r.flags(asn1.BIT_STRING), usageNames)
+		parts = flagNames(r.flags(), usageNames)
 	case oidNetscapeType:
-		parts = flagNames(r.flags(asn1.BIT_STRING), netscapeTypeNames)
+		parts = flagNames(r.flags(), netscapeTypeNames)
 	case oidExtendedKeyUsage:
 		for _, purpose := range r.oids() {
 			parts = append(parts, describeOID(purpose))

@@ -45,8 +45,10 @@ type KeyInfo struct {
 func (r *reader) keyInfo() KeyInfo {
 	e := r.take(asn1.SEQUENCE)
 	fields := r.over(e.body)
-	defer fields.end()
-	return KeyInfo{e.raw, fields.algorithm(), fields.bits(asn1.BIT_STRING)}
+	info := KeyInfo{Raw: e.raw, Algorithm: fields.algorithm()}
+	info.Bits, _ = fields.bits()
+	fields.end()
+	return info
 }
 
 // ParsePublicKey reads a SubjectPublicKeyInfo.

@@ -94,10 +94,9 @@ func (r *reader) signed() (s Signed, message, rest *reader) {
 	whole := r.take(asn1.SEQUENCE)
 	rest = r.over(whole.body)
 	inner := rest.take(asn1.SEQUENCE)
-	s = Signed{Raw: whole.raw, message: inner.raw, Algorithm: rest.algorithm()}
-	ahead := *rest
-	s.signature = rest.bits(asn1.BIT_STRING)
-	s.inconsistent = r.ok() && ahead.next().body[0] != 0
+	algorithm := rest.algorithm()
+	signature, unused := rest.bits()
+	s = Signed{whole.raw, algorithm, inner.raw, signature, unused != 0}
 	return s, r.over(inner.body), rest
 }
 
