@@ -64,8 +64,8 @@ func eachEngine(t *testing.T, test func(t *testing.T, run engine)) {
 	t.Run("ilk", func(t *testing.T) { test(t, onIlk) })
 }
 
-// issue makes a certificate for localhost, which change may spoil. It is a root if there is no issuer.
-func issue(t *testing.T, name string, issuer *tls.Certificate, change func(*x509.Certificate)) *tls.Certificate {
+// issueCertificate makes a certificate for localhost, which change may spoil. It is a root if there is no issuer.
+func issueCertificate(t *testing.T, name string, issuer *tls.Certificate, change func(*x509.Certificate)) *tls.Certificate {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	noError(t, err)
 	template := &x509.Certificate{
@@ -100,20 +100,20 @@ func saveIdentity(t *testing.T, stem string, identity *tls.Certificate) {
 	writeFile(t, stem+".pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: identity.Leaf.Raw}))
 }
 
-// A peer is the program https.cs, in a folder with a root that it trusts and a certificate from that.
-type peer struct {
+// A tlsPeer is the program https.cs, in a folder with a root that it trusts and a certificate from that.
+type tlsPeer struct {
 	assembly, folder string
 	root             *tls.Certificate
 }
 
-func newPeer(t *testing.T) peer {
-	p := peer{compileWithShared(t, "testdata/tls/peers/https.cs"), t.TempDir(), issue(t, "Root", nil, nil)}
+func newTLSPeer(t *testing.T) tlsPeer {
+	p := tlsPeer{compileWithShared(t, "testdata/tls/peers/https.cs"), t.TempDir(), issueCertificate(t, "Root", nil, nil)}
 	saveIdentity(t, filepath.Join(p.folder, "roots"), p.root)
-	saveIdentity(t, filepath.Join(p.folder, "own"), issue(t, "Guest", p.root, nil))
+	saveIdentity(t, filepath.Join(p.folder, "own"), issueCertificate(t, "Guest", p.root, nil))
 	return p
 }
 
-func (p peer) command(t *testing.T, run engine, args ...string) *exec.Cmd {
+func (p tlsPeer) command(t *testing.T, run engine, args ...string) *exec.Cmd {
 	return confine(run(t, p.assembly), p.folder, args...)
 }
 
@@ -153,27 +153,27 @@ type spoiltIdentity struct {
 	refusal string
 }
 
-func (p peer) spoiltIdentities(t *testing.T) []spoiltIdentity {
+func (p tlsPeer) spoiltIdentities(t *testing.T) []spoiltIdentity {
 	return []spoiltIdentity{
-		{issue(t, "Host", p.root, func(c *x509.Certificate) { c.DNSNames = []string{"other.example"} }), "RemoteCertificateNameMismatch"},
-		{issue(t, "Host", p.root, func(c *x509.Certificate) { c.NotAfter = time.Now().Add(-time.Minute) }), "NotTimeValid"},
-		{issue(t, "Host", p.root, func(c *x509.Certificate) { c.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth} }), "NotValidForUsage"},
-		{issue(t, "Host", nil, nil), "UntrustedRoot"},
+		{issueCertificate(t, "Host", p.root, func(c *x509.Certificate) { c.DNSNames = []string{"other.example"} }), "RemoteCertificateNameMismatch"},
+		{issueCertificate(t, "Host", p.root, func(c *x509.Certificate) { c.NotAfter = time.Now().Add(-time.Minute) }), "NotTimeValid"},
+		{issueCertificate(t, "Host", p.root, func(c *x509.Certificate) { c.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth} }), "NotValidForUsage"},
+		{issueCertificate(t, "Host", nil, nil), "UntrustedRoot"},
 	}
 }
 
 func TestHttpClientAgainstGo(t *testing.T) {
 	t.Parallel()
-	p := newPeer(t)
+	p := newTLSPeer(t)
 	eachEngine(t, func(t *testing.T, run engine) {
 		args, want := []string{"get"}, ""
 		for _, version := range []uint16{tls.VersionTLS12, tls.VersionTLS13} {
-			url := startGoServer(t, issue(t, "Host", p.root, nil), version)
+			url := startGoServer(t, issueCertificate(t, "Host", p.root, nil), version)
 			for _, resumed := range []bool{false, true} {
 				args, want = append(args, url), want+fmt.Sprintln("HTTP/2.0", tls.VersionName(version), "localhost CN=Guest resumed:", resumed)
 			}
 		}
-		underLeaf := spoiltIdentity{issue(t, "Host", issue(t, "No authority", p.root, nil), nil), "InvalidBasicConstraints"}
+		underLeaf := spoiltIdentity{issueCertificate(t, "Host", issueCertificate(t, "No authority", p.root, nil), nil), "InvalidBasicConstraints"}
 		for _, spoilt := range append(p.spoiltIdentities(t), underLeaf) {
 			args, want = append(args, startGoServer(t, spoilt.Certificate, 0)), want+"refused: "+spoilt.refusal+"\n"
 		}
@@ -183,7 +183,7 @@ func TestHttpClientAgainstGo(t *testing.T) {
 
 func TestHttpClientAgainstOpenSSL(t *testing.T) {
 	t.Parallel()
-	openssl, p := testenv.Tool(t, "openssl"), newPeer(t)
+	openssl, p := testenv.Tool(t, "openssl"), newTLSPeer(t)
 	writeFile(t, filepath.Join(p.folder, "page"), []byte("served\n"))
 	start := func(identity *tls.Certificate, version string) string {
 		stem := filepath.Join(t.TempDir(), "host")
@@ -191,7 +191,7 @@ func TestHttpClientAgainstOpenSSL(t *testing.T) {
 		cmd := exec.Command(openssl, "s_server", "-WWW", "-accept", "127.0.0.1:0", "-cert", stem+".pem", "-key", stem+".key", version)
 		return startTLSServer(t, confine(cmd, p.folder), "ACCEPT 127.0.0.1:") + "/page"
 	}
-	sound := issue(t, "Host", p.root, nil)
+	sound := issueCertificate(t, "Host", p.root, nil)
 	args, want := []string{"get", start(sound, "-tls1_2"), start(sound, "-tls1_3")}, "served\nserved\n"
 	for _, spoilt := range p.spoiltIdentities(t) {
 		args, want = append(args, start(spoilt.Certificate, "-tls1_3")), want+"refused: "+spoilt.refusal+"\n"
@@ -202,14 +202,14 @@ func TestHttpClientAgainstOpenSSL(t *testing.T) {
 // The program also compares the two ends' channel bindings, on a new session and then on a resumed one.
 func TestHttpClientAgainstDotnet(t *testing.T) {
 	t.Parallel()
-	p := newPeer(t)
+	p := newTLSPeer(t)
 	usual, renegotiating := startTLSServer(t, p.command(t, onDotnet, "serve"), ""), startTLSServer(t, p.command(t, onDotnet, "serve", "late"), "")
 	expect(t, p.command(t, onIlk, "get", usual, usual, renegotiating), "Tls13 http/1.1 CN=Guest\nTls13 http/1.1 CN=Guest\nTls12 http/1.1 CN=Guest\n")
 }
 
 func TestClientsAgainstSslStream(t *testing.T) {
 	t.Parallel()
-	p := newPeer(t)
+	p := newTLSPeer(t)
 	url := startTLSServer(t, p.command(t, onIlk, "serve"), "")
 	roots := x509.NewCertPool()
 	roots.AddCert(p.root.Leaf)
@@ -226,14 +226,18 @@ func TestClientsAgainstSslStream(t *testing.T) {
 			body, _ := io.ReadAll(response.Body)
 			return fmt.Sprint(string(body), " resumed: ", response.TLS.DidResume)
 		}
-		user, sessions := issue(t, "User", p.root, nil), tls.NewLRUClientSessionCache(1)
-		got := strings.Join([]string{get(user, sessions), get(user, sessions), get(issue(t, "Stranger", nil, nil), nil)}, "; ")
+		user, sessions := issueCertificate(t, "User", p.root, nil), tls.NewLRUClientSessionCache(1)
+		got := strings.Join([]string{get(user, sessions), get(user, sessions), get(issueCertificate(t, "Stranger", nil, nil), nil)}, "; ")
 		if want := fmt.Sprintf("%s http/1.1 CN=User resumed: false; %[1]s http/1.1 CN=User resumed: true; refused", name); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 	t.Run("curl", func(t *testing.T) {
-		curl := exec.Command(testenv.Tool(t, "curl"), "--silent", "--show-error", "--noproxy", "*", "--cacert", "roots.pem", url)
-		expect(t, confine(curl, p.folder), "Tls13 http/1.1 anonymous")
+		// The second makes the server ask for another key share.
+		strict := startTLSServer(t, p.command(t, onIlk, "serve", "strict"), "")
+		for _, args := range [][]string{{url}, {"--curves", "X448:X25519:P-256", strict}} {
+			curl := exec.Command(testenv.Tool(t, "curl"), "--silent", "--show-error", "--noproxy", "*", "--cacert", "roots.pem")
+			expect(t, confine(curl, p.folder, args...), "Tls13 http/1.1 anonymous")
+		}
 	})
 }

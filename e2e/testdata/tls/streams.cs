@@ -73,6 +73,12 @@ foreach ((string subject, string[] names, string[] hosts) in identities)
     SslStreamCertificateContext context = Context(Issue(subject, root, [Names(names)]));
     foreach (string name in hosts) await Try($"{subject} as '{name}'", (c, s) => (c.TargetHost, s.ServerCertificateContext) = (name, context));
 }
+
+// A client's policy may fail to get it the suite that it wants, but never lets it use another.
+(SslStream strict, SslStream lax) = Pair();
+var onlyChaCha = new Client { TargetHost = "host.example", CertificateChainPolicy = Trusting(root), CipherSuitesPolicy = new([TlsCipherSuite.TLS_CHACHA20_POLY1305_SHA256]) };
+await Task.WhenAll(Refusal("client", strict, strict.AuthenticateAsClientAsync(onlyChaCha)), Refusal("server", lax, lax.AuthenticateAsServerAsync(rsaHost)));
+Show("forbidden suite", () => strict.IsAuthenticated && strict.NegotiatedCipherSuite != TlsCipherSuite.TLS_CHACHA20_POLY1305_SHA256);
 Show("logged", () => string.Join(" ", File.ReadLines("keys.log").Select(line => line.Split(' ')[0]).Where(label => label.StartsWith("CLIENT")).Distinct().Order()));
 
 SslStreamCertificateContext Context(X509Certificate2 certificate) => SslStreamCertificateContext.Create(certificate, [middle], offline: true);

@@ -1,6 +1,8 @@
 // One end of HTTPS, for tests that supply the other. It shows the certificate own.pem, with the key own.key.
-//   get URL...   fetches each on a new connection, and prints the answer or why there is none
-//   serve [late] prints its port and answers until its input ends; late asks for a client's certificate by renegotiating
+//   get URL...    fetches each on a new connection, and prints the answer or why there is none
+//   serve         prints its port, and answers until its input ends
+//   serve late    asks for a client's certificate by renegotiating
+//   serve strict  allows only one suite
 using System;
 using System.IO;
 using System.Linq;
@@ -54,6 +56,7 @@ async Task Answer(TcpClient client, bool late)
         ServerCertificate = own,
         ClientCertificateRequired = !late,
         EnabledSslProtocols = late ? SslProtocols.Tls12 : SslProtocols.None,
+        CipherSuitesPolicy = args is [_, "strict"] ? new([TlsCipherSuite.TLS_CHACHA20_POLY1305_SHA256]) : null,
         ApplicationProtocols = [SslApplicationProtocol.Http11],
         RemoteCertificateValidationCallback = (_, certificate, _, errors) => certificate == null || errors == SslPolicyErrors.None,
     });

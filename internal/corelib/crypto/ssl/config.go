@@ -49,9 +49,10 @@ func (s *session) configureServer(config *tls.Config) {
 	}
 	config.GetConfigForClient = func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
 		// Go has no setting for the suites of TLS 1.3, but picks from this very list. meetPeer makes sure.
-		for i, suite := range hello.CipherSuites {
+		s.offer, s.wholeOffer = hello.CipherSuites, slices.Clone(hello.CipherSuites)
+		for i, suite := range s.offer {
 			if s.forbids(suite) {
-				hello.CipherSuites[i] = 0
+				s.offer[i] = 0
 			}
 		}
 		// Go lets a client with only http/1.1 in to a server with only h2. No client can offer an empty name.

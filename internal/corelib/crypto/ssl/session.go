@@ -26,6 +26,8 @@ type session struct {
 	transcript *transcript
 
 	ticketIdentifies bool
+	// A server blanks the suites in offer that it forbids. It puts them back once it has picked, in case the client must repeat them.
+	offer, wholeOffer []uint16
 	// In a renegotiation, these tell that the server has changed ciphers, and then that its last message has come.
 	cipherChanged, finished bool
 }
@@ -104,6 +106,7 @@ func (s *session) advance() result {
 		s.in.Consume(s.watchForEnd)
 	}
 	r := s.exchange.resume()
+	copy(s.offer, s.wholeOffer)
 	if r.status != done && r.status != failed {
 		return r
 	}
