@@ -3,12 +3,7 @@ package posix
 import (
 	"errors"
 	"os"
-	"runtime"
-	"runtime/debug"
-	"slices"
-	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -35,8 +30,6 @@ type mutexRecord struct {
 const (
 	mutexKind, mutexVersion = 0, 1
 	sharedRobustRecursive   = 0x91
-
-	hasWaiters, ownerDied, ownerBits = 1 << 31, 1 << 30, 1<<30 - 1
 )
 
 func sessionID() int {
@@ -116,9 +109,9 @@ func (m *SharedMutex) unmap() {
 func (m *SharedMutex) Lock(timeout time.Duration) (locked, abandoned bool, err error) {
 	const futexWait, longestSleep = 0, 100 * time.Millisecond // between looks at whether the runtime has ended
 	memory, deadline := &m.process.memory, time.Now().Add(timeout)
-	for {
+	for waited := false; ; waited = true {
 		var seen uint32
-		err = theKeeper().do(func(k *keeper) { seen, locked, abandoned = k.tryLock(m.record()) })
+		err = theKeeper().do(func(k *keeper) { seen, locked, abandoned = k.tryLock(m.record(), waited) })
 		sleep := longestSleep
 		if timeout >= 0 {
 			sleep = min(sleep, time.Until(deadline))
@@ -135,105 +128,4 @@ func (m *SharedMutex) Lock(timeout time.Duration) (locked, abandoned bool, err e
 // Unlock releases the lock if it is held.
 func (m *SharedMutex) Unlock(abandon bool) {
 	_ = theKeeper().do(func(k *keeper) { k.unlock(m.record(), abandon) }) // nobody can wait on a file that was cut short
-}
-
-// futex returns nothing, since a caller looks at the word again whatever happens.
-func futex(word *atomic.Uint32, operation, value, second, third native.Addr) {
-	at := uintptr(native.AddrOf(word))
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, at, uintptr(operation), uintptr(value), uintptr(second), at, uintptr(third))
-}
-
-// The keeper is the system's thread that owns every shared mutex of this process, since
-// goroutines have no thread of their own. When it dies, with the process, the kernel goes
-// through its robust list and marks each mutex as abandoned.
-type keeper struct {
-	work chan func()
-	id   uint32
-	list *robustList
-	held []*mutexRecord
-}
-
-// robustList is the kernel's robust_list_head.
-type robustList struct {
-	first   native.Addr
-	toWord  int         // from an entry to its lock word
-	pending native.Addr // an entry that is being locked or unlocked
-}
-
-var theKeeper = sync.OnceValue(func() *keeper {
-	k := &keeper{work: make(chan func()), list: &keptMutexes}
-	go k.serve()
-	return k
-})
-
-// keptMutexes is static, so it never moves.
-var keptMutexes robustList
-
-func (k *keeper) serve() {
-	runtime.LockOSThread()
-	debug.SetPanicOnFault(true)
-	var sample mutexRecord
-	head := native.AddrOf(k.list)
-	k.id, k.list.first, k.list.toWord = uint32(unix.Gettid()), head, int(native.AddrOf(&sample.word)-native.AddrOf(&sample.next))
-	_, _, _ = unix.RawSyscall(unix.SYS_SET_ROBUST_LIST, uintptr(head), uintptr(len(native.BytesOf(k.list))), 0)
-	for f := range k.work {
-		f()
-	}
-}
-
-// do runs f on the keeper's thread. It fails if f faults, because a file was cut short.
-func (k *keeper) do(f func(*keeper)) error {
-	done := make(chan error)
-	k.work <- func() {
-		err := error(syscall.EFAULT)
-		defer func() {
-			_ = recover()
-			k.list.pending = 0
-			done <- err
-		}()
-		f(k)
-		err = nil
-	}
-	return <-done
-}
-
-// tryLock returns the word as it leaves it. It always claims that there are waiters,
-// so that neither it nor glibc ever releases the mutex without waking one.
-func (k *keeper) tryLock(r *mutexRecord) (word uint32, locked, abandoned bool) {
-	k.list.pending = native.AddrOf(&r.next)
-	for {
-		found := r.word.Load()
-		word, locked = found|hasWaiters, found&ownerBits == 0
-		if locked {
-			word = k.id | hasWaiters
-		}
-		if !r.word.CompareAndSwap(found, word) {
-			continue
-		}
-		if locked {
-			abandoned, r.abandoned = r.abandoned || found&ownerDied != 0, false
-			r.next, k.list.first, k.held = k.list.first, k.list.pending, append(k.held, r)
-		}
-		return word, locked, abandoned
-	}
-}
-
-func (k *keeper) unlock(r *mutexRecord, abandon bool) {
-	i := slices.Index(k.held, r)
-	if i < 0 {
-		return
-	}
-	k.list.pending, k.held = native.AddrOf(&r.next), slices.Delete(k.held, i, i+1)
-	// The list runs from the newest. Its links are in files that others can write, so none is read.
-	link, older := &k.list.first, native.AddrOf(k.list)
-	if i < len(k.held) {
-		link = &k.held[i].next
-	}
-	if i > 0 {
-		older = native.AddrOf(&k.held[i-1].next)
-	}
-	*link, r.abandoned = older, abandon
-	// One call clears the word and wakes every waiter.
-	const futexWakeOp, setToZero, everyone = 5, 0, 1<<31 - 1
-	futex(&r.word, futexWakeOp, everyone, 0, setToZero)
 }
