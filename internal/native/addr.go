@@ -63,13 +63,12 @@ func (a Addr) Store(v Addr) { *At[Addr](a) = v }
 func (a Addr) Bytes(n int) []byte { return Slice[byte](a, n) }
 
 // CString copies the NUL-terminated UTF-8 text at a.
-func (a Addr) CString() string { return string(Terminated[byte](a)) }
+func (a Addr) CString() string { return string(terminated[byte](a)) }
 
 // WideString decodes the NUL-terminated UTF-16 text at a.
-func (a Addr) WideString() string { return string(utf16.Decode(Terminated[uint16](a))) }
+func (a Addr) WideString() string { return string(utf16.Decode(terminated[uint16](a))) }
 
-// Terminated views the text at a, up to its NUL.
-func Terminated[T byte | uint16](a Addr) []T {
+func terminated[T byte | uint16](a Addr) []T {
 	n := 0
 	for p := a; *At[T](p) != 0; p += Addr(unsafe.Sizeof(T(0))) {
 		n++

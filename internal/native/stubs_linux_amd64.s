@@ -343,7 +343,10 @@ done:
 
 TEXT callBriefly<>(SB), NOSPLIT|NOFRAME, $0
 	VZEROUPPER
-	JMP SI
+	MOVQ DI, AX
+	MOVQ SI, DI
+	MOVQ DX, SI
+	JMP  AX
 
 // Offsets in the kernel's siginfo and ucontext.
 #define INFO_CODE 8

@@ -95,7 +95,7 @@ type Stubs struct {
 	Allocate     Addr // (table, bytes, length) makes an object, or returns null if the thread has no room
 	Remainder    Addr // (x, y) is fmod
 	Clock        Addr // (ClockFunction, clock) returns nanoseconds
-	CallBriefly  Addr // (argument, function) calls a C function that neither waits nor calls back
+	CallBriefly  Addr // (function, x, y) calls a C function that neither waits nor calls back
 }
 
 // The geometry that the barrier and the collector share.

@@ -1,152 +1,132 @@
 package interop
 
 import (
-	"math"
-
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
 )
 
-// A buffer is an object's contents in memory from malloc, whose address is what C gets.
-type buffer struct {
-	stride int
-	count  func(c converter, o abi.Object) int
-	create func(c converter, count int) abi.Object
-	// convert is given toNative, toManaged or release. For the last, o is null.
-	convert func(c converter, op operation, o abi.Object, at native.Addr, count int)
-}
-
-// A bufferHome is a stub's variable for a buffer. C sees the first word.
-type bufferHome struct {
-	at    native.Addr
-	count int         // the stub sets it for an array that comes from C
-	class native.Addr // of the object
-}
-
+// A stub keeps three words for a buffer: the address, which is all that C sees;
+// how many elements it has; and the converter, if the object's class chooses that.
 const (
-	bufferHomeWords   = 3
-	bufferCountOffset = wordBytes
+	bufferWords     = 3
+	bufferCount     = "{raw}; ldc.i4.8; add"
+	bufferConverter = "{raw}; ldc.i4 16; add"
 )
 
-// bufferPointer is the form of a bufferHome for a declared type. bufferOf is given an object's own class.
-func bufferPointer(declared *types.Type, bufferOf func(c converter, class *types.Type) *buffer) form {
-	f := number(abi.I64)
-	f.blittable = false
-	f.convert = func(c converter, op operation, managed, raw native.Addr) {
-		// The managed value is a stub's local, which needs no write barrier.
-		home, o := native.At[bufferHome](raw), managed.Load()
-		c.Keep(&o)
-		switch op {
-		case toNative, reserveNative:
-			*home = bufferHome{}
-			if o != 0 {
-				b := bufferOf(c, c.TypeOf(o))
-				home.count, home.class = b.count(c, o), o.Load()
-				home.at = c.allocate(home.count * b.stride)
-			}
-		case toManaged, reserveManaged:
-			o, home.class = 0, declared.Handle()
-			if home.at != 0 {
-				o = bufferOf(c, declared).create(c, home.count)
-			}
-			managed.Store(o)
-		}
-		if home.at == 0 || op == reserveNative || op == reserveManaged {
-			return
-		}
-		class := declared
-		if home.class != 0 {
-			class = c.Loader.TypeOf(home.class)
-		}
-		switch b := bufferOf(c, class); op {
-		case toNative, updateNative:
-			b.convert(c, toNative, o, home.at, home.count)
-		case toManaged, updateManaged:
-			b.convert(c, toManaged, o, home.at, home.count)
-		case release:
-			b.convert(c, release, 0, home.at, home.count)
-			c.Invoke(c.CoreMethod(marshalClass, "FreeCoTaskMem", 1), home.at)
-		}
+// A buffer is an object's contents in memory from malloc. Its steps are given the
+// reference and the three words, neither null.
+type buffer struct {
+	stride            int
+	measure           step // pushes the number of elements
+	create            step // makes the object
+	write, read, free step // the contents
+}
+
+func (l layouter) bufferPointer(b buffer) form {
+	operands := ilgen.Named{
+		"stride":   b.stride,
+		"allocate": l.CoreMethod(interopServices+".NativeMemory", "AllocZeroed", 2), "free": l.CoreMethod(marshalClass, "FreeCoTaskMem", 1),
 	}
+	ifSet := func(condition string, s step) step {
+		return func(w *writer, at site) { w.ifSet(at, condition, func() { w.run(s, at) }) }
+	}
+	const object, address = "{managed}; ldind.ref", "{raw}; ldind.i"
+	allocate := inOrder(inOrder(il(bufferCount, nil), b.measure), il("stind.i; {raw}; "+bufferCount+"; ldind.i; ldc.i4 $stride; conv.u; call $allocate; stind.i", operands))
+	s := steps{
+		reserveNative:  inOrder(il("{raw}; ldc.i4.0; conv.i; stind.i", nil), ifSet(object, allocate)),
+		reserveManaged: inOrder(il("{managed}; ldnull; stind.ref", nil), ifSet(address, b.create)),
+		updateNative:   ifSet(address, b.write),
+		updateManaged:  ifSet(address, b.read),
+		release:        ifSet(address, inOrder(b.free, il(address+"; call $free", operands))),
+	}
+	s[toNative], s[toManaged] = inOrder(s[reserveNative], s[updateNative]), inOrder(s[reserveManaged], s[updateManaged])
+	f := pointer(s)
+	f.homeWords = bufferWords
 	return f
 }
 
-// always is a bufferOf for a type whose subclasses make no difference.
-func always(b *buffer) func(converter, *types.Type) *buffer {
-	return func(converter, *types.Type) *buffer { return b }
-}
-
-// allocate returns zeroed memory that C can free.
-func (c converter) allocate(bytes int) native.Addr {
-	if bytes > math.MaxInt32 {
-		c.Throw("System.ArgumentException", "Array size exceeds addressing limitations.")
-	}
-	at := c.Invoke(c.CoreMethod(marshalClass, "AllocCoTaskMem", 1), native.Addr(bytes))
-	clear(at.Bytes(bytes))
-	return at
-}
-
-func arrayBuffer(class *types.Type, element form) *buffer {
-	return &buffer{
-		stride: element.size,
-		count:  func(_ converter, o abi.Object) int { return abi.Length(o) },
-		create: func(c converter, count int) abi.Object { return c.newArray(class, count) },
-		convert: func(c converter, op operation, o abi.Object, at native.Addr, count int) {
-			if o != 0 {
-				o = abi.Elements(o)
+// objectBuffer holds an object's elements or fields, for which contents gives the steps. Count is IL.
+func (l layouter) objectBuffer(class *types.Type, stride int, measure step, contents func(op operation, count string) step) form {
+	within := func(op operation) step {
+		return func(w *writer, at site) {
+			data := site{"", at.raw + "; ldind.i"}
+			if op != release {
+				data.managed = w.inside(at, dataOffset(class))
 			}
-			repeated(element, int(class.Elem.Shape().Size), count).convert(c, op, o, at)
-		},
+			w.run(contents(op, offsetBy(at.raw, wordBytes)+"; ldind.i"), data)
+		}
 	}
+	return l.bufferPointer(buffer{
+		stride: stride, measure: measure,
+		create: func(w *writer, at site) { w.newObject(at, class, bufferCount+"; ldind.i") },
+		write:  within(toNative), read: within(toManaged), free: within(release),
+	})
 }
 
-// fieldsBuffer is the buffer of a box, or of an object whose class has a layout.
-func fieldsBuffer(c converter, class *types.Type) *buffer {
-	if !hasLayout(class) {
+func (l layouter) arrayBuffer(class *types.Type, element form) form {
+	return l.objectBuffer(class, element.size, il("{managed}; ldind.ref; ldlen", nil), func(op operation, count string) step {
+		return forElements(op, element, int(class.Elem.Shape().Size), count)
+	})
+}
+
+// fieldsBuffer is for a box, or for an object whose class has a layout.
+func (l layouter) fieldsBuffer(class *types.Type) form {
+	fields := l.structure(class)
+	return l.objectBuffer(class, fields.size, il("ldc.i4.1; conv.i", nil), func(op operation, _ string) step { return fields.steps[op] })
+}
+
+// anyBuffer lends C an object in the way that its own class asks for.
+func (s *stub) anyBuffer() form {
+	known, wide := &s.Loader.Known, s.wide
+	choose := s.NewPure(known.Object, "<ConverterOf>", s.Loader.NewSignature(nil, known.IntPtr, known.Object), func(c *vm.Call) {
+		c.Return(converter(c.Runtime, bufferFor(c, c.TypeOf(c.Object(0)), wide)))
+	})
+	f := pointer(steps{})
+	f.homeWords = bufferWords
+	for _, op := range [...]operation{toNative, reserveNative, updateManaged, release} {
+		f.steps[op] = il(bufferConverter+"; ldind.i; brfalse null@; {managed}; {raw}; conv.u; ldc.i4 $op; {cleanup}; "+bufferConverter+"; ldind.i; calli $sig; null@:",
+			ilgen.Named{"op": int(op), "sig": converterSignature(s.Loader)})
+	}
+	first := il("{managed}; ldind.ref; brfalse null@; "+bufferConverter+"; {managed}; ldind.ref; call $choose; stind.i; null@:", ilgen.Named{"choose": choose})
+	f.steps[toNative], f.steps[reserveNative] = inOrder(first, f.steps[toNative]), inOrder(first, f.steps[reserveNative])
+	return f
+}
+
+func bufferFor(c *vm.Call, class *types.Type, wide bool) form {
+	switch l := (layouter{Runtime: c.Runtime}); {
+	case class == c.Loader.Known.String:
+		f := l.textPointer(encodingOf(marshalAs{}, wide, ""))
+		f.steps[reserveNative] = f.steps[toNative]
+		return f
+	case isStringBuilder(class):
+		return l.builderBuffer(class, wide)
+	case class.IsArray() && class.Elem.IsPrimitive():
+		return l.arrayBuffer(class, l.scalarForm(class.Elem, marshalAs{}, wide))
+	case !hasLayout(class):
 		c.Throw("System.ArgumentException", "No PInvoke conversion exists for value passed to Object-typed parameter.")
 	}
-	fields := structureOf(c.Runtime, class)
-	return &buffer{
-		stride: fields.size,
-		count:  func(converter, abi.Object) int { return 1 },
-		create: func(c converter, _ int) abi.Object { return c.New(class) },
-		convert: func(c converter, op operation, o abi.Object, at native.Addr, _ int) {
-			fields.convert(c, op, o+abi.FieldsOffset, at)
-		},
-	}
+	return layouter{Runtime: c.Runtime}.fieldsBuffer(class)
 }
 
-// anyBuffer is the bufferOf of UnmanagedType.AsAny.
-func anyBuffer(wide bool) func(converter, *types.Type) *buffer {
-	return func(c converter, class *types.Type) (b *buffer) {
-		switch {
-		case class == c.Loader.Known.String:
-			return textBuffer(class, "get_Length", wide)
-		case isStringBuilder(class):
-			return textBuffer(class, "get_Capacity", wide)
-		case class.IsArray() && class.Elem.IsPrimitive():
-			return arrayBuffer(class, scalarForm(class.Elem, marshalAs{}, wide))
-		}
-		return fieldsBuffer(c, class)
+// valuePointer is the address of a blittable struct, as UnmanagedType.LPStruct asks. No side frees it.
+func (s *stub) valuePointer(class *types.Type) form {
+	operands := ilgen.Named{"class": class, "allocate": s.CoreMethod(marshalClass, "AllocCoTaskMem", 1)}
+	write := "{raw}; {managed}; conv.u; stind.i"
+	if s.fromC {
+		write = "{raw}; sizeof $class; call $allocate; stind.i; {raw}; ldind.i; {managed}; ldobj $class; stobj $class"
 	}
+	return pointer(steps{toNative: il(write, operands), toManaged: il("{managed}; {raw}; ldind.i; ldobj $class; stobj $class", operands)})
 }
 
-func isStringBuilder(t *types.Type) bool { return t.IsCore("System.Text", "StringBuilder") }
-
-// valuePointer is the address of a copy of a blittable struct, as UnmanagedType.LPStruct asks.
-func valuePointer(value form) form {
-	f := number(abi.I64)
-	f.blittable = false
-	f.convert = func(c converter, op operation, managed, raw native.Addr) {
-		if op == toNative {
-			raw.Store(c.allocate(value.size))
-		}
-		if op == release {
-			c.Invoke(c.CoreMethod(marshalClass, "FreeCoTaskMem", 1), raw.Load())
-		} else if raw.Load() != 0 {
-			value.convert(c, op, managed, raw.Load())
-		}
+// pinned lends C an object itself, from an offset on.
+func (s *stub) pinned(offset int) form {
+	lend := func(w *writer, at site) {
+		w.ifSet(at, "{managed}; ldind.ref", func() {
+			w.emit(at, "{managed}; ldind.ref; ldflda $data; stloc $pin; {raw}; ldloc $pin; conv.u; ldc.i4 $offset; add; stind.i",
+				ilgen.Named{"pin": w.Pinned(s.Loader.Known.Byte.ByRef()), "data": s.BoxedData(), "offset": offset - abi.FieldsOffset})
+		})
 	}
-	return f
+	return pointer(steps{toNative: lend})
 }

@@ -9,25 +9,25 @@ import (
 )
 
 // custom leaves the work to an ICustomMarshaler.
-func (s *stub) custom(p *parameter) marshaler {
+func (s *stub) custom(p *parameter) form {
 	if !p.typ.IsReference() {
 		panic(refusal("Custom marshalers are only allowed on classes, strings, arrays, and boxed value types."))
 	}
 	contract := s.CoreType(interopServices + ".ICustomMarshaler")
-	cached, as, scope := s.Loader.NewStatic("<Marshaler>", contract), p.marshalAs, s.owner
+	instance, as, scope := s.Loader.NewStatic("<Marshaler>", contract), p.marshalAs, s.owner
 	find := s.NewFunc(s.owner, "<FindMarshaler>", s.Loader.NewSignature(nil, contract), func(c *vm.Call) {
 		c.Return(customMarshaler(c.Thread, scope, as, contract))
 	})
-	m := s.word(ilgen.Named{"marshaler": cached, "find": find})
-	step := func(name string) string {
-		m.operands[name] = s.CoreMethod(stubHelpers+"MngdRefCustomMarshaler", name, 3)
-		return "ldsfld $marshaler; ldloca $managed; ldloca $raw; conv.u; call $" + name
+	call := func(name string) step {
+		return il("ldsfld $marshaler; {managed}; {raw}; conv.u; call $helper",
+			ilgen.Named{"marshaler": instance, "helper": s.CoreMethod(stubHelpers+"MngdRefCustomMarshaler", name, 3)})
 	}
-	m.prepare = "ldsfld $marshaler; brtrue found@; call $find; stsfld $marshaler; found@:"
-	m.toNative, m.toManaged = step("ConvertContentsToNative"), step("ConvertContentsToManaged")
-	m.release, m.releaseManaged = step("ClearNative"), step("ClearManaged")
-	m.updateNative, m.updateManaged = m.toNative, m.toManaged
-	return m
+	write, read := call("ConvertContentsToNative"), call("ConvertContentsToManaged")
+	return pointer(steps{
+		prepare:  il("ldsfld $marshaler; brtrue found@; call $find; stsfld $marshaler; found@:", ilgen.Named{"marshaler": instance, "find": find}),
+		toNative: write, updateNative: write, toManaged: read, updateManaged: read,
+		release: call("ClearNative"), releaseManaged: call("ClearManaged"),
+	})
 }
 
 type marshalerKey struct {
@@ -43,10 +43,14 @@ func customMarshaler(t *vm.Thread, scope *types.Type, as marshalAs, contract *ty
 	found := t.Invoke(t.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeReferencedByCustomAttribute", 2), name, module)
 	class := t.Loader.TypeOf(t.FieldOf(found, "m_handle").Load())
 
-	instances, key := &vm.State[state](t.Runtime).marshalers, marshalerKey{class, as.cookie}
-	if root, ok := instances.Load(key); ok {
-		return root.(native.Addr).Load()
-	}
+	return cached(&vm.State[state](t.Runtime).marshalers, marshalerKey{class, as.cookie}, func() native.Addr {
+		instance, root := getInstance(t, class, as.cookie, contract), t.NewRoot()
+		root.Store(instance)
+		return root
+	}).Load()
+}
+
+func getInstance(t *vm.Thread, class *types.Type, cookie string, contract *types.Type) abi.Object {
 	fail := func(format string) { t.Throw("System.ApplicationException", format, class.FullName()) }
 	var get *types.Method
 	for c := class; c != nil && get == nil; c = c.Base() {
@@ -55,12 +59,9 @@ func customMarshaler(t *vm.Thread, scope *types.Type, as marshalAs, contract *ty
 	if get == nil || !get.IsStatic() || get.Sig().Result != contract {
 		fail("Custom marshaler '%s' does not implement a static GetInstance method that takes a single string parameter and returns an ICustomMarshaler.")
 	}
-	instance := t.Invoke(get, t.NewString(as.cookie))
+	instance := t.Invoke(get, t.NewString(cookie))
 	if instance == 0 {
 		fail("A call to GetInstance() for custom marshaler '%s' returned null, which is not allowed.")
 	}
-	root := t.NewRoot()
-	root.Store(instance)
-	first, _ := instances.LoadOrStore(key, root)
-	return first.(native.Addr).Load()
+	return instance
 }

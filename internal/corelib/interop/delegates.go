@@ -6,6 +6,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -14,7 +15,12 @@ import (
 // A callback is a C function that invokes a delegate. Once that is collected,
 // another of its class can take its place.
 type callback struct {
-	class  *types.Type
+	class *types.Type
+	*export
+}
+
+// An export is the part of a callback that stubs read.
+type export struct {
 	handle native.Addr // weak
 	entry  native.Addr
 }
@@ -31,13 +37,43 @@ type callbacks struct {
 // The library knows a delegate that calls C by this invocation count. Its Aux is the function.
 const callsC = ^native.Addr(0)
 
+// functionPointer remembers the export that it last used, and so seldom asks Go.
+func (l layouter) functionPointer(class *types.Type) form {
+	known, loader := &l.Loader.Known, l.Loader
+	operands := ilgen.Named{
+		"last": loader.NewStatic("<LastExport>", known.IntPtr), "count": class.Field("_invocationCount"), "function": class.Field("_methodPtrAux"),
+		"export": l.NewFunc(class, "<Export>", loader.NewSignature(nil, known.IntPtr, known.Object), func(c *vm.Call) {
+			c.Return(native.AddrOf(exportFor(c.Thread, c.Object(0))))
+		}),
+		"delegate": l.NewFunc(class, "<Delegate>", loader.NewSignature(nil, class, known.IntPtr), func(c *vm.Call) {
+			c.Return(delegateFor(c.Thread, c.Addr(0), class))
+		}),
+	}
+	return pointer(steps{
+		toNative: il(`{raw}; ldc.i4.0; conv.i; stind.i; {managed}; ldind.ref; brfalse done@
+			{raw}; {managed}; ldind.ref; ldfld $count; ldc.i4.m1; conv.i; bne.un guest@
+			{managed}; ldind.ref; ldfld $function; br store@
+			guest@: ldsfld $last; dup; brfalse ask@
+			dup; ldind.i; ldind.ref; {managed}; ldind.ref; beq found@
+			ask@: pop; {managed}; ldind.ref; call $export; dup; stsfld $last
+			found@: ldc.i4.8; add; ldind.i
+			store@: stind.i; done@:`, operands),
+		toManaged: il("{managed}; {raw}; ldind.i; call $delegate; stind.ref", operands),
+	})
+}
+
 func pointerFor(t *vm.Thread, delegate abi.Object) native.Addr {
-	class := t.TypeOf(delegate)
 	if (delegate + abi.DelegateInvocationCount).Load() == callsC {
 		return (delegate + abi.DelegateAux).Load()
 	}
+	return exportFor(t, delegate).entry
+}
+
+func exportFor(t *vm.Thread, delegate abi.Object) *export {
+	class := t.TypeOf(delegate)
 	if len(class.Args) > 0 {
-		t.Throw("System.ArgumentException", "The specified Type must not be a generic type. (Parameter 'delegate')")
+		construct := t.CoreType("System.ArgumentException").FindMethod(".ctor", t.Loader.Known.String, t.Loader.Known.String)
+		t.ThrowObject(t.Construct(construct, t.FrozenString("The specified Type must not be a generic type."), t.FrozenString("delegate")))
 	}
 	t.Keep(&delegate)
 	hash := t.Invoke(t.CoreMethod(compilerServices+".RuntimeHelpers", "GetHashCode", 1), delegate)
@@ -45,10 +81,13 @@ func pointerFor(t *vm.Thread, delegate abi.Object) native.Addr {
 	c := cs.claim(t, delegate, hash, nil)
 	if c == nil {
 		// Making a handle can throw, and so cannot be done under the lock.
+		code := delegateCallback(t, class)
 		handle := t.NewHandle(heap.WeakTrackResurrection, 0)
-		c = cs.claim(t, delegate, hash, &callback{class, handle, t.NewCallback(delegateCallback(t.Runtime, class), handle)})
+		spare := &callback{class, native.At[export](t.Data(2*wordBytes, wordBytes))}
+		*spare.export = export{handle, t.NewCallback(code, handle)}
+		c = cs.claim(t, delegate, hash, spare)
 	}
-	return c.entry
+	return c.export
 }
 
 // claim returns the callback that delegate has, or else gives it a vacant one. Spare, if not nil, is added to those.
@@ -120,7 +159,7 @@ func delegateFor(t *vm.Thread, function native.Addr, class *types.Type) abi.Obje
 
 // delegateCaller returns the Code of a class's delegates that call C.
 func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
-	return stubFor(rt, stubKey{"call", class}, func() *types.Method {
+	return cached(&vm.State[state](rt).callers, class, func() *types.Method {
 		invoke := vm.InvokeMethod(class)
 		return rt.NewDeferredStub(class, "<CallC>", invoke.Sig(), func() *types.Body {
 			return indirectBody(rt, class, invokedBy(invoke), 1, func(s *stub) {
@@ -131,14 +170,16 @@ func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
 }
 
 // delegateCallback returns the Code of a class's callbacks, whose Argument is the handle.
-func delegateCallback(rt *vm.Runtime, class *types.Type) *types.Method {
-	return stubFor(rt, stubKey{"callback", class}, func() *types.Method {
+func delegateCallback(t *vm.Thread, class *types.Type) *types.Method {
+	rt := t.Runtime
+	return cached(&vm.State[state](rt).callbackStubs, class, func() *types.Method {
 		invoke := vm.InvokeMethod(class)
+		newStub(rt, class, invokedBy(invoke), true).check(t) // for C could not take the exception
 		collected := rt.NewFunc(class, "<Collected>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) {
 			c.Fatal(vm.ErrFailFast, "Process terminated.\nA callback was made on a garbage collected delegate of type '"+
 				class.Module.Name+"!"+class.FullName()+"::Invoke'.")
 		})
-		return callbackStub(rt, invoke, func() *function { return invokedBy(invoke) }, func(s *stub) {
+		return callbackStub(rt, invoke, func() function { return invokedBy(invoke) }, func(s *stub) {
 			s.Emit("ldarg.1; ldind.ref; dup; brtrue alive; call $; alive:", collected)
 		})
 	})

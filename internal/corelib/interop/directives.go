@@ -109,12 +109,12 @@ type function struct {
 	wide          bool // text is UTF-16 unless it says otherwise
 	setsLastError bool
 	throwsHResult bool // the result is an extra parameter, and C returns an HRESULT
-	verbatim      bool // nothing is converted
+	unconverted   bool // every value crosses as it is
 }
 
-func newFunction(module *types.Module, params []*types.Type, result *types.Type) *function {
-	f := &function{module: module, params: params, result: result, directives: make([]directive, 1+len(params))}
-	_, f.verbatim = module.Image.FindAttribute(assemblyToken, compilerServices, "DisableRuntimeMarshallingAttribute")
+func newFunction(module *types.Module, params []*types.Type, result *types.Type) function {
+	f := function{module: module, params: params, result: result, directives: make([]directive, 1+len(params))}
+	_, f.unconverted = module.Image.FindAttribute(assemblyToken, compilerServices, "DisableRuntimeMarshallingAttribute")
 	for i := range f.directives {
 		f.directives[i].marshalAs = marshalAs{count: 1, countParam: -1}
 	}
@@ -124,7 +124,7 @@ func newFunction(module *types.Module, params []*types.Type, result *types.Type)
 var assemblyToken = metadata.MakeToken(metadata.TableAssembly, 1)
 
 // declaredBy reads the directives on m's parameters.
-func declaredBy(m *types.Method) *function {
+func declaredBy(m *types.Method) function {
 	f, img := newFunction(m.Owner.Module, m.Sig().Params, m.Sig().Result), m.Owner.Module.Image
 	for rid := range img.Params(m.Token.RID()).All() {
 		if row := img.Param(rid); int(row.Sequence) < len(f.directives) {
@@ -135,7 +135,7 @@ func declaredBy(m *types.Method) *function {
 	return f
 }
 
-func importedBy(m *types.Method) *function {
+func importedBy(m *types.Method) function {
 	f := declaredBy(m)
 	row, _ := f.module.Image.ImplMapOf(m.Token)
 	f.wide = row.Flags&metadata.PInvokeCharSetMask == metadata.PInvokeUnicode
@@ -145,7 +145,7 @@ func importedBy(m *types.Method) *function {
 }
 
 // invokedBy describes the function that a delegate type stands for, given its Invoke.
-func invokedBy(invoke *types.Method) *function {
+func invokedBy(invoke *types.Method) function {
 	f := declaredBy(invoke)
 	// A named argument is its name followed by its value.
 	attribute, _ := f.module.Image.FindAttribute(invoke.Owner.Token, interopServices, "UnmanagedFunctionPointerAttribute")

@@ -1,179 +1,144 @@
 package interop
 
 import (
-	"slices"
-	"unicode/utf8"
+	"fmt"
 
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/types"
 )
 
-// plain is a form whose conversions allocate nothing.
-func plain(size, align int, write, read func(managed, raw native.Addr)) form {
-	return form{size: size, align: align, convert: func(_ converter, op operation, managed, raw native.Addr) {
-		switch op {
-		case toNative:
-			write(managed, raw)
-		case toManaged:
-			read(managed, raw)
-		}
-	}}
+// A form is how C holds a managed value, and how it gets there and back.
+type form struct {
+	size, align int
+	blittable   bool // the bytes are the same on both sides
+	steps       steps
+	homeWords   int // that a stub sets aside, if more than C sees
+
+	leaves    []leaf
+	inMemory  bool // it never travels in registers
+	hasInt128 bool
 }
 
-// scalar makes f a single integer or float.
-func (f form) scalar(float bool) form {
-	f.leaves = []leaf{{0, f.size, float}}
-	return f
+// scalar is the form of a single integer or float.
+func scalar(kind abi.Kind, s steps) form {
+	size := int(kind.Size())
+	return form{size: size, align: size, steps: s, leaves: []leaf{{0, size, kind.IsFloat()}}}
 }
 
-func copied(size, align int) form {
-	f := plain(size, align,
-		func(managed, raw native.Addr) { copy(raw.Bytes(size), managed.Bytes(size)) },
-		func(managed, raw native.Addr) { copy(managed.Bytes(size), raw.Bytes(size)) })
+func pointer(s steps) form { return scalar(abi.I64, s) }
+
+func copyValue(class *types.Type) steps {
+	operands := ilgen.Named{"class": class}
+	return steps{
+		toNative:  il("{raw}; {managed}; ldobj $class; stobj $class", operands),
+		toManaged: il("{managed}; {raw}; ldobj $class; stobj $class", operands),
+	}
+}
+
+func number(class *types.Type) form {
+	f := scalar(class.Scalar(), copyValue(class))
 	f.blittable = true
 	return f
 }
 
-func number(kind abi.Kind) form {
-	return copied(int(kind.Size()), int(kind.Size())).scalar(kind.IsFloat())
-}
-
-func boolean(size int) form {
-	return plain(size, size,
-		func(managed, raw native.Addr) {
-			clear(raw.Bytes(size))
-			raw.Bytes(size)[0] = min(managed.Bytes(1)[0], 1)
-		},
-		func(managed, raw native.Addr) { managed.Bytes(1)[0] = min(slices.Max(raw.Bytes(size)), 1) }).scalar(false)
+// boolean is a flag of the size of an integer type.
+func boolean(integer *types.Type) form {
+	operands := ilgen.Named{"integer": integer}
+	return scalar(integer.Scalar(), steps{
+		toNative:  il("{raw}; {managed}; ldind.u1; ldc.i4.0; cgt.un; stobj $integer", operands),
+		toManaged: il("{managed}; {raw}; ldobj $integer; ldc.i4.0; cgt.un; stind.i1", operands),
+	})
 }
 
 // narrowChar keeps the first byte of a character's UTF-8.
-func narrowChar() form {
-	return plain(1, 1,
-		func(managed, raw native.Addr) { raw.Bytes(1)[0] = string(rune(*native.At[uint16](managed)))[0] },
-		func(managed, raw native.Addr) {
-			r, _ := utf8.DecodeRune(raw.Bytes(1))
-			*native.At[uint16](managed) = uint16(r)
-		}).scalar(false)
+func (l layouter) narrowChar() form {
+	const class = stubHelpers + "AnsiCharMarshaler"
+	operands := ilgen.Named{"narrow": l.CoreMethod(class, "ConvertToNative", 3), "widen": l.CoreMethod(class, "ConvertToManaged", 1)}
+	return scalar(abi.U8, steps{
+		toNative:  il("{raw}; {managed}; ldind.u2; dup; ldc.i4 128; blt ascii@; ldc.i4.0; dup; call $narrow; ascii@: stind.i1", operands),
+		toManaged: il("{managed}; {raw}; ldind.u1; dup; ldc.i4 128; blt ascii@; call $widen; ascii@: stind.i2", operands),
+	})
 }
 
 // converted is a struct that two of its own methods turn into a number and back.
-func converted(kind abi.Kind, to, from *types.Method) form {
-	size := int(from.Owner.Shape().Size)
-	return form{size: wordBytes, align: wordBytes, convert: func(c converter, op operation, managed, raw native.Addr) {
-		switch {
-		case op == toNative && to.IsStatic():
-			raw.Store((c.Apply(c.Entry(to).Addr, to.Sig(), 0, []native.Addr{managed}) + abi.FieldsOffset).Load())
-		case op == toNative:
-			raw.Store(c.Invoke(to, managed))
-		case op == toManaged:
-			c.KeepByRef(&managed)
-			box := c.Apply(c.Entry(from).Addr, from.Sig(), 0, []native.Addr{raw})
-			copy(managed.Bytes(size), (box + abi.FieldsOffset).Bytes(size))
-		}
-	}}.scalar(kind.IsFloat())
-}
-
-// A referent converts what a reference refers to. Null is written as zeros.
-type referent struct {
-	write func(c converter, o abi.Object, raw native.Addr)
-	read  func(c converter, raw native.Addr) abi.Object
-	free  func(c converter, raw native.Addr) // may be nil
-}
-
-// pointer is the form of a referent that C holds as an address.
-func (r referent) pointer() form { return r.inline(number(abi.I64)) }
-
-// inline is the form of a referent that C holds in the same way as another.
-func (r referent) inline(f form) form {
-	f.blittable = false
-	f.convert = func(c converter, op operation, managed, raw native.Addr) {
-		switch {
-		case op == toNative:
-			clear(raw.Bytes(f.size))
-			if o := managed.Load(); o != 0 {
-				r.write(c, o, raw)
-			}
-		case op == toManaged:
-			c.KeepByRef(&managed)
-			o := r.read(c, raw)
-			c.Heap.WriteRef(managed, o)
-		case r.free != nil:
-			r.free(c, raw)
-		}
+func converted(to, from *types.Method) form {
+	operands, this := ilgen.Named{"to": to, "from": from, "class": from.Owner, "number": to.Sig().Result}, "{managed}"
+	if to.IsStatic() {
+		this += "; ldobj $class"
 	}
-	return f
+	return scalar(to.Sig().Result.Scalar(), steps{
+		toNative:  il("{raw}; "+this+"; call $to; stobj $number", operands),
+		toManaged: il("{managed}; {raw}; ldobj $number; call $from; stobj $class", operands),
+	})
+}
+
+// forElements is an operation on arrays of a form, whose managed values are stride bytes apart. Count is IL.
+func forElements(op operation, element form, stride int, count string) step {
+	bytes := fmt.Sprintf("%s; ldc.i4 %d; mul; cpblk", count, stride)
+	switch whole := element.blittable && stride == element.size; {
+	case element.steps[op] == nil:
+		return nil
+	case whole && op == toNative:
+		return il("{raw}; {managed}; "+bytes, nil)
+	case whole:
+		return il("{managed}; {raw}; "+bytes, nil)
+	}
+	return func(w *writer, at site) { w.each(element.steps[op], at, stride, element.size, count) }
 }
 
 // repeated is the form of count values that are stride bytes apart.
 func repeated(element form, stride, count int) form {
-	f := copied(count*element.size, element.align)
+	f := form{size: count * element.size, align: element.align, blittable: element.blittable && stride == element.size}
 	for i := 0; i < count && !f.inMemory; i++ {
 		f.include(element, i*element.size)
 	}
-	if element.blittable && stride == element.size {
-		return f
-	}
-	f.blittable = false
-	f.convert = func(c converter, op operation, managed, raw native.Addr) {
-		c.KeepByRef(&managed)
-		for i := range count {
-			c.Scoped(func() { element.convert(c, op, managed.Add(i*stride), raw.Add(i*element.size)) })
-		}
+	for op := range release + 1 {
+		f.steps[op] = forElements(op, element, stride, fmt.Sprint("ldc.i4 ", count))
 	}
 	return f
 }
 
-// newArray makes an array of count elements, which lie along its first dimension.
-func (c converter) newArray(class *types.Type, count int) abi.Object {
-	if class.Kind == types.Vector {
-		return c.NewArray(class, count, 0)
+// dataOffset is where the elements or fields of an object begin.
+func dataOffset(class *types.Type) int {
+	if class.IsArray() {
+		return class.InstanceSize() - abi.HeaderBytes
 	}
-	lengths := slices.Repeat([]int32{1}, class.Rank)
-	lengths[0] = int32(count)
-	return c.NewMultiArray(class, lengths, make([]int32, class.Rank))
+	return abi.FieldsOffset
 }
 
-func inlineArray(class *types.Type, element form, count int) form {
-	if count == 0 {
-		panic(refusal("Fields of type ByValArray must have a SizeConst greater than zero."))
-	}
-	elements := repeated(element, int(class.Elem.Shape().Size), count)
-	return referent{
-		write: func(c converter, array abi.Object, raw native.Addr) {
-			if abi.Length(array) < count {
-				c.Throw("System.ArgumentException",
-					"Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout.")
+// inlineObject is the form of a reference whose object's contents stand in its place. Null is written as zeros.
+// Length is that of an array.
+func inlineObject(class *types.Type, contents form, length int) form {
+	f, count := contents, fmt.Sprint("ldc.i4 ", length)
+	f.blittable = false
+	f.steps[toNative] = func(w *writer, at site) {
+		w.emit(at, "{raw}; ldc.i4.0; ldc.i4 $size; initblk", ilgen.Named{"size": f.size})
+		w.ifSet(at, "{managed}; ldind.ref", func() {
+			if class.IsArray() {
+				w.ifSet(at, "{managed}; ldind.ref; ldlen; conv.i4; "+count+"; clt", func() {
+					w.throw("System.ArgumentException",
+						"Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout.")
+				})
 			}
-			elements.convert(c, toNative, abi.Elements(array), raw)
-		},
-		read: func(c converter, raw native.Addr) abi.Object {
-			array := c.newArray(class, count)
-			c.Keep(&array)
-			elements.convert(c, toManaged, abi.Elements(array), raw)
-			return array
-		},
-		free: func(c converter, raw native.Addr) { elements.convert(c, release, 0, raw) },
-	}.inline(elements)
+			w.run(contents.steps[toNative], site{w.inside(at, dataOffset(class)), at.raw})
+		})
+	}
+	f.steps[toManaged] = func(w *writer, at site) {
+		w.newObject(at, class, count)
+		w.run(contents.steps[toManaged], site{w.inside(at, dataOffset(class)), at.raw})
+	}
+	return f
 }
 
-func inlineObject(class *types.Type, fields form) form {
-	return referent{
-		write: func(c converter, o abi.Object, raw native.Addr) { fields.convert(c, toNative, o+abi.FieldsOffset, raw) },
-		read: func(c converter, raw native.Addr) abi.Object {
-			o := c.New(class)
-			c.Keep(&o)
-			fields.convert(c, toManaged, o+abi.FieldsOffset, raw)
-			return o
-		},
-		free: func(c converter, raw native.Addr) { fields.convert(c, release, 0, raw) },
-	}.inline(fields)
+// keptAlive makes the object in a field of the form f last until a stub ends.
+func (l layouter) keptAlive(f form) form {
+	keep := il("{cleanup}; brfalse done@; {cleanup}; {managed}; ldind.ref; call $keep; done@:",
+		ilgen.Named{"keep": l.CoreMethod(stubHelpersClass, "KeepAliveViaCleanupList", 2)})
+	f.steps[toNative], f.steps[release] = inOrder(keep, f.steps[toNative]), l.runCleanups()
+	return f
 }
 
-func functionPointer(class *types.Type) form {
-	return referent{
-		write: func(c converter, o abi.Object, raw native.Addr) { raw.Store(pointerFor(c.Thread, o)) },
-		read:  func(c converter, raw native.Addr) abi.Object { return delegateFor(c.Thread, raw.Load(), class) },
-	}.pointer()
+func (l layouter) runCleanups() step {
+	return il("{cleanup}; brfalse done@; {cleanup}; call $destroy; done@:", ilgen.Named{"destroy": l.CoreMethod(stubHelpersClass, "DestroyCleanupList", 1)})
 }

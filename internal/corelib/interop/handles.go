@@ -1,9 +1,7 @@
 package interop
 
 import (
-	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -21,40 +19,29 @@ func isHandle(t *types.Type, base string) bool {
 	return t.Kind == types.Class && t.Depth() >= depth && t.Ancestor(depth).IsCore(interopServices, base)
 }
 
-func safeHandleField() form {
-	return handleField("ThrowSafeHandleFieldChanged", func(c converter, o abi.Object) native.Addr {
-		return c.Invoke(c.CoreMethod(handleMarshaler, "ConvertSafeHandleToNative", 2), o, c.cleanup)
-	})
+func (l layouter) safeHandleField() form {
+	lend := il("{raw}; {managed}; ldind.ref; {cleanup}; call $lend; stind.i", ilgen.Named{"lend": l.CoreMethod(handleMarshaler, "ConvertSafeHandleToNative", 2)})
+	return pointer(steps{toNative: lend, toManaged: l.requireUnchanged("SafeHandle"), release: l.runCleanups()})
 }
 
-func criticalHandleField() form {
-	return handleField("ThrowCriticalHandleFieldChanged", converter.handleIn)
+func (l layouter) criticalHandleField() form {
+	lend := il("{raw}; {managed}; ldind.ref; ldfld $handle; stind.i", ilgen.Named{"handle": l.handleField("CriticalHandle")})
+	return l.keptAlive(pointer(steps{toNative: lend, toManaged: l.requireUnchanged("CriticalHandle")}))
 }
 
-// handleField is a handle that C can read but must not change.
-func handleField(throwChanged string, lend func(converter, abi.Object) native.Addr) form {
-	f := number(abi.I64)
-	f.blittable = false
-	f.convert = func(c converter, op operation, managed, raw native.Addr) {
-		if op == toNative {
-			raw.Store(lend(c, managed.Load()))
-		} else if op == toManaged && c.handleIn(managed.Load()) != raw.Load() {
-			c.Invoke(c.CoreMethod(handleMarshaler, throwChanged, 0))
-		}
-	}
-	return f
+func (l layouter) handleField(kind string) *types.Field {
+	return l.CoreType(interopServices + "." + kind).Field("handle")
 }
 
-func (c converter) handleIn(o abi.Object) native.Addr {
-	if o == 0 {
-		c.Throw(abi.FailNull.Exception(), "")
-	}
-	return c.FieldOf(o, "handle").Load()
+// requireUnchanged stands for toManaged, since C may read a handle in a field but not change it.
+func (l layouter) requireUnchanged(kind string) step {
+	return il("{managed}; ldind.ref; brfalse changed@; {managed}; ldind.ref; ldfld $handle; {raw}; ldind.i; beq same@; changed@: call $throw; same@:",
+		ilgen.Named{"handle": l.handleField(kind), "throw": l.CoreMethod(handleMarshaler, "Throw"+kind+"FieldChanged", 0)})
 }
 
-// handle is the marshaler of a SafeHandle or CriticalHandle, as kind says. The
-// object for one that comes back is made before the call, so that it cannot leak.
-func (s *stub) handle(p *parameter, kind, rule string) marshaler {
+// handle is the form of a parameter that is a SafeHandle or CriticalHandle, as kind
+// says. The object for one that comes back is made before the call, so that it cannot leak.
+func (s *stub) handle(p *parameter, kind, rule string) form {
 	p.require(rule)
 	switch {
 	case s.fromC && p.isResult():
@@ -62,38 +49,36 @@ func (s *stub) handle(p *parameter, kind, rule string) marshaler {
 	case s.fromC:
 		panic(refusal(kind + "s cannot be marshaled from unmanaged to managed."))
 	}
-	known := &s.Loader.Known
-	m := s.word(ilgen.Named{
-		"handle": s.CoreType(interopServices + "." + kind).Field("handle"), "lent": s.Local(p.typ), "before": s.Local(known.IntPtr),
-	})
-	lend := "ldloc $managed; ldfld $handle"
+	known, f := &s.Loader.Known, pointer(steps{})
+	operands := ilgen.Named{"handle": s.handleField(kind), "lent": s.Local(p.typ), "before": s.Local(known.IntPtr)}
+	lend := "ldfld $handle"
 	if kind == "SafeHandle" {
-		m.operands["held"] = s.Local(known.Boolean)
-		m.operands["addRef"] = s.CoreMethod(stubHelpersClass, "SafeHandleAddRef", 2)
-		m.operands["dropRef"] = s.CoreMethod(stubHelpersClass, "SafeHandleRelease", 1)
-		lend, m.release = "ldloc $managed; ldloca $held; call $addRef", "ldloc $held; brfalse done@; ldloc $lent; call $dropRef; done@:"
+		operands["held"] = s.Local(known.Boolean)
+		operands["addRef"] = s.CoreMethod(stubHelpersClass, "SafeHandleAddRef", 2)
+		operands["dropRef"] = s.CoreMethod(stubHelpersClass, "SafeHandleRelease", 1)
+		lend, f.steps[release] = "ldloca $held; call $addRef", il("ldloc $held; brfalse done@; ldloc $lent; call $dropRef; done@:", operands)
 	}
-	m.toNative = "ldloc $managed; stloc $lent; " + lend + "; dup; stloc $before; stloc $raw"
-	if p.isLent() {
-		m.reserveNative = m.toNative
+	f.steps[toNative] = il("{raw}; {managed}; ldind.ref; dup; stloc $lent; "+lend+"; dup; stloc $before; stind.i", operands)
+	if p.byRef && kind == "CriticalHandle" {
+		handleConstructor(p, kind) // .NET wants one even if nothing comes back
 	}
 	if p.isLent() || !p.out {
-		return m
+		return f
 	}
-	m.operands["fresh"], m.operands["construct"] = s.Local(p.typ), handleConstructor(p, kind)
-	m.prepare = "newobj $construct; dup; stloc $fresh; ldfld $handle; stloc $raw"
-	m.toManaged = "ldloc $fresh; ldloc $raw; stfld $handle; ldloc $fresh; stloc $managed"
+	operands["fresh"], operands["construct"] = s.Local(p.typ), handleConstructor(p, kind)
+	take := "ldloc $fresh; {raw}; ldind.i; stfld $handle; {managed}; ldloc $fresh; stind.ref"
 	if p.in {
-		m.toManaged = "ldloc $raw; ldloc $before; beq same@; " + m.toManaged + "; same@:"
+		take = "{raw}; ldind.i; ldloc $before; beq same@; " + take + "; same@:"
 	}
-	return m
+	f.steps[prepare], f.steps[toManaged] = il("newobj $construct; stloc $fresh; {raw}; ldloc $fresh; ldfld $handle; stind.i", operands), il(take, operands)
+	return f
 }
 
 func handleConstructor(p *parameter, kind string) *types.Method {
 	switch {
 	case p.typ.IsAbstract() && p.isResult():
 		panic(refusal("Returned " + kind + "s cannot be abstract."))
-	case p.typ.IsAbstract():
+	case p.typ.IsAbstract() && p.out:
 		panic(refusal("Ref and out " + kind + " parameters cannot be abstract."))
 	case p.typ.DefaultConstructor() == nil:
 		panic(&types.Error{Kind: types.MissingMethod, Message: ".ctor"})
@@ -101,12 +86,13 @@ func handleConstructor(p *parameter, kind string) *types.Method {
 	return p.typ.DefaultConstructor()
 }
 
-func (s *stub) handleRef(p *parameter) marshaler {
+func (s *stub) handleRef(p *parameter) form {
 	if !p.isLent() {
 		panic(refusal("HandleRefs cannot be marshaled ByRef or from unmanaged to managed."))
 	}
-	m := s.word(ilgen.Named{"handle": p.typ.Field("_handle"), "wrapper": p.typ.Field("_wrapper")})
-	m.toNative = "ldloca $managed; ldfld $handle; stloc $raw"
-	m.afterCall = "ldloca $managed; ldfld $wrapper; call $keepAlive"
-	return m
+	operands := ilgen.Named{"handle": p.typ.Field("_handle"), "wrapper": p.typ.Field("_wrapper"), "keepAlive": s.keepAlive()}
+	return pointer(steps{
+		toNative:  il("{raw}; {managed}; ldfld $handle; stind.i", operands),
+		afterCall: il("{managed}; ldfld $wrapper; call $keepAlive", operands),
+	})
 }

@@ -3,10 +3,12 @@
 package interop
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/corelib/threading"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
@@ -21,26 +23,23 @@ const (
 )
 
 type state struct {
-	structures  sync.Map // structureKey to *structure
-	stubs       sync.Map // stubKey to *types.Method
-	marshalers  sync.Map // marshalerKey to the root that holds the instance
-	libraries   sync.Map // name to handle
-	mainProgram atomic.Uintptr
-	callbacks   callbacks
+	structures    sync.Map // structureKey to *structure
+	converters    sync.Map // *structure to the address of its stub
+	callers       sync.Map // a delegate's class, or a calliKey, to the stub that calls C
+	callbackStubs sync.Map // a delegate's class to the stub that C calls
+	marshalers    sync.Map // marshalerKey to the root that holds the instance
+	libraries     sync.Map // name to handle
+	mainProgram   atomic.Uintptr
+	callbacks     callbacks
 }
 
-type stubKey struct {
-	role    string
-	subject any
-}
-
-func stubFor(rt *vm.Runtime, key stubKey, build func() *types.Method) *types.Method {
-	stubs := &vm.State[state](rt).stubs
-	m, ok := stubs.Load(key)
+// cached calls build with no lock held. If several race, all get the first one's result.
+func cached[T any](cache *sync.Map, key any, build func() T) T {
+	value, ok := cache.Load(key)
 	if !ok {
-		m, _ = stubs.LoadOrStore(key, build())
+		value, _ = cache.LoadOrStore(key, build())
 	}
-	return m.(*types.Method)
+	return value.(T)
 }
 
 // Bind adds the bindings of Marshal and NativeLibrary, and the stubs for calls to and from C.
@@ -69,6 +68,7 @@ func Bind(b *vm.Bindings) {
 	})
 	b.Import("MarshalNative_Prelink", prelink)
 	b.Constant(marshalClass+"::GetExceptionPointers", 0) // only Windows has any
+	b.Func(marshalClass+"::GetExceptionCode", exceptionCode)
 }
 
 // typeArg reads a QCallTypeHandle.
@@ -92,8 +92,7 @@ func structureStub(c *vm.Call) {
 	s := structureOf(c.Runtime, class)
 	c.Addr(1).Store(0)
 	if !s.blittable {
-		convert := stubFor(c.Runtime, stubKey{"convert", class}, func() *types.Method { return converterMethod(c.Runtime, s.form) })
-		c.Addr(1).Store(c.Entry(convert).Addr)
+		c.Addr(1).Store(cached(&vm.State[state](c.Runtime).converters, s, func() native.Addr { return converter(c.Runtime, s.form) }))
 	}
 	c.Addr(2).Store(native.Addr(s.size))
 	c.ReturnBool(true)
@@ -105,10 +104,22 @@ func prelink(c *vm.Call) {
 	if !m.IsPInvoke() || !c.CallsC(m) {
 		return
 	}
-	if why := refused(func() { newStub(c.Runtime, m.Owner, importedBy(m), false).plan(0) }); why != "" {
-		c.Throw(interopServices+".MarshalDirectiveException", "%s", why)
-	}
+	newStub(c.Runtime, m.Owner, importedBy(m), false).check(c.Thread)
 	findImport(c.Thread, m)
+}
+
+// exceptionCode gives the number that Windows has for any managed exception, while one is being handled.
+func exceptionCode(c *vm.Call) {
+	const managedException = 0xE0434352
+	for _, f := range c.CallStack() {
+		handles := func(clause cil.Clause) bool {
+			catches := clause.Kind == cil.ClauseCatch || clause.Kind == cil.ClauseFilter
+			return catches && f.ILOffset >= cmp.Or(clause.FilterStart, clause.HandlerStart) && f.ILOffset < clause.HandlerEnd
+		}
+		if body := f.Method.Body(); body != nil && slices.ContainsFunc(body.Clauses, handles) {
+			c.ReturnInt(managedException)
+		}
+	}
 }
 
 // stubs is the vm.Interop.
@@ -127,11 +138,16 @@ func (stubs) ConvertFor(rt *vm.Runtime, m *types.Method) *types.Body {
 	return boundImportBody(rt, m)
 }
 
+type calliKey struct {
+	module  *types.Module
+	pointer *types.Type
+}
+
 func (stubs) Caller(rt *vm.Runtime, module *types.Module, sig *types.Signature) *types.Method {
 	params, loader := sig.Arguments(), rt.Loader
-	pointer := loader.FunctionPointer(loader.NewSignature(nil, sig.Result, params...))
-	return stubFor(rt, stubKey{"calli", [2]any{module, pointer}}, func() *types.Method {
-		owner := module.Type(metadata.MakeToken(metadata.TableTypeDef, 1), types.Context{}) // <Module>
+	key := calliKey{module, loader.FunctionPointer(loader.NewSignature(nil, sig.Result, params...))}
+	return cached(&vm.State[state](rt).callers, key, func() *types.Method {
+		owner := module.GlobalType()
 		own := loader.NewSignature(nil, sig.Result, append(slices.Clone(params), loader.Known.IntPtr)...)
 		return rt.NewDeferredStub(owner, "<CallC>", own, func() *types.Body {
 			return indirectBody(rt, owner, newFunction(module, params, sig.Result), 0, func(s *stub) { s.Emit("ldarg $", len(params)) })
@@ -140,9 +156,9 @@ func (stubs) Caller(rt *vm.Runtime, module *types.Module, sig *types.Signature) 
 }
 
 func (stubs) Callback(rt *vm.Runtime, m *types.Method) *types.Method {
-	describe := func() *function {
+	describe := func() function {
 		f := newFunction(m.Owner.Module, m.Sig().Params, m.Sig().Result)
-		f.verbatim = true
+		f.unconverted = true
 		return f
 	}
 	return callbackStub(rt, m, describe, func(*stub) {})

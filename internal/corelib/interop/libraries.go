@@ -122,7 +122,7 @@ type search struct {
 	name     string
 	assembly abi.Object
 	paths    searchPaths
-	failures []string // what the system's loader said
+	failures string // what the system's loader said
 }
 
 func newSearch(t *vm.Thread, name string, assembly abi.Object) *search {
@@ -148,7 +148,7 @@ func (s *search) result(library native.Addr, required bool) native.Addr {
 	default:
 		s.Throw("System.DllNotFoundException", "Unable to load shared library '%s' or one of its dependencies. "+
 			"In order to help diagnose loading problems, consider using a tool like strace. "+
-			"If you're using glibc, consider setting the LD_DEBUG environment variable: \n%s", s.name, strings.Join(s.failures, ""))
+			"If you're using glibc, consider setting the LD_DEBUG environment variable: \n%s", s.name, s.failures)
 	}
 	return library
 }
@@ -265,8 +265,8 @@ func (s *search) open(file string) native.Addr {
 		}
 		failure = s.Linker().Call(explain).CString() + "\n"
 	}
-	if !slices.Contains(s.failures, failure) {
-		s.failures = append(s.failures, failure)
+	if !strings.Contains(s.failures, failure) {
+		s.failures += failure
 	}
 	return 0
 }

@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -40,7 +41,7 @@ func boundImportBody(rt *vm.Runtime, m *types.Method) *types.Body {
 }
 
 // indirectBody is the IL of a call to the function whose address load pushes.
-func indirectBody(rt *vm.Runtime, owner *types.Type, f *function, firstArg int, load func(*stub)) *types.Body {
+func indirectBody(rt *vm.Runtime, owner *types.Type, f function, firstArg int, load func(*stub)) *types.Body {
 	s := newStub(rt, owner, f, false)
 	return s.write(firstArg, func() {
 		tie := rt.NewFunc(owner, "<Tie>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) { c.Tie() })
@@ -69,103 +70,100 @@ func (s *stub) call(to callee) {
 			s.receive(p)
 		}
 	}
-	if slices.ContainsFunc(s.all(), func(p *parameter) bool { return p.release != "" }) {
+	if slices.ContainsFunc(s.all(), func(p *parameter) bool { return p.steps[release] != nil }) {
 		s.TryFinally(work, func() {
 			for _, p := range s.all() {
-				s.step(p, p.release)
+				s.do(release, p)
 			}
-			s.destroyCleanupList()
 		})
 	} else {
 		work()
 	}
 	if s.returned != nil {
-		s.step(s.returned, "ldloc $managed")
+		s.Emit("ldloc $", s.returned.managed)
 	}
 	s.Emit("ret")
 }
 
-// isPassedAsIs reports whether the argument itself goes to C, which keeps the commonest stubs short enough to inline.
-func (p *parameter) isPassedAsIs() bool { return p.isLent() && p.home == p.typ && p.blittable }
-
 func (s *stub) send(p *parameter) {
-	s.step(p, p.prepare)
+	s.do(prepare, p)
 	switch {
-	case p.isResult(), p.isPassedAsIs():
+	case p.isResult(), p.isNumber(): // passing the argument itself keeps the commonest stubs short enough to inline
 		return
 	case p.isShared():
-		p.operands["pin"] = s.Pinned(p.typ.ByRef())
-		s.step(p, "ldarg $source; stloc $pin")
+		p.home = s.Pinned(p.typ.ByRef())
+		s.Emit("ldarg $; stloc $", p.source, p.home)
 		return
 	case !p.byRef:
-		s.step(p, "ldarg $source; stloc $managed")
+		s.Emit("ldarg $; stloc $", p.source, p.managed)
 	case p.in:
-		s.step(p, "ldarg $source; ldobj $type; stloc $managed")
+		s.Emit("ldarg $; ldobj $; stloc $", p.source, p.typ, p.managed)
 	}
-	s.step(p, p.reserve(p.toNative, p.reserveNative))
+	s.run(p.opening(toNative, reserveNative), p.site())
 }
 
 func (s *stub) receive(p *parameter) {
 	if p.typ.IsReference() && !p.isResult() {
-		s.step(p, "ldloc $managed; call $keepAlive")
+		s.Emit("ldloc $; call $", p.managed, s.keepAlive())
 	}
-	s.step(p, p.afterCall)
+	s.do(afterCall, p)
 	switch {
 	case !p.out || p.isShared():
 	case p.isResult():
-		s.step(p, p.toManaged)
+		s.do(toManaged, p)
 	case !p.byRef:
-		s.step(p, p.updateManaged)
+		s.do(updateManaged, p)
 	default:
 		if p.in {
-			s.step(p, p.releaseManaged)
+			s.do(releaseManaged, p)
 		}
-		s.step(p, p.toManaged)
-		s.step(p, "ldarg $source; ldloc $managed; stobj $type")
+		s.do(toManaged, p)
+		s.Emit("ldarg $; ldloc $; stobj $", p.source, p.managed, p.typ)
 	}
 }
 
-// An argument is one word that goes to C.
+// An argument is one word that goes to C, and the IL that pushes it.
 type argument struct {
 	typ  *types.Type
-	push func()
+	push string
 }
 
 // arguments lists the words of a call, in the order that puts each where C wants it.
 func (s *stub) arguments(resultInMemory bool) []argument {
 	var byArea [stack + 1][]argument
 	var places placer
-	known, pointer := &s.Loader.Known, number(abi.I64)
-	whole := func(p *parameter, f *form, typ *types.Type, il string) {
+	known, address := &s.Loader.Known, pointer(steps{})
+	add := func(f *form, typ *types.Type, push string, variable int) {
 		at := places.place(f)[0].area
-		byArea[at] = append(byArea[at], argument{typ, func() { s.step(p, il) }})
+		byArea[at] = append(byArea[at], argument{typ, fmt.Sprintf(push, variable)})
 	}
 	if resultInMemory {
-		whole(s.returned, &pointer, known.IntPtr, "ldloca $raw; conv.u")
+		add(&address, known.IntPtr, "ldloca %d; conv.u", s.returned.home)
 	}
 	for _, p := range s.all() {
 		switch {
 		case p.isResult() && !s.throwsHResult:
 		case p.isShared():
-			whole(p, &pointer, known.IntPtr, "ldloc $pin; conv.u")
+			add(&address, known.IntPtr, "ldloc %d; conv.u", p.home)
 		case p.byRef || p.isResult():
-			whole(p, &pointer, known.IntPtr, "ldloca $raw; conv.u")
-		case p.isPassedAsIs():
-			whole(p, &p.form, p.home, "ldarg $source")
-		case p.home.Scalar() != abi.Void && p.home != known.Int64:
-			whole(p, &p.form, p.home, "ldloc $raw")
+			add(&address, known.IntPtr, "ldloca %d; conv.u", p.home)
+		case p.isNumber():
+			add(&p.form, p.typ, "ldarg %d", p.source)
+		case p.typ.Underlying().IsPrimitive():
+			add(&p.form, p.homeType, "ldloc %d", p.home)
 		default:
 			for i, at := range places.place(&p.form) {
-				typ := s.wordType(at.area)
-				byArea[at.area] = append(byArea[at.area], argument{typ, func() {
-					s.Emit("ldloca $; ldc.i4 $; add; ldobj $", p.operands["raw"], i*wordBytes, typ)
-				}})
+				load := "; ldind.i8"
+				if at.area == floatRegisters {
+					load = "; ldind.r8"
+				}
+				byArea[at.area] = append(byArea[at.area], argument{s.wordType(at.area), offsetBy(p.site().raw, i*wordBytes) + load})
 			}
 		}
 	}
 	// ilk has more integer registers for arguments, and fills them all before it uses the stack.
 	for len(byArea[stack]) > 0 && len(byArea[intRegisters]) < len(abi.IntArgRegs) {
-		byArea[intRegisters] = append(byArea[intRegisters], argument{known.Int32, func() { s.Emit("ldc.i4.0") }})
+		byArea[intRegisters] = append(byArea[intRegisters], argument{known.Int32, "ldc.i4.0"})
 	}
 	return slices.Concat(byArea[:]...)
 }
@@ -186,7 +184,7 @@ func (s *stub) invoke(to callee) {
 	}
 	var params []*types.Type
 	for _, a := range args {
-		a.push()
+		s.Emit(a.push)
 		params = append(params, a.typ)
 	}
 	to(result, params)
@@ -204,10 +202,10 @@ func (s *stub) resultRegisters() (*types.Type, func()) {
 		return known.Int64, func() { s.Emit("conv.i4; call $", s.CoreMethod(marshalClass, "ThrowExceptionForHR", 1)) }
 	case p == nil || p.classify() == nil:
 		return nil, func() {}
-	case p.home.Scalar().IsFloat():
-		return p.home, func() { s.step(p, "stloc $raw") }
-	case p.home.Scalar().Widened() == abi.I32: // C leaves the rest of the register as it pleases
-		return known.Int64, func() { s.step(p, "conv.i4; stloc $raw") }
+	case p.homeType.Scalar().IsFloat():
+		return p.homeType, func() { s.Emit("stloc $", p.home) }
+	case p.homeType.Scalar().Widened() == abi.I32: // C leaves the rest of the register as it pleases
+		return known.Int64, func() { s.Emit("conv.i4; stloc $", p.home) }
 	}
 	areas := p.classify()
 	typ := s.wordType(areas[0])
@@ -215,6 +213,6 @@ func (s *stub) resultRegisters() (*types.Type, func()) {
 		typ = s.pair(typ, s.wordType(areas[1]))
 	}
 	return typ, func() {
-		s.Emit("stloc $words; ldloca $raw; ldloc $words; stobj $type", ilgen.Named{"words": s.Local(typ), "raw": p.operands["raw"], "type": typ})
+		s.Emit("stloc $words; ldloca $home; ldloc $words; stobj $type", ilgen.Named{"words": s.Local(typ), "home": p.home, "type": typ})
 	}
 }

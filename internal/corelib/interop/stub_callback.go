@@ -7,7 +7,7 @@ import (
 )
 
 // callbackStub makes the Code of a native.Callback. Receiver pushes what comes before the arguments, and target is then called.
-func callbackStub(rt *vm.Runtime, target *types.Method, describe func() *function, receiver func(*stub)) *types.Method {
+func callbackStub(rt *vm.Runtime, target *types.Method, describe func() function, receiver func(*stub)) *types.Method {
 	word := rt.Loader.Known.IntPtr
 	return rt.NewDeferredStub(target.Owner, "<Callback>", rt.Loader.NewSignature(nil, nil, word, word), func() *types.Body {
 		s := newStub(rt, target.Owner, describe(), true)
@@ -24,11 +24,11 @@ func (s *stub) callBack(target *types.Method, receiver func(*stub)) {
 	for _, p := range s.parameters {
 		switch {
 		case p.isShared():
-			s.step(p, "ldloc $source")
+			s.Emit("ldloc $", p.source)
 		case p.byRef:
-			s.step(p, "ldloca $managed")
+			s.Emit("ldloca $", p.managed)
 		default:
-			s.step(p, "ldloc $managed")
+			s.Emit("ldloc $", p.managed)
 		}
 	}
 	if target.IsStatic() {
@@ -37,13 +37,12 @@ func (s *stub) callBack(target *types.Method, receiver func(*stub)) {
 		s.Emit("callvirt $", target)
 	}
 	if s.returned != nil {
-		s.step(s.returned, "stloc $managed")
+		s.Emit("stloc $", s.returned.managed)
 	}
 	for _, p := range s.all() {
 		s.answer(p)
 	}
 	s.writeResult()
-	s.destroyCleanupList()
 	s.Emit("ret")
 }
 
@@ -62,24 +61,21 @@ func (s *stub) addressOf(at place) {
 // readFrame fills in each parameter's source or home. All come first, since any may be an array's length.
 func (s *stub) readFrame() {
 	var places placer
-	pointer := number(abi.I64)
+	address := pointer(steps{})
 	if s.returned != nil && s.returned.classify() == nil {
-		places.place(&pointer)
+		places.place(&address)
 	}
 	for _, p := range s.parameters {
 		switch {
 		case p.byRef:
-			s.addressOf(places.place(&pointer)[0])
-			s.step(p, "ldind.i; stloc $source")
-		case p.home == p.typ && p.blittable:
+			s.addressOf(places.place(&address)[0])
+			s.Emit("ldind.i; stloc $", p.source)
+		case p.typ.Scalar() != abi.Void && !p.typ.IsReference():
 			s.addressOf(places.place(&p.form)[0])
-			s.step(p, "ldobj $home; dup; stloc $source; stloc $raw")
-		case p.home.Scalar().Widened() == abi.I32:
-			s.addressOf(places.place(&p.form)[0])
-			s.step(p, "ldobj $home; stloc $raw")
+			s.Emit("ldobj $; stloc $", p.homeType, p.home)
 		default:
 			for i, at := range places.place(&p.form) {
-				s.Emit("ldloca $; ldc.i4 $; add", p.operands["raw"], i*wordBytes)
+				s.Emit("ldloca $; ldc.i4 $; add", p.home, i*wordBytes)
 				s.addressOf(at)
 				s.Emit("ldind.i8; stind.i8")
 			}
@@ -88,32 +84,31 @@ func (s *stub) readFrame() {
 }
 
 func (s *stub) accept(p *parameter) {
-	s.step(p, p.prepare)
+	s.do(prepare, p)
 	if p.isShared() {
 		return
 	}
-	p.operands["size"] = p.size
 	if p.byRef && p.in {
-		s.step(p, "ldloca $raw; ldloc $source; ldc.i4 $size; cpblk")
+		s.Emit("ldloca $; ldloc $; ldc.i4 $; cpblk", p.home, p.source, p.size)
 	}
-	s.step(p, p.reserve(p.toManaged, p.reserveManaged))
+	s.run(p.opening(toManaged, reserveManaged), p.site())
 }
 
 func (s *stub) answer(p *parameter) {
 	switch {
 	case !p.out || p.isShared():
 	case p.isResult():
-		s.step(p, p.toNative)
+		s.do(toNative, p)
 	case !p.byRef:
-		s.step(p, p.updateNative)
+		s.do(updateNative, p)
 	default:
 		if p.in {
-			s.step(p, p.release)
+			s.do(release, p)
 		}
-		s.step(p, p.toNative)
-		s.step(p, "ldloc $source; ldloca $raw; ldc.i4 $size; cpblk")
+		s.do(toNative, p)
+		s.Emit("ldloc $; ldloca $; ldc.i4 $; cpblk", p.source, p.home, p.size)
 	}
-	s.step(p, p.releaseManaged)
+	s.do(releaseManaged, p)
 }
 
 func (s *stub) writeResult() {
@@ -123,16 +118,16 @@ func (s *stub) writeResult() {
 	case p.classify() == nil:
 		s.Emit("ldarg.0; ldc.i4 $; add", abi.CallbackIntResults)
 		s.addressOf(place{intRegisters, 0})
-		s.Emit("ldind.i; dup; ldloca $; ldc.i4 $; cpblk; stind.i", p.operands["raw"], p.size)
-	case p.home.Scalar().Widened() == abi.I32:
-		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.i4", abi.CallbackIntResults, p.operands["raw"])
-	case p.home.Scalar() == abi.F32:
-		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.r4", abi.CallbackFloatResults, p.operands["raw"])
+		s.Emit("ldind.i; dup; ldloca $; ldc.i4 $; cpblk; stind.i", p.home, p.size)
+	case p.homeType.Scalar().Widened() == abi.I32:
+		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.i4", abi.CallbackIntResults, p.home)
+	case p.homeType.Scalar() == abi.F32:
+		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.r4", abi.CallbackFloatResults, p.home)
 	default:
 		var places placer
 		for i, at := range places.place(&p.form) {
 			results := [...]int{intRegisters: abi.CallbackIntResults, floatRegisters: abi.CallbackFloatResults}[at.area]
-			s.Emit("ldarg.0; ldc.i4 $; add; ldloca $; ldc.i4 $; add; ldind.i8; stind.i8", results+at.index*wordBytes, p.operands["raw"], i*wordBytes)
+			s.Emit("ldarg.0; ldc.i4 $; add; ldloca $; ldc.i4 $; add; ldind.i8; stind.i8", results+at.index*wordBytes, p.home, i*wordBytes)
 		}
 	}
 }

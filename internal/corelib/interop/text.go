@@ -1,13 +1,9 @@
 package interop
 
 import (
-	"slices"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
-	"github.com/ilk/ilk/internal/vm"
 )
 
 // An encoding names the library's methods for one kind of pointer to text.
@@ -22,6 +18,9 @@ var (
 	ansiBSTR  = encoding{stubHelpers + "AnsiBSTRMarshaler", "ConvertToNative", "ConvertToManaged", "ClearNative"}
 )
 
+// maxUTF8Bytes is the most that one UTF-16 unit takes.
+const maxUTF8Bytes = 3
+
 func encodingOf(as marshalAs, wide bool, rule string) encoding {
 	as.require(rule, asLPStr, asLPUTF8Str, asLPWStr, asLPTStr, asBSTR, asTBStr, asAnsiBStr)
 	switch {
@@ -35,112 +34,95 @@ func encodingOf(as marshalAs, wide bool, rule string) encoding {
 	return utf8Text
 }
 
-func (e encoding) pointer() form {
-	return referent{
-		write: func(c converter, o abi.Object, raw native.Addr) {
-			args := []native.Addr{o}
-			if e == ansiBSTR {
-				args = []native.Addr{0, o} // after flags that only Windows heeds
-			}
-			raw.Store(c.Invoke(c.CoreMethod(e.class, e.write, len(args)), args...))
-		},
-		read: func(c converter, raw native.Addr) abi.Object {
-			if raw.Load() == 0 {
-				return 0
-			}
-			return c.Invoke(c.CoreMethod(e.class, e.read, 1), raw.Load())
-		},
-		free: func(c converter, raw native.Addr) {
-			c.Invoke(c.CoreMethod(e.class, e.free, 1), raw.Load())
-			raw.Store(0)
-		},
-	}.pointer()
+// withFlags returns what a method that writes text takes before the string. Only Windows heeds that.
+func withFlags(write *types.Method) string {
+	if write.Sig().Params[0].IsReference() {
+		return ""
+	}
+	return "ldc.i4.0; "
+}
+
+func (l layouter) textPointer(e encoding) form {
+	write := l.CoreMethod(e.class, e.write, -1)
+	operands := ilgen.Named{"write": write, "read": l.CoreMethod(e.class, e.read, 1), "free": l.CoreMethod(e.class, e.free, 1)}
+	return pointer(steps{
+		toNative:  il("{raw}; "+withFlags(write)+"{managed}; ldind.ref; call $write; stind.i", operands),
+		toManaged: il("{managed}; ldnull; stind.ref; {raw}; ldind.i; brfalse null@; {managed}; {raw}; ldind.i; call $read; stind.ref; null@:", operands),
+		release:   il("{raw}; ldind.i; call $free; {raw}; ldc.i4.0; conv.i; stind.i", operands),
+	})
 }
 
 // inlineText is a buffer of count characters, of which the last is always NUL.
-func inlineText(count int, wide bool) form {
-	if count == 0 {
-		panic(refusal("Fields of type ByValTStr must have a SizeConst greater than zero."))
-	}
-	unit, class, write := abi.U8, stubHelpers+"CSTRMarshaler", "ConvertFixedToNative"
-	read, flags := "ConvertFixedToManaged", []native.Addr{0}
+func (l layouter) inlineText(count int, wide bool) form {
+	unit, class, write, read := l.Loader.Known.Byte, stubHelpers+"CSTRMarshaler", "ConvertFixedToNative", "ConvertFixedToManaged"
 	if wide {
-		unit, class, write, read, flags = abi.U16, stubHelpers+"FixedWSTRMarshaler", "ConvertToNative", "ConvertToManaged", nil
+		unit, class, write, read = l.Loader.Known.Char, stubHelpers+"FixedWSTRMarshaler", "ConvertToNative", "ConvertToManaged"
 	}
-	return referent{
-		write: func(c converter, o abi.Object, raw native.Addr) {
-			args := slices.Concat(flags, []native.Addr{o, raw, native.Addr(count)})
-			c.Invoke(c.CoreMethod(class, write, len(args)), args...)
-		},
-		read: func(c converter, raw native.Addr) abi.Object {
-			return c.Invoke(c.CoreMethod(class, read, 2), raw, native.Addr(count))
-		},
-	}.inline(repeated(number(unit), int(unit.Size()), count))
+	f, writeMethod := repeated(number(unit), int(unit.Shape().Size), count), l.CoreMethod(class, write, -1)
+	operands := ilgen.Named{"write": writeMethod, "read": l.CoreMethod(class, read, 2), "count": count, "size": f.size}
+	f.blittable, f.steps = false, steps{
+		toNative: il("{raw}; ldc.i4.0; ldc.i4 $size; initblk; "+
+			withFlags(writeMethod)+"{managed}; ldind.ref; {raw}; conv.u; ldc.i4 $count; call $write", operands),
+		toManaged: il("{managed}; {raw}; conv.u; ldc.i4 $count; call $read; stind.ref", operands),
+	}
+	return f
 }
 
-// text is the marshaler of a string parameter.
-func (s *stub) text(p *parameter) marshaler {
+// text is the form of a string parameter.
+func (s *stub) text(p *parameter) form {
 	e := encodingOf(p.marshalAs, s.wide, "String parameters and return types must be paired with LPStr, LPWStr, or LPTStr")
-	if e == utf16Text && p.isLent() && p.out {
-		panic(refusal("Cannot marshal a string by-value with the [Out] attribute."))
-	}
 	switch {
+	case e == utf16Text && p.isLent() && p.out:
+		panic(refusal("Cannot marshal a string by-value with the [Out] attribute."))
 	case e == utf16Text && p.isLent():
 		return s.pinned(abi.CharsOffset)
-	case e != utf8Text && e != utf16Text:
-		return s.inGo(e.pointer())
+	case e == utf8Text && p.isLent():
+		return s.shortTextOnStack(s.textPointer(e))
 	}
-	m := s.word(ilgen.Named{
-		"write": s.CoreMethod(e.class, e.write, 1), "read": s.CoreMethod(e.class, e.read, 1), "free": s.CoreMethod(e.class, e.free, 1),
-	})
-	m.toNative = "ldloc $managed; call $write; stloc $raw"
-	m.toManaged = "ldloc $raw; call $read; stloc $managed"
-	m.release = "ldloc $raw; call $free"
-	if p.isLent() {
-		s.bufferShortText(&m)
-	}
-	return m
+	return s.textPointer(e)
 }
 
-// bufferShortText has m put UTF-8 on the stack if it is sure to fit.
-func (s *stub) bufferShortText(m *marshaler) {
+// shortTextOnStack leaves to long only the UTF-8 that might not fit in a local.
+func (s *stub) shortTextOnStack(long form) form {
 	const bufferWords, mostChars = 32, 32*wordBytes/maxUTF8Bytes - 2
-	m.operands["buffer"], m.operands["most"] = s.Local(s.block(bufferWords)), mostChars
-	m.operands["length"] = s.Loader.Known.String.Method("get_Length", 0)
-	m.operands["writeInto"] = s.CoreMethod(stubHelpers+"CSTRMarshaler", "ConvertToNative", 3)
-	m.toNative = `ldloc $managed; brfalse done@
-		ldloc $managed; call $length; ldc.i4 $most; bgt long@
-		ldc.i4.0; ldloc $managed; ldloca $buffer; conv.u; call $writeInto; stloc $raw; br done@
-		long@: ` + m.toNative + "; done@:"
-	m.release = "ldloc $raw; ldloca $buffer; conv.u; beq done@; " + m.release + "; done@:"
+	operands := ilgen.Named{
+		"buffer": s.Local(s.block(bufferWords)), "most": mostChars,
+		"length": s.Loader.Known.String.Method("get_Length", 0), "write": s.CoreMethod(stubHelpers+"CSTRMarshaler", "ConvertToNative", 3),
+	}
+	write := il(`{managed}; ldind.ref; brfalse done@; {managed}; ldind.ref; call $length; ldc.i4 $most; bgt done@
+		{raw}; ldc.i4.0; {managed}; ldind.ref; ldloca $buffer; conv.u; call $write; stind.i; done@:`, operands)
+	forget := il("{raw}; ldind.i; ldloca $buffer; conv.u; bne.un done@; {raw}; ldc.i4.0; conv.i; stind.i; done@:", operands)
+	return pointer(steps{
+		toNative: inOrder(write, func(w *writer, at site) {
+			w.ifSet(at, "{raw}; ldind.i; ldc.i4.0; conv.i; ceq", func() { long.steps[toNative](w, at) })
+		}),
+		release: inOrder(forget, long.steps[release]),
+	})
 }
 
-// maxUTF8Bytes is the most that one UTF-16 unit takes.
-const maxUTF8Bytes = 3
+func isStringBuilder(t *types.Type) bool { return t.IsCore("System.Text", "StringBuilder") }
 
-// textBuffer is the buffer for a string's or StringBuilder's characters, with room for as many as measure says.
-func textBuffer(class *types.Type, measure string, wide bool) *buffer {
-	unit, replace := maxUTF8Bytes, "ReplaceBufferAnsiInternal"
+// builderBuffer has room for a StringBuilder's whole capacity, and for a NUL even if C fills that.
+func (l layouter) builderBuffer(class *types.Type, wide bool) form {
+	const utf8Class = stubHelpers + "UTF8BufferMarshaler"
+	operands := ilgen.Named{
+		"capacity": class.Method("get_Capacity", 0), "length": class.Method("get_Length", 0), "construct": class.DefaultConstructor(),
+		"copy": class.Method("InternalCopy", 2), "replace": class.Method("ReplaceBufferInternal", 2), "measure": l.CoreMethod("System.String", "wcslen", 1),
+		"encode": l.CoreMethod(utf8Class, "ConvertToNative", 3), "decode": l.CoreMethod(utf8Class, "ConvertToManaged", 2),
+	}
+	const builder = "{managed}; ldind.ref; "
+	b := buffer{
+		stride:  maxUTF8Bytes,
+		measure: il(builder+"call $capacity; ldc.i4.2; add; conv.i", operands),
+		create:  il("{managed}; newobj $construct; stind.ref", operands),
+		write:   il(builder+"{raw}; ldind.i; ldc.i4.0; call $encode; pop", operands),
+		read:    il(builder+"{raw}; ldind.i; call $decode", operands),
+	}
 	if wide {
-		unit, replace = 2, "ReplaceBufferInternal"
+		b.stride = 2
+		b.write = il(builder+"{raw}; ldind.i; "+builder+"call $length; call $copy; "+
+			"{raw}; ldind.i; "+builder+"call $length; ldc.i4.2; mul; add; ldc.i4.0; stind.i2", operands)
+		b.read = il(builder+"{raw}; ldind.i; dup; call $measure; call $replace", operands)
 	}
-	return &buffer{
-		stride: unit,
-		count:  func(c converter, o abi.Object) int { return int(c.Invoke(class.Method(measure, 0), o)) + 2 },
-		create: func(c converter, _ int) abi.Object { return c.Construct(class.DefaultConstructor()) },
-		convert: func(c converter, op operation, o abi.Object, at native.Addr, _ int) {
-			switch {
-			case op == toNative && wide:
-				chars := append(slices.Clone(abi.Chars(c.Invoke(class.Method("ToString", 0), o))), 0)
-				copy(native.Slice[uint16](at, len(chars)), chars)
-			case op == toNative:
-				text := vm.GoString(c.Invoke(class.Method("ToString", 0), o)) + "\x00"
-				copy(at.Bytes(len(text)), text)
-			case op == toManaged && class != c.Loader.Known.String && wide:
-				c.Invoke(class.Method(replace, 2), o, at, native.Addr(len(native.Terminated[uint16](at))))
-			case op == toManaged && class != c.Loader.Known.String:
-				c.Invoke(class.Method(replace, 2), o, at, native.Addr(len(native.Terminated[byte](at))))
-			}
-		},
-	}
+	return l.bufferPointer(b)
 }

@@ -2,9 +2,12 @@ package posix
 
 import (
 	"math/bits"
+	"strings"
 	"sync"
 
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -36,12 +39,17 @@ type allocator struct {
 
 func bindMemory(l library) {
 	memory := func(c *vm.Call) *allocator { return &processOf(c).memory }
+	likeC := func(name string, run vm.Func) {
+		l.IL("::"+prefix+name, func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+			emitMemoryCall(rt, m, code, strings.ToLower(name), run)
+		})
+	}
 	bindCachedMemory(l)
 	l.plain("AlignedFree", func(c *vm.Call) { memory(c).deallocate(c.Addr(0)) })
 	l.plain("AlignedAlloc", func(c *vm.Call) { c.Return(memory(c).allocate(c.Addr(1), c.Addr(0))) })
-	l.plain("Realloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(1), minAlign)) })
+	likeC("Realloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(1), minAlign)) })
 	l.plain("AlignedRealloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(2), c.Addr(1))) })
-	l.plain("Calloc", func(c *vm.Call) {
+	likeC("Calloc", func(c *vm.Call) {
 		if overflow, size := bits.Mul64(uint64(c.Addr(0)), uint64(c.Addr(1))); overflow == 0 {
 			c.Return(memory(c).allocateZeroed(native.Addr(size)))
 		}

@@ -73,17 +73,20 @@ func (c *cAllocator) reallocate(p, size, align native.Addr) native.Addr {
 	return moved
 }
 
-// emitCall writes the body of m, which stands for a function of one argument.
-// That is called directly unless there is a limit to count against.
-func (c *cAllocator) emitCall(rt *vm.Runtime, m *types.Method, code *ilgen.Builder, name string, counting vm.Func) {
-	if c.charged != nil {
-		code.Emit("ldarg.0; call $; ret", rt.NewFunc(m.Owner, "<"+name+">", m.Sig(), counting))
+// emitMemoryCall writes the body of m, which stands for the C function of that name. It calls
+// that directly if there is no limit to count against, and otherwise run.
+func emitMemoryCall(rt *vm.Runtime, m *types.Method, code *ilgen.Builder, name string, run vm.Func) {
+	params := m.Sig().Params
+	if c := vm.State[process](rt).memory.c; c == nil || c.charged != nil {
+		code.LoadArgs(0, len(params))
+		code.Emit("call $; ret", rt.NewFunc(m.Owner, "<"+name+">", m.Sig(), run))
 		return
 	}
 	word := rt.Loader.Known.IntPtr
 	function := rt.Loader.NewStatic("<"+name+">", word)
-	rt.Static(function).Addr.Store(c.linker.Function(name))
-	sig := rt.Loader.NewSignature(nil, m.Sig().Result, m.Sig().Params[0], word)
-	call := rt.NewRoutine(m.Owner, "<CallBriefly>", sig, func(s *native.Stubs) native.Addr { return s.CallBriefly })
-	code.Emit("ldarg.0; ldsfld $; call $; ret", function, call)
+	rt.Static(function).Addr.Store(rt.Linker().Function(name))
+	sig := rt.Loader.NewSignature(nil, m.Sig().Result, append([]*types.Type{word}, params...)...)
+	code.Emit("ldsfld $", function)
+	code.LoadArgs(0, len(params))
+	code.Emit("call $; ret", rt.NewRoutine(m.Owner, "<CallBriefly>", sig, func(s *native.Stubs) native.Addr { return s.CallBriefly }))
 }

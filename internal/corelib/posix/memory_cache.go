@@ -21,7 +21,7 @@ type blockCache [maxCachedBytes/minAlign + 1]native.Batch
 func bindCachedMemory(l library) {
 	l.IL("::"+prefix+"Malloc", func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		if heap := vm.State[process](rt).memory.c; heap != nil {
-			heap.emitCall(rt, m, code, "malloc", func(c *vm.Call) { c.Return(heap.allocate(c.Addr(0), minAlign)) })
+			emitMemoryCall(rt, m, code, "malloc", func(c *vm.Call) { c.Return(heap.allocate(c.Addr(0), minAlign)) })
 			return
 		}
 		code.Emit("ldarg.0; conv.u; ldc.i4 $; conv.u; bgt.un slow; ldarg.0; conv.u; ldc.i4 $; add", maxCachedBytes, minAlign-1)
@@ -33,7 +33,7 @@ func bindCachedMemory(l library) {
 	})
 	l.IL("::"+prefix+"Free", func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		if heap := vm.State[process](rt).memory.c; heap != nil {
-			heap.emitCall(rt, m, code, "free", func(c *vm.Call) { heap.deallocate(c.Addr(0)) })
+			emitMemoryCall(rt, m, code, "free", func(c *vm.Call) { heap.deallocate(c.Addr(0)) })
 			return
 		}
 		const sizeAt = -8
