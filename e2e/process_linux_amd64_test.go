@@ -52,15 +52,15 @@ func after(script string, cmd *exec.Cmd) *exec.Cmd {
 	return cmd
 }
 
-// A peer is a running program that reads and writes lines.
-type peer struct {
+// A partner is a running program that reads and writes lines.
+type partner struct {
 	*testing.T
 	cmd    *exec.Cmd
 	input  io.WriteCloser
 	output *bufio.Reader
 }
 
-func startPeer(t *testing.T, cmd *exec.Cmd) *peer {
+func startPartner(t *testing.T, cmd *exec.Cmd) *partner {
 	t.Helper()
 	input, _ := cmd.StdinPipe()
 	output, _ := cmd.StdoutPipe()
@@ -73,28 +73,28 @@ func startPeer(t *testing.T, cmd *exec.Cmd) *peer {
 		watchdog.Stop()
 		_, _ = cmd.Process.Kill(), cmd.Wait()
 	})
-	return &peer{t, cmd, input, bufio.NewReader(output)}
+	return &partner{t, cmd, input, bufio.NewReader(output)}
 }
 
-func (p *peer) tell(line string) { fmt.Fprintln(p.input, line) }
+func (p *partner) tell(line string) { fmt.Fprintln(p.input, line) }
 
-func (p *peer) says(want string) {
+func (p *partner) says(want string) {
 	p.Helper()
 	if got, _ := p.output.ReadString('\n'); got != want+"\n" {
 		p.Fatalf("%s said %q, want %q", p.cmd, got, want)
 	}
 }
 
-func (p *peer) answers(line, want string) {
+func (p *partner) answers(line, want string) {
 	p.Helper()
 	p.tell(line)
 	p.says(want)
 }
 
-func (p *peer) signal(number syscall.Signal) { _ = p.cmd.Process.Signal(number) }
+func (p *partner) signal(number syscall.Signal) { _ = p.cmd.Process.Signal(number) }
 
 // ends checks the rest of the output, and the status as package os words it.
-func (p *peer) ends(rest, status string) {
+func (p *partner) ends(rest, status string) {
 	p.Helper()
 	got, _ := io.ReadAll(p.output)
 	_ = p.cmd.Wait()
@@ -103,7 +103,7 @@ func (p *peer) ends(rest, status string) {
 	}
 }
 
-func (p *peer) diesOf(number syscall.Signal) {
+func (p *partner) diesOf(number syscall.Signal) {
 	p.Helper()
 	p.ends("", "signal: "+number.String())
 }
@@ -114,7 +114,7 @@ func TestExitHandlersFinish(t *testing.T) {
 	t.Parallel()
 	for ways, codes := range map[string][2]int{"exit-return": {3, 4}, "return-exit": {4, 3}, "exit-exit": {5, 3}} {
 		onEachRuntime(t, ways, func(t *testing.T, runtime string) {
-			startPeer(t, processOn(t, runtime, "exit", ways)).ends(fmt.Sprintln("saved, first", codes[0]), fmt.Sprint("exit status ", codes[1]))
+			startPartner(t, processOn(t, runtime, "exit", ways)).ends(fmt.Sprintln("saved, first", codes[0]), fmt.Sprint("exit status ", codes[1]))
 		})
 	}
 }
@@ -131,7 +131,7 @@ func TestSignalsKill(t *testing.T) {
 		if slices.Contains(harmless, number) || slices.Contains(others, number) {
 			continue
 		}
-		p := startPeer(t, after(noCore, config{builtin: true, jit: "tiered", unverified: true}.command(t, program)))
+		p := startPartner(t, after(noCore, config{builtin: true, jit: "tiered", unverified: true}.command(t, program)))
 		p.says("ready")
 		for _, first := range harmless {
 			p.signal(first)
@@ -145,8 +145,8 @@ func TestSignalHandlers(t *testing.T) {
 	t.Parallel()
 	const ended = "a child ignores %x\nexit handler\n"
 	bit := func(number syscall.Signal) int { return 1 << (number - 1) }
-	listen := func(t *testing.T, runtime, script string, uses ...string) *peer {
-		p := startPeer(t, after(script, processOn(t, runtime, append([]string{"listen"}, uses...)...)))
+	listen := func(t *testing.T, runtime, script string, uses ...string) *partner {
+		p := startPartner(t, after(script, processOn(t, runtime, append([]string{"listen"}, uses...)...)))
 		p.says("ready")
 		return p
 	}
@@ -202,8 +202,8 @@ func TestMutexBetweenProcesses(t *testing.T) {
 		t.Run(c.first+"-"+c.second, func(t *testing.T) {
 			t.Parallel()
 			name := "ilk-test-" + rand.Text()
-			start := func(runtime string) *peer {
-				return startPeer(t, processOn(t, runtime, "mutex", c.prefix+name, c.userOnly))
+			start := func(runtime string) *partner {
+				return startPartner(t, processOn(t, runtime, "mutex", c.prefix+name, c.userOnly))
 			}
 			shareMutex(start(c.first), start(c.second))
 
@@ -222,7 +222,7 @@ func TestMutexBetweenProcesses(t *testing.T) {
 	}
 }
 
-func shareMutex(a, b *peer) {
+func shareMutex(a, b *partner) {
 	const abandoned = "AbandonedMutexException"
 	b.answers("open", "False")
 	a.answers("create", "True")

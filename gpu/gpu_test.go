@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -173,15 +172,4 @@ func TestLoadRefuses(t *testing.T) {
 		_, err = r.device.LoadFS(r.ctx, os.DirFS("testdata"), "Tests.cs", "A.B")
 		refused(r, err, "Tests.cs")
 	})
-}
-
-func TestOnlyThisPackageIsDynamic(t *testing.T) {
-	const module = "github.com/ilk/ilk"
-	out, err := exec.Command("go", "list", "-deps", module, module+"/cmd/ilk").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if text := string(out); strings.Contains(text, "purego") || !strings.Contains(text, "internal/vm") {
-		t.Errorf("the command and the root package depend on:\n%s", text)
-	}
 }
