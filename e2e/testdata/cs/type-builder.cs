@@ -298,6 +298,12 @@ public static class Types
             il.Emit(Ldftn, negate);
             il.EmitCalli(Calli, CallingConventions.Standard, typeof(int), [typeof(int)], null);
         });
+        type.Method("Unmanaged", Static, typeof(int), [typeof(nint)], il =>
+        {
+            il.Emit(Ldstr, "34");
+            il.Emit(Ldarg_0);
+            il.EmitCalli(Calli, CallingConvention.Cdecl, typeof(int), [typeof(string)]);
+        });
         type.Method("Mixed", Static, typeof(string), [], il =>
         {
             il.Ops(Ldc_I4_2, Ldc_I4_3);
@@ -333,6 +339,7 @@ public static class Types
         Array cells = Array.CreateInstance(made, 1, 2);
         cells.SetValue(Activator.CreateInstance(made), 0, 1);
         Say("tokens", made.Call("Indirect"), made.Call("Mixed"), made.Call("Element", cells), made.Call("Guarded"));
+        Say("unmanaged", made.Call("Unmanaged", NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "atoi")));
         MethodBody body = made.GetMethod("Guarded").GetMethodBody();
         Say("body", body.MaxStackSize, List(body.LocalVariables), List(body.ExceptionHandlingClauses));
         int literal = Module.GetStringMetadataToken("literal"), method = Module.GetMethodMetadataToken(typeof(Guid).GetMethod("NewGuid"));
@@ -368,10 +375,10 @@ public static class Types
         Nested();
         Constants();
         Layout();
-        Globals();
         Accessors();
         PseudoAttributes();
         Tokens();
+        Globals(); // late, so that the others run without a global type
         Delegates();
         Whole();
     }
