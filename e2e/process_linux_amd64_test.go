@@ -252,6 +252,7 @@ func shareMutex(a, b *partner) {
 	b.answers("wait -1", abandoned)
 	b.answers("close", "done")
 	a.answers("wait 0", abandoned)
+	a.answers("others", "done")
 	b.answers("open", "True")
 	b.tell("wait -1")
 	a.signal(syscall.SIGKILL)

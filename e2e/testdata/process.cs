@@ -107,6 +107,10 @@ static class Program
                     owner.Start();
                     owner.Join();
                     break;
+                case "others":
+                    Mutex[] others = [.. "abc".Select(suffix => new Mutex(true, name + suffix, options))];
+                    foreach (int i in (int[])[1, 0, 2]) others[i].Dispose();
+                    break;
                 case "count":
                     for (int i = 0; i < 200; i++)
                     {

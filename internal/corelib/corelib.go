@@ -3,7 +3,6 @@
 package corelib
 
 import (
-	"io"
 	"sync"
 
 	"github.com/ilk/ilk/internal/corelib/compress"
@@ -25,11 +24,6 @@ import (
 
 // System is all that a guest can reach outside its runtime.
 type System = posix.System
-
-// OSSystem grants what this process has, with the given standard streams.
-func OSSystem(stdin io.Reader, stdout, stderr io.Writer) System {
-	return posix.OSSystem(stdin, stdout, stderr)
-}
 
 // Attach gives rt its outside world. It must come before any guest code runs.
 func Attach(rt *vm.Runtime, system System) {

@@ -63,7 +63,7 @@ func mounted(t *testing.T, dir, at string, readOnly bool) posix.Mounts {
 
 func TestGuestLeavesItsHostsSignalsAndDirectory(t *testing.T) {
 	var output strings.Builder
-	system := corelib.OSSystem(nil, &output, &output)
+	system := posix.OSSystem(nil, &output, &output)
 	system.Dir, system.Files = "/granted", grantedDirectory(t)
 	dispositions, err := exec.Command("sh", "-c", "grep ^Sig[IC] /proc/$PPID/status").Output()
 	if err != nil {
@@ -134,7 +134,7 @@ func TestGuestLeavesItsHostsChildren(t *testing.T) {
 		t.Skip(err)
 	}
 	var output strings.Builder
-	runWith(t, "testdata/outside.cs", withOwnNames(corelib.OSSystem(nil, &output, &output)))
+	runWith(t, "testdata/outside.cs", withOwnNames(posix.OSSystem(nil, &output, &output)))
 	if want := "True\ncanonical.test 127.0.0.9\nHostNotFound\nchild\n3\n"; output.String() != want {
 		t.Errorf("got %q, want %q", output.String(), want)
 	}
@@ -151,7 +151,7 @@ func TestBlockedCallsEndWithTheRuntime(t *testing.T) {
 	for _, files := range []bool{true, false} {
 		var output strings.Builder
 		stdin, stderr := stuckStreams(t, files)
-		system := withOwnNames(corelib.OSSystem(stdin, &output, stderr))
+		system := withOwnNames(posix.OSSystem(stdin, &output, stderr))
 		system.Environ, system.Dir = []string{"BLOCK=1"}, dir
 		awaitRelease(t, runWith(t, "testdata/outside.cs", system))
 		if output.Len() > 0 {

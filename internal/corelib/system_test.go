@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ilk/ilk/internal/corelib"
+	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/testenv"
@@ -53,7 +54,7 @@ func TestGuestReachesOnlyItsSystem(t *testing.T) {
 		system := corelib.System{Stdin: strings.NewReader("line\n"), Stdout: &output, Stderr: &output, Environ: []string{"A=1"}, Dir: dir}
 		want := "line 1 " + dir + "\n"
 		if granted {
-			system.Files = corelib.OSSystem(nil, nil, nil).Files
+			system.Files = posix.OSSystem(nil, nil, nil).Files
 		} else {
 			want += "denied\n"
 		}

@@ -8,4 +8,4 @@ import _ "unsafe" // for linkname
 var observe byte
 
 //go:linkname hook _cgo_sigaction
-var hook = &observe //nolint:unused // the runtime calls it
+var hook = &observe // the runtime calls it
