@@ -40,7 +40,15 @@ func extends(c layout.Cluster) bool {
 	return c == layout.Extend || c == layout.Mark || c == layout.Virama
 }
 
-func isBoundary(text []uint16, i int) bool {
+// clusters finds the boundaries in a text.
+type clusters struct {
+	text []uint16
+	// The last run of regional indicators that was looked at. They pair up from its start, which may be far away.
+	flagsStart, flagsEnd int
+}
+
+func (c *clusters) isBoundary(i int) bool {
+	text := c.text
 	if i == 0 || i == len(text) {
 		return true
 	}
@@ -66,20 +74,30 @@ func isBoundary(text []uint16, i int) bool {
 		return before != layout.Joiner || passBack(text, start, extends) != layout.Pictograph
 	case layout.Consonant:
 		hasVirama := false
-		base := passBack(text, i, func(c layout.Cluster) bool {
-			hasVirama = hasVirama || c == layout.Virama
-			return c == layout.Virama || c == layout.Mark || c == layout.Joiner
+		base := passBack(text, i, func(part layout.Cluster) bool {
+			hasVirama = hasVirama || part == layout.Virama
+			return part == layout.Virama || part == layout.Mark || part == layout.Joiner
 		})
 		return base != layout.Consonant || !hasVirama
 	case layout.Regional:
-		paired := true
-		passBack(text, i, func(c layout.Cluster) bool {
-			paired = paired != (c == layout.Regional)
-			return c == layout.Regional
-		})
-		return paired
+		return c.startsFlag(i)
 	}
 	return true
+}
+
+// startsFlag reports whether the regional indicator at i is the first of a pair.
+func (c *clusters) startsFlag(i int) bool {
+	const size = 2 // of each, in units
+	if i < c.flagsStart || i >= c.flagsEnd {
+		c.flagsStart, c.flagsEnd = i, i
+		for c.flagsStart >= size && clusterAt(c.text, c.flagsStart-size) == layout.Regional {
+			c.flagsStart -= size
+		}
+		for c.flagsEnd < len(c.text) && clusterAt(c.text, c.flagsEnd) == layout.Regional {
+			c.flagsEnd += size
+		}
+	}
+	return (i-c.flagsStart)%(2*size) == 0
 }
 
 // passBack returns the part of the last character before i that pass refuses.
@@ -93,11 +111,11 @@ func passBack(text []uint16, i int, pass func(layout.Cluster) bool) layout.Clust
 	}
 }
 
-// boundaryAfter returns the first boundary after i, or the end.
-func boundaryAfter(text []uint16, i int) int {
-	for i < len(text) {
+// boundaryAfter returns the first boundary after i, or limit if none is before that.
+func (c *clusters) boundaryAfter(i, limit int) int {
+	for i < limit {
 		i++
-		if isBoundary(text, i) {
+		if c.isBoundary(i) {
 			break
 		}
 	}

@@ -16,7 +16,8 @@ type Collator struct {
 	settings
 	options     Options
 	levels      []level
-	variableEnd uint32 // if shifted, lower primary weights are ignored
+	variableEnd uint32          // if shifted, lower primary weights are ignored
+	noStart     *layout.UnitSet // where a comparison must not start, though the texts are the same up to there
 }
 
 type settings struct {
@@ -46,12 +47,12 @@ type move struct {
 }
 
 func newCollator(t *table, s settings, options Options) *Collator {
-	c := &Collator{table: *t, settings: s, options: options, variableEnd: punctuationEnd}
+	c := &Collator{table: *t, settings: s, options: options, variableEnd: punctuationEnd, noStart: t.continuing}
 	if options&IgnoreSymbols != 0 {
 		c.variableEnd = symbolsEnd
 	}
 	if c.has(numeric) {
-		c.continuing = withDigits(*c.continuing)
+		c.keepNumbersWhole()
 	}
 	for l, counts := range [...]bool{accents: s.strength >= layout.Secondary, cases: s.has(caseLevel), variants: s.strength >= layout.Tertiary} {
 		if counts {
@@ -64,7 +65,7 @@ func newCollator(t *table, s settings, options Options) *Collator {
 // scratch is the memory of one operation, which has up to two texts.
 type scratch struct {
 	elements [2][]placed
-	weights  [2][]uint16
+	weights  [3][]uint16 // of each text, or of each level
 	key      []byte
 	search   searchScratch
 }
@@ -76,7 +77,7 @@ func newScratch() *scratch { return scratches.Get().(*scratch) }
 // release keeps s for another operation, unless a long text has made it large.
 func (s *scratch) release() {
 	const maxKept = 1 << 14
-	if cap(s.elements[0])+cap(s.elements[1])+cap(s.search.pattern) <= maxKept {
+	if cap(s.elements[0])+cap(s.elements[1])+cap(s.key)+cap(s.search.pattern) <= maxKept {
 		scratches.Put(s)
 	}
 }
@@ -90,8 +91,8 @@ func (c *Collator) Compare(a, b []uint16) int {
 	if same == len(a) && same == len(b) {
 		return 0
 	}
-	if same > 0 && (c.continues(a, same) || c.continues(b, same)) {
-		same = c.segmentBefore(a, same)
+	for same > 0 && (same < len(a) && c.noStart.Has(a[same]) || same < len(b) && c.noStart.Has(b[same])) {
+		same--
 	}
 	s := newScratch()
 	x, y := reader{text: a, position: same, elements: s.elements[0][:0]}, reader{text: b, position: same, elements: s.elements[1][:0]}
@@ -113,7 +114,7 @@ func (c *Collator) compareRest(x, y *reader, s *scratch) int {
 	}
 	for _, level := range c.levels {
 		s.weights[0], s.weights[1] = c.appendWeights(s.weights[0][:0], level, x.elements), c.appendWeights(s.weights[1][:0], level, y.elements)
-		if order := slices.Compare(s.weights[0], s.weights[1]); order != 0 {
+		if order := slices.Compare(c.inOrder(level, s.weights[0]), c.inOrder(level, s.weights[1])); order != 0 {
 			return order
 		}
 	}

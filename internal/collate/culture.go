@@ -30,7 +30,7 @@ type tailoring struct {
 type Culture struct {
 	tailoring *tailoring
 	settings  settings
-	collators [allOptions + 1]atomic.Pointer[Collator]
+	collators [AllOptions + 1]atomic.Pointer[Collator]
 }
 
 // Open returns the culture for a name such as "sv-SE" or "de@collation=phonebook;colnumeric=yes". One that CLDR does
@@ -120,9 +120,9 @@ func (c *Culture) Version() uint32 {
 
 // Collator returns the culture's collator for the options. The first use of a tailoring builds its table.
 func (c *Culture) Collator(options Options) *Collator {
-	slot := &c.collators[options&allOptions]
+	slot := &c.collators[options&AllOptions]
 	if slot.Load() == nil {
-		slot.Store(c.newCollator(options & allOptions))
+		slot.Store(c.newCollator(options & AllOptions))
 	}
 	return slot.Load()
 }

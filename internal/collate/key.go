@@ -1,17 +1,31 @@
 package collate
 
-import "github.com/ilk/ilk/internal/collate/layout"
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/collate/layout"
+)
 
 const levelSeparator = 1
 
 // Key returns the length of text's sort key, and copies as much of it as fits into out. Keys compare as their texts do.
 func (c *Collator) Key(out []byte, text []uint16) int {
+	const batch = 256
 	s := newScratch()
-	r := reader{text: text, elements: s.elements[0][:0]}
-	key := c.appendPrimaries(s.key[:0], &r)
+	r, key, run := reader{text: text, elements: s.elements[0]}, s.key[:0], byte(0)
 	for _, level := range c.levels {
-		s.weights[0] = c.appendWeights(s.weights[0][:0], level, r.elements)
-		key = c.appendLevel(append(key, levelSeparator), level, s.weights[0])
+		s.weights[level] = s.weights[level][:0]
+	}
+	for r.position < len(text) {
+		r.elements = r.elements[:0]
+		c.read(&r, batch)
+		key, run = c.appendPrimaries(key, run, r.elements)
+		for _, level := range c.levels {
+			s.weights[level] = c.appendWeights(s.weights[level], level, r.elements)
+		}
+	}
+	for _, level := range c.levels {
+		key = c.appendLevel(append(key, levelSeparator), level, c.inOrder(level, s.weights[level]))
 	}
 	key = append(key, 0)
 	copy(out, key)
@@ -20,14 +34,15 @@ func (c *Collator) Key(out []byte, text []uint16) int {
 	return len(key)
 }
 
-// appendPrimaries writes the first byte of a run of compressible weights once. A byte that no weight has in second
-// place ends the run, and says whether what follows is less or greater.
-func (c *Collator) appendPrimaries(key []byte, r *reader) []byte {
+// appendPrimaries writes the first byte of a run of compressible weights once, and returns that of a run that is still
+// open. A byte that no weight has in second place ends a run, and says whether what follows is less or greater.
+func (c *Collator) appendPrimaries(key []byte, run byte, elements []placed) ([]byte, byte) {
 	const lessFollows, greaterFollows = 3, 0xFF
-	var run byte
-	for primary := c.nextPrimary(r); primary != 0; primary = c.nextPrimary(r) {
-		compressible := isCompressible(primary)
-		primary = c.reorder(primary)
+	for _, e := range elements {
+		if e.Primary() == 0 {
+			continue
+		}
+		primary, compressible := c.reorder(e.Primary()), isCompressible(e.Primary())
 		first := byte(primary >> 24)
 		if !compressible || first != run {
 			switch {
@@ -46,7 +61,7 @@ func (c *Collator) appendPrimaries(key []byte, r *reader) []byte {
 			key = append(key, byte(rest>>24))
 		}
 	}
-	return key
+	return key, run
 }
 
 // A runCode writes runs of the common weight of a level as one byte. That counts up from low if a lesser weight or
@@ -105,7 +120,7 @@ func (c *Collator) appendCases(key []byte, weights []uint16) []byte {
 	switch {
 	case c.has(upperFirst):
 		key = runCode{lowerCaseLast, 3, 3, 15, 13}.append(key, weights)
-	case !allAre(weights, lowerCaseFirst):
+	case slices.ContainsFunc(weights, func(w uint16) bool { return w != lowerCaseFirst }):
 		key = runCode{lowerCaseFirst, 1, 7, 13, 7}.append(key, weights)
 	}
 	halves := append(key[start:], 0)
@@ -113,13 +128,4 @@ func (c *Collator) appendCases(key []byte, weights []uint16) []byte {
 		key[start+i] = halves[2*i]<<4 | halves[2*i+1]
 	}
 	return key[:start+len(halves)/2]
-}
-
-func allAre(weights []uint16, wanted uint16) bool {
-	for _, weight := range weights {
-		if weight != wanted {
-			return false
-		}
-	}
-	return true
 }

@@ -20,17 +20,21 @@ func digitValue(r rune) int {
 	return int(r-first) % 10
 }
 
-// withDigits returns a set in which digits continue too.
-func withDigits(set layout.UnitSet) *layout.UnitSet {
+// keepNumbersWhole makes digits continue a segment. ICU, and so .NET, still starts a comparison in the middle of a
+// number if the digit there is not in the BMP, or is one outside ASCII that a tailoring leaves to the root.
+func (c *Collator) keepNumbersWhole() {
+	c.continuing, c.noStart = new(*c.continuing), new(*c.noStart)
 	for _, run := range unicode.Digit.R16 {
-		for r := run.Lo; r <= run.Hi; r++ {
-			set.Add(rune(r))
+		for r := rune(run.Lo); r <= rune(run.Hi); r++ {
+			c.continuing.Add(r)
+			if r <= '9' || c.ownBlocks == nil || c.entry(r) != rootTable.entry(r) {
+				c.noStart.Add(r)
+			}
 		}
 	}
 	for _, run := range unicode.Digit.R32 {
-		set.Add(rune(run.Lo))
+		c.continuing.Add(rune(run.Lo))
 	}
-	return &set
 }
 
 // maxDigits is the length of the longest number. More digits start another.

@@ -25,11 +25,8 @@ const (
 	IgnoreWidth
 	NumericOrdering
 
-	allOptions = NumericOrdering<<1 - 1
+	AllOptions = NumericOrdering<<1 - 1
 )
-
-// OptionSets is the number of different sets of options.
-const OptionSets = int(allOptions) + 1
 
 func (c *Culture) newCollator(options Options) *Collator {
 	s := c.settings
@@ -119,9 +116,6 @@ func (r recipe) build() *table {
 	}
 	if r.width != 0 {
 		r.relateWidths(relate)
-	}
-	if r.kana != 0 || r.width != 0 {
-		relate('a', layout.Identical, 'a')
 	}
 	return b.finish()
 }

@@ -68,9 +68,9 @@ func (r *cursor) readSegment() bool {
 	switch {
 	case r.backward && r.position > 0:
 		r.position = r.collator.segmentBefore(r.text, r.position)
-		*r.elements, _ = r.collator.appendSegment((*r.elements)[:0], r.text, r.position)
+		*r.elements, _ = r.collator.appendSegments((*r.elements)[:0], r.text, r.position, r.position+1)
 	case !r.backward && r.position < len(r.text):
-		*r.elements, r.position = r.collator.appendSegment((*r.elements)[:0], r.text, r.position)
+		*r.elements, r.position = r.collator.appendSegments((*r.elements)[:0], r.text, r.position, r.position+1)
 	default:
 		return false
 	}

@@ -87,7 +87,7 @@ func (s *searchScratch) advance(matched int, weights uint32) int {
 
 // scan returns the bounds of the first match that r comes to, or -1 twice.
 func (s *searchScratch) scan(r *cursor) (start, end int) {
-	n := len(s.pattern)
+	n, text := len(s.pattern), clusters{text: r.text}
 	ring := 1 << bits.Len(uint(n+1))
 	s.recent = slices.Grow(s.recent[:0], ring)[:ring]
 	recent := func(i int) piece { return s.recent[i&(ring-1)] }
@@ -97,11 +97,11 @@ func (s *searchScratch) scan(r *cursor) (start, end int) {
 		s.recent[count&(ring-1)] = p
 		// A match is judged one piece late, since its end depends on what follows it.
 		if matched == n {
-			m := match{text: r.text, first: recent(count - n), last: recent(count - 1), next: p, hasNext: more}
+			m := match{first: recent(count - n), last: recent(count - 1), next: p, hasNext: more}
 			if r.backward {
-				m = match{text: r.text, first: m.last, last: m.first, next: recent(count - n - 1), hasNext: count > n}
+				m = match{first: m.last, last: m.first, next: recent(count - n - 1), hasNext: count > n}
 			}
-			if end, whole := m.end(r.backward); whole {
+			if end, whole := m.end(&text, r.backward); whole {
 				return int(m.first.start), end
 			}
 		}
@@ -112,33 +112,32 @@ func (s *searchScratch) scan(r *cursor) (start, end int) {
 
 // A match is a run of pieces that equal a pattern's, and the piece after it.
 type match struct {
-	text              []uint16
 	first, last, next piece
 	hasNext           bool
 }
 
 // end returns where the match ends in the text, and whether it consists of whole characters and clusters. It takes in
 // the ignored rest of its last cluster.
-func (m *match) end(backward bool) (end int, whole bool) {
-	if m.first.start == m.first.end || m.hasNext && m.next.start == m.next.end || !isBoundary(m.text, int(m.first.start)) {
+func (m *match) end(text *clusters, backward bool) (end int, whole bool) {
+	if m.first.start == m.first.end || m.hasNext && m.next.start == m.next.end || !text.isBoundary(int(m.first.start)) {
 		return 0, false
 	}
-	least, limit := int(m.last.start), len(m.text)
+	least, limit := int(m.last.start), len(text.text)
 	if m.hasNext {
 		limit = int(m.next.start)
 	}
 	switch {
 	case backward && !m.hasNext:
-		return boundaryAfter(m.text, least), true
+		return text.boundaryAfter(least, limit), true
 	case least >= limit:
 		end = limit
-	case !backward && least == int(m.last.end) && isBoundary(m.text, least):
+	case !backward && least == int(m.last.end) && text.isBoundary(least):
 		end = least
 	default:
-		end = boundaryAfter(m.text[:min(limit+2, len(m.text))], least)
+		end = text.boundaryAfter(least, limit)
 		if end < int(m.last.end) {
 			end = limit
 		}
 	}
-	return end, end <= limit && isBoundary(m.text, end)
+	return end, text.isBoundary(end)
 }

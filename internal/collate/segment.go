@@ -3,6 +3,7 @@ package collate
 import (
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/ilk/ilk/internal/collate/layout"
 	"github.com/ilk/ilk/internal/normalize"
 )
 
@@ -22,16 +23,28 @@ func (c *Collator) segmentBefore(text []uint16, end int) int {
 	return start
 }
 
-// appendSegment appends the elements of the segment at start, and returns its end.
-func (c *Collator) appendSegment(out []placed, text []uint16, start int) ([]placed, int) {
-	end := start + 1
-	for c.continues(text, end) {
-		end++
+// appendSegments appends the elements of the segments from start on that begin before limit, and returns their end.
+func (c *Collator) appendSegments(out []placed, text []uint16, start, limit int) ([]placed, int) {
+	for start < limit {
+		entry, end := c.entry(rune(text[start])), start+1
+		for c.continues(text, end) {
+			end++
+		}
+		// Most segments are one unit with one element.
+		alone := end == start+1 && !c.continuing.Has(text[start])
+		switch {
+		case alone && entry.Kind() < layout.LongPrimary:
+			out = append(out, placed{entry.Short(), int32(start), int32(end)})
+		case alone && entry.Kind() == layout.LongPrimary:
+			out = append(out, placed{entry.Long(), int32(start), int32(end)})
+		case c.has(normalizing) && !marksInOrder(text[start:end]):
+			out = c.appendReordered(out, text[:end], start)
+		default:
+			out = c.appendRange(out, text[:end], start)
+		}
+		start = end
 	}
-	if c.has(normalizing) && !marksInOrder(text[start:end]) {
-		return c.appendReordered(out, text[:end], start), end
-	}
-	return c.appendRange(out, text[:end], start), end
+	return out, start
 }
 
 func (c *Collator) appendRange(out []placed, text []uint16, start int) []placed {

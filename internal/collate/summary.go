@@ -51,7 +51,7 @@ func (c *Collator) Summarize(out []Summary, first uint16) {
 func (c *Collator) contextFlags(unit uint16) (flags Summary) {
 	r := rune(unit)
 	lead, trail := normalize.Classes(r)
-	if c.continuing.Has(unit) {
+	if c.noStart.Has(unit) {
 		flags |= Continues
 	}
 	if utf16.IsSurrogate(r) || c.has(normalizing) && lead != 0 || c.has(numeric) && digitValue(r) >= 0 {

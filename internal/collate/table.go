@@ -43,17 +43,28 @@ func (t *table) appendAll(out []placed, text []uint16, start int) []placed {
 	return out
 }
 
+// markReach is how far a contraction that starts with a combining mark may go, which keeps the time linear in a run of such marks.
+const markReach = 32
+
 // appendNext appends the elements of the character or contraction at start, and returns where that ends.
 func (t *table) appendNext(out []placed, text []uint16, start int) ([]placed, int) {
 	r, end := normalize.Decode(text, start)
 	entry, first := t.entry(r), len(out)
 	var skipped []uint16
 	if entry.Kind() == layout.Contextual {
+		if len(text) > end+markReach && classOf(r) != 0 {
+			text = text[:end+markReach]
+		}
 		entry, skipped, end = chooseContext(t.contexts[entry.Value()], text, start, end)
 	}
 	out = t.appendEntry(out, entry, r)
 	if skipped != nil {
-		out = t.appendAll(out, skipped, 0)
+		// The marks that were left out come next, and may contract with what follows.
+		rest, i := append(skipped, text[end:min(end+markReach, len(text))]...), 0
+		for i < len(skipped) {
+			out, i = t.appendNext(out, rest, i)
+		}
+		end += i - len(skipped)
 	}
 	place(out[first:], start, end)
 	return out, end
@@ -72,7 +83,7 @@ func (t *table) appendEntry(out []placed, entry layout.Entry, r rune) []placed {
 	default:
 		return append(out, placed{Element: entry.Short()})
 	case layout.LongPrimary:
-		return append(out, placed{Element: layout.Plain(uint32(entry.Value()) << 8)})
+		return append(out, placed{Element: entry.Long()})
 	case layout.Unassigned:
 		return append(out, placed{Element: layout.Plain(unassignedPrimary(r))})
 	case layout.Syllable:
@@ -136,14 +147,11 @@ func endsWith(text []uint16, wanted string) bool {
 	return matches
 }
 
-// maxSkipped keeps the time linear in runs of marks that could each start a contraction.
-const maxSkipped = 256
-
 // extendOverMarks adds to a match the later marks that make a longer one, if no mark of their class is in the way.
 func extendOverMarks(contexts []layout.Context, match *layout.Context, text []uint16, end int) (layout.Entry, []uint16, int) {
 	var skipped []uint16
 	var blocking uint8
-	for i := end; i < len(text) && i < end+maxSkipped; {
+	for i := end; i < len(text); {
 		r, next := normalize.Decode(text, i)
 		lead, trail := normalize.Classes(r)
 		if lead == 0 {

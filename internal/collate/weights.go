@@ -25,27 +25,32 @@ type reader struct {
 	inVariable bool
 }
 
-// nextPrimary reads on to the next primary weight. It returns 0 at the end.
-func (c *Collator) nextPrimary(r *reader) uint32 {
-	for {
-		if r.used == len(r.elements) {
-			if r.position == len(r.text) {
-				return 0
-			}
-			r.elements, r.position = c.appendSegment(r.elements, r.text, r.position)
-		}
-		e := &r.elements[r.used]
-		r.used++
-		primary := e.Primary()
-		if primary != 0 {
-			r.inVariable = c.has(shifted) && primary < c.variableEnd && primary > separatorPrimary
+// read adds the elements of at least n more units, if there are so many.
+func (c *Collator) read(r *reader, n int) {
+	first := len(r.elements)
+	r.elements, r.position = c.appendSegments(r.elements, r.text, r.position, min(r.position+n, len(r.text)))
+	for i := first; c.has(shifted) && i < len(r.elements); i++ {
+		if primary := r.elements[i].Primary(); primary != 0 {
+			r.inVariable = primary < c.variableEnd && primary > separatorPrimary
 		}
 		if r.inVariable {
-			e.Element = 0
-		} else if primary != 0 {
+			r.elements[i].Element = 0
+		}
+	}
+}
+
+// nextPrimary reads on to the next primary weight. It returns 0 at the end.
+func (c *Collator) nextPrimary(r *reader) uint32 {
+	for r.used < len(r.elements) || r.position < len(r.text) {
+		if r.used == len(r.elements) {
+			c.read(r, 1)
+		}
+		r.used++
+		if primary := r.elements[r.used-1].Primary(); primary != 0 {
 			return primary
 		}
 	}
+	return 0
 }
 
 // separatorPrimary is the weight of U+FFFE, which is less than any other and separates the fields of a record.
@@ -70,22 +75,21 @@ func (c *Collator) appendWeights(out []uint16, level level, elements []placed) [
 			out = append(out, weight)
 		}
 	}
-	if level == accents && c.has(backwardAccents) {
-		reverseFields(out)
-	}
 	return out
 }
 
-func reverseFields(weights []uint16) {
-	for {
-		end := slices.Index(weights, separatorPrimary>>16)
+// inOrder puts all of a text's weights at a level into the order in which they are compared.
+func (c *Collator) inOrder(level level, weights []uint16) []uint16 {
+	for rest := weights; level == accents && c.has(backwardAccents); {
+		end := slices.Index(rest, separatorPrimary>>16)
 		if end < 0 {
-			slices.Reverse(weights)
-			return
+			slices.Reverse(rest)
+			break
 		}
-		slices.Reverse(weights[:end])
-		weights = weights[end+1:]
+		slices.Reverse(rest[:end])
+		rest = rest[end+1:]
 	}
+	return weights
 }
 
 // The weights of lower case in sort keys, which have four bits.

@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	firstDecomposable = 0xA0
-	firstMark         = 0x300
-
 	firstSyllable, syllables = 0xAC00, 11172
 	firstLeading             = 0x1100
 	firstVowel, vowels       = 0x1161, 21
@@ -26,22 +23,26 @@ const (
 // Append appends text in the given form. Lone surrogates stay as they are.
 func Append(out []uint16, form norm.Form, text []uint16) []uint16 {
 	var buffer [32]character
-	pending := buffer[:0]
-	for i := 0; i < len(text); {
-		if text[i] < firstDecomposable && (i+1 == len(text) || text[i+1] < firstMark) {
-			out, pending = append(flush(out, form, pending), text[i]), pending[:0]
-			i++
-			continue
+	for start := 0; start < len(text); {
+		end := start
+		for end < len(text) && isStable(form, text[end]) {
+			end++
 		}
-		r, next := Decode(text, i)
-		p := properties(form, r)
-		if p.BoundaryBefore() && len(p.Decomposition()) == 0 {
-			out, pending = flush(out, form, pending), pending[:0]
+		if end > start && end < len(text) && composes(form) {
+			end-- // what follows may join it
 		}
-		pending, i = decompose(pending, form, r, p), next
+		out = append(out, text[start:end]...)
+		pending := buffer[:0]
+		for end < len(text) && (len(pending) == 0 || !isStable(form, text[end])) {
+			r, next := Decode(text, end)
+			pending, end = decompose(pending, form, r), next
+		}
+		out, start = flush(out, form, pending), end
 	}
-	return flush(out, form, pending)
+	return out
 }
+
+func composes(form norm.Form) bool { return form == norm.NFC || form == norm.NFKC }
 
 // Decode returns the code point at i, which may be a lone surrogate, and where the next one starts.
 func Decode(text []uint16, i int) (r rune, next int) {
@@ -85,13 +86,17 @@ type character struct {
 	joins bool // whether it may compose with an earlier character
 }
 
-func decompose(out []character, form norm.Form, r rune, p norm.Properties) []character {
+func decompose(out []character, form norm.Form, r rune) []character {
 	letters, count := Jamo(r)
 	for i, letter := range letters[:count] {
 		out = append(out, character{code: letter, joins: i > 0})
 	}
+	if count > 0 {
+		return out
+	}
+	p := properties(form, r)
 	parts := p.Decomposition()
-	if count == 0 && len(parts) == 0 {
+	if len(parts) == 0 {
 		return append(out, character{r, p.CCC(), !p.BoundaryBefore()})
 	}
 	for len(parts) > 0 {
@@ -106,7 +111,7 @@ func decompose(out []character, form norm.Form, r rune, p norm.Properties) []cha
 func flush(out []uint16, form norm.Form, pending []character) []uint16 {
 	if len(pending) > 1 {
 		orderMarks(pending)
-		if form == norm.NFC || form == norm.NFKC {
+		if composes(form) {
 			pending = compose(pending)
 		}
 	}
@@ -134,7 +139,7 @@ func compose(text []character) []character {
 	for _, c := range text {
 		last := len(out) - 1
 		if c.joins && starter >= 0 && (last == starter || out[last].class < c.class) {
-			if composite, ok := composeTwo(out[starter].code, c.code); ok {
+			if composite := composeTwo(out[starter].code, c.code); composite != 0 {
 				out[starter].code = composite
 				continue
 			}
@@ -145,10 +150,4 @@ func compose(text []character) []character {
 		out = append(out, c)
 	}
 	return out
-}
-
-func composeTwo(a, b rune) (rune, bool) {
-	composed := norm.NFC.String(string([]rune{a, b}))
-	r, size := utf8.DecodeRuneInString(composed)
-	return r, size == len(composed)
 }

@@ -72,6 +72,9 @@ func (e Entry) Short() Element {
 	return Element(e>>16)<<48 | Element(e&0xFF00)<<16 | Element(e&0xFF)<<8
 }
 
+// Long returns the element of a LongPrimary entry.
+func (e Entry) Long() Element { return Plain(uint32(e &^ 0xFF)) }
+
 // A Context maps a character that stands between two strings. The elements stand for the suffix too.
 type Context struct {
 	Prefix, Suffix string

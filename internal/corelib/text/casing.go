@@ -16,7 +16,7 @@ type casing struct{ toLower, toUpper map[rune]rune }
 // changeCaseIL is ChangeCase(source, length, destination, capacity, toUpper). The class library calls that even for
 // one character, so all but surrogates go through a table: the lower case of each unit, and then the upper.
 const changeCaseIL = `
-	call $; stloc $table; ldarg $toUpper; brfalse test
+	call $tables; stloc $table; ldarg $toUpper; brfalse test
 	ldloc $table; ldc.i4 0x20000; add; stloc $table; br test
 
 	unit: ldarg $source; ldloc $offset; add; ldind.u2; stloc $unit
@@ -26,15 +26,17 @@ const changeCaseIL = `
 	test: ldloc $offset; ldarg $length; conv.i; ldc.i4.2; mul; blt unit
 	ret
 
-	surrogate: ldarg $source; ldarg $length; ldarg $destination; ldarg $capacity; ldarg $toUpper; call $; ret`
+	surrogate: ldarg $source; ldarg $length; ldarg $destination; ldarg $capacity; ldarg $toUpper; call $change; ret`
 
 func bindCasing(b *vm.Bindings) {
 	for _, name := range [...]string{"ChangeCase", "ChangeCaseInvariant", "ChangeCaseTurkish"} {
 		b.IL("::"+prefix+name, func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 			casing, known := casingOf(name), &rt.Loader.Known
-			code.Locals(known.IntPtr, known.IntPtr, known.Int32)
-			code.Emit(named(changeCaseIL, names{"source": 0, "length": 1, "destination": 2, "capacity": 3, "toUpper": 4, "table": 0, "offset": 1, "unit": 2}),
-				rt.Table(name, casing.table), rt.NewFunc(m.Owner, "<"+name+">", m.Sig(), casing.change))
+			code.Emit(changeCaseIL, ilgen.Named{
+				"source": 0, "length": 1, "destination": 2, "capacity": 3, "toUpper": 4,
+				"table": code.Local(known.IntPtr), "offset": code.Local(known.IntPtr), "unit": code.Local(known.Int32),
+				"tables": rt.Table(name, casing.tables), "change": rt.NewFunc(m.Owner, "<"+name+">", m.Sig(), casing.change),
+			})
 		})
 	}
 	b.Import(prefix+"InitOrdinalCasingPage", func(c *vm.Call) {
@@ -67,7 +69,7 @@ func (k casing) of(r rune, upper bool) rune {
 	return usual(r)
 }
 
-func (k casing) table() []byte {
+func (k casing) tables() []byte {
 	var table [2][1 << 16]uint16
 	for unit := range table[0] {
 		table[0][unit], table[1][unit] = uint16(unit), uint16(unit)

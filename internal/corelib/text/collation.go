@@ -12,7 +12,7 @@ import (
 // A sortHandle is what the class library holds for a culture. It opens one for each name, and keeps it.
 type sortHandle struct {
 	// pages has the address of a pageTable for each set of options that has been compared with.
-	pages   [collate.OptionSets]native.Addr
+	pages   [collate.AllOptions + 1]native.Addr
 	culture int
 }
 

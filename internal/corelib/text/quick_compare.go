@@ -1,8 +1,7 @@
 package text
 
 import (
-	"os"
-	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/collate"
@@ -21,34 +20,34 @@ const pageSize = 256
 type pageTable struct {
 	pages   [1 << 16 / pageSize]native.Addr
 	handle  native.Addr
-	options int
+	options collate.Options
 }
 
 // summaryIL returns the summary of the unit at an address.
 const summaryIL = `
 	ldarg $table; ldarg $at; ldind.u2; ldc.i4 $pageSize; div.un; ldc.i4.8; mul; add; ldind.i; stloc $page
 	ldloc $page; brtrue loaded
-	ldarg $table; ldarg $at; call $; stloc $page
+	ldarg $table; ldarg $at; call $addPage; stloc $page
 	loaded: ldloc $page; ldarg $at; ldind.u1; ldc.i4.8; mul; add; ldind.i8; ret`
 
-// readIL moves a text's position past the next unit that is not ignored, and leaves its summary, or 0 at the end.
+// readIL moves the position of the text X past the next unit that is not ignored, and leaves its summary, or 0 at the end.
 const readIL = `
-	read$x: ldc.i8 0; stloc $xSummary; ldloc $xAt; ldloc $xEnd; bge.un done$x
-	ldloc $pages; ldloc $xAt; call $; stloc $xSummary
-	ldloc $xAt; ldc.i4.2; add; stloc $xAt
-	ldloc $xSummary; conv.i4; ldc.i4 $unusual; and; brfalse done$x
-	ldloc $xSummary; conv.i4; ldc.i4 $opaque; and; brtrue slow
-	ldloc $xSummary; conv.i4; ldc.i4 $starts; and; brfalse alone$x
-	ldloc $xAt; ldloc $xEnd; bge.un alone$x
-	ldloc $pages; ldloc $xAt; call $; conv.i4; ldc.i4 $continues; and; brtrue slow
-	alone$x: ldloc $xSummary; conv.i4; ldc.i4 $ignored; and; brtrue read$x
-	done$x:`
+	readX: ldc.i8 0; stloc $XSummary; ldloc $XAt; ldloc $XEnd; bge.un doneX
+	ldloc $pages; ldloc $XAt; call $summary; stloc $XSummary
+	ldloc $XAt; ldc.i4.2; add; stloc $XAt
+	ldloc $XSummary; conv.i4; ldc.i4 $unusual; and; brfalse doneX
+	ldloc $XSummary; conv.i4; ldc.i4 $opaque; and; brtrue slow
+	ldloc $XSummary; conv.i4; ldc.i4 $starts; and; brfalse aloneX
+	ldloc $XAt; ldloc $XEnd; bge.un aloneX
+	ldloc $pages; ldloc $XAt; call $summary; conv.i4; ldc.i4 $continues; and; brtrue slow
+	aloneX: ldloc $XSummary; conv.i4; ldc.i4 $ignored; and; brtrue readX
+	doneX:`
 
 // startIL passes what the texts a and b have in common, up to a place where a comparison can start.
 const startIL = `
 	ldarg $handle; ldarg $options; ldc.i4 $allOptions; and; ldc.i4.8; mul; add; ldind.i; stloc $pages
 	ldloc $pages; brtrue opened
-	ldarg $handle; ldarg $options; call $; stloc $pages
+	ldarg $handle; ldarg $options; call $addPageTable; stloc $pages
 	opened: ldarg $a; stloc $aAt; ldarg $a; ldarg $aLength; conv.i; ldc.i4.2; mul; add; stloc $aEnd
 	ldarg $b; stloc $bAt; ldarg $b; ldarg $bLength; conv.i; ldc.i4.2; mul; add; stloc $bEnd
 
@@ -59,9 +58,9 @@ const startIL = `
 	back: ldloc $aAt; ldc.i4.2; sub; stloc $aAt; ldloc $bAt; ldc.i4.2; sub; stloc $bAt
 	differ: ldloc $aAt; ldarg $a; beq next
 	ldloc $aAt; ldloc $aEnd; bge.un second
-	ldloc $pages; ldloc $aAt; call $; conv.i4; ldc.i4 $continues; and; brtrue back
+	ldloc $pages; ldloc $aAt; call $summary; conv.i4; ldc.i4 $continues; and; brtrue back
 	second: ldloc $bAt; ldloc $bEnd; bge.un next
-	ldloc $pages; ldloc $bAt; call $; conv.i4; ldc.i4 $continues; and; brtrue back
+	ldloc $pages; ldloc $bAt; call $summary; conv.i4; ldc.i4 $continues; and; brtrue back
 	next:`
 
 // decideIL compares the two summaries. The first difference of accent, or else of variant, decides if no letter does.
@@ -81,7 +80,7 @@ const decideIL = `
 	end: ldloc $accents; brtrue sign; ldloc $variants; stloc $accents
 	sign: ldloc $accents; ldc.i4.0; cgt; ldloc $accents; ldc.i4.0; clt; sub; ret
 
-	slow: ldarg $handle; ldarg $a; ldarg $aLength; ldarg $b; ldarg $bLength; ldarg $options; call $; ret`
+	slow: ldarg $handle; ldarg $a; ldarg $aLength; ldarg $b; ldarg $bLength; ldarg $options; call $compare; ret`
 
 func bindQuickCompare(b *vm.Bindings) { b.IL("::"+prefix+"CompareString", writeCompare) }
 
@@ -90,37 +89,24 @@ func writeCompare(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 	word := known.IntPtr
 
 	var lookup ilgen.Builder
-	lookup.Locals(word)
-	lookup.Emit(named(summaryIL, names{"table": 0, "at": 1, "page": 0, "pageSize": pageSize}),
-		rt.NewFunc(m.Owner, "<AddPage>", signature(nil, word, word, word), addPage))
-	summary := rt.NewStub(m.Owner, "<Summary>", signature(nil, known.Int64, word, word), lookup.Body())
-
-	code.Locals(word, word, word, known.Int64, word, word, known.Int64, known.Int32, known.Int32)
-	n := names{
+	lookup.Emit(summaryIL, ilgen.Named{
+		"table": 0, "at": 1, "page": lookup.Local(word), "pageSize": pageSize,
+		"addPage": rt.NewFunc(m.Owner, "<AddPage>", signature(nil, word, word, word), addPage),
+	})
+	code.Emit(startIL+strings.ReplaceAll(readIL, "X", "a")+strings.ReplaceAll(readIL, "X", "b")+decideIL, ilgen.Named{
 		"handle": 0, "a": 1, "aLength": 2, "b": 3, "bLength": 4, "options": 5,
-		"pages": 0, "aAt": 1, "aEnd": 2, "aSummary": 3, "bAt": 4, "bEnd": 5, "bSummary": 6, "accents": 7, "variants": 8,
+
+		"aAt": code.Local(word), "aEnd": code.Local(word), "aSummary": code.Local(known.Int64),
+		"bAt": code.Local(word), "bEnd": code.Local(word), "bSummary": code.Local(known.Int64),
+		"pages": code.Local(word), "accents": code.Local(known.Int32), "variants": code.Local(known.Int32),
+
 		"opaque": int(collate.Opaque), "ignored": int(collate.Ignored), "continues": int(collate.Continues), "starts": int(collate.Starts),
-		"partial": int(collate.Partial), "unusual": int(collate.Opaque | collate.Ignored | collate.Starts), "allOptions": collate.OptionSets - 1,
+		"partial": int(collate.Partial), "unusual": int(collate.Opaque | collate.Ignored | collate.Starts), "allOptions": int(collate.AllOptions),
 		"primaryShift": collate.PrimaryShift, "accentShift": collate.AccentShift, "variantShift": collate.VariantShift,
-	}
-	code.Emit(named(startIL, n), rt.NewFunc(m.Owner, "<AddPageTable>", signature(nil, word, word, known.Int32), addPageTable), summary, summary)
-	for _, x := range [...]string{"a", "b"} {
-		n["x"], n["xAt"], n["xEnd"], n["xSummary"] = n[x], n[x+"At"], n[x+"End"], n[x+"Summary"]
-		code.Emit(named(readIL, n), summary, summary)
-	}
-	code.Emit(named(decideIL, n), rt.NewFunc(m.Owner, "<CompareString>", m.Sig(), compareString))
-}
 
-// names gives the numbers of the arguments, locals and constants that IL mentions.
-type names map[string]int
-
-func named(il string, n names) string {
-	return os.Expand(il, func(name string) string {
-		number, ok := n[name]
-		if !ok {
-			panic("text: IL mentions the unknown " + name)
-		}
-		return strconv.Itoa(number)
+		"summary":      rt.NewStub(m.Owner, "<Summary>", signature(nil, known.Int64, word, word), lookup.Body()),
+		"addPageTable": rt.NewFunc(m.Owner, "<AddPageTable>", signature(nil, word, word, known.Int32), addPageTable),
+		"compare":      rt.NewFunc(m.Owner, "<CompareString>", m.Sig(), compareString),
 	})
 }
 
@@ -128,14 +114,14 @@ func named(il string, n names) string {
 
 func addPageTable(c *vm.Call) {
 	table := newData[pageTable](c.Runtime)
-	table.handle, table.options = c.Addr(0), c.Int(1)&(collate.OptionSets-1)
+	table.handle, table.options = c.Addr(0), collate.Options(c.Int(1))&collate.AllOptions
 	publish(c, &native.At[sortHandle](table.handle).pages[table.options], native.AddrOf(table))
 }
 
 func addPage(c *vm.Call) {
 	table, number := native.At[pageTable](c.Addr(0)), *native.At[uint16](c.Addr(1))/pageSize
 	page := newData[[pageSize]collate.Summary](c.Runtime)
-	cultureOf(c, table.handle).Collator(collate.Options(table.options)).Summarize(page[:], number*pageSize)
+	cultureOf(c, table.handle).Collator(table.options).Summarize(page[:], number*pageSize)
 	publish(c, &table.pages[number], native.AddrOf(page))
 }
 
