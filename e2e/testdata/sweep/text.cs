@@ -1,5 +1,5 @@
 // Prints what .NET says of a seeded sample of strings, one case to a line: the operation, the culture, and the rest.
-// The first argument scales the sample, and any others name the cultures that are to get every set of options.
+// The argument scales the sample, and is its seed.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -12,13 +12,19 @@ static class Sweep
     static readonly TextWriter Out = new StreamWriter(Console.OpenStandardOutput());
     static Random random;
 
-    // Names that select an order which no culture has by default, or that .NET accepts without one.
+    static readonly string[] MostUsed =
+    [
+        "", "en-US", "en-GB", "en-IN", "zh-CN", "zh-TW", "es-ES", "es-MX", "hi-IN", "ar-SA", "ar-EG", "pt-BR", "pt-PT", "bn-BD", "ru-RU", "ja-JP", "de-DE", "fr-FR",
+        "fr-CA", "ko-KR", "it-IT", "tr-TR", "vi-VN", "id-ID", "pl-PL", "uk-UA", "nl-NL", "fa-IR", "th-TH", "sv-SE", "cs-CZ", "he-IL", "da-DK",
+    ];
+
+    // Names that select an order which no language has by default, or that .NET accepts without one.
     static readonly string[] AlternateSorts =
     [
         "de-DE_phoneb", "de-DE_phonebook", "de-AT_phonebook", "es-ES_tradnl", "es-ES_traditional", "hu-HU_technl", "ka-GE_modern",
         "ja-JP_radstr", "ja-JP_unihan", "ko-KR_unihan", "zh-TW_pronun", "zh-TW_zhuyin", "zh-CN_stroke", "zh-HK_pinyin", "zh-CN_gb2312han",
         "zh-TW_big5han", "zh-CN_unihan", "ar_compat", "bn_traditional", "fi_traditional", "kn_traditional", "ln_phonetic", "si_dictionary",
-        "sv_traditional", "vi_traditional", "en_emoji", "en_eor", "en-US-POSIX", "zh-CN", "zh-TW", "zh-HK", "zh-SG", "sr-RS", "sr-ME", "no-NO", "iw", "xx-YY",
+        "sv_traditional", "vi_traditional", "en_emoji", "en_eor", "en-US-POSIX", "bs-Cyrl", "fa-AF", "ff-Adlm", "sr-Latn", "zh-HK", "zh-SG", "sr-RS", "sr-ME", "no-NO", "iw", "xx-YY",
         "en-u-kn-true", "en-u-kf-upper", "en-u-kf-lower", "da-u-kf-false", "fr-u-kb-true", "en-u-ka-shifted", "en-u-kk-true",
         "en-u-kc-true", "da-u-kc-true", "en-u-ks-level1", "en-u-ks-level2",
     ];
@@ -26,19 +32,20 @@ static class Sweep
     static void Main(string[] args)
     {
         int scale = int.Parse(args[0]);
-        var names = CultureInfo.GetCultures(CultureTypes.AllCultures).Select(c => c.Name).Concat(AlternateSorts).Union(args[1..]);
+        var names = CultureInfo.GetCultures(CultureTypes.AllCultures).Select(c => c.Name).Union(AlternateSorts).Union(MostUsed);
         foreach (string name in names.Order(StringComparer.Ordinal))
         {
             random = new Random(name.Aggregate(scale, (seed, c) => seed * 31 + c));
             var culture = CultureInfo.GetCultureInfo(name);
             var words = new Words(random, culture);
-            bool thorough = args.Contains(name), distinct = !name.Contains('-') || AlternateSorts.Contains(name);
+            bool thorough = MostUsed.Contains(name), distinct = !name.Contains('-') || AlternateSorts.Contains(name);
             Print("version", name, culture.CompareInfo.Version.FullVersion);
             Collate(name, words, CompareOptions.None, scale * (thorough ? 200 : distinct ? 40 : 8));
             // With most options ICU must compile the culture's rules, which is slow.
-            for (int options = 1; options < 64; options++)
-                if (name == "" || random.Next(64) < scale * (thorough ? 4 : distinct ? 1 : 0))
-                    Collate(name, words, (CompareOptions)options, scale * 30);
+            int[] sets = [.. Enumerable.Range(1, 63)];
+            random.Shuffle(sets);
+            foreach (int options in sets.Take(name == "" ? sets.Length : scale * (thorough ? 4 : distinct ? 1 : 0)))
+                Collate(name, words, (CompareOptions)options, scale * 30);
             for (int i = 0; i < scale * (thorough ? 20 : 1); i++)
             {
                 string word = words.Next() + "iIıİ";
@@ -85,6 +92,8 @@ static class Sweep
             Print("key", "", start, Digest(invariant.CompareInfo.GetSortKey(block).KeyData.Select(b => (char)b)));
             Print("case", "", start, Digest(casings.SelectMany(c => c.ToUpper(block) + c.ToLower(block) + c.ToUpper(block[6]))),
                 all.Count(c => c.Equals(casings[1].ToUpper(c), StringComparison.OrdinalIgnoreCase)));
+            if (start < 0x3400 || start is >= 0xF900 and < 0x20000 && random.Next(4) == 0)
+                Print("domain", "", start, Digest(all.SelectMany(c => (string)Try(() => new IdnMapping().GetAscii("a" + c + "b")))));
             Print("normalize", "", start, Digest(Enum.GetValues<NormalizationForm>().SelectMany(f => block.Normalize(f) + block.Normalize(NormalizationForm.FormKD).Normalize(f))));
         }
     }
