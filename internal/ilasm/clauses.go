@@ -7,79 +7,93 @@ import (
 	"github.com/ilk/ilk/internal/cil"
 )
 
+// A clauseOrder keeps clauses in the order written, except that inner ones
+// precede outer ones and that the handlers of one .try stay together.
+type clauseOrder struct {
+	tries   []*tryDirective
+	blocks  map[codeSpan]*tryBlock
+	regions []region
+}
+
 type codeSpan struct{ start, end int }
 
-// A tryBlock is the clauses that protect one span.
-type tryBlock struct {
+// A tryDirective is one .try with its handlers.
+type tryDirective struct {
+	block   *tryBlock
 	clauses []clause
-	last    int         // where the last of them was written
-	inner   []*tryBlock // directly inside the span, a handler or a filter
-	listed  bool
+	inner   []*tryDirective // directly inside a handler or a filter
+	place   int             // of the last clause, among those written
 }
 
-// A region is a span that belongs to a tryBlock.
+// A tryBlock is a span of code with all that protects it.
+type tryBlock struct {
+	tries []*tryDirective
+	inner []*tryDirective // directly inside the span
+}
+
+// A region is a span that can enclose others.
 type region struct {
 	codeSpan
-	handler bool
-	block   *tryBlock
+	kind  int
+	inner *[]*tryDirective
 }
 
-// orderClauses keeps clauses in the order written, except that inner ones precede
-// outer ones and that the handlers of one span stay together.
-func orderClauses(written []clause) []clause {
-	if len(written) < 2 {
-		return written
+// Of two regions with one span, the first kind encloses the second.
+const (
+	handlerRegion = iota
+	tryRegion
+)
+
+func (o *clauseOrder) add(c clause, continued bool) {
+	try, handler := codeSpan{c.TryStart, c.TryEnd}, codeSpan{c.HandlerStart, c.HandlerEnd}
+	if c.Kind == cil.ClauseFilter {
+		handler.start = c.FilterStart
 	}
-	ordered := make([]clause, 0, len(written))
-	var list func(blocks []*tryBlock)
-	list = func(blocks []*tryBlock) {
-		slices.SortFunc(blocks, func(a, b *tryBlock) int { return a.last - b.last })
-		for _, b := range blocks {
-			if !b.listed {
-				b.listed = true
-				list(b.inner)
-				ordered = append(ordered, b.clauses...)
-			}
-		}
+	if o.blocks == nil {
+		o.blocks = map[codeSpan]*tryBlock{}
 	}
-	blocks, regions := groupClauses(written)
-	nest(regions)
-	list(blocks)
-	return ordered
+	b := o.blocks[try]
+	if b == nil {
+		b = new(tryBlock)
+		o.blocks[try], o.regions = b, append(o.regions, region{try, tryRegion, &b.inner})
+	}
+	if !continued {
+		fresh := &tryDirective{block: b}
+		b.tries, o.tries = append(b.tries, fresh), append(o.tries, fresh)
+	}
+	d := b.tries[len(b.tries)-1]
+	d.clauses, d.place = append(d.clauses, c), len(o.regions)
+	o.regions = append(o.regions, region{handler, handlerRegion, &d.inner})
 }
 
-func groupClauses(written []clause) (blocks []*tryBlock, regions []region) {
-	bySpan := map[codeSpan]*tryBlock{}
-	for i, c := range written {
-		try, handler := codeSpan{c.TryStart, c.TryEnd}, codeSpan{c.HandlerStart, c.HandlerEnd}
-		b := bySpan[try]
-		if b == nil {
-			b = new(tryBlock)
-			bySpan[try], blocks, regions = b, append(blocks, b), append(regions, region{try, false, b})
-		}
-		if c.Kind == cil.ClauseFilter {
-			handler.start = c.FilterStart
-		}
-		b.clauses, b.last, regions = append(b.clauses, c), i, append(regions, region{handler, true, b})
-	}
-	return blocks, regions
+func (o *clauseOrder) clauses() []clause {
+	o.nest()
+	return appendInnerFirst(nil, o.tries)
 }
 
-// nest enters each block in the one that has the smallest region around it.
-func nest(regions []region) {
-	rank := map[bool]int{true: 0, false: 1} // a handler encloses a try of the same span
-	slices.SortStableFunc(regions, func(a, b region) int {
-		return cmp.Or(a.start-b.start, b.end-a.end, rank[a.handler]-rank[b.handler])
-	})
+// nest enters each .try in the smallest region around it.
+func (o *clauseOrder) nest() {
+	slices.SortStableFunc(o.regions, func(a, b region) int { return cmp.Or(a.start-b.start, b.end-a.end, a.kind-b.kind) })
 	var open []region
-	for _, r := range regions {
+	for _, r := range o.regions {
 		for len(open) > 0 && open[len(open)-1].end < r.end {
 			open = open[:len(open)-1]
 		}
-		if len(open) > 0 && !r.handler {
-			outer := open[len(open)-1].block
-			outer.inner = append(outer.inner, r.block)
+		if len(open) > 0 && r.kind == tryRegion {
+			inner := open[len(open)-1].inner
+			*inner = append(*inner, o.blocks[r.codeSpan].tries...)
 		}
 		open = append(open, r)
 	}
+}
+
+// appendInnerFirst takes what it lists, so it lists nothing twice, even if invalid regions enclose one another.
+func appendInnerFirst(list []clause, tries []*tryDirective) []clause {
+	slices.SortFunc(tries, func(a, b *tryDirective) int { return a.place - b.place })
+	for _, d := range tries {
+		own, inner := d.clauses, slices.Concat(d.block.inner, d.inner)
+		d.clauses, d.block.inner, d.inner = nil, nil, nil
+		list = append(appendInnerFirst(list, inner), own...)
+	}
+	return list
 }

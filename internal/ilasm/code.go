@@ -44,6 +44,7 @@ type handler struct {
 	start, end       target
 	filter           target
 	catchType        *typeExpr
+	continued        bool // whether an earlier handler shares its .try
 }
 
 type localName struct {
@@ -158,10 +159,11 @@ func (c *codeBuilder) finish(b *body) {
 	for i := range b.tokens {
 		b.tokens[i].at = c.final(b.tokens[i].at)
 	}
+	var order clauseOrder
 	for i := range c.handlers {
-		b.clauses = append(b.clauses, c.clause(&c.handlers[i]))
+		order.add(c.clause(&c.handlers[i]), c.handlers[i].continued)
 	}
-	b.clauses = orderClauses(b.clauses)
+	b.clauses = order.clauses()
 }
 
 // widenBranches makes one pass over the short branches, and reports whether any did not reach.

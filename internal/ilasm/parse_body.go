@@ -257,7 +257,7 @@ func (p *parser) tokenOperand(op cil.Opcode) operand {
 func (p *parser) try() {
 	tryStart, tryEnd := p.codeRange()
 	for first := true; ; first = false {
-		h := handler{tryStart: tryStart, tryEnd: tryEnd}
+		h := handler{tryStart: tryStart, tryEnd: tryEnd, continued: !first}
 		switch {
 		case !first && p.atName() && p.peek().text == ":":
 			return // a label, whatever it is called
