@@ -23,6 +23,7 @@ func (im *Importer) callInstruction(m *types.Method, virtual bool) {
 	if virtual && m.IsStatic() {
 		im.fail("callvirt names the static method %v", m)
 	}
+	im.checkArguments(m)
 	switch t := im.prefix.constrained; {
 	case t == nil:
 	case m.IsStatic():
@@ -36,6 +37,20 @@ func (im *Importer) callInstruction(m *types.Method, virtual bool) {
 		im.failAs(types.BadImage, "call names the abstract method %v", m)
 	}
 	im.callMethod(m, virtual)
+}
+
+// checkArguments refuses the mix-ups that .NET does, such as a forgotten box. The runtime's own IL may make them.
+func (im *Importer) checkArguments(callee *types.Method) {
+	if m := im.method; m.Hidden || m.IsPInvoke() || m.Owner.Module == im.loader.Core || im.opts.Entry != nil {
+		return
+	}
+	params := callee.Sig().Params
+	for i, o := range im.top(len(params)) {
+		want := params[i].Scalar().Widened()
+		if want != abi.Void && o.isStruct() || want == abi.Ref && o.kind == abi.I32 || want == abi.I32 && o.kind == abi.Ref {
+			im.fail("found %v where %s is needed", o, kindNames[want])
+		}
+	}
 }
 
 func (im *Importer) resolveStatic(t *types.Type, m *types.Method) *types.Method {

@@ -294,6 +294,8 @@ func (im *Importer) checkPrefixes(in cil.Inst) {
 		im.fail("readonly. cannot precede %v", op)
 	case p.volatile && !accessesMemory(op):
 		im.fail("volatile. cannot precede %v", op)
+	case p.unaligned != 0 && !accessesMemory(op):
+		im.fail("unaligned. cannot precede %v", op)
 	}
 }
 

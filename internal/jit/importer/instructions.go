@@ -290,6 +290,7 @@ func (im *Importer) methodInstruction(in cil.Inst) {
 	case cil.Jmp:
 		im.jumpToMethod(m)
 	case cil.Newobj:
+		im.checkArguments(m)
 		im.newObject(m)
 	case cil.Ldftn:
 		im.loadFunction(m)
