@@ -76,10 +76,10 @@ func apply(t *vm.Thread, m *types.Method, this abi.Object, cells ...abi.Object) 
 	for i := range cells {
 		t.Keep(&cells[i])
 	}
-	list := t.NewArray(t.Loader.Known.Object.Vector(), len(cells), 0)
 	if !m.IsStatic() {
-		m = t.Implementation(t.TypeOf(this), m)
+		m = t.ImplementationOn(this, m)
 	}
+	list := t.NewArray(t.Loader.Known.Object.Vector(), len(cells), 0)
 	values := make([]native.Addr, len(cells))
 	for i, cell := range cells {
 		if values[i] = cell + abi.FieldsOffset; m.Sig().Params[i].IsReference() {
