@@ -163,7 +163,11 @@ func loadMembers(found []any, typ *types.Type) []any {
 	for _, m := range typ.Methods() {
 		found = append(found, m, m.Sig().Call())
 		for _, tok := range memberTokens(m) {
-			found = append(found, m.Body().Tokens.Member(tok))
+			member := m.Body().Tokens.Member(tok)
+			if denial := m.Body().Denial(tok, member); denial != nil {
+				panic(denial)
+			}
+			found = append(found, member)
 		}
 	}
 	return found

@@ -36,6 +36,8 @@ func (t *Type) methodFault(row metadata.MethodDef, header metadata.MethodHeader,
 	internal := row.ImplFlags&metadata.ImplInternalCall != 0 // as the methods of a COM class are
 	ofDelegate := t.IsDelegate() && !static && (row.Name == ".ctor" || row.Name == "Invoke" || row.Name == "BeginInvoke" || row.Name == "EndInvoke")
 	switch {
+	case has(metadata.MethodRTSpecialName) && strings.HasPrefix(row.Name, "_VtblGap"): // unused slots of a COM interface
+		return ""
 	case t.enum:
 		return "is in an enum"
 	case static == header.Conv.HasThis():
@@ -52,7 +54,7 @@ func (t *Type) methodFault(row metadata.MethodDef, header metadata.MethodHeader,
 		return "is synchronized and in a value type"
 	case (row.ImplFlags&metadata.ImplCodeTypeMask == metadata.ImplRuntime) != ofDelegate && !internal:
 		return "must be left to the runtime exactly if it constructs or invokes a delegate"
-	case !has(metadata.MethodRTSpecialName), strings.HasPrefix(row.Name, "_VtblGap"): // as COM interfaces have
+	case !has(metadata.MethodRTSpecialName):
 		return ""
 	}
 	result.SkipCustomMods()

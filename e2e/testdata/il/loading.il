@@ -40,6 +40,7 @@ INTERFACE IEach { ABSTRACT void M<X>() {} }
   (list "a virtual constructor" "{ .method public virtual instance void .ctor() { ret } }")
   (list "a type initializer with a parameter" "{ .method static void .cctor(int32) { ret } }")
   (list "a method left to the runtime" "{ .method instance void M() runtime {} }")
+  (list "the members of a COM class" "{ .method instance void .ctor() runtime internalcall {} .method specialname rtspecialname instance void _VtblGap1_4() runtime {} }")
   (list "a synchronized method in a struct" "STRUCT { .method instance void M() synchronized { ret } }")
   (list "a method in an enum" "extends System.Enum { .field int32 value__ .method static void M() { ret } }")
   (list "an unsealed delegate" "extends System.MulticastDelegate { DELEGATE_CTOR NEWSLOT void Invoke() runtime {} }")
