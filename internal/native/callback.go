@@ -43,3 +43,11 @@ type CallbackFrame struct {
 	outerFrame, outerPC Addr //nolint:unused // used in assembly
 	_                   Addr // keeps the stack aligned
 }
+
+// callbackLinkBytes is the size of the link below a CallbackFrame: the frame pointer and address of the guest code that called C.
+const callbackLinkBytes = 16
+
+// CallbackReturn gives the address to which a callback returns, from that of its link.
+func CallbackReturn(link Addr) Addr {
+	return (At[CallbackFrame](link+callbackLinkBytes).Stack - 8).Load()
+}

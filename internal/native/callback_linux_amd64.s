@@ -24,7 +24,7 @@
 
 // From the stack pointer up: a link, which stack walks take for a frame that was
 // called by the guest code that called C; a CallbackFrame; the registers that C expects to be kept.
-#define LINK 16
+#define LINK const_callbackLinkBytes
 #define FRAME(field) (LINK+field)(SP)
 #define KEPT(n) (LINK+CallbackFrame__size+8*n)(SP)
 #define ALL_BYTES (LINK+CallbackFrame__size+56)

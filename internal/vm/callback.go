@@ -33,10 +33,15 @@ func (rt *Runtime) NewCallback(code *types.Method, argument native.Addr) native.
 	return thunks.Copy(jit.AppendCallback(nil, data.Copy(native.BytesOf(&callback), 8)), thunkAlign)
 }
 
+// IsUnmanagedCallersOnly reports whether m's function pointer is a C function.
+func IsUnmanagedCallersOnly(m *types.Method) bool {
+	return m.IsStatic() && m.HasAttribute("System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute")
+}
+
 // unmanagedEntry returns the C function for a method that is UnmanagedCallersOnly, or else 0.
 func (rt *Runtime) unmanagedEntry(m *types.Method) native.Addr {
 	interop := rt.config.Bindings.Interop
-	if interop == nil || !m.IsStatic() || !m.HasAttribute("System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute") {
+	if interop == nil || !IsUnmanagedCallersOnly(m) {
 		return 0
 	}
 	return rt.NewCallback(interop.Callback(rt, m), 0)

@@ -53,10 +53,10 @@ func (t *Thread) framesFrom(pc, pointer, last native.Addr) iter.Seq[frame] {
 	}
 }
 
-// calledByC reports whether f is a callback's.
+// calledByC reports whether f is a callback's, and C has frames just outside it.
 func (t *Thread) calledByC(f frame) bool {
-	caller := (f.pointer + abi.FrameReturnOffset).Load()
-	return caller != t.stubs.Return && !native.IsGuestCode(caller)
+	foreign := func(pc native.Addr) bool { return pc != t.stubs.Return && !native.IsGuestCode(pc) }
+	return foreign((f.pointer + abi.FrameReturnOffset).Load()) && foreign(native.CallbackReturn((f.pointer + abi.FrameCallerOffset).Load()))
 }
 
 // Frame is a call in a stack trace. Inlined calls have frames too.

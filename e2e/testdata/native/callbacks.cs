@@ -30,6 +30,7 @@ static unsafe class Program
 
     [DllImport(Probe)] static extern int apply(Unary back, int n);
     [DllImport(Probe)] static extern int apply(delegate* unmanaged<int, int> back, int n);
+    [DllImport(Probe, EntryPoint = "apply")] static extern int ApplyAny(Delegate back, int n);
     [DllImport(Probe)] static extern int apply_text(Texts back);
     [DllImport(Probe)] static extern int apply_array(Arrays back);
     [DllImport(Probe)] static extern double call_many(Many back);
@@ -97,6 +98,11 @@ static unsafe class Program
         Unary negate = n => -n;
         nint pointer = Marshal.GetFunctionPointerForDelegate(negate);
         Console.WriteLine($"{pointer == Marshal.GetFunctionPointerForDelegate(negate)} {ReferenceEquals(negate, Marshal.GetDelegateForFunctionPointer<Unary>(pointer))}");
+        Console.WriteLine($"{ApplyAny(negate, 3)} {Marshal.GetDelegateForFunctionPointer<Unary>((nint)(delegate*<int, int>)&Math.Sign)(-5)}");
+        Unary fail = _ => throw new InvalidOperationException("no native frame is in the way");
+        try { ((delegate* unmanaged<int, int>)Marshal.GetFunctionPointerForDelegate(fail))(0); }
+        catch (InvalidOperationException e) { Console.WriteLine(e.Message); }
+        GC.KeepAlive(fail);
         int total = 0;
         for (int i = 0; i < 300; i++)
         {

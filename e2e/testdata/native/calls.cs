@@ -51,6 +51,8 @@ static unsafe class Program
     [DllImport("libm.so.6")] static extern float fmaf(float a, float b, float c);
     [DllImport("libm.so.6", EntryPoint = "floor")] static extern DateTime Midnight(DateTime time);
 
+    [DllImport(Probe, EntryPoint = "add"), LCIDConversion(1)] static extern int AddLocale(int a);
+
     static void Numbers()
     {
         Try("hot loop", () => Enumerable.Range(0, 3).Sum(_ => { int n = 0; for (int i = 0; i < 20000; i++) n = add(n, i & 3); return n; }));
@@ -61,6 +63,7 @@ static unsafe class Program
         Try("variadic", () => sum(3, 1.5, 2.5, 4));
         Try("floats", () => (fmaf(2, 3, 0.5f), Midnight(new DateTime(2020, 2, 3, 4, 5, 6)).ToString("s")));
         Try("Int128", () => { Int128 n = long.MaxValue; double_wide(ref n); double_wide(ref n); return n; });
+        Try("locale", () => AddLocale(1) - System.Globalization.CultureInfo.CurrentCulture.LCID);
         Try("calli", () => (((delegate* unmanaged<int, int, int>)Export("add"))(2, 3), ((delegate* unmanaged[Cdecl]<string, string>)Export("shout"))("calli")));
     }
 
@@ -83,6 +86,10 @@ static unsafe class Program
     });
 
     [DllImport(Probe)] static extern Flagged change_Flagged(Flagged s);
+    [DllImport(Probe)] static extern int add(Empty nothing, int b);
+    [DllImport(Probe)] static extern ref Ints same(ref Ints s);
+
+    struct Empty { }
 
     static void Structs()
     {
@@ -99,6 +106,8 @@ static unsafe class Program
         Pass("Packed", new Packed(1, 2));
         Pass("Large", new Large(1, 2, 3));
         Try("Flagged", () => change_Flagged(new(false, 'a', 2)));
+        Try("Empty", () => add(new Empty(), 2) & 0xFF);
+        Try("returned by reference", () => { var s = new Ints(1, 2, 3); same(ref s).B++; return s; });
     }
 
     [DllImport(Probe)] static extern string shout(string text);
@@ -159,6 +168,7 @@ static unsafe class Program
     [DllImport(Probe)] static extern void square([In, Out] ArrayWithOffset numbers, int count);
     [DllImport(Probe)] static extern void square(ref int first, int count);
     [DllImport(Probe, EntryPoint = "first_word")] static extern long Flags(bool[] flags);
+    [DllImport(Probe, EntryPoint = "first_word")] static extern long Letters(char[] letters);
     [DllImport(Probe, EntryPoint = "set_word")] static extern void SetLetters([Out] char[] letters, long word);
     [DllImport(Probe, EntryPoint = "same")] static extern nint Address(int[] numbers);
     [DllImport(Probe)] static extern void make_squares([MarshalAs(UnmanagedType.LPArray, SizeParamIndex = 1)] out int[] numbers, out int count);
@@ -172,7 +182,8 @@ static unsafe class Program
         Try("grid", () => { int[,] n = { { 1, 2 }, { 3, 4 } }; square(n, 4); return n[1, 1]; });
         Try("of structs", () => { Ints[] n = [new(2, 3, 4)]; square(n, 3); return n[0]; });
         Try("empty", () => (Address(null), Address([]) != 0));
-        Try("converted elements", () => { var letters = new char[8]; SetLetters(letters, 0x6968); return (Flags([true, true]), letters[0], letters[1]); });
+        Try("converted elements", () => { var letters = new char[8]; SetLetters(letters, 0xA9C368); return (Flags([true, true]), letters[0], letters[1]); });
+        Try("letters", () => Letters(['é', 'a', 'b', 'c', 'd', 'e', 'f']).ToString("X"));
         Try("made by C", () => { make_squares(out var n, out _); MakeTwo(out var two, out _); return (List(n), List(two)); });
         Try("of text", () => { string[] texts = ["a", null]; replace_texts(texts, 2); ReplaceCopies(texts, 2); return List(texts); });
     }

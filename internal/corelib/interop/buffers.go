@@ -103,7 +103,7 @@ func bufferFor(c *vm.Call, class *types.Type, wide bool) form {
 	case isStringBuilder(class):
 		return l.builderBuffer(class, wide)
 	case class.IsArray() && class.Elem.IsPrimitive():
-		return l.arrayBuffer(class, l.scalarForm(class.Elem, marshalAs{}, wide))
+		return l.arrayBuffer(class, l.element(class.Elem, asDefault, wide, maxUTF8Bytes))
 	case !hasLayout(class):
 		c.Throw("System.ArgumentException", "No PInvoke conversion exists for value passed to Object-typed parameter.")
 	}

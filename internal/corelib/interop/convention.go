@@ -32,8 +32,8 @@ func (f *form) include(part form, offset int) {
 
 // padTo gives bytes that a declared size adds the class of the last field, as a fixed buffer needs.
 func (f *form) padTo(size int) {
-	if len(f.leaves) == 0 || size > maxRegisterBytes {
-		f.inMemory = true
+	f.inMemory = f.inMemory || size > maxRegisterBytes
+	if f.inMemory || len(f.leaves) == 0 {
 		return
 	}
 	last := slices.MaxFunc(f.leaves, func(a, b leaf) int { return a.offset - b.offset })

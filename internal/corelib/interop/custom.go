@@ -37,6 +37,9 @@ type marshalerKey struct {
 
 // customMarshaler returns the one instance for a class and a cookie.
 func customMarshaler(t *vm.Thread, scope *types.Type, as marshalAs, contract *types.Type) abi.Object {
+	if as.marshaler == "" {
+		t.Throw("System.TypeLoadException", "A custom marshaler requires the custom marshaler type.")
+	}
 	module := t.InvokeVirtual(t.CoreMethod("System.Type", "get_Module", 0), t.TypeObject(scope).Addr)
 	t.Keep(&module)
 	name := t.NewString(as.marshaler)
@@ -52,6 +55,9 @@ func customMarshaler(t *vm.Thread, scope *types.Type, as marshalAs, contract *ty
 
 func getInstance(t *vm.Thread, class *types.Type, cookie string, contract *types.Type) abi.Object {
 	fail := func(format string) { t.Throw("System.ApplicationException", format, class.FullName()) }
+	if class.IsOpen() {
+		t.Throw("System.TypeLoadException", "The custom marshaler '%s' has type parameters.", class.FullName())
+	}
 	var get *types.Method
 	for c := class; c != nil && get == nil; c = c.Base() {
 		get = c.FindMethod("GetInstance", t.Loader.Known.String)

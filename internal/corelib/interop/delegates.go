@@ -37,11 +37,15 @@ type callbacks struct {
 // The library knows a delegate that calls C by this invocation count. Its Aux is the function.
 const callsC = ^native.Addr(0)
 
+func isDelegate(t *types.Type) bool {
+	return t.IsDelegate() || t.IsCore("System", "Delegate") || t.IsCore("System", "MulticastDelegate")
+}
+
 // functionPointer remembers the export that it last used, and so seldom asks Go.
 func (l layouter) functionPointer(class *types.Type) form {
-	known, loader := &l.Loader.Known, l.Loader
+	known, loader, base := &l.Loader.Known, l.Loader, l.CoreType("System.MulticastDelegate")
 	operands := ilgen.Named{
-		"last": loader.NewStatic("<LastExport>", known.IntPtr), "count": class.Field("_invocationCount"), "function": class.Field("_methodPtrAux"),
+		"last": loader.NewStatic("<LastExport>", known.IntPtr), "count": base.Field("_invocationCount"), "function": base.Field("_methodPtrAux"),
 		"export": l.NewFunc(class, "<Export>", loader.NewSignature(nil, known.IntPtr, known.Object), func(c *vm.Call) {
 			c.Return(native.AddrOf(exportFor(c.Thread, c.Object(0))))
 		}),
@@ -148,6 +152,15 @@ func delegateFor(t *vm.Thread, function native.Addr, class *types.Type) abi.Obje
 	}
 	if original := vm.State[state](t.Runtime).callbacks.delegateAt(function); original != 0 {
 		return original
+	}
+	if !class.IsDelegate() {
+		t.Throw("System.ArgumentException", "A function pointer cannot become a '%s', which has no signature.", class.FullName())
+	}
+	// The address that a managed method's handle gives is no C function.
+	if m := t.MethodAt(function); m != nil && m.IsStatic() && !vm.IsUnmanagedCallersOnly(m) {
+		delegate := t.New(class)
+		t.BindDelegate(delegate, 0, m)
+		return delegate
 	}
 	code, delegate := t.Entry(delegateCaller(t.Runtime, class)).Addr, t.New(class)
 	t.Heap.WriteRef(delegate+abi.DelegateTarget, delegate)

@@ -109,11 +109,12 @@ type function struct {
 	wide          bool // text is UTF-16 unless it says otherwise
 	setsLastError bool
 	throwsHResult bool // the result is an extra parameter, and C returns an HRESULT
+	localeAt      int  // where the culture's number goes among the parameters, or -1
 	unconverted   bool // every value crosses as it is
 }
 
 func newFunction(module *types.Module, params []*types.Type, result *types.Type) function {
-	f := function{module: module, params: params, result: result, directives: make([]directive, 1+len(params))}
+	f := function{module: module, params: params, result: result, localeAt: -1, directives: make([]directive, 1+len(params))}
 	_, f.unconverted = module.Image.FindAttribute(assemblyToken, compilerServices, "DisableRuntimeMarshallingAttribute")
 	for i := range f.directives {
 		f.directives[i].marshalAs = marshalAs{count: 1, countParam: -1}
@@ -141,6 +142,9 @@ func importedBy(m *types.Method) function {
 	f.wide = row.Flags&metadata.PInvokeCharSetMask == metadata.PInvokeUnicode
 	f.setsLastError = row.Flags&metadata.PInvokeLastError != 0
 	f.throwsHResult = m.ImplFlags&metadata.ImplPreserveSig == 0
+	if attribute, ok := f.module.Image.FindAttribute(m.Token, interopServices, "LCIDConversionAttribute"); ok {
+		f.localeAt = int(int32(f.module.Image.Arguments(attribute).Uint32()))
+	}
 	return f
 }
 

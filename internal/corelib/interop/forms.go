@@ -13,7 +13,9 @@ type form struct {
 	size, align int
 	blittable   bool // the bytes are the same on both sides
 	steps       steps
-	homeWords   int // that a stub sets aside, if more than C sees
+	// many, if set, is an operation on a whole array of such values. Count is IL.
+	many      func(op operation, count string) step
+	homeWords int // that a stub sets aside, if more than C sees
 
 	leaves    []leaf
 	inMemory  bool // it never travels in registers
@@ -77,6 +79,8 @@ func converted(to, from *types.Method) form {
 func forElements(op operation, element form, stride int, count string) step {
 	bytes := fmt.Sprintf("%s; ldc.i4 %d; mul; cpblk", count, stride)
 	switch whole := element.blittable && stride == element.size; {
+	case element.many != nil:
+		return element.many(op, count)
 	case element.steps[op] == nil:
 		return nil
 	case whole && op == toNative:

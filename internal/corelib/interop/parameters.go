@@ -12,7 +12,7 @@ import (
 type parameter struct {
 	directive
 	form
-	number       int         // from 1; the result's is 0
+	number       int         // from 1; the result's is 0, and that of one that the stub adds is -1
 	typ          *types.Type // without its byref
 	byRef, fromC bool
 
@@ -73,7 +73,7 @@ func (s *stub) formOf(p *parameter) form {
 		return converted(t.Method("ToIntPtr", 1), t.Method("FromIntPtr", 1))
 	case p.kind == asLPStruct && (t.IsCore("System", "Guid") || t.IsCore("System", "Decimal")):
 		return s.valuePointer(t)
-	case t.IsSpan():
+	case t.IsSpan(), len(t.Args) > 0 && !t.IsEnum() && !hasLayout(t):
 		panic(genericType)
 	}
 	return passable(p, s.valueForm(p.typ, p.marshalAs, s.wide))
@@ -136,7 +136,7 @@ func (s *stub) array(p *parameter) form {
 	if p.isResult() {
 		panic(badCombination)
 	}
-	element := s.element(t.Elem, p.element, s.wide)
+	element := s.element(t.Elem, p.element, s.wide, maxUTF8Bytes)
 	if len(t.Elem.Args) > 0 && !element.blittable {
 		panic(genericType)
 	}

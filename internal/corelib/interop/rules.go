@@ -29,13 +29,6 @@ func (as marshalAs) require(rule string, allowed ...unmanagedType) {
 	}
 }
 
-func (as marshalAs) requireCount() int {
-	if as.count == 0 {
-		panic(refusal("A field that is marshaled by value must have a SizeConst above zero."))
-	}
-	return as.count
-}
-
 // refused runs f, and returns the refusal that stopped it, if any.
 func refused(f func()) (why refusal) {
 	defer func() {
@@ -68,22 +61,31 @@ func (l layouter) fieldForm(class *types.Type, as marshalAs, wide bool) form {
 	switch {
 	case as.kind == asCustom:
 		panic(refusal("Custom marshalers cannot be used on fields of structures."))
+	case as.kind == asByValTStr && as.count == 0:
+		panic(refusal("The length for ByValTStr strings cannot be zero."))
+	case as.kind == asByValArray && as.count == 0:
+		panic(refusal("Fixed sized array fields cannot have a SizeConst of zero."))
+	case isStringBuilder(class):
+		panic(refusal("Struct or class fields cannot be of type StringBuilder. The same effect can usually be achieved by using a " +
+			"String field and preinitializing it to a string with length matching the length of the appropriate buffer."))
+	case class.IsReference() && len(class.Args) > 0:
+		panic(genericType)
 	case class == l.Loader.Known.String && as.kind == asByValTStr:
-		return l.inlineText(as.requireCount(), wide)
+		return l.inlineText(as.count, wide)
 	case class == l.Loader.Known.String:
 		return l.textPointer(encodingOf(as, wide, "String fields must be paired with LPStr, LPWStr, LPTStr, or ByValTStr"))
 	case class.IsArray():
 		if as.kind != asByValArray {
 			panic(mismatch("Array fields must be paired with ByValArray"))
 		}
-		return inlineObject(class, repeated(l.element(class.Elem, as.element, wide), int(class.Elem.Shape().Size), as.requireCount()), as.count)
+		return inlineObject(class, repeated(l.element(class.Elem, as.element, wide, 1), int(class.Elem.Shape().Size), as.count), as.count)
 	case isSafeHandle(class):
 		as.require(safeHandleRule)
 		return l.safeHandleField()
 	case isCriticalHandle(class):
 		as.require(criticalHandleRule)
 		return l.criticalHandleField()
-	case class.IsDelegate():
+	case isDelegate(class):
 		return l.keptAlive(l.valueForm(class, as, wide))
 	case class.IsReference() && hasLayout(class):
 		as.require("Classes with layout fields must be paired with Struct or Interface", asStruct)
@@ -92,9 +94,11 @@ func (l layouter) fieldForm(class *types.Type, as marshalAs, wide bool) form {
 	return l.valueForm(class, as, wide)
 }
 
-// element returns the form of an array's elements.
-func (l layouter) element(class *types.Type, kind unmanagedType, wide bool) form {
+// element returns the form of an array's elements. A character that becomes UTF-8 is given charBytes.
+func (l layouter) element(class *types.Type, kind unmanagedType, wide bool, charBytes int) form {
 	switch known := &l.Loader.Known; {
+	case class == known.Char && (kind == asI1 || kind == asU1 || !wide && kind != asI2 && kind != asU2):
+		return l.narrowChars(charBytes)
 	case class == known.String:
 		return l.textPointer(encodingOf(marshalAs{kind: kind}, wide, "String[] must be paired with an ArraySubType of LPStr, LPWStr, or LPTStr"))
 	case class.IsArray():
@@ -114,7 +118,7 @@ func (l layouter) element(class *types.Type, kind unmanagedType, wide bool) form
 // valueForm returns a form that is the same for a field and for a parameter.
 func (l layouter) valueForm(class *types.Type, as marshalAs, wide bool) form {
 	switch {
-	case class.IsDelegate():
+	case isDelegate(class):
 		as.require("Delegates must be paired with FunctionPtr or IDispatch", asFunctionPtr)
 		return l.functionPointer(class)
 	case class == l.Loader.Known.Object && (as.kind == asDefault || as.kind == asStruct):

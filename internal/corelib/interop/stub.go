@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -54,6 +55,10 @@ func (s *stub) plan(firstArg int) {
 		panic(refusal("Setting SetLastError to 'true' is not supported when runtime marshalling is disabled."))
 	case s.verbatim && s.throwsHResult:
 		panic(refusal("Setting PreserveSig to false for a P/Invoke is not supported when runtime marshalling is disabled."))
+	case s.verbatim && s.localeAt >= 0:
+		panic(refusal("The LCIDConversionAttribute is not supported when runtime marshalling is disabled."))
+	case s.localeAt > len(s.params):
+		panic(refusal("The value of the LCID conversion attribute must not exceed the number of parameters."))
 	}
 	s.cleanup = fmt.Sprint("ldloca ", s.Local(s.Loader.Known.Object))
 	for i, t := range s.params {
@@ -70,6 +75,9 @@ func (s *stub) plan(firstArg int) {
 			p.source = p.home
 		}
 	}
+	if s.localeAt >= 0 {
+		s.parameters = slices.Insert(s.parameters, s.localeAt, s.localeParameter())
+	}
 	if s.result != s.Loader.Known.Void {
 		s.returned = s.newParameter(0, s.result)
 		s.settle(s.returned, "return value")
@@ -80,6 +88,9 @@ func (s *stub) newParameter(number int, t *types.Type) *parameter {
 	p := &parameter{directive: s.directives[number], number: number, typ: t, byRef: t.Kind == types.ByRef, fromC: s.fromC}
 	if p.byRef {
 		p.typ = t.Elem
+	}
+	if p.isResult() && p.byRef && !s.verbatim && p.typ.Scalar() == abi.Void && hasLayout(p.typ) && s.structure(p.typ).blittable {
+		p.typ, p.byRef = s.Loader.Known.IntPtr, false // the one kind of byref that .NET returns
 	}
 	if p.isResult() {
 		p.in, p.out = false, true
@@ -98,6 +109,15 @@ func (s *stub) settle(p *parameter, name string) {
 		p.homeType = s.homeTypeOf(p)
 		p.managed, p.home = s.Local(p.typ), s.Local(p.homeType)
 	}
+}
+
+// localeParameter is the argument that LCIDConversionAttribute adds.
+func (s *stub) localeParameter() *parameter {
+	const culture = "System.Globalization.CultureInfo"
+	p := &parameter{number: -1, typ: s.Loader.Known.Int32, homeType: s.Loader.Known.Int32, home: s.Local(s.Loader.Known.Int32)}
+	p.form = scalar(abi.I32, steps{prepare: il("{raw}; call $current; callvirt $number; stind.i4",
+		ilgen.Named{"current": s.CoreMethod(culture, "get_CurrentCulture", 0), "number": s.CoreMethod(culture, "get_LCID", 0)})})
+	return p
 }
 
 // homeTypeOf gives a scalar a type of its own size, and anything else whole words.

@@ -88,7 +88,7 @@ func (s *stub) call(to callee) {
 func (s *stub) send(p *parameter) {
 	s.do(prepare, p)
 	switch {
-	case p.isResult(), p.isNumber(): // passing the argument itself keeps the commonest stubs short enough to inline
+	case p.number <= 0, p.isNumber(): // passing the argument itself keeps the commonest stubs short enough to inline
 		return
 	case p.isShared():
 		p.home = s.Pinned(p.typ.ByRef())

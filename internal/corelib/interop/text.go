@@ -68,6 +68,31 @@ func (l layouter) inlineText(count int, wide bool) form {
 	return f
 }
 
+// narrowChars is the form of the characters of an array that C holds as UTF-8, in so many bytes for each.
+func (l layouter) narrowChars(bytes int) form {
+	known, class := &l.Loader.Known, l.CoreType("System.Text.Encoding")
+	f := repeated(number(known.Byte), 1, bytes)
+	f.blittable = false
+	f.many = func(op operation, count string) step {
+		if op == release {
+			return nil
+		}
+		chars, text := "ldloc $pin; conv.u; "+count+"; conv.i4; ", "{raw}; conv.u; "+count+"; conv.i4; "
+		call := chars + text + "ldc.i4 $bytes; mul; callvirt $encode"
+		if op == toManaged {
+			call = text + chars + "callvirt $decode"
+		}
+		return func(w *writer, at site) {
+			w.emit(at, "{managed}; stloc $pin; call $utf8; "+call+"; pop", ilgen.Named{
+				"pin": w.Pinned(known.Char.ByRef()), "bytes": bytes, "utf8": class.Method("get_UTF8", 0),
+				"encode": class.FindMethod("GetBytes", known.Char.Pointer(), known.Int32, known.Byte.Pointer(), known.Int32),
+				"decode": class.FindMethod("GetChars", known.Byte.Pointer(), known.Int32, known.Char.Pointer(), known.Int32),
+			})
+		}
+	}
+	return f
+}
+
 // text is the form of a string parameter.
 func (s *stub) text(p *parameter) form {
 	e := encodingOf(p.marshalAs, s.wide, "String parameters and return types must be paired with LPStr, LPWStr, or LPTStr")
