@@ -82,7 +82,9 @@ const (
 	FlagVector             = 0xA0000
 	FlagInterface          = 0xC0000
 	FlagHasFinalizer       = 0x100000
+	FlagCollectible        = 0x200000
 	FlagHasRefs            = 0x1000000
+	FlagHoldsCode          = 0x8000000 // a delegate, or an array of function pointers
 	FlagHasGenericVariable = 0x20000000
 	FlagHasComponentSize   = 0x80000000
 )

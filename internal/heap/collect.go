@@ -22,6 +22,8 @@ type Visitor struct {
 	roots []root
 	pins  []abi.Object
 	seen  int
+	full  bool
+	units Units // nil unless they are being traced
 }
 
 // A root is a slot that points into a condemned object.
@@ -44,9 +46,9 @@ func (v *Visitor) Ref(slot *abi.Object) {
 
 // Refs visits slots that lie side by side, far faster than Ref would.
 func (v *Visitor) Refs(slots []abi.Object) {
-	start, size, verify := v.heap.start, v.heap.size, v.heap.config.Verify
+	start, size, all := v.heap.start, v.heap.size, v.heap.config.Verify || v.units != nil
 	for i, o := range slots {
-		if o-start < size && isCondemned(o) || verify {
+		if o-start < size && isCondemned(o) || all {
 			v.Ref(&slots[i])
 		}
 	}
@@ -55,7 +57,9 @@ func (v *Visitor) Refs(slots []abi.Object) {
 // Interior visits a slot that holds any address. It keeps alive the object that
 // the address is in or just past, if there is one.
 func (v *Visitor) Interior(slot *native.Addr) {
-	if addr := *slot; v.concerns(addr) {
+	if addr := *slot; v.inUnit(addr) {
+		v.units.Reach(addr)
+	} else if v.concerns(addr) {
 		if o := v.heap.objectAt(addr); o != 0 {
 			v.roots = append(v.roots, root{slot, o, addr - o})
 		}
@@ -64,7 +68,9 @@ func (v *Visitor) Interior(slot *native.Addr) {
 
 // Pin keeps alive, and in place, the object that addr is in or just past.
 func (v *Visitor) Pin(addr native.Addr) {
-	if v.concerns(addr) {
+	if v.inUnit(addr) {
+		v.units.Reach(addr)
+	} else if v.concerns(addr) {
 		if o := v.heap.objectAt(addr); o != 0 {
 			v.pins = append(v.pins, o)
 		}
@@ -73,7 +79,7 @@ func (v *Visitor) Pin(addr native.Addr) {
 
 func (v *Visitor) concerns(addr native.Addr) bool {
 	v.seen++
-	return v.heap.Contains(addr) && isCondemned(addr)
+	return v.heap.Contains(addr) && isCondemned(addr) || v.inUnit(addr)
 }
 
 // A tracer is what differs between young and full collections. Its methods take
@@ -132,7 +138,7 @@ func (h *Heap) Collect(roots Roots, full bool) {
 // list is complete, since any root may be a pin.
 func (h *Heap) gatherRoots(roots Roots, full bool) {
 	v := &h.visitor
-	v.roots, v.pins, v.seen = v.roots[:0], v.pins[:0], 0
+	v.roots, v.pins, v.seen, v.full = v.roots[:0], v.pins[:0], 0, full
 	roots.VisitRoots(v)
 	h.gatherHandles(full)
 	for _, o := range v.pins {
@@ -147,13 +153,14 @@ func (h *Heap) traceRoots(t tracer, full bool) {
 		t.keep(r.object)
 	}
 	keepAll(t, h.finalizers.ready[h.finalizers.aged:])
-	h.handles.keepDependents(t)
+	h.keepImplied(t)
 	h.handles.clearDead(t, Weak)
 	if h.queueDead(t, full) {
-		h.handles.keepDependents(t)
+		h.keepImplied(t)
 	}
 	h.handles.clearDead(t, WeakTrackResurrection)
 	h.handles.clearDead(t, Dependent)
+	h.visitor.endUnits()
 }
 
 // updateRoots points everything outside the heap at the survivors' new places.

@@ -53,6 +53,9 @@ func (h *Heap) collectFull(roots Roots) {
 }
 
 func (c *compactor) survives(o abi.Object) bool {
+	if !c.Contains(o) {
+		return c.visitor.units.Reached(o)
+	}
 	return c.livenessOf(o).words>>wordInCard(o)&1 != 0
 }
 
@@ -73,11 +76,18 @@ func (c *compactor) mark(top native.Addr) {
 	for top != c.workSpace {
 		top -= wordBytes
 		o := top.Load().Load()
+		if !c.Contains(o) {
+			c.visitor.reachUnit(o)
+			continue
+		}
 		card, bit := c.livenessOf(o), wordInCard(o)
 		if card.words>>bit&1 != 0 {
 			continue
 		}
 		table := abi.TableOf(o)
+		if table.Flags&(abi.FlagCollectible|abi.FlagHoldsCode) != 0 {
+			c.visitor.reachUnitsOf(o, table)
+		}
 		size := int(table.BaseSize)
 		if table.Flags&abi.FlagHasComponentSize != 0 {
 			size = table.SizeFor(abi.Length(o))

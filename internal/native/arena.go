@@ -9,7 +9,8 @@ const (
 	// PageBytes is the granularity of Guard and Discard.
 	PageBytes = 4096
 
-	chunkBytes = 256 << 10
+	// ChunkBytes is the size and alignment in which arenas take memory. No two share a region.
+	ChunkBytes = 1 << RegionShift
 
 	// Both spaces ask for addresses below 2 GiB, which fit in an instruction's
 	// 32-bit fields, and above where the kernel may start the C heap. Nothing depends on getting them.
@@ -30,7 +31,7 @@ type space struct {
 }
 
 func newSpace(start, writable Addr, size int) *space {
-	return &space{start: start, next: start, end: start.Add(size), writable: writable, free: map[int][]Addr{}}
+	return &space{start: start, next: AlignUp(start, ChunkBytes), end: start.Add(size), writable: writable, free: map[int][]Addr{}}
 }
 
 var dataSpace = sync.OnceValues(func() (*space, error) {
@@ -94,7 +95,7 @@ func (a *Arena) Alloc(size, align int) Addr {
 	p := AlignUp(a.next, Addr(align))
 	if p == 0 || p.Add(size) > a.end {
 		a.dropWritableView()
-		n := AlignUp(max(size, 1), chunkBytes)
+		n := AlignUp(max(size, 1), ChunkBytes)
 		p = a.space.take(n)
 		a.end = p.Add(n)
 		a.chunks = append(a.chunks, chunk{p, n})
@@ -115,8 +116,18 @@ func (a *Arena) dropWritableView() {
 // Copy places data in the arena.
 func (a *Arena) Copy(data []byte, align int) Addr {
 	p := a.Alloc(len(data), align)
-	copy((p - a.space.start + a.space.writable).Bytes(len(data)), data)
+	a.Write(p, data)
 	return p
+}
+
+// Write changes memory that the arena has handed out.
+func (a *Arena) Write(at Addr, data []byte) { copy(a.writable(at, len(data)), data) }
+
+// Clear is Write for zeros.
+func (a *Arena) Clear(at Addr, size int) { clear(a.writable(at, size)) }
+
+func (a *Arena) writable(at Addr, size int) []byte {
+	return (at - a.space.start + a.space.writable).Bytes(size)
 }
 
 // Bytes returns how much memory the arena has taken.

@@ -1,0 +1,89 @@
+// Package link gives an owner to all that a runtime keeps outside its heap. A
+// unit owns code, data and roots. One unit is permanent. The others are nodes in
+// the collector's graph, which an address within their memory refers to.
+//
+// A unit ends in two steps. It dies in a full collection that does not reach
+// it, and is freed, with the world stopped, once no compiler is at work on it.
+// Only then are its addresses and numbers used again.
+package link
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/native"
+)
+
+// A Set is the units of one runtime. It and they are safe for concurrent use.
+type Set struct {
+	// Permanent lasts as long as the set.
+	Permanent *Unit
+
+	data, code *native.Arena // the permanent unit's
+	charged    atomic.Int64  // bytes that units have elsewhere than in those
+	growth     atomic.Int64  // bytes that collectible units have taken since TakeGrowth
+
+	// mu guards the rest, and all units. A collection holds it from start to end.
+	mu                 sync.Mutex
+	dataPool, codePool pool
+	slabs              [][]native.Addr // the permanent unit's NewRoots
+	live               []*Unit         // the collectible ones
+	made               int
+	// dead has the units that are not freed yet, by the collection in which they died.
+	// A unit may refer to those that died with it or later.
+	dead        [][]*Unit
+	ties        []tie
+	keepsMemory bool
+	trace
+}
+
+// NewSet returns a set that has only its permanent unit.
+func NewSet() (s *Set, err error) {
+	s = &Set{dataPool: pool{newArena: native.NewArena}, codePool: pool{newArena: native.NewCodeArena}}
+	s.Permanent = &Unit{set: s}
+	if s.data, err = native.NewArena(); err != nil {
+		return nil, err
+	}
+	if s.code, err = native.NewCodeArena(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// NewUnit makes a collectible unit, which keeper keeps. Without a keeper,
+// something must refer to it before the next collection.
+func (s *Set) NewUnit(keeper *Unit) *Unit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.made++
+	u := &Unit{set: s, age: s.made}
+	s.live = append(s.live, u)
+	u.Charge(unitBytes)
+	if keeper != nil {
+		keeper.keep(u)
+	}
+	return u
+}
+
+// Bytes returns how much memory the units have taken or been charged with.
+func (s *Set) Bytes() int { return s.data.Bytes() + s.code.Bytes() + int(s.charged.Load()) }
+
+// TakeGrowth returns how much of that collectible units have added since it was last called.
+func (s *Set) TakeGrowth() int { return int(s.growth.Swap(0)) }
+
+// KeepMemory stops units from being freed, so that an address never changes its meaning. They still die.
+func (s *Set) KeepMemory() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.keepsMemory = true
+}
+
+// Close releases the memory of every unit. It calls none of their functions.
+func (s *Set) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dataPool.close()
+	s.codePool.close()
+	s.data.Close()
+	s.code.Close()
+}
