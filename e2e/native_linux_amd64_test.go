@@ -100,7 +100,7 @@ func TestStaticPrograms(t *testing.T) {
 	if !isStatic(t, packed) {
 		t.Error("a program that the static command packed is linked dynamically")
 	}
-	const want = "DllNotFoundException: Unable to load shared library 'libc': this runtime may not load native libraries"
+	const want = "DllNotFoundException: Unable to load shared library 'libc' for 'abort': this runtime may not load native libraries"
 	if got := output(t, exec.Command(packed, "abort")); !strings.Contains(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -200,6 +200,7 @@ static unsafe class Program
 
     [StructLayout(LayoutKind.Sequential)] class Holder { public Person Person; }
     [StructLayout(LayoutKind.Sequential)] class Counter { public int Count; }
+    [StructLayout(LayoutKind.Sequential)] class NamedCounter : Counter { public bool On; public string Name = "kept"; }
 
     [DllImport(Probe)] static extern void rename_all(ref Person person, int count);
     [DllImport(Probe)] static extern void rename_all([In, Out] Person[] people, int count);
@@ -217,6 +218,7 @@ static unsafe class Program
         Try("structs", () => { Person[] people = [ann, ann]; rename_all(people, 2); return people[1]; });
         Try("class", () => { var h = new_person(); rename_all(h, 1); RenameCopy(h, 1); return h.Person; });
         Try("blittable class", () => { var c = new Counter { Count = 3 }; square(c, 1); return c.Count; });
+        Try("subclass", () => { var c = new NamedCounter { Count = 3, On = true }; square(c, 2); return (c.Count, c.On, c.Name); });
     }
 
     class Safe() : SafeHandleZeroOrMinusOneIsInvalid(true)

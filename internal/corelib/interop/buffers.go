@@ -77,11 +77,14 @@ func (l layouter) fieldsBuffer(class *types.Type) form {
 	return l.objectBuffer(class, fields.size, il("ldc.i4.1; conv.i", nil), func(op operation, _ string) step { return fields.steps[op] })
 }
 
-// anyBuffer lends C an object in the way that its own class asks for.
+// anyBuffer lends C an object in the way that its own class asks for. One that needs no converter is pinned.
 func (s *stub) anyBuffer() form {
 	known, wide := &s.Loader.Known, s.wide
 	choose := s.NewPure(known.Object, "<ConverterOf>", s.Loader.NewSignature(nil, known.IntPtr, known.Object), func(c *vm.Call) {
-		c.Return(converter(c.Runtime, bufferFor(c, c.TypeOf(c.Object(0)), wide)))
+		class := c.TypeOf(c.Object(0))
+		if class.IsValueType() || !hasLayout(class) || !structureOf(c.Runtime, class).blittable {
+			c.Return(converter(c.Runtime, bufferFor(c, class, wide)))
+		}
 	})
 	f := pointer(steps{})
 	f.homeWords = bufferWords
@@ -89,13 +92,17 @@ func (s *stub) anyBuffer() form {
 		f.steps[op] = il(bufferConverter+"; ldind.i; brfalse null@; {managed}; {raw}; conv.u; ldc.i4 $op; {cleanup}; "+bufferConverter+"; ldind.i; calli $sig; null@:",
 			ilgen.Named{"op": int(op), "sig": converterSignature(s.Loader)})
 	}
-	first := il("{managed}; ldind.ref; brfalse null@; "+bufferConverter+"; {managed}; ldind.ref; call $choose; stind.i; null@:", ilgen.Named{"choose": choose})
+	first := func(w *writer, at site) {
+		w.emit(at, "{managed}; ldind.ref; brfalse null@; "+bufferConverter+"; {managed}; ldind.ref; call $choose; stind.i; null@:", ilgen.Named{"choose": choose})
+		w.ifSet(at, bufferConverter+"; ldind.i; ldc.i4.0; conv.i; ceq", func() { s.pinned(abi.FieldsOffset).steps[toNative](w, at) })
+	}
 	f.steps[toNative], f.steps[reserveNative] = inOrder(first, f.steps[toNative]), inOrder(first, f.steps[reserveNative])
 	return f
 }
 
 func bufferFor(c *vm.Call, class *types.Type, wide bool) form {
-	switch l := (layouter{Runtime: c.Runtime}); {
+	l := layouter{Runtime: c.Runtime}
+	switch {
 	case class == c.Loader.Known.String:
 		f := l.textPointer(encodingOf(marshalAs{}, wide, ""))
 		f.steps[reserveNative] = f.steps[toNative]
@@ -107,7 +114,7 @@ func bufferFor(c *vm.Call, class *types.Type, wide bool) form {
 	case !hasLayout(class):
 		c.Throw("System.ArgumentException", "No PInvoke conversion exists for value passed to Object-typed parameter.")
 	}
-	return layouter{Runtime: c.Runtime}.fieldsBuffer(class)
+	return l.fieldsBuffer(class)
 }
 
 // valuePointer is the address of a blittable struct, as UnmanagedType.LPStruct asks. No side frees it.

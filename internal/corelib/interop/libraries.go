@@ -88,6 +88,9 @@ func mainProgram(t *vm.Thread) native.Addr {
 func findImport(t *vm.Thread, m *types.Method) native.Addr {
 	errno, img := t.Block.Errno, m.Owner.Module.Image
 	row, _ := img.ImplMapOf(m.Token)
+	if t.Linker() == nil { // perhaps the host meant to register the function
+		t.Throw("System.DllNotFoundException", "Unable to load shared library '%s' for '%s': %s", row.Library, row.Name, notGranted)
+	}
 	assembly := t.InvokeVirtual(t.CoreMethod("System.Type", "get_Assembly", 0), t.TypeObject(m.Owner).Addr)
 	s := newSearch(t, row.Library, assembly)
 	s.paths = cmp.Or(declaredPaths(img, m.Token), declaredPaths(img, assemblyToken))

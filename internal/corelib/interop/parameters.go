@@ -122,10 +122,11 @@ func (s *stub) object(p *parameter) form {
 
 func (s *stub) layoutClass(p *parameter) form {
 	switch blittable := s.structure(p.typ).blittable; {
+	case p.isLent() && !p.typ.IsSealed():
+		p.out = p.out || blittable // as if a subclass were pinned too
+		return s.anyBuffer()
 	case p.isLent() && blittable:
 		return s.pinned(abi.FieldsOffset)
-	case p.isLent() && !p.typ.IsSealed():
-		return s.anyBuffer()
 	}
 	return s.fieldsBuffer(p.typ)
 }

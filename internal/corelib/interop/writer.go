@@ -89,10 +89,8 @@ func (w *writer) emit(at site, text string, operands ilgen.Named) {
 	if strings.Contains(text, "@") {
 		text = strings.ReplaceAll(text, "@", w.Label())
 	}
-	for name, address := range map[string]string{"{managed}": at.managed, "{raw}": at.raw, "{cleanup}": w.cleanup} {
-		text = strings.ReplaceAll(text, name, address)
-	}
-	w.Emit(text, operands)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "{managed}", at.managed), "{raw}", at.raw)
+	w.Emit(strings.ReplaceAll(text, "{cleanup}", w.cleanup), operands)
 }
 
 // ifSet has body emit what runs unless condition, which is IL, pushes zero or null.
