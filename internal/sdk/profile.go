@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 
@@ -15,6 +17,15 @@ import (
 type profile struct {
 	CommandName, CommandLineArgs, ApplicationURL string
 	EnvironmentVariables                         map[string]string
+}
+
+// applyProfileFor reads the launch settings of a project or source file, from the first place that has them.
+func (b *Built) applyProfileFor(program string) error {
+	settings := filepath.Join(filepath.Dir(program), "Properties", "launchSettings.json")
+	if _, err := os.Stat(settings); err != nil {
+		settings = strings.TrimSuffix(program, filepath.Ext(program)) + ".run.json"
+	}
+	return b.applyProfile(settings)
 }
 
 // applyProfile adds what dotnet run would take from the first profile that starts the project itself.

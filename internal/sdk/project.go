@@ -26,11 +26,11 @@ func (s *SDK) buildFolder(dir string) (*Built, error) {
 }
 
 func (s *SDK) buildProject(path string) (*Built, error) {
-	built, err := s.msbuild(path)
+	built, err := s.msbuild(path, "-maxcpucount:1") // which a file-based program may not be given
 	if err != nil {
 		return nil, err
 	}
-	return built, built.applyProfile(filepath.Join(filepath.Dir(path), "Properties", "launchSettings.json"))
+	return built, built.applyProfileFor(path)
 }
 
 // msbuild runs dotnet build, and leaves no server behind.
@@ -42,7 +42,7 @@ func (s *SDK) msbuild(path string, args ...string) (*Built, error) {
 	defer os.RemoveAll(scratch)
 	answers := filepath.Join(scratch, "answers.json")
 	err = s.run("dotnet.dll", slices.Concat([]string{
-		"build", path, "--disable-build-servers", "-maxcpucount:1", "-target:Build;ComputeRunArguments",
+		"build", path, "--disable-build-servers", "--verbosity", "quiet", "-consoleLoggerParameters:NoSummary", "-target:Build;ComputeRunArguments",
 		"-getProperty:TargetPath,RunWorkingDirectory", "-getResultOutputFile:" + answers,
 	}, args)...)
 	if err != nil {

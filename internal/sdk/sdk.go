@@ -72,7 +72,11 @@ func (s *SDK) Build(path string) (*Built, error) {
 	case slices.Contains(projectExtensions, strings.ToLower(filepath.Ext(path))):
 		return s.buildProject(path)
 	}
-	return s.buildSource(path)
+	built, err := s.buildSource(path)
+	if err != nil {
+		return nil, err
+	}
+	return built, built.applyProfileFor(path)
 }
 
 func (s *SDK) run(tool string, args ...string) error {

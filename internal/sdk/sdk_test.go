@@ -21,6 +21,28 @@ func TestDirectivesComeBeforeTheFirstToken(t *testing.T) {
 	}
 }
 
+func TestWhatDependsOnOtherFilesIsNotCached(t *testing.T) {
+	for _, test := range []struct {
+		source, beside string
+		want           bool
+	}{
+		{"#:package A@1\n#:property B=c", "Index.razor", false},
+		{"#:sdk Microsoft.NET.Sdk.Web", "notes.txt", false},
+		{"#:sdk Microsoft.NET.Sdk.Web", "Index.razor", true},
+		{"#:project ../lib", "notes.txt", true},
+		{"#:include other.cs", "other.cs", true},
+		{"", "Directory.Build.props", true},
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, test.beside), nil, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if got := readsOtherFiles(directivesIn([]byte(test.source)), dir); got != test.want {
+			t.Errorf("%q beside %s: got %v", test.source, test.beside, got)
+		}
+	}
+}
+
 func TestFirstProfileOfTheProjectApplies(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "launchSettings.json")
 	const settings = "\uFEFF" + `{"profiles": {

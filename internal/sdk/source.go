@@ -59,7 +59,7 @@ func (s *SDK) buildSource(path string) (*Built, error) {
 		return nil, err
 	}
 	directives := directivesIn(text)
-	if hasBuildFiles(filepath.Dir(absolute)) || slices.ContainsFunc(directives, func(d directive) bool { return d.kind == "project" }) {
+	if readsOtherFiles(directives, filepath.Dir(absolute)) {
 		return s.msbuild(absolute, forIlk...) // only it knows what the result depends on
 	}
 
@@ -68,21 +68,46 @@ func (s *SDK) buildSource(path string) (*Built, error) {
 		if kind := kindOf(directives); kind != nil {
 			err = s.compile(kind, path, text, filepath.Join(dir, name))
 		} else {
-			_, err = s.msbuild(absolute, append(forIlk, "--output", dir, "-p:AssemblyName="+name)...)
+			_, err = s.msbuild(absolute, append(forIlk, "--output", dir)...)
 		}
 		if after, _ := os.ReadFile(path); err == nil && !bytes.Equal(after, text) {
 			err = fmt.Errorf("%s changed while it was being compiled", path)
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	configs := filesIn(dir, configSuffix) // a directive may have renamed the assembly
+	if len(configs) != 1 {
+		return nil, fmt.Errorf("%s does not build one program", path)
+	}
 	return &Built{
-		Assembly:   filepath.Join(dir, name+".dll"),
+		Assembly:   strings.TrimSuffix(configs[0], configSuffix) + ".dll",
 		Properties: map[string]string{"EntryPointFilePath": absolute, "EntryPointFileDirectoryPath": filepath.Dir(absolute)},
-	}, err
+	}, nil
 }
+
+const configSuffix = ".runtimeconfig.json"
 
 // forIlk undoes a file-based program's default of compiling ahead of time, which needs packages from the network.
 var forIlk = []string{"-p:PublishAot=false"}
+
+// readsOtherFiles reports whether a program in dir is built from more than its own text and packages.
+func readsOtherFiles(directives []directive, dir string) bool {
+	return hasBuildFiles(dir) || slices.ContainsFunc(directives, func(d directive) bool {
+		if d.kind == "sdk" {
+			return d.value != "Microsoft.NET.Sdk" && slices.ContainsFunc(filesIn(dir, ""), isContent)
+		}
+		return d.kind != "package" && d.kind != "property"
+	})
+}
+
+// isContent recognizes the pages, resources and assets that other SDKs take in, and their usual folders.
+func isContent(path string) bool {
+	return slices.Contains([]string{".razor", ".cshtml", ".resx"}, filepath.Ext(path)) ||
+		slices.Contains([]string{"Areas", "Components", "Pages", "Resources", "Views", "wwwroot"}, filepath.Base(path))
+}
 
 // hasBuildFiles reports whether MSBuild would read settings for a program in dir.
 func hasBuildFiles(dir string) bool {
@@ -118,7 +143,7 @@ func (s *SDK) compile(kind *projectKind, path string, text []byte, stem string) 
 		}
 	}
 	prelude := stem + ".GlobalUsings.g.cs"
-	err := errors.Join(os.WriteFile(prelude, kind.prelude(), 0o644), os.WriteFile(stem+".runtimeconfig.json", kind.runtimeConfig(), 0o644))
+	err := errors.Join(os.WriteFile(prelude, kind.prelude(), 0o644), os.WriteFile(stem+configSuffix, kind.runtimeConfig(), 0o644))
 	if err != nil {
 		return err
 	}
