@@ -37,6 +37,7 @@ func (p *Program) filesToPack(include []string) (files map[string][]byte, err er
 		}
 		p.loadReferences(m)
 	}
+	p.addFacades(files)
 	return files, nil
 }
 
@@ -88,6 +89,7 @@ func (p *Program) loadReferences(m *types.Module) {
 	loadAccessed(core, func(owner metadata.Token) bool {
 		return named[owner] || core.Image.TypeDef(owner.RID()).Flags&metadata.TypeVisibilityMask != metadata.TypePublic
 	})
+	loadMentioned(m)
 }
 
 // loadAccessed loads the assemblies that the unsafe accessors of some of m's types name in text.

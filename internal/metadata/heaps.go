@@ -2,6 +2,7 @@ package metadata
 
 import (
 	"bytes"
+	"iter"
 	"unsafe"
 )
 
@@ -78,4 +79,18 @@ func (img *Image) UserString(tok Token) UTF16 {
 	}
 	b := img.counted(img.userStrings, tok.RID(), "string literal")
 	return b[:len(b)&^1] // an odd last byte is a flag
+}
+
+// UserStrings yields the literals of an image that was read from a file, up to any damage.
+func (img *Image) UserStrings() iter.Seq[UTF16] {
+	return func(yield func(UTF16) bool) {
+		for heap := img.userStrings; len(heap) > 0; {
+			size, width := decodeUint(heap)
+			end := width + int(size)
+			if width == 0 || end > len(heap) || !yield(heap[width:][:size&^1]) {
+				return
+			}
+			heap = heap[end:]
+		}
+	}
 }
