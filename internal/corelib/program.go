@@ -3,6 +3,7 @@ package corelib
 import (
 	"maps"
 	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -41,6 +42,10 @@ func processorCount(c *vm.Call) {
 	count, _ := strconv.Atoi(posix.SystemOf(c.Runtime).Getenv("DOTNET_PROCESSOR_COUNT"))
 	if count <= 0 || count > math.MaxUint16 {
 		count = runtime.GOMAXPROCS(0)
+		// Go follows the control group's quota too, but not below two.
+		if count == 2 && posix.ProcessorQuota(os.DirFS("/")) == 1 {
+			count = 1
+		}
 	}
 	c.ReturnInt(count)
 }
