@@ -35,6 +35,8 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(binDir)
+	// The tests share a cache. Those that verify hold all that they take from it against the compiler.
+	os.Setenv("ILK_CACHE", filepath.Join(binDir, "cache"))
 	m.Run()
 }
 

@@ -36,6 +36,7 @@ func TestCommand(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", binDir)
 			env.Setenv("ILK_VERIFY", "1")
+			env.Setenv("ILK_CACHE", "off")
 			env.Setenv("DOTNET_ROOT", filepath.Join(env.WorkDir, "no-dotnet"))
 			if sdk != nil {
 				env.Setenv("SDK", sdk.Root)

@@ -24,7 +24,7 @@ func build(path string, opts host.Options) (*sdk.Built, error) {
 		return nil, err
 	}
 	root := filepath.Dir(filepath.Dir(dir))
-	tools := sdk.SDK{Root: root, Dir: dir, Log: os.Stderr, Command: func(assembly string, args ...string) *exec.Cmd {
+	tools := sdk.SDK{Root: root, Dir: dir, Cache: programCache(), Log: os.Stderr, Command: func(assembly string, args ...string) *exec.Cmd {
 		cmd := exec.Command(self, append([]string{"exec", "--framework", root, assembly}, args...)...)
 		cmd.Env = append(os.Environ(), "ILK_VERIFY=") // that is meant for the program
 		return cmd

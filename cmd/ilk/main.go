@@ -60,8 +60,10 @@ func main() {
 		SilenceUsage:  true,
 	}
 	root.SetArgs(asDotnetWould(os.Args[1:]))
-	root.AddCommand(runCommand(), execCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), diffCommand(), viewCommand(), isaCommand(), ptxCommand())
-	if command, err := root.ExecuteC(); err != nil {
+	root.AddCommand(runCommand(), execCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), cacheCommand(), diffCommand(), viewCommand(), isaCommand(), ptxCommand())
+	command, err := root.ExecuteC()
+	os.RemoveAll(scratchCache)
+	if err != nil {
 		os.Exit(report(command, err))
 	}
 }

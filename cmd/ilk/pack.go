@@ -85,9 +85,11 @@ func executable() (string, error) {
 	return exec.LookPath(os.Args[0])
 }
 
+func isPacked() bool { return packFlag[len(packFlag)-1] != 0 }
+
 // runIfPacked does not return if this executable holds a program.
 func runIfPacked() {
-	if packFlag[len(packFlag)-1] != 0 {
+	if isPacked() {
 		os.Exit(report(nil, failure{runPacked()}))
 	}
 }

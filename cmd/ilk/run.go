@@ -102,6 +102,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		os.Setenv(frameworkVariable, anchored(opts.Framework))
 	}
 	system := posix.OwnProcess(inherited.IgnoredSignals(), verify)
+	useCache(opts)
 	// The program is never closed: the process ends next, which frees everything sooner.
 	program, err := host.Open(file, *opts)
 	if err != nil {
@@ -117,6 +118,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	}
 	outcome := program.Run(args, system)
 	posix.Leave(program.Runtime)
+	program.Runtime.FlushCache()
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited {
 		finishLibraries()
 	}

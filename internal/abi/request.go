@@ -29,6 +29,9 @@ const (
 	ServiceDispatch                    // payload: the selector's number
 )
 
+// ServiceLink stands in for a callee too, whose name is all that is known of it. Payload: the name's number.
+const ServiceLink Service = native.RequestNativeFault + 1
+
 // These are slow paths. They are called, keep every register but the scratch
 // ones, and are safepoints whose stack maps cover registers.
 const (

@@ -18,11 +18,14 @@ const (
 	SymbolObject                    // an object outside the heap, such as a string literal
 	SymbolCounter                   // an int32 that baseline code counts down
 	SymbolHandle                    // a method's or field's handle
+	// These are no addresses, but numbers that differ between runtimes.
+	SymbolSelector     // a virtual method's key in dispatch tables
+	SymbolThreadStatic // a field's offset from the thread block
 	SymbolKindCount
 )
 
 func (k SymbolKind) String() string {
-	return [SymbolKindCount]string{"type", "cell", "entry", "static", "object", "counter", "handle"}[k]
+	return [SymbolKindCount]string{"type", "cell", "entry", "static", "object", "counter", "handle", "selector", "threadstatic"}[k]
 }
 
 // Symbol is a runtime address that never changes and is never in the heap.
@@ -32,6 +35,12 @@ type Symbol struct {
 	Addr native.Addr
 	// Of is the type, method, field or text that the address belongs to.
 	Of fmt.Stringer
+}
+
+// Countdown is what the SymbolCounter of a method's calls, or of the turns of its loops, is of.
+type Countdown struct {
+	Method
+	Loops bool
 }
 
 // Name is a plain name, for a symbol or method that has nothing behind it.

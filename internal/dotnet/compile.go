@@ -128,7 +128,11 @@ func (s *SDK) compile(r recipe, source string) (string, error) {
 
 // cached returns the path of the named file that write makes from inputs.
 func cached(inputs []byte, name string, write func(path string) error) (string, error) {
-	dir, err := filecache.Get("ilk-compiled", inputs, func(dir string) error { return write(filepath.Join(dir, name)) })
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir, err := filecache.Get(filepath.Join(cache, "ilk-compiled"), inputs, func(dir string) error { return write(filepath.Join(dir, name)) })
 	return filepath.Join(dir, name), err
 }
 

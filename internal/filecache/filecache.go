@@ -1,25 +1,25 @@
-// Package filecache keeps folders of built files in the user's cache, by the content of their inputs.
+// Package filecache keeps folders of built files, by the content of their inputs.
 package filecache
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
 // lifetime is how long an entry that nobody uses is kept.
 const lifetime = 30 * 24 * time.Hour
 
-// Get returns the folder that write fills for these inputs. The cache is a path within the user's cache folder.
-func Get(cache string, inputs []byte, write func(dir string) error) (string, error) {
-	root, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no folder for built files: %w", err)
-	}
+const draftPrefix = "draft-"
+
+// Get returns the folder under root that write fills for these inputs.
+func Get(root string, inputs []byte, write func(dir string) error) (string, error) {
 	key := sha256.Sum256(inputs)
-	root = filepath.Join(root, cache)
 	entry, now := filepath.Join(root, fmt.Sprintf("%x", key[:16])), time.Now()
 	if exists(entry) {
 		_ = os.Chtimes(entry, now, now) // a cache that is only read is never pruned
@@ -28,10 +28,10 @@ func Get(cache string, inputs []byte, write func(dir string) error) (string, err
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return "", err
 	}
-	prune(root, now.Add(-lifetime))
+	_ = prune(root, now.Add(-lifetime)) // what is left only takes room
 
 	// An entry appears whole or not at all; of two racing builds, either may win.
-	draft, err := os.MkdirTemp(root, "draft-")
+	draft, err := os.MkdirTemp(root, draftPrefix)
 	if err != nil {
 		return "", err
 	}
@@ -45,13 +45,20 @@ func Get(cache string, inputs []byte, write func(dir string) error) (string, err
 	return entry, nil
 }
 
-func prune(root string, before time.Time) {
-	entries, _ := os.ReadDir(root) // what is left only takes room
+// Clear removes every entry.
+func Clear(root string) error { return prune(root, time.Now().Add(lifetime)) }
+
+func prune(root string, before time.Time) (err error) {
+	const keyDigits = 32
+	entries, _ := os.ReadDir(root) // a folder that is not there is empty
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().Before(before) {
-			_ = os.RemoveAll(filepath.Join(root, entry.Name()))
+		_, notHex := hex.DecodeString(entry.Name())
+		ours := notHex == nil && len(entry.Name()) == keyDigits || strings.HasPrefix(entry.Name(), draftPrefix)
+		if info, gone := entry.Info(); ours && gone == nil && info.ModTime().Before(before) {
+			err = cmp.Or(err, os.RemoveAll(filepath.Join(root, entry.Name())))
 		}
 	}
+	return err
 }
 
 func exists(path string) bool {

@@ -8,12 +8,10 @@ import (
 )
 
 func TestEntriesAreBuiltOnceAndDroppedWhenUnused(t *testing.T) {
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	t.Setenv("HOME", t.TempDir())
-	builds := 0
+	root, builds := t.TempDir(), 0
 	get := func(inputs string, age time.Duration) string {
 		t.Helper()
-		dir, err := Get("test", []byte(inputs), func(string) error { builds++; return nil })
+		dir, err := Get(root, []byte(inputs), func(string) error { builds++; return nil })
 		if err = errors.Join(err, os.Chtimes(dir, time.Time{}, time.Now().Add(-age))); err != nil {
 			t.Fatal(err)
 		}
@@ -26,7 +24,7 @@ func TestEntriesAreBuiltOnceAndDroppedWhenUnused(t *testing.T) {
 	}
 	failure := errors.New("does not compile")
 	for range 2 {
-		if _, err := Get("test", nil, func(string) error { return failure }); !errors.Is(err, failure) {
+		if _, err := Get(root, nil, func(string) error { return failure }); !errors.Is(err, failure) {
 			t.Errorf("a failed build gave %v", err)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ilk/ilk/internal/metadata"
 )
 
 // A catalog maps the simple names of assemblies, in lower case, to their files.
@@ -14,6 +16,7 @@ type catalog map[string]entry
 type entry struct {
 	File
 	asset
+	image *metadata.Image // once it has been opened
 }
 
 func catalogKey(file string) string {

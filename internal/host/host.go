@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"sync"
 
+	"github.com/ilk/ilk/internal/codecache"
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/builtin"
 	"github.com/ilk/ilk/internal/corelib/reflection"
@@ -32,6 +34,8 @@ type Options struct {
 	Framework   string
 	FrameworkFS fs.FS
 
+	// Cache, if it has stores, keeps compiled code. The host fills in its Finder.
+	Cache codecache.Config
 	// Launch is for Open alone.
 	Launch Launch
 
@@ -73,6 +77,10 @@ func newFor(app *application, opts Options) (*Host, error) {
 	if err != nil {
 		h.images.close()
 		return nil, err
+	}
+	if len(opts.Cache.Stores) > 0 {
+		opts.Cache.Finder = h
+		h.Runtime.UseCache(opts.Cache)
 	}
 	h.Runtime.OnClose(h.images.close)
 	return h, nil
@@ -130,12 +138,27 @@ func (h *Host) find(name string) (*metadata.Image, error) {
 		return h.images.copy(gpulib.Name, data)
 	}
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	known, ok := h.catalog[strings.ToLower(name)]
-	h.mu.Unlock()
-	if !ok {
-		return nil, nil
+	if !ok || known.image != nil {
+		return known.image, nil
 	}
-	return h.images.open(known.File)
+	var err error
+	known.image, err = h.images.open(known.File)
+	h.catalog[strings.ToLower(name)] = known
+	return known.image, err
+}
+
+// Peek opens the assembly that a reference would lead to, or returns nil.
+func (h *Host) Peek(name string) *metadata.Image {
+	img, _ := h.find(name) // loading it will report the error
+	return img
+}
+
+// InFramework reports whether an image is part of a shared framework.
+func (h *Host) InFramework(img *metadata.Image) bool {
+	dir, core := File{Path: img.Name}.dir(), File{Path: h.core.Name}.dir()
+	return img.ReadyToRun && (dir == core || dir.dir().dir() == core.dir().dir() && isVersion(filepath.Base(dir.Path)))
 }
 
 // Load adds an assembly, and lets references find those that come with it or lie beside it.

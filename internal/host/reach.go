@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/ilk/ilk/internal/metadata"
@@ -41,14 +40,9 @@ func (p *Program) filesToPack(include []string) (files map[string][]byte, err er
 	return files, nil
 }
 
-func (p *Program) inFramework(m *types.Module) bool {
-	dir := File{Path: m.Image.Name}.dir().Path
-	return m.Image.ReadyToRun && (dir == p.framework.Path || slices.Contains(p.frameworks, File{Path: dir}))
-}
-
 // addCompanions adds m's PDB and satellites.
 func (p *Program) addCompanions(files map[string][]byte, m *types.Module) error {
-	if p.inFramework(m) {
+	if p.InFramework(m.Image) {
 		return nil
 	}
 	file, satellite := File{Path: m.Image.Name}, m.Name+".resources.dll"
@@ -82,7 +76,7 @@ func (p *Program) loadReferences(m *types.Module) {
 			}
 		})
 	}
-	if p.inFramework(m) {
+	if p.InFramework(m.Image) {
 		return
 	}
 	// All that the core's public types can load by name would double the size of a small program.

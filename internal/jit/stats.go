@@ -60,6 +60,13 @@ func (s *Stats) CountStackMap() {
 	}
 }
 
+// CountCached records that code was linked from a cache, and not compiled.
+func (s *Stats) CountCached(codeBytes int, took time.Duration) {
+	if s != nil {
+		s.countCompilation("baseline-cached", codeBytes, took, nil)
+	}
+}
+
 func (s *Stats) countCompilation(tier string, codeBytes int, took time.Duration, phases stopwatch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -17,6 +17,8 @@ type SDK struct {
 	Dir  string // Root/sdk/VERSION
 	// Command returns a command that runs an assembly.
 	Command func(assembly string, args ...string) *exec.Cmd
+	// Cache is the folder for what is built from source.
+	Cache string
 	// Log gets the tools' errors and warnings.
 	Log io.Writer
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/ilk/ilk/internal/filecache"
 )
 
-const sourceCache = "ilk/programs"
-
 // A projectKind is what an SDK such as Microsoft.NET.Sdk.Web gives to a file-based program.
 type projectKind struct{ frameworks, usings []string }
 
@@ -64,7 +62,7 @@ func (s *SDK) buildSource(path string) (*Built, error) {
 	}
 
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	dir, err := filecache.Get(sourceCache, fmt.Appendf(nil, "%q %q %s", s.Dir, absolute, text), func(dir string) (err error) {
+	dir, err := filecache.Get(s.Cache, fmt.Appendf(nil, "%q %q %s", s.Dir, absolute, text), func(dir string) (err error) {
 		if kind := kindOf(directives); kind != nil {
 			err = s.compile(kind, path, text, filepath.Join(dir, name))
 		} else {

@@ -22,7 +22,8 @@ type compiled struct {
 	assumptions *types.Assumptions
 	// continuations holds, by safepoint, the code that takes over this code's frames.
 	continuations memo[int32, *continuation]
-	refuted       atomic.Bool // one of its traps has been reached
+	recompiled    lazy[[]codeinfo.FrameState] // the States, if the code came from a cache
+	refuted       atomic.Bool                 // one of its traps has been reached
 }
 
 // codeMap finds code by address.

@@ -1,29 +1,23 @@
 package vm
 
 import (
-	"math"
-	"sync/atomic"
-
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
 
 type tiering struct {
-	counters memo[native.Addr, *counter]
+	counters memo[native.Addr, counter]
+	queue    tier.Queue
 }
 
 type counter struct {
+	*tier.Counter
 	method *method
-	at     native.Addr
-	loops  bool
-	// warm is set for calls of code that already keeps all the counts it will.
-	warm atomic.Bool
-	// rounds counts how often a loop counter has run out while the method's calls counter stood at callsLeft.
-	rounds, callsLeft atomic.Int32
 }
 
 // countValue writes the helper that enters a value in a histogram.
@@ -44,46 +38,30 @@ func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
 	if rt.config.JIT.Mode != Tiered {
 		return nil
 	}
-	c := &counter{method: rt.method(m), at: rt.data.Alloc(4, 4), loops: loops}
-	switch limits := rt.thresholds(); {
-	case loops:
-		c.set(limits.hotTurns)
-	case c.method.profile.Load() != nil:
-		c.warm.Store(true)
-		c.set(limits.hotCalls)
-	default:
-		c.set(limits.warmCalls)
-	}
-	if !loops {
-		c.method.calls.Store(c)
-	}
-	rt.tiers.counters.get(c.at, func() *counter { return c })
-	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: c.at, Of: m}
-}
-
-func (c *counter) set(count int32) { *native.At[int32](c.at) = count }
-
-// roundsInOneCall counts another round. Short loops that are called often need no frame replaced.
-func (c *counter) roundsInOneCall() int32 {
-	if left := *native.At[int32](c.method.calls.Load().at); c.callsLeft.Swap(left) != left {
-		c.rounds.Store(0)
-	}
-	return c.rounds.Add(1)
+	state := rt.method(m)
+	c := counter{state.heat.NewCounter(rt.data.Alloc(4, 4), loops, state.profile.Load() != nil, rt.thresholds()), state}
+	rt.tiers.counters.get(c.At, func() counter { return c })
+	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: c.At, Of: codeinfo.Countdown{Method: m, Loops: loops}}
 }
 
 func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	c, _ := t.tiers.counters.find(at)
-	switch limits := t.thresholds(); {
-	case c.loops:
-		t.optimizeLater(c.method)
-		if c.set(limits.hotTurns); c.roundsInOneCall() > limits.patientRounds && !t.replaceFrame(a, jit.Optimized) {
-			c.set(math.MaxInt32)
-		}
-	case !c.warm.Swap(true):
-		c.set(limits.hotCalls)
-		t.Blocking(func() { t.addProbes(c.method) })
-	default:
-		c.set(math.MaxInt32)
-		t.optimizeLater(c.method)
+	rt, m, next := t.Runtime, c.method, c.RanOut(t.thresholds())
+	// Under stress even a short program should get to run the code.
+	switch wait := rt.config.JIT.Foreground || rt.config.JIT.DeoptStress; {
+	case next.AddProbes && wait:
+		t.Blocking(func() { rt.addProbes(m) })
+	case next.AddProbes:
+		rt.tiers.queue.AddProbes(func() { rt.addProbes(m) })
+	case next.Optimize && wait:
+		t.Blocking(func() { rt.optimize(m) })
+	case next.Optimize:
+		rt.tiers.queue.Optimize(&m.heat, func() { rt.optimize(m) })
+	}
+	if next.FinishProbes {
+		t.Blocking(rt.tiers.queue.FinishProbes)
+	}
+	if next.ReplaceFrame && !t.replaceFrame(a, jit.Optimized) {
+		c.Stop()
 	}
 }

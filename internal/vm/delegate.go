@@ -163,20 +163,37 @@ func closedCode(c *Call) {
 // DelegateConstructor returns the method (object, native int) that fills in a
 // new delegate. target is the method whose address is passed, or nil if unknown.
 func (rt *Runtime) DelegateConstructor(delegate *types.Type, target *types.Method) *types.Method {
+	switch {
+	case target != nil && isOpen(delegate, target):
+		return rt.delegateConstructor(constructOpen, delegate)
+	case target == nil || rt.Unboxing(target) != target:
+		return rt.delegateConstructor(constructAny, delegate)
+	}
+	return rt.delegateConstructor(constructClosed, delegate)
+}
+
+// The names of the stubs that construct delegates.
+const (
+	constructOpen   = "<ConstructOpen>"
+	constructClosed = "<ConstructClosed>"
+	constructAny    = "<Construct>"
+)
+
+func (rt *Runtime) delegateConstructor(name string, delegate *types.Type) *types.Method {
 	known, base := &rt.Loader.Known, rt.CoreType("System.Delegate")
 	sig := func() *types.Signature { return rt.Loader.NewSignature(base, known.Void, known.Object, known.IntPtr) }
 	slow := rt.delegates.stubs.get(stubKey{name: "<ConstructSlow>"}, func() *types.Method {
 		return rt.NewFunc(base, "<ConstructSlow>", sig(), constructDelegate)
 	})
-	switch {
-	case target != nil && isOpen(delegate, target):
-		return rt.stub("<ConstructOpen>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
+	switch name {
+	case constructOpen:
+		return rt.stub(name, delegate, delegate, func(b *ilgen.Builder) *types.Signature {
 			b.Emit("ldarg.0; ldarg.0; stfld $; ldarg.0; ldftn $; stfld $; ldarg.0; ldarg.2; stfld $; ret",
 				base.Field("_target"), rt.openInvoker(delegate), base.Field("_methodPtr"), base.Field("_methodPtrAux"))
 			return sig()
 		})
-	case target == nil || rt.Unboxing(target) != target:
-		return rt.stub("<Construct>", nil, base, func(b *ilgen.Builder) *types.Signature {
+	case constructAny:
+		return rt.stub(name, nil, base, func(b *ilgen.Builder) *types.Signature {
 			code := rt.NewPure(base, "<ClosedCode>", rt.Loader.NewSignature(base, known.IntPtr, known.IntPtr), closedCode)
 			b.Locals(known.IntPtr)
 			b.Emit(`ldarg.1; brfalse slow
@@ -186,7 +203,7 @@ func (rt *Runtime) DelegateConstructor(delegate *types.Type, target *types.Metho
 			return sig()
 		})
 	}
-	return rt.stub("<ConstructClosed>", nil, base, func(b *ilgen.Builder) *types.Signature {
+	return rt.stub(name, nil, base, func(b *ilgen.Builder) *types.Signature {
 		b.Emit(`ldarg.1; brfalse null
 			ldarg.0; ldarg.1; stfld $; ldarg.0; ldarg.2; stfld $; ret
 			null: ldarg.0; ldnull; ldarg.2; call $; ret`, base.Field("_target"), base.Field("_methodPtr"), slow)

@@ -3,6 +3,7 @@ package vm
 import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -37,23 +38,11 @@ type JITConfig struct {
 	Redirect func(importer.CallSite) *types.Method
 }
 
-// thresholds say when a method moves up.
-type thresholds struct {
-	// warmCalls give a method that has no loop a profile. One with a loop has it from the start.
-	warmCalls int32
-	// hotCalls more, or hotTurns of its loops, send it to the optimizer, which works in the background.
-	hotCalls, hotTurns int32
-	// A frame is replaced only if its method goes on looping for this many more
-	// rounds of hotTurns, since the thread must wait for that compilation.
-	patientRounds int32
-}
-
-func (rt *Runtime) thresholds() thresholds {
+func (rt *Runtime) thresholds() tier.Thresholds {
 	if rt.config.JIT.DeoptStress {
-		return thresholds{warmCalls: 1, hotCalls: 3, hotTurns: 10, patientRounds: 1}
+		return tier.Stress
 	}
-	haste := int32(rt.haste())
-	return thresholds{warmCalls: max(30/haste, 1), hotCalls: max(1000/haste, 1), hotTurns: max(5000/haste, 1), patientRounds: 8}
+	return tier.Usual(int32(rt.haste()))
 }
 
 func (rt *Runtime) haste() int { return max(rt.config.JIT.Haste, 1) }

@@ -2,13 +2,16 @@ package vm
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -29,7 +32,9 @@ type method struct {
 	current native.Addr   // zero until the first call
 	copies  []native.Addr // vtable and dispatch slots that follow the cell
 
-	heat
+	heat     tier.Heat
+	profile  atomic.Pointer[profile.Profile]
+	baseline atomic.Pointer[compiled] // the latest
 }
 
 // implementation is a method's IL, or else its Go or assembly code.
@@ -167,18 +172,21 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 	if code := m.code(); code != 0 {
 		return code
 	}
-	a.args = m.Sig().Call()
-	var err error
-	t.Blocking(func() { err = t.prepareMethod(m) })
-	if t.ResolveAssembly(err) {
-		return t.codeFor(a, m)
-	} else if err != nil {
-		t.ThrowError(err)
+	// Cached code is linked so quickly that the collector can wait, and then it need not learn of the arguments.
+	if !t.linkFirst(m) {
+		a.args = m.Sig().Call()
+		var err error
+		t.Blocking(func() { err = t.prepareMethod(m) })
+		if t.ResolveAssembly(err) {
+			return t.codeFor(a, m)
+		} else if err != nil {
+			t.ThrowError(err)
+		}
 	}
-	if compiled := t.config.Bindings.Compiled; compiled != nil {
-		compiled(t)
+	if added, pending := t.newModules(); added || pending {
+		a.args = m.Sig().Call()
+		t.readyModulesFor(m)
 	}
-	t.initializeModulesNamedBy(m)
 	return m.code()
 }
 
@@ -196,7 +204,7 @@ func (rt *Runtime) prepareMethod(m *method) (err error) {
 		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(&boundMethod{method: m.Method, layout: m.Sig().Call(), run: source.run}))))
 	default:
 		defer rt.firstCompiles.add(source.body, time.Now())
-		code, err := rt.compile(m, rt.firstTier(source.body), nil)
+		code, err := rt.compile(m, rt.firstTier(m, source.body), nil)
 		if err != nil {
 			return err
 		}

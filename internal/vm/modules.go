@@ -30,9 +30,19 @@ func (rt *Runtime) mustAsk(referrer *types.Module) bool {
 
 // moduleInitializers tracks the loaded modules whose initializers have yet to run.
 type moduleInitializers struct {
-	mu      sync.Mutex
-	seen    int
-	pending []*types.Module
+	mu             sync.Mutex
+	seen, reported int // how many of the loader's modules
+	pending        []*types.Module
+}
+
+// newModules reports whether any module has been loaded since it was last called, and whether any has yet to be initialized.
+func (rt *Runtime) newModules() (added, pending bool) {
+	pending = rt.anyModulePending()
+	s := &rt.moduleInits
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	added, s.reported = s.reported != s.seen, s.seen
+	return added, pending
 }
 
 func (rt *Runtime) anyModulePending() bool {
@@ -49,13 +59,16 @@ func (rt *Runtime) anyModulePending() bool {
 	return len(s.pending) > 0
 }
 
-// initializeModulesNamedBy runs, before m's first instruction, the module
-// initializers that .NET runs as it compiles m. Precompiled code waits for each use.
-func (t *Thread) initializeModulesNamedBy(m *method) {
-	body := t.implementation(m).body
-	if body == nil || m.Hidden || m.Owner.Module.Image.ReadyToRun || !t.anyModulePending() {
+// readyModulesFor does before m's first instruction what .NET does as it compiles m: it announces new
+// assemblies, and runs the initializers of the modules that m names. Precompiled code waits for each use.
+func (t *Thread) readyModulesFor(m *method) {
+	if announce := t.config.Bindings.Compiled; announce != nil {
+		announce(t)
+	}
+	if m.Hidden || m.Owner.Module.Image.ReadyToRun || !t.anyModulePending() || t.implementation(m).body == nil {
 		return
 	}
+	body := t.implementation(m).body
 	for in, err := cil.Decode(body.Code, 0); err == nil; in, err = cil.Decode(body.Code, in.Next) {
 		var named []*types.Type
 		_ = catch(func() { named = typesUsedBy(in, body.Tokens) }) // the compiler never reached a token that fails

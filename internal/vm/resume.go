@@ -25,7 +25,9 @@ type continuation struct {
 func (t *Thread) stopped(ctx *native.Context) (*compiled, *codeinfo.FrameState) {
 	code := t.codeMap.find(ctx.PC)
 	if safepoint := code.SafepointAt(int32(ctx.PC - code.start)); safepoint != nil && safepoint.State != 0 {
-		return code, &code.States[safepoint.State-1]
+		if states := t.statesOf(code); states != nil {
+			return code, &states[safepoint.State-1]
+		}
 	}
 	return code, nil
 }
@@ -40,13 +42,9 @@ func (t *Thread) deoptimize(a *activation) {
 		if stats := t.config.JIT.Stats; stats != nil {
 			stats.CountDeoptimization(point.Reason)
 		}
-		if point.Expected() {
-			m.setbacks.Add(1)
-		} else {
-			m.setbacks.Add(wrongGuessCost)
-		}
+		m.heat.Setback(point.Expected())
 		m.install(m.baseline.Load().start)
-		t.countAgain(m)
+		m.heat.CountAgain(t.thresholds())
 	}
 	if !t.replaceFrame(a, jit.Baseline) {
 		t.Fatal(ErrCrashed, "Fatal error.\nThe code for "+m.String()+" could not be deoptimized.")
@@ -57,6 +55,9 @@ func (t *Thread) deoptimize(a *activation) {
 // the given tier. It reports whether that code could be compiled.
 func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
 	from, state := t.stopped(a.registers)
+	if state == nil {
+		return false
+	}
 	c := from.continuations.get(int32(a.registers.PC-from.start), func() *continuation {
 		return &continuation{entry: importer.NewEntry(state, from.FrameBytes)}
 	})

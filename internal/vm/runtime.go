@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codecache"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/metadata"
@@ -71,6 +72,7 @@ type Runtime struct {
 	inits        initializers
 	moduleInits  moduleInitializers
 	tiers        tiering
+	cache        *codecache.Cache // or nil
 	world        world
 	life         lifetime
 	started      atomic.Int32                // threads that the guest has running
@@ -91,6 +93,7 @@ type Runtime struct {
 func New(config Config) (rt *Runtime, err error) {
 	rt = &Runtime{config: config, owner: native.Addr(lastOwner.Add(1)), finalizable: make(chan struct{}, 1)}
 	rt.world.changed.L, rt.life.done, rt.life.users = &rt.world.mu, make(chan struct{}), 1
+	rt.tiers.queue.WhileAlive = rt.WhileAlive
 	if rt.data, err = native.NewArena(); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,8 @@ func (t *Thread) serve(a *activation) {
 	case abi.ServiceCompile:
 		m := t.Loader.MethodByID(request.Payload())
 		enterCallee(ctx, t.codeFor(a, t.method(m)))
+	case abi.ServiceLink:
+		t.bindCell(a, request.Payload())
 	case abi.ServiceVirtual:
 		t.resolveVirtual(a, request.Payload())
 	case abi.ServiceDispatch:

@@ -1,10 +1,6 @@
 package vm
 
 import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
@@ -13,29 +9,11 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-// A method is compiled without traps once its code has been given up for 4 wrong
-// guesses, or for 64 loops that had not run.
-const (
-	wrongGuessCost = 16
-	maxSetbacks    = 4 * wrongGuessCost
-)
-
-// heat is a method's progress through the tiers.
-type heat struct {
-	profile  atomic.Pointer[profile.Profile]
-	baseline atomic.Pointer[compiled] // the latest
-	calls    atomic.Pointer[counter]  // of that code
-	queued   atomic.Bool              // for the optimizer
-	setbacks atomic.Int32
-}
-
-// compilers bounds the background compilations of all runtimes together. Guest
-// threads need a free processor to leave native code quickly.
-var compilers = sync.OnceValue(func() chan struct{} { return make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1)) })
-
-func (rt *Runtime) firstTier(body *types.Body) jit.Tier {
+// firstTier optimizes at once a loop that baseline code could never leave. Not in a precompiled
+// library, where those are many and short: they are optimized for later calls, like any other.
+func (rt *Runtime) firstTier(m *method, body *types.Body) jit.Tier {
 	mode := rt.config.JIT.Mode
-	if mode == OptimizedOnly || mode == Tiered && body != nil && importer.NeedsOptimizer(body) {
+	if mode == OptimizedOnly || mode == Tiered && !m.Owner.Module.Image.ReadyToRun && importer.NeedsOptimizer(body) {
 		return jit.Optimized
 	}
 	return jit.Baseline
@@ -62,29 +40,34 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 	if tier == jit.Optimized && entry == nil && opts.Speculation != importer.Cautious {
 		opts.Assumptions = new(types.Assumptions)
 	}
+	if tier == jit.Baseline && entry == nil && rt.caches(m) {
+		return rt.compileThroughCache(m, opts)
+	}
 	code, err := jit.Compile(rt, m.Method, opts)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m, tier: tier, assumptions: opts.Assumptions}
+	return rt.place(m, code, opts), nil
+}
+
+// place puts code in executable memory.
+func (rt *Runtime) place(m *method, code *codeinfo.Code, opts jit.Options) *compiled {
+	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m, tier: opts.Tier, assumptions: opts.Assumptions}
 	c.end, code.Bytes, code.Relocations = c.start.Add(len(code.Bytes)), nil, nil
 	rt.codeMap.add(c)
-	return c, nil
+	return c
 }
 
 func (rt *Runtime) speculation(m *method) importer.Speculation {
-	switch {
-	case m.baseline.Load() == nil || m.setbacks.Load() >= maxSetbacks:
+	if m.baseline.Load() == nil {
 		return importer.Cautious
-	case rt.config.JIT.DeoptStress:
-		return importer.Reckless
 	}
-	return importer.Bold
+	return m.heat.Speculation(rt.config.JIT.DeoptStress)
 }
 
 // installFirst installs the code that m starts with.
 func (m *method) installFirst(code *compiled) {
-	if m.calls.Load() != nil {
+	if m.heat.Calls() != nil {
 		m.baseline.Store(code)
 	}
 	m.install(code.start)
@@ -113,32 +96,13 @@ func (rt *Runtime) MethodOfEntry(entry native.Addr) *types.Method {
 func (rt *Runtime) addProbes(m *method) {
 	m.compiling.Lock()
 	defer m.compiling.Unlock()
-	if m.queued.Load() || !importer.WorthProbing(rt.Body(m.Method)) || rt.Profile(m.Method, true) == nil {
-		return
-	}
-	if code := rt.recompile(m, jit.Baseline, nil); code != nil {
-		m.installFirst(code)
-	}
-}
-
-func (t *Thread) optimizeLater(m *method) {
-	if m.queued.Swap(true) {
-		return
-	}
-	rt := t.Runtime
-	if rt.config.JIT.Foreground || rt.config.JIT.DeoptStress {
-		// Even a short program should get to run the code.
-		t.Blocking(func() { rt.optimize(m) })
-		return
-	}
-	go func() {
-		compilers() <- struct{}{}
-		defer func() { <-compilers() }()
-		if rt.hold() {
-			defer rt.drop()
-			rt.optimize(m)
+	if importer.WorthProbing(rt.Body(m.Method)) && rt.Profile(m.Method, true) != nil {
+		if code := rt.recompile(m, jit.Baseline, nil); code != nil {
+			m.installFirst(code)
+			return
 		}
-	}()
+	}
+	m.heat.CountAgain(rt.thresholds())
 }
 
 // optimize installs optimized code for m. It starts again if a class that was
@@ -160,14 +124,8 @@ const reasonOverride = "overriding class loaded"
 func (rt *Runtime) invalidate(code *compiled) {
 	if m := code.method; m.replace(code.start, m.baseline.Load().start) {
 		rt.config.JIT.Stats.CountDeoptimization(reasonOverride)
-		rt.countAgain(m)
+		m.heat.CountAgain(rt.thresholds())
 	}
-}
-
-// countAgain lets m, which is back in baseline code, become hot once more.
-func (rt *Runtime) countAgain(m *method) {
-	m.calls.Load().set(rt.thresholds().hotCalls)
-	m.queued.Store(false)
 }
 
 // recompile returns nil if the compiler fails, for the code that there is still serves.

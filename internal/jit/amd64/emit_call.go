@@ -4,8 +4,10 @@ import (
 	"math"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/native"
 )
 
 var stackPointer = asm.R(abi.StackReg)
@@ -133,7 +135,7 @@ func (e *emitter) findTarget(in instruction) asm.Operand {
 		e.op(asm.Mov, abi.I64, callTarget, asm.At(callTarget, abi.TableVirtuals))
 		return asm.At(callTarget, callee.Slot*wordBytes)
 	case !e.fn.Optimized:
-		e.loadRequest(callee.Selector)
+		e.loadSymbol(scratch, &codeinfo.Symbol{Kind: codeinfo.SymbolSelector, Addr: native.Addr(callee.Selector), Of: callee.Method}, 0)
 		return inThread(abi.ThreadDispatch)
 	}
 	entry := asm.At(callTarget, callee.Selector.Bucket())

@@ -5,8 +5,10 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -305,5 +307,6 @@ func (im *Importer) loadVirtualFunction(m *types.Method) {
 		im.loadFunction(m)
 		return
 	}
-	im.pushValue(im.callHelper(VirtualEntry, object, im.int32(int64(im.rt.Selector(m)))))
+	selector := im.f.SymbolAddr(&codeinfo.Symbol{Kind: codeinfo.SymbolSelector, Addr: native.Addr(im.rt.Selector(m)), Of: m})
+	im.pushValue(im.callHelper(VirtualEntry, object, im.convertWord(selector, abi.I32)))
 }

@@ -105,7 +105,11 @@ func (im *Importer) staticAddress(f *types.Field) address {
 	if !f.IsThreadStatic() {
 		return im.at(im.f.SymbolAddr(im.rt.Static(f)))
 	}
-	a := im.at(im.emit(im.newValue(ir.Thread, abi.I64))).plus(im.rt.ThreadStatic(f))
+	thread, offset := im.emit(im.newValue(ir.Thread, abi.I64)), im.rt.ThreadStatic(f)
+	a := im.at(thread).plus(offset)
+	if !im.opts.Optimize {
+		a = im.at(im.binary(ir.Add, thread, im.f.SymbolAddr(&codeinfo.Symbol{Kind: codeinfo.SymbolThreadStatic, Addr: native.Addr(offset), Of: f})))
+	}
 	a.nonNull, a.noBarrier = true, true
 	return a
 }
@@ -203,7 +207,8 @@ func (im *Importer) initializeModule(m *types.Module) {
 }
 
 func (im *Importer) runInitializer(t *types.Type) {
-	if t == im.initialized || im.rt.Initialized(t) {
+	// Baseline code may be kept for another runtime, where other initializers have run.
+	if t == im.initialized || t.Initializer() == nil || im.opts.Optimize && im.rt.Initialized(t) {
 		return
 	}
 	v := im.newValue(ir.InitType, abi.Void)

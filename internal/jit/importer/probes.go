@@ -73,7 +73,7 @@ type loopCounting struct {
 // loopHead starts a block that is the target of a backward branch.
 func (im *Importer) loopHead() {
 	im.poll()
-	if !im.counting() || len(im.stack) != 0 || !im.resumable() {
+	if !im.counting() || len(im.stack) != 0 || !im.resumable() && !im.hasLocalloc {
 		return
 	}
 	loops := &im.loops
@@ -81,6 +81,10 @@ func (im *Importer) loopHead() {
 		loops.asked, loops.counter = true, im.rt.Counter(im.f.Scopes[0].Method.(*types.Method), true)
 	}
 	if loops.counter == nil {
+		return
+	}
+	if !im.resumable() { // this frame stays as it is, but the next call can have better code
+		im.countdown(loops.counter)
 		return
 	}
 	if loops.state == nil {

@@ -39,9 +39,11 @@ const Entry = 0
 // A Site is the counts of one instruction. A nil Site has seen nothing.
 type Site struct {
 	// Symbol is the address of a uint32 per edge, or else of a Histogram.
-	Symbol  codeinfo.Symbol
-	edges   int
-	weight  int
+	Symbol codeinfo.Symbol
+	// Edges is 0 for a Histogram.
+	Key, Edges int
+
+	profile *Profile
 	refuted atomic.Bool
 }
 
@@ -56,21 +58,25 @@ func (p *Profile) Site(key int) *Site {
 }
 
 // Edges returns the site of an instruction that has n ways to go on.
-func (p *Profile) Edges(key, n int) *Site { return p.add(key, n, CountBytes*n) }
+func (p *Profile) Edges(key, n int) *Site { return p.Add(key, n) }
 
 // Values returns the site of an instruction that keeps a Histogram.
-func (p *Profile) Values(key int) *Site { return p.add(key, 0, int(unsafe.Sizeof(Histogram{}))) }
+func (p *Profile) Values(key int) *Site { return p.Add(key, 0) }
 
-func (p *Profile) add(key, edges, size int) *Site {
+// Add returns the site with a Key and Edges, which it makes if need be.
+func (p *Profile) Add(key, edges int) *Site {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := p.sites[key]
 	if s == nil {
-		s = &Site{Symbol: codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.arena.Alloc(size, 8), Of: p.method}, edges: edges, weight: p.weight}
-		p.sites[key] = s
+		s = &Site{Key: key, Edges: edges, profile: p}
+		size := cmp.Or(CountBytes*edges, int(unsafe.Sizeof(Histogram{})))
+		s.Symbol, p.sites[key] = codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.arena.Alloc(size, 8), Of: s}, s
 	}
 	return s
 }
+
+func (s *Site) String() string { return s.profile.method.String() }
 
 // A Histogram counts the first few words that a site meets, and the rest together.
 type Histogram struct {
@@ -95,19 +101,19 @@ const (
 
 // Count returns how often an edge was taken.
 func (s *Site) Count(edge int) int {
-	if s == nil || edge >= s.edges {
+	if s == nil || edge >= s.Edges {
 		return 0
 	}
-	return s.weight * int(*native.At[uint32](s.Symbol.Addr.Add(CountBytes * edge)))
+	return s.profile.weight * int(*native.At[uint32](s.Symbol.Addr.Add(CountBytes * edge)))
 }
 
 // Total returns how often the instruction ran.
 func (s *Site) Total() (total int) {
-	if s == nil || s.edges == 0 {
+	if s == nil || s.Edges == 0 {
 		_, total = s.Values()
 		return total
 	}
-	for edge := range s.edges {
+	for edge := range s.Edges {
 		total += s.Count(edge)
 	}
 	return total
@@ -115,14 +121,14 @@ func (s *Site) Total() (total int) {
 
 // Values lists the words that were counted, commonest first, and how many came in all.
 func (s *Site) Values() (seen []Seen, total int) {
-	if s == nil || s.edges != 0 {
+	if s == nil || s.Edges != 0 {
 		return nil, 0
 	}
 	h := *native.At[Histogram](s.Symbol.Addr)
-	total = s.weight * int(h.Others)
+	total = s.profile.weight * int(h.Others)
 	for _, entry := range h.Seen {
 		if entry.Value != 0 && entry.Count != 0 {
-			entry.Count *= uint32(s.weight)
+			entry.Count *= uint32(s.profile.weight)
 			seen, total = append(seen, entry), total+int(entry.Count)
 		}
 	}

@@ -1,0 +1,232 @@
+// Package codecache keeps baseline code between runtimes and between processes.
+//
+// Code is stored with names in place of addresses, and with the content of every assembly
+// that it can depend on. It is used only where all of that is the same. Whatever goes
+// wrong with a store costs only the time to compile again, so no failure is reported.
+package codecache
+
+import (
+	"bytes"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// Runtime is what linking asks of the runtime: what the compiler would have, and a little more.
+type Runtime interface {
+	importer.Runtime
+	// RecipeOf says how to Make again a method that the runtime made for the compiler.
+	RecipeOf(m *types.Method) (recipe int, subject *types.Type, ok bool)
+	Make(recipe int, subject *types.Type) *types.Method
+	// UnboundCell returns a new cell, whose first call asks Cache.Callee for that number.
+	UnboundCell(number int) native.Addr
+}
+
+// Config says where a runtime's code comes from and goes to.
+type Config struct {
+	// Stores are read in order. New code goes to the last.
+	Stores []Store
+	Finder Finder
+	// Settings must differ wherever the compiler would make other code.
+	Settings string
+	// FrameworkOnly keeps no code that depends on a program's own assemblies.
+	FrameworkOnly bool
+}
+
+// A Cache is one runtime's use of its stores. It is safe for concurrent use.
+type Cache struct {
+	config Config
+	rt     Runtime
+	loader *types.Loader
+
+	mu         sync.Mutex
+	assemblies assemblies
+	shelves    map[*assembly]*shelf
+	typeNames  map[*types.Type]name
+	instances  map[string]*types.Type
+	cells      map[string]native.Addr // by the callee's name
+	unbound    []string
+	writer
+
+	// Storage that is reused.
+	key     key
+	encoder encoder
+	buffer  []byte
+	values  []native.Addr
+}
+
+// A shelf is the files for one assembly. A record goes on that of the least widely used assembly in its key.
+type shelf struct {
+	file    string
+	seed    uint64
+	rank    int
+	blocks  []*block // newest first
+	pending []record
+}
+
+// The ranks of shelves.
+const (
+	coreShelf = iota
+	frameworkShelf
+	programShelf
+)
+
+// New returns a cache that must be closed before the runtime's assemblies are.
+func New(rt Runtime, loader *types.Loader, config Config) *Cache {
+	return &Cache{
+		config: config, rt: rt, loader: loader,
+		assemblies: assemblies{loader: loader, finder: config.Finder, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
+		shelves:    map[*assembly]*shelf{}, typeNames: map[*types.Type]name{}, instances: map[string]*types.Type{}, cells: map[string]native.Addr{},
+		encoder: encoder{numbers: map[importKey]int{}},
+	}
+}
+
+// Link gives the code for a request to place, and reports whether there was any. The
+// code's Bytes last only until place returns, and it has no States.
+func (c *Cache) Link(r Request, place func(*codeinfo.Code)) (found bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var failure error // compiling will meet it again, and throw it
+	defer types.Catch(&failure)
+	k, rec := c.find(r)
+	if rec == nil {
+		return false
+	}
+	code := c.link(rec, r.Method, k.operands)
+	if code != nil {
+		place(code)
+	}
+	return code != nil
+}
+
+func (c *Cache) find(r Request) (*key, record) {
+	k, s := c.locate(r)
+	if s == nil {
+		return nil, nil
+	}
+	var found record
+	hash := xxhash.Sum64(k.text)
+	surviveTruncation(func() {
+		for _, b := range s.blocks {
+			if rec := b.find(k.text, hash, c.buffer); rec != nil && b.facts.hold(rec.roots(), &c.assemblies) {
+				found, c.buffer = rec, rec
+				return
+			}
+		}
+	})
+	return k, found
+}
+
+// surviveTruncation cuts read short if a file that it has mapped is cut meanwhile.
+func surviveTruncation(read func()) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			if _, isFault := r.(interface{ Addr() uintptr }); !isFault {
+				panic(r)
+			}
+		}
+	}()
+	read()
+}
+
+// locate returns no shelf for code that cannot be kept.
+func (c *Cache) locate(r Request) (*key, *shelf) {
+	// An embedder can load another assembly under a name that facts were checked against.
+	c.closed = c.closed || !c.assemblies.notice()
+	if c.closed {
+		return nil, nil
+	}
+	k, ok := c.keyFor(r)
+	if !ok {
+		return nil, nil
+	}
+	home, rank := c.assemblies.of(c.loader.Core), coreShelf
+	for _, m := range k.modules {
+		if a := c.assemblies.of(m); c.rankOf(a) > rank {
+			home, rank = a, c.rankOf(a)
+		}
+	}
+	if rank == programShelf && c.config.FrameworkOnly {
+		return nil, nil
+	}
+	return k, c.shelf(home)
+}
+
+func (c *Cache) rankOf(a *assembly) int {
+	if s := c.shelves[a]; s != nil {
+		return s.rank
+	}
+	switch {
+	case a.module == c.loader.Core:
+		return coreShelf
+	case c.config.Finder.InFramework(a.image):
+		return frameworkShelf
+	}
+	return programShelf
+}
+
+func (c *Cache) shelf(home *assembly) *shelf {
+	s := c.shelves[home]
+	if s != nil {
+		return s
+	}
+	core := c.assemblies.of(c.loader.Core)
+	seed := xxhash.Sum64(fmt.Appendf(nil, "%q %x %x", c.config.Settings, c.assemblies.digest(core), c.assemblies.digest(home)))
+	s = &shelf{file: fmt.Sprintf("%016x", seed), seed: seed, rank: c.rankOf(home)}
+	for _, store := range c.config.Stores {
+		data, release := store.Read(s.file)
+		c.releases = append(c.releases, release)
+		surviveTruncation(func() {
+			blocks, _ := readBlocks(seed, data, &c.assemblies)
+			s.blocks = append(s.blocks, blocks...)
+		})
+	}
+	slices.Reverse(s.blocks)
+	c.shelves[home] = s
+	return s
+}
+
+// Add keeps code that was compiled for a request, if it can. Loaded are the
+// assemblies that were loaded meanwhile, which linking the code will then load too.
+func (c *Cache) Add(r Request, code *codeinfo.Code, loaded []*types.Module) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if k, s := c.locate(r); s != nil {
+		if rec := c.encode(k, code, c.reachable(k, loaded)); rec != nil {
+			c.queue(s, rec)
+		}
+	}
+}
+
+// reachable leaves out the assemblies that other threads happened to load.
+func (c *Cache) reachable(k *key, loaded []*types.Module) []*types.Module {
+	if len(loaded) == 0 {
+		return nil
+	}
+	now, seen := observe(&c.assemblies), map[uint32]bool{}
+	for _, m := range k.modules {
+		now.reach(c.assemblies.of(m).id, seen, func(uint32, *fact) bool { return true })
+	}
+	return slices.DeleteFunc(loaded, func(m *types.Module) bool { return c.assemblies.of(m) == nil || !seen[c.assemblies.of(m).id] })
+}
+
+// Differs reports whether the cache has code for a request that is not the same as what was compiled afresh.
+func (c *Cache) Differs(r Request, code *codeinfo.Code) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	k, kept := c.find(r)
+	if kept == nil {
+		return false
+	}
+	fresh := c.encode(k, code, nil) // nil if the program has interned one of its literals, say
+	return fresh != nil && !bytes.Equal(fresh.body(), kept.body())
+}

@@ -1,0 +1,61 @@
+package codecache
+
+import (
+	"slices"
+	"sync"
+)
+
+// A Store holds files of code. It need not keep what it is given, nor give back what it kept intact.
+type Store interface {
+	// Read returns a file, or nil. The data is good until release is called.
+	Read(name string) (data []byte, release func())
+	Append(name string, data []byte)
+	Replace(name string, data []byte)
+}
+
+// Memory is a Store for the runtimes of one process. Its zero value is empty.
+type Memory struct {
+	mu    sync.Mutex
+	files map[string][]byte
+	bytes int
+}
+
+// maxMemoryBytes bounds a Memory. A full one starts again.
+const maxMemoryBytes = 64 << 20
+
+func (m *Memory) Read(name string) ([]byte, func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clip(m.files[name]), func() {}
+}
+
+func (m *Memory) Append(name string, data []byte) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.put(name, append(m.files[name], data...))
+}
+
+func (m *Memory) Replace(name string, data []byte) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.put(name, data)
+}
+
+func (m *Memory) put(name string, data []byte) {
+	m.bytes += len(data) - len(m.files[name])
+	if m.files == nil || m.bytes > maxMemoryBytes {
+		m.files, m.bytes = map[string][]byte{}, len(data)
+	}
+	m.files[name] = data
+}
+
+// Fixed is a Store that cannot be written to.
+type Fixed func(name string) ([]byte, error)
+
+func (f Fixed) Read(name string) ([]byte, func()) {
+	data, _ := f(name) // a missing file is an empty one
+	return data, func() {}
+}
+
+func (Fixed) Append(string, []byte)  {}
+func (Fixed) Replace(string, []byte) {}

@@ -1,0 +1,50 @@
+package codecache
+
+import (
+	"encoding/binary"
+
+	"github.com/ilk/ilk/internal/native"
+)
+
+// A reader takes apart bytes whose checksum has been verified, so it does not expect them to end early.
+type reader []byte
+
+func (r *reader) take(n int) []byte {
+	taken := (*r)[:n:n]
+	*r = (*r)[n:]
+	return taken
+}
+
+func (r *reader) byte() byte     { return r.take(1)[0] }
+func (r *reader) uint32() uint32 { return binary.LittleEndian.Uint32(r.take(4)) }
+func (r *reader) uint64() uint64 { return binary.LittleEndian.Uint64(r.take(8)) }
+
+func (r *reader) number() int {
+	n, size := binary.Uvarint(*r)
+	*r = (*r)[size:]
+	return int(n)
+}
+
+// counted returns bytes that follow their length.
+func (r *reader) counted() []byte { return r.take(r.number()) }
+
+func appendNumber(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
+
+func appendCounted[T string | []byte](b []byte, data T) []byte {
+	return append(appendNumber(b, len(data)), data...)
+}
+
+// appendRows appends a table as it lies in memory. A row holds no pointer, and its size is a multiple of four.
+func appendRows[T any](b []byte, rows []T) []byte {
+	return append(binary.LittleEndian.AppendUint32(b, uint32(len(rows))), native.BytesOfSlice(rows)...)
+}
+
+// takeRows views a table that appendRows wrote. The reader must be at a multiple of four.
+func takeRows[T any](r *reader) []T {
+	count := int(r.uint32())
+	if count == 0 {
+		return nil
+	}
+	var row T
+	return native.Slice[T](native.AddrOfBytes(r.take(count*len(native.BytesOf(&row)))), count)
+}

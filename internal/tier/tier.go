@@ -1,0 +1,145 @@
+// Package tier decides when a method gets a profile, when it is optimized, and
+// how far the optimizer may then trust its guesses. The runtime does the compiling.
+package tier
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/native"
+)
+
+// Thresholds say when a method moves up.
+type Thresholds struct {
+	// WarmCalls give a method that has no loop a profile. One with a loop has it from the start.
+	WarmCalls int32
+	// HotCalls more, or HotTurns of its loops, send it to the optimizer.
+	HotCalls, HotTurns int32
+	// A frame is replaced only if its method goes on looping for this many more
+	// rounds of HotTurns, since the thread must wait for that compilation.
+	PatientRounds int32
+}
+
+// Stress optimizes a method almost at once.
+var Stress = Thresholds{WarmCalls: 1, HotCalls: 3, HotTurns: 10, PatientRounds: 1}
+
+// Usual returns the thresholds for a runtime in which each call and turn counts as so many.
+func Usual(haste int32) Thresholds {
+	return Thresholds{WarmCalls: max(30/haste, 1), HotCalls: max(1000/haste, 1), HotTurns: max(5000/haste, 1), PatientRounds: 8}
+}
+
+// A method is compiled without traps once its code has been given up for 4 wrong
+// guesses, or for 64 loops that had not run.
+const (
+	wrongGuessCost = 16
+	maxSetbacks    = 4 * wrongGuessCost
+)
+
+// never is a count that does not run out in time to matter.
+const never = math.MaxInt32
+
+// Heat is a method's progress through the tiers. The zero value is that of one that has not run.
+type Heat struct {
+	calls    atomic.Pointer[Counter] // of its latest baseline code
+	turns    atomic.Int64            // as far as its loops have reported
+	queued   atomic.Bool             // for the optimizer
+	setbacks atomic.Int32
+}
+
+// A Counter is an int32 that baseline code counts down. Below zero, the runtime calls RanOut.
+type Counter struct {
+	At native.Addr
+
+	heat  *Heat
+	loops bool
+	// warm is set for calls of code that already keeps all the counts it will.
+	warm atomic.Bool
+	// rounds counts how often a loop counter has run out while the method's calls counter stood at callsLeft.
+	rounds, callsLeft atomic.Int32
+}
+
+// NewCounter starts a countdown at an address, for new baseline code that has probes or not.
+func (h *Heat) NewCounter(at native.Addr, loops, probes bool, limits Thresholds) *Counter {
+	c := &Counter{At: at, heat: h, loops: loops}
+	switch {
+	case loops:
+		c.set(limits.HotTurns)
+		return c
+	case probes:
+		c.warm.Store(true)
+		c.set(limits.HotCalls)
+	default:
+		c.set(limits.WarmCalls)
+	}
+	h.calls.Store(c)
+	return c
+}
+
+// Calls returns the counter of calls in the latest baseline code, or nil.
+func (h *Heat) Calls() *Counter { return h.calls.Load() }
+
+func (c *Counter) set(count int32) { *native.At[int32](c.At) = count }
+func (c *Counter) left() int32     { return *native.At[int32](c.At) }
+
+// Steps are what the runtime should do for a method whose counter has run out.
+type Steps struct {
+	AddProbes, Optimize, ReplaceFrame bool
+	// FinishProbes is for a long call. Its frame will soon be replaced, and its callees should have counted by then.
+	FinishProbes bool
+}
+
+// RanOut winds the counter up again.
+func (c *Counter) RanOut(limits Thresholds) (next Steps) {
+	if c.loops {
+		c.set(limits.HotTurns)
+		c.heat.turns.Add(int64(limits.HotTurns))
+		rounds := c.roundsInOneCall()
+		return Steps{Optimize: !c.heat.queued.Swap(true), FinishProbes: rounds > 1, ReplaceFrame: rounds > limits.PatientRounds}
+	}
+	c.Stop()
+	if !c.warm.Swap(true) {
+		return Steps{AddProbes: true}
+	}
+	return Steps{Optimize: !c.heat.queued.Swap(true)}
+}
+
+// Stop keeps the counter from running out again.
+func (c *Counter) Stop() { c.set(never) }
+
+// roundsInOneCall counts another round. Short loops that are called often need no frame replaced.
+func (c *Counter) roundsInOneCall() int32 {
+	if left := c.heat.Calls().left(); c.callsLeft.Swap(left) != left {
+		c.rounds.Store(0)
+	}
+	return c.rounds.Add(1)
+}
+
+// CountAgain lets a method that stays in baseline code, or is back in it, become hot once more.
+func (h *Heat) CountAgain(limits Thresholds) {
+	h.Calls().set(limits.HotCalls)
+	h.queued.Store(false)
+}
+
+// Setback notes that optimized code has been given up: for a loop that had not run, or for a wrong guess.
+func (h *Heat) Setback(expected bool) {
+	if expected {
+		h.setbacks.Add(1)
+	} else {
+		h.setbacks.Add(wrongGuessCost)
+	}
+}
+
+// Speculation returns how bold the method's next optimized code may be.
+func (h *Heat) Speculation(stress bool) importer.Speculation {
+	switch {
+	case h.setbacks.Load() >= maxSetbacks:
+		return importer.Cautious
+	case stress:
+		return importer.Reckless
+	}
+	return importer.Bold
+}
+
+// work returns a number that grows with each call of the method's baseline code, and each turn of its loops.
+func (h *Heat) work() int64 { return h.turns.Load() - int64(h.Calls().left()) }

@@ -1,0 +1,162 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codecache"
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// UseCache lets the runtime link baseline code from some stores, and add to them. It must come before any code is compiled.
+func (rt *Runtime) UseCache(config codecache.Config) {
+	if rt.config.JIT.Mode == OptimizedOnly || rt.config.JIT.Redirect != nil {
+		return
+	}
+	config.Settings = fmt.Sprint(config.Settings, " ", rt.config.JIT.Mode)
+	rt.cache = codecache.New(rt, rt.Loader, config)
+	rt.OnClose(rt.cache.Close)
+}
+
+// FlushCache writes what has been compiled so far to the cache, if there is one.
+func (rt *Runtime) FlushCache() {
+	if rt.cache != nil {
+		rt.cache.Flush()
+	}
+}
+
+// caches reports whether m's code may come from the cache. A listing shows a compilation, so it needs one.
+func (rt *Runtime) caches(m *method) bool {
+	lister := rt.config.JIT.Lister
+	return rt.cache != nil && (lister == nil || !lister.Wants(m.String()))
+}
+
+// linkFirst installs cached code for a method whose IL is in its assembly, and reports whether it has.
+func (rt *Runtime) linkFirst(m *method) bool {
+	if m.Token == 0 || !rt.caches(m) || rt.config.JIT.Verify || !m.compiling.TryLock() {
+		return false
+	}
+	defer m.compiling.Unlock()
+	if m.code() != 0 {
+		return true
+	}
+	code := rt.link(m, codecache.Request{Method: m.Method})
+	if code != nil {
+		m.installFirst(code)
+	}
+	return code != nil
+}
+
+func (rt *Runtime) link(m *method, request codecache.Request) (linked *compiled) {
+	var began time.Time
+	if rt.config.JIT.Stats != nil {
+		began = time.Now()
+	}
+	found := rt.cache.Link(request, func(code *codeinfo.Code) { linked = rt.place(m, code, jit.Options{}) })
+	if found && rt.config.JIT.Stats != nil {
+		rt.config.JIT.Stats.CountCached(int(linked.end-linked.start), time.Since(began))
+	}
+	return linked
+}
+
+// compileThroughCache makes baseline code. To verify, it compiles what the cache has too, and compares the two.
+func (rt *Runtime) compileThroughCache(m *method, opts jit.Options) (*compiled, error) {
+	request := codecache.Request{Method: m.Method, Probes: m.code() != 0}
+	if body := rt.implementation(m).body; ilgen.Wrote(body) {
+		request.Generated = body
+	}
+	if !opts.Verify {
+		if linked := rt.link(m, request); linked != nil {
+			return linked, nil
+		}
+	}
+	before := rt.Loader.ModuleCount()
+	code, err := jit.Compile(rt, m.Method, opts)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Verify {
+		if rt.cache.Differs(request, code) {
+			return nil, &jit.InternalError{Method: m.String(), Cause: "the code in the cache is not what the compiler makes"}
+		}
+		if linked := rt.link(m, request); linked != nil {
+			return linked, nil
+		}
+	}
+	rt.cache.Add(request, code, rt.Loader.ModulesAfter(before))
+	return rt.place(m, code, opts), nil
+}
+
+// statesOf returns the frame states of some code, or nil. Few are ever used, so the
+// cache leaves them out, and the same code is compiled again to have them.
+func (t *Thread) statesOf(code *compiled) (states []codeinfo.FrameState) {
+	if code.States != nil {
+		return code.States
+	}
+	t.Blocking(func() {
+		states = code.recompiled.get(func() []codeinfo.FrameState {
+			again, err := jit.Compile(sameCounters{t.Runtime, code.method}, code.method.Method, jit.Options{})
+			if err != nil || again.FrameBytes != code.FrameBytes || !slices.Equal(again.Safepoints, code.Safepoints) || !slices.Equal(again.Roots, code.Roots) {
+				return nil
+			}
+			return again.States
+		})
+	})
+	return states
+}
+
+// sameCounters is the runtime as it is seen by a compilation whose code will not run.
+type sameCounters struct {
+	*Runtime
+	method *method
+}
+
+func (s sameCounters) Counter(m *types.Method, _ bool) *codeinfo.Symbol {
+	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: s.method.heat.Calls().At, Of: m}
+}
+
+// UnboundCell returns a cell whose callee is found only when it is called.
+func (rt *Runtime) UnboundCell(number int) native.Addr {
+	cell := rt.data.Alloc(8, 8)
+	cell.Store(rt.requestThunk(abi.ServiceLink.With(number)))
+	return cell
+}
+
+func (t *Thread) bindCell(a *activation, number int) {
+	callee, cell := t.cache.Callee(number)
+	m := t.method(callee)
+	code := t.codeFor(a, m)
+	m.follow(cell)
+	enterCallee(a.registers, code)
+}
+
+// delegateRecipes follow the helpers, whose recipes are their numbers.
+var delegateRecipes = [...]string{constructOpen, constructClosed, constructAny}
+
+// RecipeOf says how to Make again a helper, or a constructor of delegates.
+func (rt *Runtime) RecipeOf(m *types.Method) (recipe int, subject *types.Type, ok bool) {
+	if i := slices.Index(delegateRecipes[:], m.Name); i >= 0 && m.Hidden {
+		return int(importer.HelperCount) + i, m.Owner, true
+	}
+	for h := range rt.helpers {
+		if helper := rt.helpers[h].value.Load(); helper != nil && *helper == m {
+			return h, m.Owner, true
+		}
+	}
+	return 0, nil, false
+}
+
+// Make is the inverse of RecipeOf.
+func (rt *Runtime) Make(recipe int, subject *types.Type) *types.Method {
+	if recipe < int(importer.HelperCount) {
+		return rt.Helper(importer.Helper(recipe))
+	}
+	return rt.delegateConstructor(delegateRecipes[recipe-int(importer.HelperCount)], subject)
+}
