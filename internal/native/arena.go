@@ -115,6 +115,7 @@ func (a *Arena) dropWritableView() {
 
 // Copy places data in the arena.
 func (a *Arena) Copy(data []byte, align int) Addr {
+	a.space.leaveParent()
 	p := a.Alloc(len(data), align)
 	a.Write(p, data)
 	return p

@@ -59,6 +59,14 @@ func UnmapFile(data []byte) { Unmap(AddrOfBytes(data), len(data)) }
 
 // mapCode maps the same memory twice, so that no page is both writable and executable.
 func mapCode(hint Addr, size int) (executable, writable Addr, err error) {
+	if unforked, err = Map(PageBytes); err != nil {
+		return 0, 0, err
+	}
+	_ = unix.Madvise(unforked.Bytes(PageBytes), unix.MADV_WIPEONFORK) // an old kernel leaves forks unnoticed
+	return mapCodeAt(hint, 0, size, 0, nil)
+}
+
+func mapCodeAt(executable, writable Addr, size, flags int, contents []byte) (_, _ Addr, err error) {
 	fd, err := unix.MemfdCreate("ilk-code", unix.MFD_CLOEXEC)
 	if err != nil {
 		return 0, 0, fmt.Errorf("cannot create code memory: %w", err)
@@ -67,9 +75,24 @@ func mapCode(hint Addr, size int) (executable, writable Addr, err error) {
 	if err := unix.Ftruncate(fd, int64(size)); err != nil {
 		return 0, 0, fmt.Errorf("cannot size code memory: %w", err)
 	}
-	if executable, err = mmap(hint, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED, fd); err != nil {
+	if writable, err = mmap(writable, size, readWrite, unix.MAP_SHARED|flags, fd); err != nil {
 		return 0, 0, err
 	}
-	writable, err = mmap(0, size, readWrite, unix.MAP_SHARED, fd)
+	copy(writable.Bytes(size), contents)
+	unforked.Store(1)
+	executable, err = mmap(executable, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|flags, fd)
 	return executable, writable, err
+}
+
+// unforked is a page that reads as zero in a process that native code has forked.
+var unforked Addr
+
+// leaveParent gives such a process code memory of its own, so that what it compiles does not overwrite its parent's.
+func (s *space) leaveParent() {
+	if s.writable == s.start || unforked.Load() != 0 {
+		return
+	}
+	if _, _, err := mapCodeAt(s.start, s.writable, int(s.end-s.start), unix.MAP_FIXED, s.start.Bytes(int(s.next-s.start))); err != nil {
+		panic(err)
+	}
 }

@@ -47,6 +47,8 @@ func mapCode(_ Addr, size int) (executable, writable Addr, err error) {
 	return executable, executable, err
 }
 
+func (*space) leaveParent() {}
+
 // Supported says why guest code cannot run on this machine.
 func Supported() error {
 	return fmt.Errorf("running programs is unsupported on %s/%s: it needs linux/amd64", runtime.GOOS, runtime.GOARCH)
