@@ -26,15 +26,15 @@ func (s *SDK) buildFolder(dir string) (*Built, error) {
 }
 
 func (s *SDK) buildProject(path string) (*Built, error) {
-	built, err := s.msbuild(path, "-maxcpucount:1") // which a file-based program may not be given
+	built, err := s.msbuild("msbuild", path, "-restore", "-maxcpucount:1") // dotnet build would add a summary
 	if err != nil {
 		return nil, err
 	}
 	return built, built.applyProfileFor(path)
 }
 
-// msbuild runs dotnet build, and leaves no server behind.
-func (s *SDK) msbuild(path string, args ...string) (*Built, error) {
+// msbuild runs a command of dotnet's that builds, and leaves no server behind.
+func (s *SDK) msbuild(command, path string, args ...string) (*Built, error) {
 	scratch, err := os.MkdirTemp("", "ilk-build-")
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (s *SDK) msbuild(path string, args ...string) (*Built, error) {
 	defer os.RemoveAll(scratch)
 	answers := filepath.Join(scratch, "answers.json")
 	err = s.run("dotnet.dll", slices.Concat([]string{
-		"build", path, "--disable-build-servers", "--verbosity", "quiet", "-consoleLoggerParameters:NoSummary", "-target:Build;ComputeRunArguments",
+		command, path, "--disable-build-servers", "-verbosity:quiet", "-target:Build;ComputeRunArguments",
 		"-getProperty:TargetPath,RunWorkingDirectory", "-getResultOutputFile:" + answers,
 	}, args)...)
 	if err != nil {

@@ -38,10 +38,13 @@ var ErrBuild = errors.New("the build failed")
 
 var projectExtensions = []string{".csproj", ".fsproj", ".vbproj"}
 
+// standardInput is the path that stands for it.
+const standardInput = "-"
+
 // NeedsBuild reports whether path is C# source, a project or a folder.
 func NeedsBuild(path string) bool {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case extension == ".cs", slices.Contains(projectExtensions, extension):
+	case path == standardInput, extension == ".cs", slices.Contains(projectExtensions, extension):
 		return true
 	case extension == ".dll", extension == ".exe", extension == ".il":
 		return false
@@ -67,6 +70,8 @@ func isScript(path string) bool {
 func (s *SDK) Build(path string) (*Built, error) {
 	info, err := os.Stat(path)
 	switch {
+	case path == standardInput:
+		return s.buildInput()
 	case err != nil:
 		return nil, err
 	case info.IsDir():

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (s *SDK) buildSource(path string) (*Built, error) {
 	}
 	directives := directivesIn(text)
 	if readsOtherFiles(directives, filepath.Dir(absolute)) {
-		return s.msbuild(absolute, forIlk...) // only it knows what the result depends on
+		return s.msbuild("build", absolute, forIlk) // only it knows what the result depends on
 	}
 
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
@@ -66,7 +67,7 @@ func (s *SDK) buildSource(path string) (*Built, error) {
 		if kind := kindOf(directives); kind != nil {
 			err = s.compile(kind, path, text, filepath.Join(dir, name))
 		} else {
-			_, err = s.msbuild(absolute, append(forIlk, "--output", dir)...)
+			_, err = s.msbuild("build", absolute, forIlk, "--output", dir)
 		}
 		if after, _ := os.ReadFile(path); err == nil && !bytes.Equal(after, text) {
 			err = fmt.Errorf("%s changed while it was being compiled", path)
@@ -88,8 +89,22 @@ func (s *SDK) buildSource(path string) (*Built, error) {
 
 const configSuffix = ".runtimeconfig.json"
 
+// buildInput builds the source that standard input holds.
+func (s *SDK) buildInput() (*Built, error) {
+	const name = "app.cs"
+	text, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filecache.Get(s.Cache, text, func(dir string) error { return os.WriteFile(filepath.Join(dir, name), text, 0o644) })
+	if err != nil {
+		return nil, err
+	}
+	return s.buildSource(filepath.Join(dir, name))
+}
+
 // forIlk undoes a file-based program's default of compiling ahead of time, which needs packages from the network.
-var forIlk = []string{"-p:PublishAot=false"}
+const forIlk = "-p:PublishAot=false"
 
 // readsOtherFiles reports whether a program in dir is built from more than its own text and packages.
 func readsOtherFiles(directives []directive, dir string) bool {
