@@ -39,9 +39,10 @@ func (linker) Call(function native.Addr, args ...native.Addr) native.Addr {
 func (linker) Export(f func(native.Addr)) native.Addr { return native.Addr(purego.NewCallback(f)) }
 
 // Finish does what C's exit would before the process ends: it runs the
-// functions that libraries gave to atexit, and flushes their streams.
+// functions that libraries gave to atexit, then their destructors, and flushes their streams.
 func Finish() {
 	var l linker
 	l.Call(l.Function("__cxa_finalize"), 0)
+	l.runDestructors()
 	l.Call(l.Function("fflush"), 0)
 }
