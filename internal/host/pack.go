@@ -28,8 +28,9 @@ const (
 // A Pack is an open packed program.
 type Pack struct {
 	*zip.Reader
-	data []byte
-	dir  string // the executable's folder, where the program sees its files
+	data       []byte
+	executable string
+	dir        string // the executable's, where the program sees its files
 }
 
 // Unpack opens the program at the end of an executable, which then stays mapped.
@@ -42,7 +43,8 @@ func Unpack(executable string) (main File, opts Options, err error) {
 	if err != nil || !strings.HasPrefix(archive.Comment, packMark) {
 		return main, opts, fmt.Errorf("the program is missing from the end of %s: was the file cut or stripped?", executable)
 	}
-	pack := &Pack{archive, data, File{Path: executable}.target().dir().location()}
+	self := File{Path: executable}.target()
+	pack := &Pack{archive, data, self.location(), self.dir().location()}
 	if opts.Framework = Builtin; (File{pack, coreFile}).exists() {
 		opts.FrameworkFS = pack
 	}

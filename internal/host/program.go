@@ -162,7 +162,11 @@ func (p *Program) RunMain(t *vm.Thread, main *types.Method, args []string) error
 	if p.usesBuiltin() {
 		return builtin.RunMain(t, main, args)
 	}
-	return corelib.RunMain(t, main, p.file.location(), args)
+	command := p.file.location()
+	if packed, ok := p.file.FS.(*Pack); ok {
+		command = packed.executable // which can be run again, unlike the assembly
+	}
+	return corelib.RunMain(t, main, command, args)
 }
 
 // EntryPoint returns the program's Main.
