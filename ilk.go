@@ -51,7 +51,7 @@ type Config struct {
 
 	// Timeout bounds each call, as a deadline on its context would.
 	Timeout time.Duration
-	// MaxMemory bounds the bytes of heap, stacks, code and native allocations together.
+	// MaxMemory bounds the bytes of heap, stacks, native allocations, code and loaded types together.
 	MaxMemory int
 	// MaxStack bounds the bytes of each thread's stack. The default is 16 MiB.
 	MaxStack int

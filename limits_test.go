@@ -27,6 +27,7 @@ func TestFaultsEndOnlyTheirRuntime(t *testing.T) {
 		"Recurse":       {limited, ilk.ErrStackOverflow},
 		"Allocate":      {limited, ilk.ErrMemoryLimit},
 		"Malloc":        {limited, ilk.ErrMemoryLimit},
+		"Instantiate":   {ilk.Config{MaxMemory: 32 << 20}, ilk.ErrMemoryLimit},
 		"Threads":       {limited, ilk.ErrThreadLimit},
 		"FailFast":      {limited, ilk.ErrFailFast},
 		"Unhandled":     {limited, ilk.ErrCrashed},
@@ -39,6 +40,14 @@ func TestFaultsEndOnlyTheirRuntime(t *testing.T) {
 			}
 		}
 		expect(t, bystander, 2, "Values.Add", 1, 1)
+	}
+}
+
+func TestEmittedCodeCountsAsMemoryUntilDropped(t *testing.T) {
+	_, a := open(t, ilk.Config{MaxMemory: 32 << 20})
+	expect(t, a, 0, "Emitter.Emit", 2000, false)
+	if err := a.Call(t.Context(), "Guest.Emitter.Emit", nil, 500, true); !errors.Is(err, ilk.ErrMemoryLimit) {
+		t.Errorf("got %v, want ErrMemoryLimit", err)
 	}
 }
 

@@ -19,7 +19,7 @@ func TestCSharp(t *testing.T) {
 		assembly := testenv.Compile(t, source)
 		want := oracle(t, outFile, func(*testing.T) string { return assembly })
 		expectOnIlk(t, assembly, want, onReal)
-		if filepath.Base(source) == "collector.cs" {
+		if name := filepath.Base(source); name == "collector.cs" || name == "unloading.cs" {
 			expectOnIlk(t, assembly, want, quickStress)
 		}
 	})

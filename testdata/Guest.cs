@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Net.Sockets;
+using System.Reflection.Emit;
 using System.Runtime.InteropServices;
 using System.Threading;
 using System.Threading.Tasks;
@@ -76,6 +77,12 @@ public static class Faults
     public static void Allocate() { var all = new List<object>(); for (;;) try { all.Add(new byte[1000]); } catch (OutOfMemoryException) { } }
     public static void Malloc() { for (;;) try { Marshal.AllocHGlobal(1 << 20); } catch (OutOfMemoryException) { } }
     public static void Threads() { for (;;) new Thread(() => Thread.Sleep(-1)).Start(); }
+    public static void Instantiate()
+    {
+        var made = new List<Type> { typeof(int) };
+        for (int i = 0; ; i++)
+            for (int j = 0; j <= i; j++) made.Add(typeof(KeyValuePair<,>).MakeGenericType(made[i], made[j]));
+    }
     public static void FailFast() => Environment.FailFast("no more");
     public static void Exit() => Environment.Exit(3);
     public static void Unhandled() { new Thread(() => throw new Exception("lost")).Start(); Thread.Sleep(-1); }
@@ -88,6 +95,25 @@ public static class Faults
         void Take(object first, object second) { lock (first) { both.SignalAndWait(); lock (second) { } } }
         new Thread(() => Take(a, b)).Start();
         Take(b, a);
+    }
+}
+
+public static class Emitter
+{
+    static readonly List<Func<string>> all = [];
+
+    // Each method's literal takes 20 kB of the heap while it is kept, and three times that outside it.
+    public static int Emit(int count, bool keep)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            var method = new DynamicMethod("Text", typeof(string), null);
+            method.GetILGenerator().Emit(OpCodes.Ldstr, $"{all.Count} {i}".PadRight(10_000));
+            method.GetILGenerator().Emit(OpCodes.Ret);
+            var text = method.CreateDelegate<Func<string>>();
+            if (text() != null && keep) all.Add(text);
+        }
+        return all.Count;
     }
 }
 

@@ -18,6 +18,7 @@ func startProfile(path string, rt *vm.Runtime) (finish func() error, err error) 
 	if path == "" {
 		return func() error { return nil }, nil
 	}
+	rt.KeepAddresses()
 	stop, err := native.StartSampling()
 	return func() error {
 		samples, total := stop()

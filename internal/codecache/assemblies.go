@@ -86,9 +86,7 @@ func (s *assemblies) digest(a *assembly) uint64 {
 
 // notice reports whether the assemblies that were loaded since it last looked are those that were expected.
 func (s *assemblies) notice() bool {
-	added := s.loader.ModulesAfter(s.noticed)
-	s.noticed += len(added)
-	for _, m := range added {
+	for _, m := range s.loader.NewModules(&s.noticed) {
 		if s.loader.Loaded(m.Name) != m {
 			continue
 		}

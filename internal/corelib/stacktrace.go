@@ -35,9 +35,20 @@ func stackFrames(c *vm.Call) {
 		column(field, known.Int32)
 	}
 	column("rgFilename", known.String)
+	keepMethods(c, helper, frames)
 	setField(c.Runtime, helper.Load(), "iFrameCount", int32(len(frames)))
 	if c.Bool(1) && slices.ContainsFunc(frames, func(f vm.Frame) bool { return hasSymbols(c, f.Method) }) {
 		locateSymbols(c, helper, frames)
+	}
+}
+
+// keepMethods keeps the frames' methods from being unloaded while the helper has their handles.
+func keepMethods(c *vm.Call, helper native.Addr, frames []vm.Frame) {
+	kept := addColumn(c, helper, "dynamicMethods", c.Loader.Known.Object, len(frames))
+	for i, f := range frames {
+		if f.Method.Unit.Collectible() {
+			kept.Add(8 * i).Store(c.MethodObject(f.Method).Addr)
+		}
 	}
 }
 
@@ -72,7 +83,8 @@ func locateSymbols(c *vm.Call, helper native.Addr, frames []vm.Frame) {
 			assembly := reflection.AssemblyObject(c, module)
 			c.Heap.WriteRef(cell("rgAssembly", 8*i), assembly)
 			if path := reflection.Location(module); path != "" {
-				cell("rgAssemblyPath", 8*i).Store(c.FrozenString(path))
+				text := c.NewString(path)
+				c.Heap.WriteRef(cell("rgAssemblyPath", 8*i), text)
 			}
 			*native.At[bool](cell("rgiIsFileLayout", i)) = true
 			locate("rgLoadedPeAddress", "rgiLoadedPeSize", i, module.Image.Data)
@@ -96,6 +108,7 @@ func hasSymbols(c *vm.Call, m *types.Method) bool {
 	exists, ok := known.Load(module)
 	if !ok {
 		exists, _ = known.LoadOrStore(module, hasSymbolFile(c, reflection.Location(module)))
+		module.Unit.OnFree(func() { known.Delete(module) })
 	}
 	return exists.(bool)
 }

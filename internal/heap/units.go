@@ -72,17 +72,19 @@ func (v *Visitor) reachUnitsOf(o abi.Object, table *abi.MethodTable) {
 
 // keepImplied keeps what survivors keep alive other than through their slots.
 func (h *Heap) keepImplied(t tracer) {
-	for v := &h.visitor; ; {
+	h.handles.keepDependents(t)
+	for h.visitor.keepUnitRoots(t) {
 		h.handles.keepDependents(t)
-		if v.units == nil {
-			return
-		}
-		kept := len(v.roots)
-		if !v.units.VisitReached(v) {
-			return
-		}
+	}
+}
+
+// keepUnitRoots keeps the roots of reached units, until that reaches no more. It reports whether there were any.
+func (v *Visitor) keepUnitRoots(t tracer) (progress bool) {
+	for kept := len(v.roots); v.units != nil && v.units.VisitReached(v); kept = len(v.roots) {
 		for _, r := range v.roots[kept:] {
 			t.keep(r.object)
 		}
+		progress = true
 	}
+	return progress
 }

@@ -43,8 +43,11 @@ func (s *Set) Slabs() [][]native.Addr { return s.slabs }
 // Roots returns the slots that hold u's references.
 func (u *Unit) Roots() []native.Addr { return u.roots }
 
-// Live returns the collectible units that are not dead.
-func (s *Set) Live() []*Unit { return s.live }
+// LiveRoots returns the roots of all collectible units, for a collection that does not trace them.
+func (s *Set) LiveRoots() []native.Addr { return s.liveRoots }
+
+// AnyCollectible reports whether a trace could find anything dead.
+func (s *Set) AnyCollectible() bool { return len(s.live) > 0 }
 
 // BeginTrace takes every unit for unreachable, apart from those that are pinned or kept for good.
 func (s *Set) BeginTrace() {
@@ -74,6 +77,13 @@ func (s *Set) Regions() iter.Seq[native.Addr] {
 // Reach notes a reference to an address, which may be anything.
 func (s *Set) Reach(at native.Addr) {
 	if u := s.ownerOf(at); u != nil {
+		s.reach(u)
+	}
+}
+
+// ReachUnit is Reach for any address of u's. It does nothing unless a trace has begun.
+func (s *Set) ReachUnit(u *Unit) {
+	if s.tracing && u.Collectible() {
 		s.reach(u)
 	}
 }
@@ -127,7 +137,10 @@ func (s *Set) endTrace() (died []*Unit) {
 		return u.Dead()
 	})
 	if died != nil {
-		s.dead = append(s.dead, died)
+		s.dead, s.liveRoots = append(s.dead, died), s.liveRoots[:0]
+		for _, u := range s.live {
+			s.liveRoots = append(s.liveRoots, u.roots...)
+		}
 	}
 	return died
 }

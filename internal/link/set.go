@@ -21,13 +21,14 @@ type Set struct {
 
 	data, code *native.Arena // the permanent unit's
 	charged    atomic.Int64  // bytes that units have elsewhere than in those
-	growth     atomic.Int64  // bytes that collectible units have taken since TakeGrowth
+	growth     atomic.Int64  // bytes that collectible units have taken since the last trace
 
 	// mu guards the rest, and all units. A collection holds it from start to end.
 	mu                 sync.Mutex
 	dataPool, codePool pool
 	slabs              [][]native.Addr // the permanent unit's NewRoots
 	live               []*Unit         // the collectible ones
+	liveRoots          []native.Addr   // theirs
 	made               int
 	// dead has the units that are not freed yet, by the collection in which they died.
 	// A unit may refer to those that died with it or later.
@@ -68,8 +69,8 @@ func (s *Set) NewUnit(keeper *Unit) *Unit {
 // Bytes returns how much memory the units have taken or been charged with.
 func (s *Set) Bytes() int { return s.data.Bytes() + s.code.Bytes() + int(s.charged.Load()) }
 
-// TakeGrowth returns how much of that collectible units have added since it was last called.
-func (s *Set) TakeGrowth() int { return int(s.growth.Swap(0)) }
+// Growth returns how much of that collectible units have added since the last trace.
+func (s *Set) Growth() int { return int(s.growth.Load()) }
 
 // KeepMemory stops units from being freed, so that an address never changes its meaning. They still die.
 func (s *Set) KeepMemory() {

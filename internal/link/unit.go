@@ -36,7 +36,7 @@ const (
 func (u *Unit) Collectible() bool { return u != nil && u.age != 0 }
 
 // Dead reports whether a collection has found that nothing refers to u. Nothing may do so again.
-func (u *Unit) Dead() bool { return u.state.Load() != alive }
+func (u *Unit) Dead() bool { return u.Collectible() && u.state.Load() != alive }
 
 // Alloc returns zeroed data, aligned to a power of two up to a page.
 func (u *Unit) Alloc(size, align int) native.Addr {
@@ -95,6 +95,9 @@ func (u *Unit) AddRoot(slot native.Addr) {
 	u.set.mu.Lock()
 	defer u.set.mu.Unlock()
 	u.roots = append(u.roots, slot)
+	if u.Collectible() && !u.Dead() {
+		u.set.liveRoots = append(u.set.liveRoots, slot)
+	}
 }
 
 // Charge counts memory that is kept elsewhere for as long as u lasts.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/ilk/ilk/internal/link"
 )
 
 // compilers bounds the background compilations of all runtimes together. Guest
@@ -26,6 +28,7 @@ type Queue struct {
 }
 
 type waiting struct {
+	unit     *link.Unit
 	heat     *Heat
 	optimize func()
 	since    time.Time
@@ -33,10 +36,10 @@ type waiting struct {
 }
 
 // AddProbes queues the compilation of baseline code that fills in a profile.
-func (q *Queue) AddProbes(compile func()) {
+func (q *Queue) AddProbes(u *link.Unit, compile func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.probes = append(q.probes, compile)
+	q.probes = append(q.probes, holding(u, compile))
 	q.hire()
 }
 
@@ -54,11 +57,21 @@ func (q *Queue) FinishProbes() {
 }
 
 // Optimize queues a hot method.
-func (q *Queue) Optimize(h *Heat, optimize func()) {
+func (q *Queue) Optimize(u *link.Unit, h *Heat, optimize func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.hot = append(q.hot, waiting{h, optimize, time.Now(), h.work()})
+	q.hot = append(q.hot, waiting{u, h, holding(u, optimize), time.Now(), h.work()})
 	q.hire()
+}
+
+// holding makes a job keep its method's unit from being freed meanwhile, and do nothing if that is dead.
+func holding(u *link.Unit, job func()) func() {
+	return func() {
+		if u.Hold() {
+			defer u.Release()
+			job()
+		}
+	}
 }
 
 func (q *Queue) hire() {
@@ -87,6 +100,8 @@ func (q *Queue) work() {
 func (q *Queue) take() (job func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	// One that dies just now has counters that are still mapped, and at worst it seems hot.
+	q.hot = slices.DeleteFunc(q.hot, func(w waiting) bool { return w.unit.Dead() })
 	switch {
 	case len(q.probes) > 0:
 		job = q.FinishProbes

@@ -64,10 +64,10 @@ func TestProbesComeFirstAndThenTheHottest(t *testing.T) {
 		h := new(Heat)
 		c := h.NewCounter(word(), false, true, Stress)
 		c.Stop()
-		q.Optimize(h, func() { order <- name })
+		q.Optimize(nil, h, func() { order <- name })
 		c.set(c.left() - calls)
 	}
-	q.AddProbes(func() { order <- "probes" })
+	q.AddProbes(nil, func() { order <- "probes" })
 	close(start)
 	if got := []string{<-order, <-order, <-order, <-order}; !slices.Equal(got, []string{"probes", "hottest", "hot", "idle"}) {
 		t.Errorf("the order was %v", got)

@@ -9,12 +9,14 @@ import (
 type family struct {
 	members []*Type // that have a method table; only ever appended to
 	claims  []*claim
+	// unlisted is set once there is a member that can be unloaded. No claim is made after that.
+	unlisted bool
 }
 
 // A claim says that every member of a family runs target for a virtual method.
 type claim struct {
 	decl, target *Method
-	broken       bool     // for good, since no class is unloaded
+	broken       bool     // for good
 	revokers     []func() // of the code that relies on it
 }
 
@@ -78,7 +80,7 @@ func claimFor(decl *Method) *claim {
 			}
 			return f.claims[i]
 		}
-		if len(f.members) == 0 {
+		if len(f.members) == 0 || f.unlisted {
 			return nil
 		}
 		if checked == len(f.members) {
@@ -126,7 +128,9 @@ func (t *Type) publishTable(handle uintptr) {
 	}
 	if t.handle.CompareAndSwap(0, handle) {
 		for class := t; class != nil; class = class.Base() {
-			if class.Kind == Class {
+			if t.Unit.Collectible() {
+				class.family.unlisted = true
+			} else if class.Kind == Class {
 				class.family.members = append(class.family.members, t)
 			}
 		}

@@ -1,6 +1,8 @@
 package types
 
 import (
+	"unsafe"
+
 	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/metadata"
 )
@@ -10,6 +12,11 @@ type Body struct {
 	cil.Body
 	Locals []Local
 	Tokens Resolver
+}
+
+// OwnBytes returns about how much of Go's heap b takes, apart from its code.
+func (b *Body) OwnBytes() int {
+	return int(unsafe.Sizeof(*b)) + len(b.Locals)*int(unsafe.Sizeof(Local{})) + len(b.Clauses)*int(unsafe.Sizeof(cil.Clause{}))
 }
 
 // A Local is a local variable.
@@ -50,6 +57,7 @@ func (m *Method) Body() *Body {
 		p.strict = !module.trusted
 		body.Locals = p.locals()
 	}
+	m.Unit.Charge(body.OwnBytes())
 	return publish(&m.body, body)
 }
 

@@ -38,7 +38,10 @@ func (l *Loader) intern(hash uint64, same func(*Type) bool, build func() *Type) 
 		l.deepTypes++
 	}
 	t.next, l.constructed[hash] = first, t
-	l.types.add(t, &t.ID)
+	l.numberType(t)
+	if t.Unit.Collectible() {
+		l.onFree(t.Unit, func() { l.forgetConstructed(hash, t) })
+	}
 	l.mu.Unlock()
 	return t
 }
@@ -79,7 +82,7 @@ func (t *Type) Instantiate(args ...*Type) *Type {
 		func() *Type {
 			return &Type{
 				Kind: def.Kind, Flags: def.Flags, Token: def.Token, Module: def.Module, Namespace: def.Namespace, Name: def.Name,
-				Def: def, Args: slices.Clone(args), element: def.element, shared: def.shared,
+				Def: def, Args: slices.Clone(args), Unit: unitFor(def.Unit, args...), element: def.element, shared: def.shared,
 				open: open, nesting: nesting, enum: def.enum, nullable: def.nullable, variant: def.variant,
 			}
 		})
@@ -100,7 +103,7 @@ func (t *Type) derive(kind Kind, element metadata.ElementType, rank int, flags m
 		func(other *Type) bool { return other.Elem == t && other.Kind == kind && other.Rank == rank },
 		func() *Type {
 			return &Type{
-				Kind: kind, Flags: flags, Module: t.Module, Elem: t, Rank: rank,
+				Kind: kind, Flags: flags, Module: t.Module, Unit: t.Unit, Elem: t, Rank: rank,
 				element: element, open: open, nesting: nesting, shared: noMembers,
 			}
 		})
@@ -145,7 +148,7 @@ func (l *Loader) FunctionPointer(sig *Signature) *Type {
 		},
 		func() *Type {
 			return &Type{
-				Kind: FuncPtr, Flags: metadata.TypePublic, Module: l.Core, Sig: sig,
+				Kind: FuncPtr, Flags: metadata.TypePublic, Module: l.Core, Unit: unitFor(l.Core.Unit, parts...), Sig: sig,
 				element: metadata.ElemFnPtr, open: open, nesting: nesting, shared: noMembers,
 			}
 		})

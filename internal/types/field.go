@@ -32,7 +32,7 @@ func (t *Type) field(rid uint32) *Field {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if slot.Load() == nil {
-		l.fields.add(f, &f.ID)
+		l.numberField(f)
 		slot.Store(f)
 	}
 	return slot.Load()
@@ -100,7 +100,7 @@ func (f *Field) Offset() int32 {
 }
 
 // Data returns the initial bytes of a field that HasRVA, or else nil. They last
-// as long as the loader and its images, so compiled code may hold their address.
+// as long as the field's owner, so compiled code may hold their address.
 func (f *Field) Data() []byte {
 	img := f.Owner.Module.Image
 	rva, ok := img.FieldRVA(f.Token.RID())
@@ -111,7 +111,7 @@ func (f *Field) Data() []byte {
 	if len(data) >= size {
 		return data[:size:size]
 	}
-	padded := f.Owner.Loader().config.Arena.Alloc(size, 2*wordBytes).Bytes(size) // the section goes on with zeros
+	padded := f.Owner.Unit.Alloc(size, 2*wordBytes).Bytes(size) // the section goes on with zeros
 	copy(padded, data)
 	return padded
 }

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/testenv"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -33,9 +33,9 @@ func must[T any](v T, err error) T {
 }
 
 func newLoader(t testing.TB, core *metadata.Image, find func(string) (*metadata.Image, error)) *types.Loader {
-	arena := must(native.NewArena())
-	t.Cleanup(arena.Close)
-	return must(types.NewLoader(types.Config{Arena: arena, Core: core, Find: find}))
+	units := must(link.NewSet())
+	t.Cleanup(units.Close)
+	return must(types.NewLoader(types.Config{Unit: units.Permanent, Core: core, Find: find}))
 }
 
 func frameworkLoader(t testing.TB) *types.Loader {
@@ -176,8 +176,8 @@ func loadMembers(found []any, typ *types.Type) []any {
 func BenchmarkStartUp(b *testing.B) {
 	core := frameworkLoader(b).Core.Image
 	for b.Loop() {
-		arena := must(native.NewArena())
-		l := must(types.NewLoader(types.Config{Arena: arena, Core: core}))
+		units := must(link.NewSet())
+		l := must(types.NewLoader(types.Config{Unit: units.Permanent, Core: core}))
 		for _, m := range l.CoreType("System.Collections.Generic", "Dictionary`2").Instantiate(l.Known.String, l.Known.Int32).Methods() {
 			for _, tok := range memberTokens(m) {
 				if callee, ok := m.Body().Tokens.Member(tok).(*types.Method); ok {
@@ -186,7 +186,7 @@ func BenchmarkStartUp(b *testing.B) {
 				}
 			}
 		}
-		arena.Close()
+		units.Close()
 	}
 }
 

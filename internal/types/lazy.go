@@ -28,31 +28,56 @@ func (s *slots[T]) at(i uint32, count int) *atomic.Pointer[T] {
 
 // A registry numbers values from 1. Writers hold the loader's lock; readers need none.
 type registry[T any] struct {
-	count atomic.Uint32
-	items atomic.Pointer[[]*T]
+	count  int
+	items  atomic.Pointer[[]atomic.Pointer[T]]
+	vacant []int // numbers that can be used again
 }
 
 // add stores v's number in *id before any reader can find v.
 func (r *registry[T]) add(v *T, id *int) {
-	n := int(r.count.Load())
-	items := r.items.Load()
-	if items == nil || n == len(*items) {
-		grown := make([]*T, max(2*n, 256))
-		if items != nil {
-			copy(grown, *items)
-		}
-		items = &grown
-		r.items.Store(items)
+	if last := len(r.vacant) - 1; last >= 0 {
+		*id, r.vacant = r.vacant[last], r.vacant[:last]
+	} else {
+		r.grow()
+		*id = r.count
 	}
-	*id, (*items)[n] = n+1, v
-	r.count.Add(1)
+	r.all()[*id-1].Store(v)
+}
+
+func (r *registry[T]) grow() {
+	if items := r.all(); r.count == len(items) {
+		grown := make([]atomic.Pointer[T], max(2*r.count, 256))
+		copy(grown, items)
+		r.items.Store(&grown)
+	}
+	r.count++
+}
+
+func (r *registry[T]) remove(id int) {
+	r.all()[id-1].Store(nil)
+	r.vacant = append(r.vacant, id)
+}
+
+func (r *registry[T]) all() []atomic.Pointer[T] {
+	if items := r.items.Load(); items != nil {
+		return *items
+	}
+	return nil
+}
+
+func (r *registry[T]) find(id int) *T {
+	if items := r.all(); id >= 1 && id <= len(items) {
+		return items[id-1].Load()
+	}
+	return nil
 }
 
 func (r *registry[T]) get(id int, what string) *T {
-	if id < 1 || id > int(r.count.Load()) {
+	v := r.find(id)
+	if v == nil {
 		panic(errorf(InvalidProgram, "The %s handle is invalid.", what))
 	}
-	return (*r.items.Load())[id-1]
+	return v
 }
 
 // hashTypes mixes a list of types into seed.

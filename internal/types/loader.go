@@ -15,14 +15,15 @@ import (
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 )
 
 // Config is what a Loader needs from its runtime.
 type Config struct {
-	Arena *native.Arena   // holds the method tables
-	Core  *metadata.Image // System.Private.CoreLib, real or built in
+	Unit *link.Unit      // the permanent one
+	Core *metadata.Image // System.Private.CoreLib, real or built in
 	// Find returns the assembly with a simple name, which may be Core. It is
 	// called with no lock held.
 	Find func(name string) (*metadata.Image, error)
@@ -55,7 +56,8 @@ type Loader struct {
 	hierarchy    hierarchyLock
 
 	mu              sync.Mutex // held only around tables, never while loading
-	modules         []*Module
+	modules         []*Module  // by rising ID
+	lastModule      int
 	byName          map[string]*Module
 	byImage         map[*metadata.Image]*Module
 	constructed     map[uint64]*Type // chained through Type.next
@@ -77,7 +79,7 @@ func NewLoader(config Config) (_ *Loader, err error) {
 		methodInstances: make(map[uint64]*Method, 256),
 	}
 	l.Core = l.Add(config.Core)
-	l.anyMethodVar = &Type{Kind: MethodVar, Module: l.Core, open: true}
+	l.anyMethodVar = &Type{Kind: MethodVar, Module: l.Core, Unit: config.Unit, open: true}
 	k := &l.Known
 	k.Object, k.ValueType = l.CoreType("System", "Object"), l.CoreType("System", "ValueType")
 	k.Enum, k.Array = l.CoreType("System", "Enum"), l.CoreType("System", "Array")
@@ -98,12 +100,14 @@ func NewLoader(config Config) (_ *Loader, err error) {
 
 // Add returns the module for img, and lets references to its name find it
 // unless another assembly has that name already.
-func (l *Loader) Add(img *metadata.Image) *Module { return l.add(img, true) }
+func (l *Loader) Add(img *metadata.Image) *Module { return l.add(img, l.config.Unit, true) }
 
-// AddPrivate is like Add, but only Module.Bind leads references to the module.
-func (l *Loader) AddPrivate(img *metadata.Image) *Module { return l.add(img, false) }
+// AddPrivate is like Add, but the module belongs to unit, and only Module.Bind leads references to it.
+func (l *Loader) AddPrivate(img *metadata.Image, unit *link.Unit) *Module {
+	return l.add(img, unit, false)
+}
 
-func (l *Loader) add(img *metadata.Image, named bool) *Module {
+func (l *Loader) add(img *metadata.Image, unit *link.Unit, named bool) *Module {
 	name := img.Module().Name
 	if assembly, ok := img.Assembly(); ok {
 		name = assembly.Name
@@ -113,7 +117,10 @@ func (l *Loader) add(img *metadata.Image, named bool) *Module {
 	if m := l.byImage[img]; m != nil {
 		return m
 	}
-	m := &Module{Loader: l, Image: img, Name: name, ID: len(l.modules) + 1}
+	l.lastModule++
+	m := &Module{Loader: l, Image: img, Unit: unit, Name: strings.Clone(name), ID: l.lastModule}
+	unit.Charge(moduleBytes)
+	l.onFree(unit, func() { l.forgetModule(m) })
 	m.trusted = img == l.config.Core || img.ReadyToRun
 	l.modules, l.byImage[img] = append(l.modules, m), m
 	if key := strings.ToLower(name); named && l.byName[key] == nil {
@@ -167,24 +174,30 @@ func (l *Loader) find(name string) *Module {
 	return l.byName[key]
 }
 
-// Modules returns the loaded modules in the order of their IDs.
+// Modules returns the loaded modules in the order of their IDs, apart from those whose units are dead.
 func (l *Loader) Modules() []*Module { return l.ModulesAfter(0) }
 
-// ModulesAfter is Modules less the first n.
-func (l *Loader) ModulesAfter(n int) []*Module {
+// ModulesAfter is Modules for those whose IDs are above id. No ID is used twice.
+func (l *Loader) ModulesAfter(id int) []*Module { return l.NewModules(&id) }
+
+// NewModules is ModulesAfter for a caller that wants each module once. It moves *seen on.
+func (l *Loader) NewModules(seen *int) []*Module {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clone(l.modules[n:])
+	first, _ := l.indexOf(*seen + 1)
+	*seen = l.lastModule
+	return slices.DeleteFunc(slices.Clone(l.modules[first:]), func(m *Module) bool { return m.Unit.Dead() })
 }
 
 // ModuleByID returns the module with an ID.
 func (l *Loader) ModuleByID(id int) *Module {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if id < 1 || id > len(l.modules) {
+	at, found := l.indexOf(id)
+	if !found {
 		panic(errorf(InvalidProgram, "The module handle is invalid."))
 	}
-	return l.modules[id-1]
+	return l.modules[at]
 }
 
 // CoreType returns a top-level type that the core library must have.
@@ -209,6 +222,15 @@ func (l *Loader) TypeOf(handle native.Addr) *Type {
 		return l.TypeByID(int(native.At[abi.TypeDesc](handle - abi.TypeDescTag).ID))
 	}
 	return l.TypeByID(int(native.At[abi.MethodTable](handle).ID))
+}
+
+// TypeStillAt is TypeOf for a method table that may have been freed since. It then returns nil.
+func (l *Loader) TypeStillAt(handle native.Addr) *Type {
+	t := l.types.find(int(native.At[abi.MethodTable](handle).ID))
+	if t == nil || native.Addr(t.handle.Load()) != handle {
+		return nil
+	}
+	return t
 }
 
 // TypeByID returns the type with an ID.

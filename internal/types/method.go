@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 )
 
@@ -11,6 +12,7 @@ import (
 // except that the maker of a NewMethod may set them before sharing it.
 type Method struct {
 	Owner *Type
+	Unit  *link.Unit
 	Name  string
 	ID    int
 	// Def is the generic method that this one instantiates, on the same Owner,
@@ -37,7 +39,9 @@ func (t *Type) method(rid uint32) *Method {
 		return m
 	}
 	row := t.Module.Image.MethodDef(rid)
-	m := &Method{Owner: t, Name: row.Name, Token: metadata.MakeToken(metadata.TableMethodDef, rid), Flags: row.Flags, ImplFlags: row.ImplFlags}
+	m := &Method{
+		Owner: t, Unit: t.Unit, Name: row.Name, Token: metadata.MakeToken(metadata.TableMethodDef, rid), Flags: row.Flags, ImplFlags: row.ImplFlags,
+	}
 	m.Def = m
 	if len(row.Signature) > 0 && metadata.CallConv(row.Signature[0])&metadata.CallGeneric != 0 {
 		if t == t.Def {
@@ -53,10 +57,10 @@ func (t *Type) method(rid uint32) *Method {
 	if slot.Load() == nil {
 		if t == t.Def {
 			for _, param := range m.Args {
-				l.types.add(param, &param.ID)
+				l.numberType(param)
 			}
 		}
-		l.methods.add(m, &m.ID)
+		l.numberMethod(m)
 		slot.Store(m)
 	}
 	return slot.Load()
@@ -64,7 +68,13 @@ func (t *Type) method(rid uint32) *Method {
 
 // NewMethod makes a method that has no metadata. It is static unless sig has `this`. Body may be nil.
 func (l *Loader) NewMethod(owner *Type, name string, sig *Signature, body *Body) *Method {
-	m := &Method{Owner: owner, Name: name, Flags: metadata.MethodPublic}
+	return l.NewMethodIn(owner.Unit, owner, name, sig, body)
+}
+
+// NewMethodIn is NewMethod for one that need last no longer than unit.
+func (l *Loader) NewMethodIn(unit *link.Unit, owner *Type, name string, sig *Signature, body *Body) *Method {
+	unit = unitFor(unit, append(slices.Clip(sig.Params), sig.Result, owner)...)
+	m := &Method{Owner: owner, Unit: unit, Name: name, Flags: metadata.MethodPublic}
 	m.Def = m
 	if !sig.HasThis {
 		m.Flags |= metadata.MethodStatic
@@ -73,7 +83,7 @@ func (l *Loader) NewMethod(owner *Type, name string, sig *Signature, body *Body)
 	m.body.Store(body)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.methods.add(m, &m.ID)
+	l.numberMethod(m)
 	return m
 }
 
@@ -166,11 +176,14 @@ func (m *Method) Instantiate(args ...*Type) *Method {
 		}
 	}
 	instance := &Method{
-		Owner: def.Owner, Name: def.Name, Def: def, Args: slices.Clone(args), Token: def.Token,
+		Owner: def.Owner, Unit: unitFor(def.Unit, args...), Name: def.Name, Def: def, Args: slices.Clone(args), Token: def.Token,
 		Flags: def.Flags, ImplFlags: def.ImplFlags, open: open, next: first,
 	}
 	l.methodInstances[hash] = instance
-	l.methods.add(instance, &instance.ID)
+	l.numberMethod(instance)
+	if instance.Unit.Collectible() {
+		l.onFree(instance.Unit, func() { unchain(l.methodInstances, hash, instance, func(m *Method) **Method { return &m.next }) })
+	}
 	return instance
 }
 

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 )
 
@@ -15,6 +16,7 @@ const maxIndirections = 512
 type Module struct {
 	Loader *Loader
 	Image  *metadata.Image
+	Unit   *link.Unit
 	Name   string // the assembly's simple name
 	ID     int
 
@@ -61,9 +63,9 @@ func (m *Module) Reference(tok metadata.Token) *Module {
 	return publish(slot, target)
 }
 
-// Bind makes an AssemblyRef token name target, unless it has been followed already.
+// Bind makes an AssemblyRef token name target, unless it has been followed already. m then keeps what it names.
 func (m *Module) Bind(tok metadata.Token, target *Module) {
-	publish(cached(m, &m.assemblyRefs, tok), target)
+	m.Unit.Keep(publish(cached(m, &m.assemblyRefs, tok), target).Unit)
 }
 
 const globalTypeToken = metadata.Token(metadata.TableTypeDef)<<24 | 1
@@ -166,9 +168,9 @@ func (m *Module) register(slot *atomic.Pointer[Type], t *Type) *Type {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if slot.Load() == nil {
-		l.types.add(t, &t.ID)
+		l.numberType(t)
 		for _, param := range t.Args {
-			l.types.add(param, &param.ID)
+			l.numberType(param)
 		}
 		slot.Store(t)
 	}

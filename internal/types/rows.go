@@ -28,9 +28,9 @@ func (m *Module) BoundReferences() iter.Seq2[metadata.AssemblyRef, *Module] {
 	}
 }
 
-// ModuleCount returns how many modules have been loaded.
+// ModuleCount returns how many modules have been loaded, unloaded ones too. That is the ID of the last.
 func (l *Loader) ModuleCount() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.modules)
+	return l.lastModule
 }

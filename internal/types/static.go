@@ -8,6 +8,6 @@ func (l *Loader) NewStatic(name string, typ *Type) *Field {
 	f.typ.Store(typ)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.fields.add(f, &f.ID)
+	l.numberField(f)
 	return f
 }

@@ -20,7 +20,7 @@ func (t *Type) Handle() native.Addr {
 	if t.Def != nil || t.IsArray() {
 		t.publishTable(uintptr(t.newTable()))
 	} else {
-		handle := t.Loader().config.Arena.Alloc(abi.TypeDescBytes, wordBytes)
+		handle := t.Unit.Alloc(abi.TypeDescBytes, wordBytes)
 		*native.At[abi.TypeDesc](handle) = abi.TypeDesc{ElementType: uint32(t.element), ID: uint32(t.ID)}
 		t.handle.CompareAndSwap(0, uintptr(handle+abi.TypeDescTag))
 	}
@@ -52,12 +52,18 @@ func (t *Type) newTable() native.Addr {
 	if t.open {
 		table.Flags |= abi.FlagHasGenericVariable
 	}
+	if t.Unit.Collectible() {
+		table.Flags |= abi.FlagCollectible
+	}
+	if t.IsDelegate() || t.IsArray() && t.Elem.Kind == FuncPtr {
+		table.Flags |= abi.FlagHoldsCode
+	}
 	auxiliary := abi.AuxiliaryData{LoaderModule: native.Addr(t.Module.ID)}
 	if t.traitsOf().initializer == 0 {
 		table.Initialized, auxiliary.Flags = 1, auxiliaryInitialized
 	}
 
-	handle := config.Arena.Alloc(abi.MethodTableBytes+abi.AuxiliaryBytes, wordBytes)
+	handle := t.Unit.Alloc(abi.MethodTableBytes+abi.AuxiliaryBytes, wordBytes)
 	table.Auxiliary = handle.Add(abi.MethodTableBytes)
 	if depth := t.Depth(); depth < abi.AncestorDepth {
 		table.Ancestors[depth] = handle
@@ -108,7 +114,7 @@ func (t *Type) describeInstances(table *abi.MethodTable) {
 		table.Flags |= abi.FlagHasFinalizer
 	}
 	if value := t.NullableOf(); value != nil {
-		cells := t.Loader().config.Arena.Alloc(2*wordBytes, wordBytes)
+		cells := t.Unit.Alloc(2*wordBytes, wordBytes)
 		cells.Store(cells + wordBytes)
 		(cells + wordBytes).Store(value.Handle())
 		table.Element = cells
@@ -146,7 +152,7 @@ func (t *Type) mapReferences(table *abi.MethodTable, traced []abi.Part, start in
 		return
 	}
 	count := int(table.RefWords+63) / 64
-	table.RefMap = t.Loader().config.Arena.Alloc(count*wordBytes, wordBytes)
+	table.RefMap = t.Unit.Alloc(count*wordBytes, wordBytes)
 	bitmap := native.Slice[uint64](table.RefMap, count)
 	for _, part := range traced {
 		if part.Kind == abi.Ref {

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 )
 
@@ -30,6 +31,7 @@ type Type struct {
 	Flags  metadata.TypeFlags
 	Token  metadata.Token // a TypeDef or GenericParam; 0 for arrays and pointers
 	Module *Module        // the element's, for arrays and pointers
+	Unit   *link.Unit
 	ID     int
 
 	Namespace, Name string // of the definition or type parameter
@@ -115,7 +117,7 @@ func (m *Module) newDefinition(tok metadata.Token) *Type {
 	img := m.Image
 	row := img.TypeDef(tok.RID())
 	t := &Type{
-		Flags: row.Flags, Token: tok, Module: m, Namespace: row.Namespace, Name: row.Name, element: metadata.ElemClass,
+		Flags: row.Flags, Token: tok, Module: m, Unit: m.Unit, Namespace: row.Namespace, Name: row.Name, element: metadata.ElemClass,
 		shared: &shared{methodRows: img.Methods(tok.RID()), fieldRows: img.Fields(tok.RID()), extends: row.Extends},
 	}
 	t.Def, t.Args = t, m.newParams(tok, TypeVar, metadata.ElemVar)
@@ -168,7 +170,7 @@ func (m *Module) newParams(owner metadata.Token, kind Kind, element metadata.Ele
 	for rid := range m.Image.GenericParams(owner).All() {
 		row := m.Image.GenericParam(rid)
 		params = append(params, &Type{
-			Kind: kind, Flags: metadata.TypePublic, Token: metadata.MakeToken(metadata.TableGenericParam, rid), Module: m,
+			Kind: kind, Flags: metadata.TypePublic, Token: metadata.MakeToken(metadata.TableGenericParam, rid), Module: m, Unit: m.Unit,
 			Name: row.Name, Index: len(params), element: element, paramFlags: row.Flags, open: true, shared: noMembers,
 		})
 	}

@@ -35,7 +35,7 @@ func (rt *Runtime) FlushCache() {
 // caches reports whether m's code may come from the cache. A listing shows a compilation, so it needs one.
 func (rt *Runtime) caches(m *method) bool {
 	lister := rt.config.JIT.Lister
-	return rt.cache != nil && (lister == nil || !lister.Wants(m.String()))
+	return rt.cache != nil && !m.Unit.Collectible() && (lister == nil || !lister.Wants(m.String()))
 }
 
 // linkFirst installs cached code for a method whose IL is in its assembly, and reports whether it has.
@@ -59,9 +59,13 @@ func (rt *Runtime) link(m *method, request codecache.Request) (linked *compiled)
 	if rt.config.JIT.Stats != nil {
 		began = time.Now()
 	}
-	found := rt.cache.Link(request, func(code *codeinfo.Code) { linked = rt.place(m, code, jit.Options{}) })
+	size := 0
+	found := rt.cache.Link(request, func(code *codeinfo.Code) {
+		size = len(code.Bytes)
+		linked = rt.place(m, code, jit.Options{})
+	})
 	if found && rt.config.JIT.Stats != nil {
-		rt.config.JIT.Stats.CountCached(int(linked.end-linked.start), time.Since(began))
+		rt.config.JIT.Stats.CountCached(size, time.Since(began))
 	}
 	return linked
 }
@@ -124,8 +128,8 @@ func (s sameCounters) Counter(m *types.Method, _ bool) *codeinfo.Symbol {
 
 // UnboundCell returns a cell whose callee is found only when it is called.
 func (rt *Runtime) UnboundCell(number int) native.Addr {
-	cell := rt.data.Alloc(8, 8)
-	cell.Store(rt.requestThunk(abi.ServiceLink.With(number)))
+	cell := rt.Data(8, 8)
+	cell.Store(requestThunk(rt.Permanent(), abi.ServiceLink.With(number)))
 	return cell
 }
 

@@ -28,6 +28,7 @@ func (rt *Runtime) NewCallback(code *types.Method, argument native.Addr) native.
 	if _, known := owners.LoadOrStore(rt.owner, rt); !known {
 		go rt.dismissVisitors()
 	}
+	rt.Permanent().Keep(code.Unit)
 	data, thunks := callbackArenas()
 	callback := native.Callback{Routine: native.CallbackRoutine(), Code: rt.Entry(code).Addr, Argument: argument, Owner: rt.owner}
 	return thunks.Copy(jit.AppendCallback(nil, data.Copy(native.BytesOf(&callback), 8)), thunkAlign)

@@ -1,9 +1,6 @@
 package vm
 
 import (
-	"slices"
-	"sort"
-	"sync"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -15,9 +12,9 @@ import (
 // compiled is a method's code at its place in memory.
 type compiled struct {
 	*codeinfo.Code
-	start, end native.Addr
-	method     *method
-	tier       jit.Tier
+	start  native.Addr
+	method *method
+	tier   jit.Tier
 	// assumptions must hold for as long as calls can enter the code.
 	assumptions *types.Assumptions
 	// continuations holds, by safepoint, the code that takes over this code's frames.
@@ -26,28 +23,18 @@ type compiled struct {
 	refuted       atomic.Bool                 // one of its traps has been reached
 }
 
-// codeMap finds code by address.
-type codeMap struct {
-	mu     sync.RWMutex
-	sorted []*compiled
+// recordBytes returns about what Go's heap holds for some code, with the counter and profile that lead to it.
+func recordBytes(c *codeinfo.Code) int {
+	const fixed = 512
+	return fixed + sliceBytes(c.Roots) + sliceBytes(c.Safepoints) + sliceBytes(c.Live) + sliceBytes(c.Spans) + sliceBytes(c.Clauses) + sliceBytes(c.Scopes) + stateBytes(c.States)
 }
 
-func (m *codeMap) after(pc native.Addr) int {
-	return sort.Search(len(m.sorted), func(i int) bool { return m.sorted[i].start >= pc })
-}
-
-func (m *codeMap) add(c *compiled) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.sorted = slices.Insert(m.sorted, m.after(c.start), c)
-}
-
-// find returns the code that holds the byte before pc, or nil.
-func (m *codeMap) find(pc native.Addr) *compiled {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	if i := m.after(pc); i > 0 && pc <= m.sorted[i-1].end {
-		return m.sorted[i-1]
+func stateBytes(states []codeinfo.FrameState) int {
+	total := sliceBytes(states)
+	for _, state := range states {
+		total += 2 * sliceBytes(state.Pieces) // the importer keeps as much again
 	}
-	return nil
+	return total
 }
+
+func sliceBytes[T any](list []T) int { return len(native.BytesOfSlice(list)) }

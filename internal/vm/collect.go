@@ -42,11 +42,9 @@ func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flag
 			}
 		}
 	})
-	if t.config.Limits.Memory != 0 && !t.withinMemoryLimit() {
-		// Old garbage counts as live until a full collection.
+	if t.HasMemoryLimit() {
 		t.Keep(&o)
-		t.Collect(true)
-		t.Charge(0)
+		t.CheckMemory()
 	}
 	return o
 }
@@ -55,7 +53,8 @@ func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flag
 func (t *Thread) Collect(full bool) { t.stopTheWorld(func() { t.collect(full) }) }
 
 func (rt *Runtime) collect(full bool) {
-	rt.Heap.Collect((*roots)(rt), full)
+	rt.units.Collect(func() { rt.Heap.Collect((*roots)(rt), full) })
+	rt.units.Free(rt.forgetAddresses)
 	if rt.Heap.PendingFinalizers() > 0 {
 		select {
 		case rt.finalizable <- struct{}{}:
@@ -107,7 +106,7 @@ func (rt *Runtime) Finalizable() <-chan struct{} { return rt.finalizable }
 func (t *Thread) outOfMemory() abi.Object {
 	return t.frozen.outOfMemory.get(func() abi.Object {
 		const hresult = -0x7FF8FFF2 // E_OUTOFMEMORY
-		o := t.NewFrozen(t.CoreType("System.OutOfMemoryException"))
+		o := t.NewFrozen(t.Permanent(), t.CoreType("System.OutOfMemoryException"))
 		t.FieldOf(o, "_message").Store(t.FrozenString("Insufficient memory to continue the execution of the program."))
 		*native.At[int32](t.FieldOf(o, "_HResult")) = hresult
 		return o

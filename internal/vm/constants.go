@@ -19,7 +19,7 @@ func (rt *Runtime) Table(name string, fill func() []byte) *types.Method {
 	tables := State[constantTables](rt)
 	return tables.byName.get(name, func() *types.Method {
 		data, known := fill(), &rt.Loader.Known
-		at := rt.data.Copy(data, 16)
+		at := rt.Permanent().Copy(data, 16)
 		var b ilgen.Builder
 		b.Emit("ldc.i8 $; conv.i; ret", at)
 		m := rt.NewStub(known.Object, "<"+name+">", rt.Loader.NewSignature(nil, known.IntPtr), b.Body())

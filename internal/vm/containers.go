@@ -1,22 +1,48 @@
 package vm
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/ilk/ilk/internal/link"
 )
 
 // A registry numbers its items from 0. Reading takes no lock.
 type registry[T any] struct {
-	mu    sync.Mutex
-	items atomic.Pointer[[]T]
+	mu     sync.Mutex
+	items  atomic.Pointer[[]T]
+	vacant []int
 }
 
-func (r *registry[T]) add(item T) int {
+// add numbers an item for as long as u lasts.
+func (r *registry[T]) add(u *link.Unit, item T) int {
+	number := r.place(item)
+	if u.Collectible() {
+		u.OnFree(func() { r.remove(number) })
+	}
+	return number
+}
+
+func (r *registry[T]) place(item T) (number int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if last := len(r.vacant) - 1; last >= 0 {
+		number, r.vacant = r.vacant[last], r.vacant[:last]
+		r.all()[number] = item
+		return number
+	}
 	items := append(r.all(), item)
 	r.items.Store(&items)
 	return len(items) - 1
+}
+
+func (r *registry[T]) remove(number int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	clear(r.all()[number : number+1])
+	r.vacant = append(r.vacant, number)
 }
 
 func (r *registry[T]) all() []T {
@@ -47,6 +73,12 @@ func (s *sparse[T]) get(id int, init func(*T)) *T {
 	return s.items[id]
 }
 
+func (s *sparse[T]) remove(id int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.items[id] = nil
+}
+
 // A lazy value is computed on first use, with no lock held, so the computation
 // may fail or recurse. If several race, all get the first one's result.
 type lazy[T any] struct{ value atomic.Pointer[T] }
@@ -61,14 +93,14 @@ func (l *lazy[T]) get(compute func() T) T {
 
 // A memo is a lazy value for each key.
 type memo[K comparable, V any] struct {
-	mu     sync.Mutex
-	values map[K]V
+	mu    sync.Mutex
+	byKey map[K]V
 }
 
 func (m *memo[K, V]) find(key K) (V, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	value, ok := m.values[key]
+	value, ok := m.byKey[key]
 	return value, ok
 }
 
@@ -79,12 +111,35 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 	value := compute()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if first, ok := m.values[key]; ok {
+	if first, ok := m.byKey[key]; ok {
 		return first
 	}
-	if m.values == nil {
-		m.values = map[K]V{}
+	if m.byKey == nil {
+		m.byKey = map[K]V{}
 	}
-	m.values[key] = value
+	m.byKey[key] = value
 	return value
+}
+
+// getIn is get for a value that is forgotten when u is freed.
+func (m *memo[K, V]) getIn(u *link.Unit, key K, compute func() V) V {
+	if !u.Collectible() {
+		return m.get(key, compute)
+	}
+	return m.get(key, func() V {
+		u.OnFree(func() { m.remove(key) })
+		return compute()
+	})
+}
+
+func (m *memo[K, V]) remove(key K) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.byKey, key)
+}
+
+func (m *memo[K, V]) values() []V {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Collect(maps.Values(m.byKey))
 }

@@ -39,8 +39,8 @@ func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
 		return nil
 	}
 	state := rt.method(m)
-	c := counter{state.heat.NewCounter(rt.data.Alloc(4, 4), loops, state.profile.Load() != nil, rt.thresholds()), state}
-	rt.tiers.counters.get(c.At, func() counter { return c })
+	c := counter{state.heat.NewCounter(m.Unit.Alloc(4, 4), loops, state.profile.Load() != nil, rt.thresholds()), state}
+	rt.tiers.counters.getIn(m.Unit, c.At, func() counter { return c })
 	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: c.At, Of: codeinfo.Countdown{Method: m, Loops: loops}}
 }
 
@@ -52,11 +52,11 @@ func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	case next.AddProbes && wait:
 		t.Blocking(func() { rt.addProbes(m) })
 	case next.AddProbes:
-		rt.tiers.queue.AddProbes(func() { rt.addProbes(m) })
+		rt.tiers.queue.AddProbes(m.Unit, func() { rt.addProbes(m) })
 	case next.Optimize && wait:
 		t.Blocking(func() { rt.optimize(m) })
 	case next.Optimize:
-		rt.tiers.queue.Optimize(&m.heat, func() { rt.optimize(m) })
+		rt.tiers.queue.Optimize(m.Unit, &m.heat, func() { rt.optimize(m) })
 	}
 	if next.FinishProbes {
 		t.Blocking(rt.tiers.queue.FinishProbes)

@@ -4,6 +4,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -23,21 +24,25 @@ type stubKey struct {
 }
 
 func (rt *Runtime) stub(name string, subject any, owner *types.Type, write func(b *ilgen.Builder) *types.Signature) *types.Method {
-	return rt.delegates.stubs.get(stubKey{name, subject}, func() *types.Method {
+	return rt.stubIn(owner.Unit, name, subject, owner, write)
+}
+
+func (rt *Runtime) stubIn(u *link.Unit, name string, subject any, owner *types.Type, write func(b *ilgen.Builder) *types.Signature) *types.Method {
+	return rt.delegates.stubs.getIn(u, stubKey{name, subject}, func() *types.Method {
 		var b ilgen.Builder
 		sig := write(&b)
-		return rt.NewStub(owner, name, sig, b.Body())
+		return rt.newStubIn(u, owner, name, sig, b.Body())
 	})
 }
 
 // forwarder returns a stub that takes an object and m's parameters, and stands for m.
 func (rt *Runtime) forwarder(name string, m *types.Method, write func(b *ilgen.Builder, args int)) *types.Method {
-	stub := rt.stub(name, m, m.Owner, func(b *ilgen.Builder) *types.Signature {
+	stub := rt.stubIn(m.Unit, name, m, m.Owner, func(b *ilgen.Builder) *types.Signature {
 		sig := m.Sig()
 		write(b, 1+len(sig.Params))
 		return rt.Loader.NewSignature(rt.Loader.Known.Object, sig.Result, sig.Params...)
 	})
-	rt.delegates.origins.get(stub, func() *types.Method { return m })
+	rt.delegates.origins.getIn(stub.Unit, stub, func() *types.Method { return m })
 	return stub
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -17,6 +18,9 @@ const (
 	castSucceeds = 1
 	castFails    = 2
 )
+
+// vacated stands in a dispatch table for a selector that was freed. No call asks for it.
+const vacated = ^uint32(0)
 
 // dispatcher fills vtables and dispatch tables as calls need them. Until then
 // all types share one of each, in which every lookup misses.
@@ -34,17 +38,21 @@ func (d *dispatcher) init(rt *Runtime) {
 	for slot := range abi.LazyVirtuals {
 		jit.AppendRequest(thunks[slot*thunkAlign:slot*thunkAlign], abi.ServiceVirtual.With(slot))
 	}
-	first := rt.code.Copy(thunks, thunkAlign)
-	d.lazyVirtuals = rt.data.Alloc(8*abi.LazyVirtuals, 8)
+	first := rt.Permanent().CopyCode(thunks, thunkAlign)
+	d.lazyVirtuals = rt.Data(8*abi.LazyVirtuals, 8)
 	for slot := range abi.LazyVirtuals {
 		d.lazyVirtuals.Add(8 * slot).Store(first.Add(slot * thunkAlign))
 	}
-	d.emptyTable = rt.data.Alloc(dispatchTableBytes, abi.DispatchEntryBytes)
+	d.emptyTable = rt.Data(dispatchTableBytes, abi.DispatchEntryBytes)
 }
 
 // Selector returns the key under which dispatch tables hold the virtual method m.
 func (rt *Runtime) Selector(m *types.Method) abi.Request {
-	return rt.dispatch.selectors.get(m, func() abi.Request { return abi.ServiceDispatch.With(rt.dispatch.selected.add(m)) })
+	return rt.dispatch.selectors.getIn(m.Unit, m, func() abi.Request { return rt.dispatch.newSelector(m.Unit, m) })
+}
+
+func (d *dispatcher) newSelector(u *link.Unit, m *types.Method) abi.Request {
+	return abi.ServiceDispatch.With(d.selected.add(u, m))
 }
 
 // Implementation returns the method that a virtual call of m reaches on an
@@ -85,9 +93,13 @@ func (t *Thread) resolveVirtual(a *activation, slot int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if table.Virtuals == d.lazyVirtuals {
-		table.Virtuals = t.data.Copy(d.lazyVirtuals.Bytes(size), 8)
+		table.Virtuals = class.Unit.Copy(d.lazyVirtuals.Bytes(size), 8)
 	}
-	target.follow(table.Virtuals.Add(8 * slot))
+	at := table.Virtuals.Add(8 * slot)
+	target.follow(at)
+	if class.Unit != target.Unit {
+		class.Unit.OnFree(func() { target.unfollow(at) })
+	}
 	enterCallee(a.registers, code)
 }
 
@@ -96,33 +108,54 @@ func (t *Thread) resolveSelector(a *activation, selector abi.Request) {
 	a.args = m.Sig().Call()
 	target := t.method(t.ImplementationOn(a.registers.Int[abi.IntArgRegs[0]], m))
 	code := t.codeFor(a, target)
-	t.addEntry(class, selector, target.follow)
+	if class.AnswersCastsTo(m.Owner) { // with any implementation that it likes
+		class.Unit.Keep(target.Unit)
+	}
+	if entry := t.addEntry(class, m.Unit, selector, target.follow); entry != nil {
+		link.Tie(class.Unit, m.Unit, func() { target.unfollow(native.AddrOf(&entry.Target)) })
+	}
 	enterCallee(a.registers, code)
 }
 
-// addEntry has fill set the target for a selector in class's dispatch table.
-// Other threads may be reading the table meanwhile.
-func (rt *Runtime) addEntry(class *types.Type, selector abi.Request, fill func(target native.Addr)) {
-	d, table := &rt.dispatch, class.Table()
+// addEntry has fill set the target for a selector of a unit in class's dispatch table, and
+// returns the entry, or nil if there was one. Other threads may be reading the table meanwhile.
+func (rt *Runtime) addEntry(class *types.Type, u *link.Unit, selector abi.Request, fill func(target native.Addr)) *native.DispatchEntry {
+	d := &rt.dispatch
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if table.Dispatch == d.emptyTable {
-		table.Dispatch = rt.data.Alloc(dispatchTableBytes, abi.DispatchEntryBytes)
-	}
-	at := table.Dispatch.Add(int(selector.Bucket()))
-	entry := native.At[native.DispatchEntry](at)
-	for entry.Selector != 0 {
-		if entry.Selector == uint32(selector) {
-			return
-		}
-		if entry.Next == 0 {
-			atomic.StoreInt32(&entry.Next, int32(rt.data.Alloc(abi.DispatchEntryBytes, abi.DispatchEntryBytes)-at))
-		}
-		at = at.Add(int(entry.Next))
-		entry = native.At[native.DispatchEntry](at)
+	entry := d.placeFor(class, selector)
+	if entry == nil {
+		return nil
 	}
 	fill(native.AddrOf(&entry.Target))
 	atomic.StoreUint32(&entry.Selector, uint32(selector))
+	if u.Collectible() && u != class.Unit {
+		link.Tie(class.Unit, u, func() { entry.Selector = vacated })
+	}
+	return entry
+}
+
+// placeFor returns an unused entry in the chain of a selector, or nil if that has one.
+func (d *dispatcher) placeFor(class *types.Type, selector abi.Request) (unused *native.DispatchEntry) {
+	table := class.Table()
+	if table.Dispatch == d.emptyTable {
+		table.Dispatch = class.Unit.Alloc(dispatchTableBytes, abi.DispatchEntryBytes)
+	}
+	for at := table.Dispatch.Add(int(selector.Bucket())); ; {
+		entry := native.At[native.DispatchEntry](at)
+		switch entry.Selector {
+		case uint32(selector):
+			return nil
+		case 0, vacated:
+			unused = entry
+		}
+		if entry.Next == 0 && unused != nil {
+			return unused
+		} else if entry.Next == 0 {
+			atomic.StoreInt32(&entry.Next, int32(class.Unit.Alloc(abi.DispatchEntryBytes, abi.DispatchEntryBytes)-at))
+		}
+		at = at.Add(int(entry.Next))
+	}
 }
 
 // rememberCast leaves the answer to a cast where generated code finds it.
@@ -134,8 +167,8 @@ func (rt *Runtime) rememberCast(class, target *types.Type, ok bool) {
 	if target.Handle()&abi.TypeDescTag == 0 {
 		selector := &target.Table().CastSelector
 		if atomic.LoadUint32(selector) == 0 {
-			atomic.CompareAndSwapUint32(selector, 0, uint32(abi.ServiceDispatch.With(rt.dispatch.selected.add(nil))))
+			atomic.CompareAndSwapUint32(selector, 0, uint32(rt.dispatch.newSelector(target.Unit, nil)))
 		}
-		rt.addEntry(class, abi.Request(atomic.LoadUint32(selector)), func(at native.Addr) { at.Store(answer) })
+		rt.addEntry(class, target.Unit, abi.Request(atomic.LoadUint32(selector)), func(at native.Addr) { at.Store(answer) })
 	}
 }

@@ -3,12 +3,13 @@ package vm
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
 
-// frozen holds the objects that live outside the heap. They never move or die,
-// so code can embed their addresses and a compiler can make them without
+// frozen holds the objects that live outside the heap. They never move, and die only with
+// their units, so code can embed their addresses and a compiler can make them without
 // stopping for the collector.
 type frozen struct {
 	reflected   memo[any, *codeinfo.Symbol] // by type, method or field
@@ -16,20 +17,20 @@ type frozen struct {
 	outOfMemory lazy[abi.Object]
 }
 
-func (rt *Runtime) freeze(class *types.Type, size int) abi.Object {
-	o := rt.data.Alloc(size, abi.ObjectAlign) + abi.HeaderBytes
+func (rt *Runtime) freeze(u *link.Unit, class *types.Type, size int) abi.Object {
+	o := u.Alloc(size, abi.ObjectAlign) + abi.HeaderBytes
 	o.Store(class.Handle())
-	rt.frozen.classes.get(o, func() *types.Type { return class })
+	rt.frozen.classes.getIn(u, o, func() *types.Type { return class })
 	return o
 }
 
-// NewFrozen makes an object that never moves or dies. Its fields are roots.
-func (rt *Runtime) NewFrozen(class *types.Type) abi.Object {
-	o := rt.freeze(class, int(class.Table().BaseSize))
+// NewFrozen makes an object that never moves, and is part of u. Its fields are roots.
+func (rt *Runtime) NewFrozen(u *link.Unit, class *types.Type) abi.Object {
+	o := rt.freeze(u, class, int(class.Table().BaseSize))
 	for ; class != nil; class = class.Base() {
 		for _, f := range class.Fields() {
 			if !f.IsStatic() {
-				rt.statics.addRoots(o.Add(int(f.Offset())), f.Type().Shape())
+				addRoots(u, o.Add(int(f.Offset())), f.Type().Shape())
 			}
 		}
 	}
@@ -43,11 +44,11 @@ func (rt *Runtime) FrozenClass(o native.Addr) *types.Type {
 }
 
 // reflect returns the frozen object of the named class that holds member's handle in a field.
-// Its references serve only to keep an assembly from being unloaded, so they stay null and are no roots.
-func (rt *Runtime) reflect(member codeinfo.Method, class, field string, handle native.Addr) *codeinfo.Symbol {
-	return rt.frozen.reflected.get(member, func() *codeinfo.Symbol {
+// Its references would serve only to keep its own unit, so they stay null and are no roots.
+func (rt *Runtime) reflect(u *link.Unit, member codeinfo.Method, class, field string, handle native.Addr) *codeinfo.Symbol {
+	return rt.frozen.reflected.getIn(u, member, func() *codeinfo.Symbol {
 		of := rt.CoreType(class)
-		o := rt.freeze(of, int(of.Table().BaseSize))
+		o := rt.freeze(u, of, int(of.Table().BaseSize))
 		rt.FieldOf(o, field).Store(handle)
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: member}
 	})
@@ -56,7 +57,7 @@ func (rt *Runtime) reflect(member codeinfo.Method, class, field string, handle n
 // TypeObject returns t's RuntimeType.
 func (rt *Runtime) TypeObject(t *types.Type) *codeinfo.Symbol {
 	handle := t.Handle()
-	s := rt.reflect(t, "System.RuntimeType", "m_handle", handle)
+	s := rt.reflect(t.Unit, t, "System.RuntimeType", "m_handle", handle)
 	if handle&abi.TypeDescTag != 0 {
 		native.At[abi.TypeDesc](handle - abi.TypeDescTag).TypeObject = s.Addr
 	} else {
@@ -67,10 +68,10 @@ func (rt *Runtime) TypeObject(t *types.Type) *codeinfo.Symbol {
 
 // MethodObject returns what m's RuntimeMethodHandle holds. The native handle is m's ID.
 func (rt *Runtime) MethodObject(m *types.Method) *codeinfo.Symbol {
-	return rt.reflect(m, "System.RuntimeMethodInfoStub", "m_value", native.Addr(m.ID))
+	return rt.reflect(m.Unit, m, "System.RuntimeMethodInfoStub", "m_value", native.Addr(m.ID))
 }
 
 // FieldObject returns what f's RuntimeFieldHandle holds. The native handle is f's ID.
 func (rt *Runtime) FieldObject(f *types.Field) *codeinfo.Symbol {
-	return rt.reflect(f, "System.RuntimeFieldInfoStub", "m_fieldHandle", native.Addr(f.ID))
+	return rt.reflect(f.Owner.Unit, f, "System.RuntimeFieldInfoStub", "m_fieldHandle", native.Addr(f.ID))
 }

@@ -67,7 +67,7 @@ func (rt *Runtime) Helper(h importer.Helper) *types.Method {
 			return rt.NewPure(owner, name, sig, spec.run)
 		}
 		if spec.fast == nil {
-			return rt.newNative(owner, name, sig, implementation{run: spec.run, stub: spec.stub})
+			return rt.newNative(owner.Unit, owner, name, sig, implementation{run: spec.run, stub: spec.stub})
 		}
 		var b ilgen.Builder
 		if spec.fast(rt, &b); spec.run != nil {

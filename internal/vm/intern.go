@@ -9,6 +9,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 )
 
@@ -16,19 +17,33 @@ import (
 // program interned a string of its own first: a handle then holds that.
 type internTable struct {
 	mu      sync.Mutex
-	frozen  map[string]*codeinfo.Symbol
+	frozen  map[string]*frozenText
 	handles map[string]native.Addr
 }
 
+// A frozenText that collectible code names first is a unit by itself, which its
+// users keep. So it outlasts that code if it must, and keeps none of it.
+type frozenText struct {
+	symbol codeinfo.Symbol
+	unit   *link.Unit
+}
+
+// textBytes is about what a frozenText and its entries take of Go's heap, apart from the key.
+const textBytes = 128
+
 // StringLiteral returns the interned string with the given text or, if that can move, the word that holds it.
 func (rt *Runtime) StringLiteral(text []uint16) *codeinfo.Symbol {
+	return rt.literalFor(rt.Permanent(), text)
+}
+
+func (rt *Runtime) literalFor(user *link.Unit, text []uint16) *codeinfo.Symbol {
 	table, key := &rt.interned, stringKey(text)
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	if handle := table.handles[key]; handle != 0 {
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolStatic, Addr: handle, Of: codeinfo.Name(strconv.Quote(string(utf16.Decode(text))))}
 	}
-	return rt.frozenString(key, text)
+	return rt.frozenString(user, key, text)
 }
 
 // FrozenString returns a string that never moves or dies.
@@ -36,24 +51,38 @@ func (rt *Runtime) FrozenString(text string) abi.Object {
 	chars := utf16.Encode([]rune(text))
 	rt.interned.mu.Lock()
 	defer rt.interned.mu.Unlock()
-	return rt.frozenString(stringKey(chars), chars).Addr
+	return rt.frozenString(rt.Permanent(), stringKey(chars), chars).Addr
 }
 
-func (rt *Runtime) frozenString(key string, text []uint16) *codeinfo.Symbol {
+func (rt *Runtime) frozenString(user *link.Unit, key string, text []uint16) *codeinfo.Symbol {
 	table := &rt.interned
-	if s := table.frozen[key]; s != nil {
-		return s
+	if s := table.frozen[key]; s != nil && user.Keep(s.unit) {
+		return &s.symbol
 	}
-	class := rt.Loader.Known.String
-	o := rt.freeze(class, class.Table().SizeFor(len(text)))
+	s, class := &frozenText{unit: user}, rt.Loader.Known.String
+	if user.Collectible() {
+		s.unit = rt.units.NewUnit(user)
+		s.unit.OnFree(func() { table.remove(key, s) })
+	}
+	s.unit.Charge(textBytes + len(key))
+	o := rt.freeze(s.unit, class, class.Table().SizeFor(len(text)))
 	*native.At[uint32](o + abi.LengthOffset) = uint32(len(text))
 	copy(abi.Chars(o), text)
 	if table.frozen == nil {
-		table.frozen = map[string]*codeinfo.Symbol{}
+		table.frozen = map[string]*frozenText{}
 	}
-	s := &codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: literal(o)}
+	s.symbol = codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: literal(o)}
 	table.frozen[key] = s
-	return s
+	return &s.symbol
+}
+
+// remove drops s, unless its text has been wanted again since it died.
+func (table *internTable) remove(key string, s *frozenText) {
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	if table.frozen[key] == s {
+		delete(table.frozen, key)
+	}
 }
 
 // Intern returns the interned string that equals s. If there is none, then with add s becomes it, and without the result is null.
@@ -63,15 +92,18 @@ func (t *Thread) Intern(s abi.Object, add bool) abi.Object {
 	defer table.mu.Unlock()
 	if handle := table.handles[key]; handle != 0 {
 		return handle.Load()
-	} else if frozen := table.frozen[key]; frozen != nil {
-		return frozen.Addr
+	} else if frozen := table.frozen[key]; frozen != nil && !frozen.unit.Dead() {
+		if add {
+			t.Permanent().Keep(frozen.unit)
+		}
+		return frozen.symbol.Addr
 	} else if !add {
 		return 0
 	}
 	// t.NewHandle's exception would need the lock for its message.
 	handle := t.Heap.NewHandle(heap.Strong, s)
 	if handle == 0 {
-		return t.frozenString(key, abi.Chars(s)).Addr
+		return t.frozenString(t.Permanent(), key, abi.Chars(s)).Addr
 	}
 	if table.handles == nil {
 		table.handles = map[string]native.Addr{}

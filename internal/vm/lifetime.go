@@ -138,6 +138,5 @@ func (rt *Runtime) release() {
 	if rt.Heap != nil {
 		rt.Heap.Close()
 	}
-	rt.code.Close()
-	rt.data.Close()
+	rt.units.Close()
 }

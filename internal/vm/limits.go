@@ -9,7 +9,7 @@ import (
 
 // Limits bound what a runtime may use. Zero leaves the default. A guest that passes one is ended.
 type Limits struct {
-	// Memory covers the heap, stacks as far as they have grown, code, type data and native allocations.
+	// Memory covers the heap, stacks as far as they have grown, native allocations, and what the loader and the compiler keep.
 	Memory int
 	// Stack is the most bytes of stack that a thread has.
 	Stack int
@@ -30,11 +30,22 @@ func (rt *Runtime) Charge(bytes int) bool {
 	return false
 }
 
+// CheckMemory ends the runtime if it is past its limit even after a full collection,
+// until which old garbage and unused code count as live.
+func (t *Thread) CheckMemory() {
+	if t.HasMemoryLimit() && !t.withinMemoryLimit() {
+		t.Collect(true)
+		if !t.withinMemoryLimit() {
+			t.Abort(t.memoryLimitError())
+		}
+	}
+}
+
 // HasMemoryLimit reports whether what is charged matters.
 func (rt *Runtime) HasMemoryLimit() bool { return rt.config.Limits.Memory != 0 }
 
 func (rt *Runtime) withinMemoryLimit() bool {
-	return int(rt.charged.Load())+rt.code.Bytes()+rt.data.Bytes()+rt.Heap.Stats().LiveBytes <= rt.config.Limits.Memory
+	return int(rt.charged.Load())+rt.units.Bytes()+rt.Heap.Stats().LiveBytes <= rt.config.Limits.Memory
 }
 
 func (rt *Runtime) memoryLimitError() error {

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,12 +11,16 @@ import (
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/profile"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
 
-const thunkAlign = 16
+const (
+	thunkAlign  = 16
+	methodBytes = 256 // about what a method takes of Go's heap
+)
 
 // method is what the runtime knows of a method that code has named. Callers
 // reach it through words of data, so new code needs no patching of old.
@@ -47,14 +52,18 @@ type implementation struct {
 func (rt *Runtime) method(m *types.Method) *method {
 	return rt.methods.get(m.ID, func(state *method) {
 		state.Method = m
-		state.cell = codeinfo.Symbol{Kind: codeinfo.SymbolCell, Addr: rt.data.Alloc(8, 8), Of: m}
-		state.cell.Addr.Store(rt.requestThunk(abi.ServiceCompile.With(m.ID)))
+		state.cell = codeinfo.Symbol{Kind: codeinfo.SymbolCell, Addr: m.Unit.Alloc(8, 8), Of: m}
+		state.cell.Addr.Store(requestThunk(m.Unit, abi.ServiceCompile.With(m.ID)))
+		m.Unit.Charge(methodBytes)
+		if m.Unit.Collectible() {
+			m.Unit.OnFree(func() { rt.methods.remove(m.ID) })
+		}
 	})
 }
 
-func (rt *Runtime) requestThunk(r abi.Request) native.Addr {
+func requestThunk(u *link.Unit, r abi.Request) native.Addr {
 	var buffer [thunkAlign]byte
-	return rt.code.Copy(jit.AppendRequest(buffer[:0], r), thunkAlign)
+	return u.CopyCode(jit.AppendRequest(buffer[:0], r), thunkAlign)
 }
 
 // Cell returns the word through which m is called.
@@ -67,9 +76,9 @@ func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
 	return state.entry.get(func() *codeinfo.Symbol {
 		entry := rt.unmanagedEntry(m)
 		if entry == 0 {
-			entry = rt.code.Copy(jit.AppendJumpThrough(nil, state.cell.Addr), thunkAlign)
+			entry = m.Unit.CopyCode(jit.AppendJumpThrough(nil, state.cell.Addr), thunkAlign)
 		}
-		rt.delegates.byEntry.get(entry, func() *types.Method { return m })
+		rt.delegates.byEntry.getIn(m.Unit, entry, func() *types.Method { return m })
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolEntry, Addr: entry, Of: m}
 	})
 }
@@ -118,7 +127,7 @@ func (rt *Runtime) findImplementation(m *types.Method) implementation {
 
 func (rt *Runtime) implementationBy(binding *Binding, m *types.Method) implementation {
 	if binding.Pure {
-		return implementation{body: rt.pureBody(m.Owner, m.Name, m.Sig(), binding.Func)}
+		return implementation{body: rt.pureBody(m.Unit, m.Owner, m.Name, m.Sig(), binding.Func)}
 	}
 	if binding.IL == nil {
 		return implementation{run: binding.Func, stub: binding.Stub}
@@ -130,23 +139,27 @@ func (rt *Runtime) implementationBy(binding *Binding, m *types.Method) implement
 
 // NewFunc makes a method that is written in Go.
 func (rt *Runtime) NewFunc(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
-	return rt.newNative(owner, name, sig, implementation{run: run})
+	return rt.newNative(owner.Unit, owner, name, sig, implementation{run: run})
 }
 
 // NewRoutine makes a method of one of the assembly routines.
 func (rt *Runtime) NewRoutine(owner *types.Type, name string, sig *types.Signature, pick func(*native.Stubs) native.Addr) *types.Method {
-	return rt.newNative(owner, name, sig, implementation{stub: pick})
+	return rt.newNative(owner.Unit, owner, name, sig, implementation{stub: pick})
 }
 
-func (rt *Runtime) newNative(owner *types.Type, name string, sig *types.Signature, code implementation) *types.Method {
-	m := rt.NewStub(owner, name, sig, nil)
+func (rt *Runtime) newNative(u *link.Unit, owner *types.Type, name string, sig *types.Signature, code implementation) *types.Method {
+	m := rt.newStubIn(u, owner, name, sig, nil)
 	rt.method(m).source.get(func() implementation { return code })
 	return m
 }
 
 // NewStub makes a method from IL. Stack traces leave it out.
 func (rt *Runtime) NewStub(owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
-	m := rt.Loader.NewMethod(owner, name, sig, body)
+	return rt.newStubIn(owner.Unit, owner, name, sig, body)
+}
+
+func (rt *Runtime) newStubIn(u *link.Unit, owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
+	m := rt.Loader.NewMethodIn(u, owner, name, sig, body)
 	m.Hidden = true
 	return m
 }
@@ -172,6 +185,7 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 	if code := m.code(); code != 0 {
 		return code
 	}
+	t.KeepUnit(m.Unit) // a caller need not keep the delegate that it is calling
 	// Cached code is linked so quickly that the collector can wait, and then it need not learn of the arguments.
 	if !t.linkFirst(m) {
 		a.args = m.Sig().Call()
@@ -187,6 +201,10 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 		a.args = m.Sig().Call()
 		t.readyModulesFor(m)
 	}
+	if t.HasMemoryLimit() {
+		a.args = m.Sig().Call()
+		t.CheckMemory()
+	}
 	return m.code()
 }
 
@@ -201,7 +219,8 @@ func (rt *Runtime) prepareMethod(m *method) (err error) {
 	case source.stub != nil:
 		m.install(source.stub(&rt.stubs))
 	case source.body == nil:
-		m.install(rt.requestThunk(abi.ServiceBinding.With(rt.bound.add(&boundMethod{method: m.Method, layout: m.Sig().Call(), run: source.run}))))
+		number := rt.bound.add(m.Unit, &boundMethod{method: m.Method, layout: m.Sig().Call(), run: source.run})
+		m.install(requestThunk(m.Unit, abi.ServiceBinding.With(number)))
 	default:
 		defer rt.firstCompiles.add(source.body, time.Now())
 		code, err := rt.compile(m, rt.firstTier(m, source.body), nil)
@@ -251,4 +270,11 @@ func (m *method) follow(slot native.Addr) {
 	defer m.mu.Unlock()
 	m.copies = append(m.copies, slot)
 	slot.Store(m.current)
+}
+
+// unfollow undoes follow.
+func (m *method) unfollow(slot native.Addr) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.copies = slices.DeleteFunc(m.copies, func(other native.Addr) bool { return other == slot })
 }

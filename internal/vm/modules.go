@@ -49,11 +49,10 @@ func (rt *Runtime) anyModulePending() bool {
 	s := &rt.moduleInits
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	added := rt.Loader.ModulesAfter(s.seen)
-	s.seen += len(added)
+	added := rt.Loader.NewModules(&s.seen)
 	s.pending = slices.DeleteFunc(append(s.pending, added...), func(m *types.Module) bool {
 		done := true // a damaged module fails where it is used
-		_ = catch(func() { done = rt.Initialized(m.GlobalType()) })
+		_ = catch(func() { done = m.Unit.Dead() || rt.Initialized(m.GlobalType()) })
 		return done
 	})
 	return len(s.pending) > 0

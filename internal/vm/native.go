@@ -151,7 +151,7 @@ func (t *Thread) nativeFault(ctx *native.Context) {
 // describeNative names the library that holds pc, and the function if that is exported.
 func (t *Thread) describeNative(pc native.Addr) string {
 	type dlInfo struct{ file, base, symbol, _ native.Addr }
-	at := t.data.Alloc(4*8, 8)
+	at := t.Data(4*8, 8)
 	if t.linker == nil || int32(t.linker.Call(t.linker.Function("dladdr"), pc, at)) == 0 {
 		return ""
 	}

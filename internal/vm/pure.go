@@ -1,10 +1,11 @@
 package vm
 
 import (
-	"sync/atomic"
+	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -21,7 +22,7 @@ const (
 
 type question [2]native.Addr
 
-// An answer never changes, so that replacing one in the cache is a single store.
+// An answer changes only while the world is stopped, so that replacing one in the cache is a single store.
 type answer struct {
 	question
 	result native.Addr
@@ -37,9 +38,10 @@ func (q question) slot() int {
 func askedByClass(t *types.Type) bool { return t.IsReference() && !t.IsCore("System", "RuntimeType") }
 
 // pureBody returns IL that calls run only if the cache lacks the answer.
-func (rt *Runtime) pureBody(owner *types.Type, name string, sig *types.Signature, run Func) *types.Body {
+func (rt *Runtime) pureBody(u *link.Unit, owner *types.Type, name string, sig *types.Signature, run Func) *types.Body {
 	params := sig.Arguments()
-	slots, word := rt.data.Alloc(8<<answerSlotBits, 8), rt.Loader.Known.IntPtr
+	slots, word := u.Alloc(8<<answerSlotBits, 8), rt.Loader.Known.IntPtr
+	cache := rt.answerCaches.getIn(u, slots, func() *answerCache { return &answerCache{unit: u, slots: slots} })
 
 	var b ilgen.Builder
 	b.Locals(word, word, word) // the question, and an answer
@@ -61,14 +63,22 @@ func (rt *Runtime) pureBody(owner *types.Type, name string, sig *types.Signature
 		ldloc.2; ldc.i4 16; add; ldobj $; ret
 		ask:`, int64(answerMixer), 64-answerSlotBits, slots, sig.Result)
 	b.LoadArgs(0, len(params))
-	b.Emit("call $; ret", rt.NewFunc(owner, name, sig, answering(slots, params, run)))
+	b.Emit("call $; ret", rt.newNative(u, owner, name, sig, implementation{run: cache.answering(params, run)}))
 	return b.Body()
 }
 
+// An answerCache has what one pure function has answered since a unit was last freed.
+type answerCache struct {
+	unit  *link.Unit
+	slots native.Addr
+
+	mu      sync.Mutex
+	answers map[question]native.Addr
+	spare   []native.Addr
+}
+
 // answering returns run, made to leave its result in the cache.
-func answering(slots native.Addr, params []*types.Type, run Func) Func {
-	var answers memo[question, native.Addr]
-	var kept atomic.Int64
+func (cache *answerCache) answering(params []*types.Type, run Func) Func {
 	return func(c *Call) {
 		var q question
 		for i, t := range params {
@@ -78,21 +88,56 @@ func answering(slots native.Addr, params []*types.Type, run Func) Func {
 				q[i] = narrow(abi.I32, q[i])
 			}
 		}
-		at, known := answers.find(q)
-		if !known {
-			if run(c); kept.Add(1) > maxAnswers {
-				return
-			}
-			at = c.data.Alloc(answerBytes, 8)
-			*native.At[answer](at) = answer{q, c.results[0]}
-			answers.get(q, func() native.Addr { return at })
+		at := cache.find(q)
+		if at == 0 {
+			run(c)
+			at = cache.add(answer{q, c.results[0]})
 		}
-		slots.Add(8 * q.slot()).Store(at)
-		c.Return(native.At[answer](at).result)
+		if at != 0 {
+			cache.slots.Add(8 * q.slot()).Store(at)
+			c.Return(native.At[answer](at).result)
+		}
 	}
+}
+
+func (cache *answerCache) find(q question) native.Addr {
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	return cache.answers[q]
+}
+
+// add returns where an answer is kept, or 0 if there are too many.
+func (cache *answerCache) add(a answer) native.Addr {
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	at := cache.answers[a.question]
+	if at != 0 || len(cache.answers) == maxAnswers {
+		return at
+	}
+	if last := len(cache.spare) - 1; last >= 0 {
+		at, cache.spare = cache.spare[last], cache.spare[:last]
+	} else {
+		at = cache.unit.Alloc(answerBytes, 8)
+	}
+	if cache.answers == nil {
+		cache.answers = map[question]native.Addr{}
+	}
+	*native.At[answer](at), cache.answers[a.question] = a, at
+	return at
+}
+
+// empty needs the world stopped.
+func (cache *answerCache) empty() {
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	for q, at := range cache.answers {
+		cache.slots.Add(8 * q.slot()).Store(0)
+		cache.spare = append(cache.spare, at)
+	}
+	clear(cache.answers)
 }
 
 // NewPure is NewFunc for a pure function.
 func (rt *Runtime) NewPure(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
-	return rt.NewStub(owner, name, sig, rt.pureBody(owner, name+"Slow", sig, run))
+	return rt.NewStub(owner, name, sig, rt.pureBody(owner.Unit, owner, name+"Slow", sig, run))
 }

@@ -5,14 +5,16 @@ import (
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 )
 
-// A root is a word that a service has asked the collector to keep up to date.
+// A root is a word that a service has asked the collector to keep up to date, or else a unit.
 type root struct {
 	slot   *native.Addr
 	kind   abi.Kind
 	pinned bool
+	unit   *link.Unit
 }
 
 // Keep makes variables roots until the guest is resumed, or Scoped returns.
@@ -41,28 +43,69 @@ func (t *Thread) Scoped(f func()) {
 type roots Runtime
 
 func (r *roots) VisitRoots(v *heap.Visitor) {
-	s := &r.statics
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, slab := range s.references {
+	tracesUnits := v.Full() && r.units.AnyCollectible()
+	if tracesUnits {
+		r.units.BeginTrace()
+		v.TraceUnits(unitTrace{r.units, r})
+	} else {
+		visitWords(v, r.units.LiveRoots())
+	}
+	visitWords(v, r.units.Permanent.Roots())
+	for _, slab := range r.units.Slabs() {
 		v.Refs(slab)
 	}
-	for _, slot := range s.roots {
-		v.Ref(native.At[abi.Object](slot))
+	r.statics.mu.Lock()
+	defer r.statics.mu.Unlock()
+	for u := range r.statics.threadRoots {
+		if !u.Collectible() || !tracesUnits && !u.Dead() {
+			r.visitThreadStatics(v, u)
+		}
 	}
 	for _, t := range r.world.threads {
-		for _, offset := range s.threadRoots {
-			v.Ref(native.At[abi.Object](t.stackTop().Add(int(offset))))
-		}
 		t.visitRoots(v)
 	}
+}
+
+func (r *roots) visitThreadStatics(v *heap.Visitor, u *link.Unit) {
+	for _, offset := range r.statics.threadRoots[u] {
+		for _, t := range r.world.threads {
+			v.Ref(native.At[abi.Object](t.stackTop().Add(int(offset))))
+		}
+	}
+}
+
+func visitWords(v *heap.Visitor, slots []native.Addr) {
+	for _, slot := range slots {
+		v.Ref(native.At[abi.Object](slot))
+	}
+}
+
+// unitTrace is the collectible units as a full collection sees them.
+type unitTrace struct {
+	*link.Set
+	roots *roots
+}
+
+func (t unitTrace) VisitReached(v *heap.Visitor) (found bool) {
+	t.roots.statics.mu.Lock()
+	defer t.roots.statics.mu.Unlock()
+	for u := t.NextReached(); u != nil; u = t.NextReached() {
+		visitWords(v, u.Roots())
+		t.roots.visitThreadStatics(v, u)
+		found = true
+	}
+	return found
 }
 
 func (t *Thread) visitRoots(v *heap.Visitor) {
 	v.Ref(&t.Managed)
 	v.Ref(&t.badFile)
 	for _, r := range t.kept {
+		t.units.ReachUnit(r.unit)
 		r.visit(v)
+	}
+	for _, pc := range t.trace {
+		v.Pin(pc)
 	}
 	for _, run := range t.ValueRoots {
 		for i := range run.Count {
@@ -76,6 +119,8 @@ func (t *Thread) visitRoots(v *heap.Visitor) {
 		}
 		if a.args != nil {
 			visitArgs(v, a.registers, a.args)
+		} else if v.Full() {
+			visitCodePointers(v, a.registers)
 		}
 		t.visitFrames(v, a.registers.PC, a.registers.Int[abi.FrameReg], a.filterFrame, a.registers)
 	}
@@ -83,6 +128,7 @@ func (t *Thread) visitRoots(v *heap.Visitor) {
 
 func (t *Thread) visitFrames(v *heap.Visitor, pc, pointer, last native.Addr, registers *native.Context) {
 	for f := range t.framesFrom(pc, pointer, last) {
+		t.units.ReachUnit(f.code.method.Unit)
 		visitFrame(v, f, registers)
 		if f.code.tier == jit.Optimized && f.safepoint != nil {
 			t.config.JIT.Stats.CountStackMap()
@@ -98,6 +144,22 @@ func (r root) visit(v *heap.Visitor) {
 		v.Ref(r.slot)
 	case r.kind == abi.ByRef:
 		v.Interior(r.slot)
+	}
+}
+
+// visitCodePointers covers a frame that has stopped to poll or allocate. It may have
+// taken the code from a delegate and dropped the delegate, and no stack map lists such a word.
+func visitCodePointers(v *heap.Visitor, ctx *native.Context) {
+	service, stack, frame := abi.Request(ctx.Int[abi.ScratchReg]).Service(), ctx.Int[abi.StackReg], ctx.Int[abi.FrameReg]
+	if service != abi.ServicePoll && service != abi.ServiceNew && service != abi.ServiceNewArray || stack > frame {
+		return
+	}
+	for _, words := range [...][]native.Addr{ctx.Int[:], native.Slice[native.Addr](stack, int(frame-stack)/8)} {
+		for _, word := range words {
+			if native.IsGuestCode(word) {
+				v.Pin(word)
+			}
+		}
 	}
 }
 
@@ -138,6 +200,6 @@ func visitFrame(v *heap.Visitor, f frame, ctx *native.Context) {
 
 func visitSlots(v *heap.Visitor, framePointer native.Addr, slots []codeinfo.Root) {
 	for _, s := range slots {
-		root{native.At[native.Addr](framePointer.Add(int(s.Offset))), s.Kind, s.Pinned}.visit(v)
+		root{slot: native.At[native.Addr](framePointer.Add(int(s.Offset))), kind: s.Kind, pinned: s.Pinned}.visit(v)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/ilk/ilk/internal/codecache"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
@@ -54,13 +55,13 @@ type Runtime struct {
 	Loader *types.Loader
 	Heap   *heap.Heap
 
-	config     Config
-	data, code *native.Arena
-	stubs      native.Stubs
+	config Config
+	units  *link.Set
+	stubs  native.Stubs
 
 	methods      sparse[method]
 	bound        registry[*boundMethod]
-	codeMap      codeMap
+	codeMap      link.CodeMap[compiled]
 	dispatch     dispatcher
 	delegates    delegates
 	helpers      [importer.HelperCount]lazy[*types.Method]
@@ -68,6 +69,7 @@ type Runtime struct {
 	frozen       frozen
 	fieldOffsets memo[namedField, int]
 	coreMethods  memo[namedMethod, *types.Method]
+	answerCaches memo[native.Addr, *answerCache] // by their slots
 	interned     internTable
 	inits        initializers
 	moduleInits  moduleInitializers
@@ -76,9 +78,10 @@ type Runtime struct {
 	world        world
 	life         lifetime
 	started      atomic.Int32                // threads that the guest has running
-	charged      atomic.Int64                // bytes outside the heap and the arenas
+	charged      atomic.Int64                // bytes outside the heap and the units
 	constructors memo[string, *types.Method] // of exceptions, by class
 	exception    lazy[exceptionLayout]
+	traceArray   lazy[*types.Type]
 	states       sync.Map // reflect.Type to its one value
 
 	linker   native.Linker
@@ -94,10 +97,7 @@ func New(config Config) (rt *Runtime, err error) {
 	rt = &Runtime{config: config, owner: native.Addr(lastOwner.Add(1)), finalizable: make(chan struct{}, 1)}
 	rt.world.changed.L, rt.life.done, rt.life.users = &rt.world.mu, make(chan struct{}), 1
 	rt.tiers.queue.WhileAlive = rt.WhileAlive
-	if rt.data, err = native.NewArena(); err != nil {
-		return nil, err
-	}
-	if rt.code, err = native.NewCodeArena(); err != nil {
+	if rt.units, err = link.NewSet(); err != nil {
 		return nil, err
 	}
 	if err := rt.load(); err != nil {
@@ -111,7 +111,7 @@ func (rt *Runtime) load() (err error) {
 	defer types.Catch(&err)
 	rt.dispatch.init(rt)
 	rt.Loader, err = types.NewLoader(types.Config{
-		Arena: rt.data, Core: rt.config.Core, Find: rt.config.Find, MustAsk: rt.mustAsk, MissingHint: rt.config.MissingHint,
+		Unit: rt.Permanent(), Core: rt.config.Core, Find: rt.config.Find, MustAsk: rt.mustAsk, MissingHint: rt.config.MissingHint,
 		Virtuals: rt.dispatch.lazyVirtuals, Dispatch: rt.dispatch.emptyTable,
 	})
 	if err == nil {
@@ -121,10 +121,12 @@ func (rt *Runtime) load() (err error) {
 }
 
 // Data returns zeroed native memory that lasts as long as the runtime.
-func (rt *Runtime) Data(size, align int) native.Addr { return rt.data.Alloc(size, align) }
+func (rt *Runtime) Data(size, align int) native.Addr { return rt.Permanent().Alloc(size, align) }
 
 // CString returns NUL-terminated text that lasts as long as the runtime.
-func (rt *Runtime) CString(text string) native.Addr { return rt.data.Copy([]byte(text+"\x00"), 1) }
+func (rt *Runtime) CString(text string) native.Addr {
+	return rt.Permanent().Copy([]byte(text+"\x00"), 1)
+}
 
 // State returns the runtime's one T, which starts as zero. Bindings keep their state in it.
 func State[T any](rt *Runtime) *T {

@@ -65,8 +65,8 @@ type boundMethod struct {
 func (rt *Runtime) CallsIntoGo() map[string]int {
 	counts := map[string]int{}
 	for _, m := range rt.bound.all() {
-		if n := int(m.calls.Load()); n > 0 {
-			counts[m.method.Owner.FullName()+":"+m.method.Name] += n
+		if m != nil && m.calls.Load() > 0 {
+			counts[m.method.Owner.FullName()+":"+m.method.Name] += int(m.calls.Load())
 		}
 	}
 	return counts
@@ -76,6 +76,7 @@ func (t *Thread) callBinding(a *activation, m *boundMethod) {
 	if t.config.JIT.Stats != nil {
 		m.calls.Add(1)
 	}
+	t.KeepUnit(m.method.Unit)
 	c := &a.call
 	a.args, c.Thread, c.Method, c.layout, c.registers = m.layout, t, m.method, m.layout, a.registers
 	clear(c.results[:])

@@ -26,7 +26,7 @@ type siteCache [256]site
 func (t *Thread) siteAt(address native.Addr) site {
 	s := &t.sites[(address^address>>8)%native.Addr(len(t.sites))]
 	if s.address != address {
-		code := t.codeMap.find(address)
+		code := t.codeMap.Find(address)
 		pc := int32(address - code.start)
 		*s = site{address, code, code.SafepointAt(pc), code.SpanAt(pc).Clause}
 	}
@@ -85,7 +85,7 @@ func (t *Thread) CallStack() (frames []Frame) {
 // FramesAt returns the methods whose code is just before pc, innermost first,
 // the runtime's own stubs among them.
 func (rt *Runtime) FramesAt(pc native.Addr) []Frame {
-	code := rt.codeMap.find(pc)
+	code := rt.codeMap.Find(pc)
 	if code == nil {
 		return nil
 	}

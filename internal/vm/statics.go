@@ -6,6 +6,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -15,53 +16,37 @@ type statics struct {
 	addresses memo[*types.Field, *codeinfo.Symbol]
 	offsets   memo[*types.Field, int32]
 
-	mu sync.Mutex
-	// Every collection reads all statics that hold references, so those that are no part of a struct lie side by side.
-	references  [][]abi.Object
-	roots       []native.Addr
-	threadRoots []int32
+	mu          sync.Mutex
+	threadRoots map[*link.Unit][]int32
 	threadBytes int32
+	vacant      map[extent][]int32 // the offsets of thread-static fields that were unloaded
 }
 
-func (s *statics) addRoots(at native.Addr, shape *abi.Shape) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+type extent struct{ size, align int32 }
+
+func addRoots(u *link.Unit, at native.Addr, shape *abi.Shape) {
 	for _, part := range shape.Traced {
-		s.roots = append(s.roots, at.Add(int(part.Offset)))
+		u.AddRoot(at.Add(int(part.Offset)))
 	}
 }
 
-// NewRoot returns a slot, outside the heap, that holds a reference for as long as the runtime lasts.
-func (rt *Runtime) NewRoot() native.Addr {
-	const slab = 256
-	s := &rt.statics
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if n := len(s.references); n == 0 || len(s.references[n-1]) == slab {
-		s.references = append(s.references, native.Slice[abi.Object](rt.data.Alloc(8*slab, 8), slab)[:0])
-	}
-	last := &s.references[len(s.references)-1]
-	*last = append(*last, 0)
-	return native.AddrOf(&(*last)[len(*last)-1])
-}
-
-func (rt *Runtime) newStatic(shape *abi.Shape) native.Addr {
+func newStatic(u *link.Unit, shape *abi.Shape) native.Addr {
 	if shape.Size == 8 && len(shape.Traced) == 1 {
-		return rt.NewRoot()
+		return u.NewRoot()
 	}
-	at := rt.data.Alloc(int(shape.Size), max(int(shape.Align), 8))
-	rt.statics.addRoots(at, shape)
+	at := u.Alloc(int(shape.Size), max(int(shape.Align), 8))
+	addRoots(u, at, shape)
 	return at
 }
 
 // Static returns the address of a static field that is not thread-static.
 func (rt *Runtime) Static(f *types.Field) *codeinfo.Symbol {
-	return rt.statics.addresses.get(f, func() *codeinfo.Symbol {
+	return rt.statics.addresses.getIn(f.Owner.Unit, f, func() *codeinfo.Symbol {
 		s := &codeinfo.Symbol{Kind: codeinfo.SymbolStatic, Of: f}
 		if f.HasRVA() {
 			s.Addr = native.AddrOfBytes(f.Data())
 		} else {
-			s.Addr = rt.newStatic(f.Type().Shape())
+			s.Addr = newStatic(f.Owner.Unit, f.Type().Shape())
 		}
 		return s
 	})
@@ -69,22 +54,48 @@ func (rt *Runtime) Static(f *types.Field) *codeinfo.Symbol {
 
 // ThreadStatic returns a thread-static field's offset from the thread block.
 func (rt *Runtime) ThreadStatic(f *types.Field) int32 {
-	s := &rt.statics
-	return s.offsets.get(f, func() int32 {
+	s, u := &rt.statics, f.Owner.Unit
+	return s.offsets.getIn(u, f, func() int32 {
 		shape := f.Type().Shape()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		offset := native.AlignUp(max(s.threadBytes, abi.ThreadBytes), shape.Align)
-		if shape.Size > threadBlockBytes-offset {
-			message := fmt.Sprintf("No room for '%s': thread-static fields may take %d bytes in all.", f, threadBlockBytes)
-			panic(&types.Error{Kind: types.TypeLoad, Message: message})
-		}
-		s.threadBytes = offset + shape.Size
-		for _, part := range shape.Traced {
-			s.threadRoots = append(s.threadRoots, offset+part.Offset)
-		}
+		offset := s.reserve(f, shape)
+		u.OnFree(func() { rt.vacate(u, offset, shape) })
 		return offset
 	})
+}
+
+// reserve finds room in every thread for a field of a shape.
+func (s *statics) reserve(f *types.Field, shape *abi.Shape) int32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.threadRoots == nil {
+		s.threadRoots, s.vacant = map[*link.Unit][]int32{}, map[extent][]int32{}
+	}
+	offset, key := native.AlignUp(max(s.threadBytes, abi.ThreadBytes), shape.Align), extent{shape.Size, shape.Align}
+	switch vacant := s.vacant[key]; {
+	case len(vacant) > 0:
+		offset, s.vacant[key] = vacant[0], vacant[1:]
+	case shape.Size > threadBlockBytes-offset:
+		message := fmt.Sprintf("No room for '%s': thread-static fields may take %d bytes in all.", f, threadBlockBytes)
+		panic(&types.Error{Kind: types.TypeLoad, Message: message})
+	default:
+		s.threadBytes = offset + shape.Size
+	}
+	for _, part := range shape.Traced {
+		s.threadRoots[f.Owner.Unit] = append(s.threadRoots[f.Owner.Unit], offset+part.Offset)
+	}
+	return offset
+}
+
+// vacate undoes reserve for a field of a unit that is being freed.
+func (rt *Runtime) vacate(u *link.Unit, offset int32, shape *abi.Shape) {
+	for _, t := range rt.world.threads {
+		clear(t.stackTop().Add(int(offset)).Bytes(int(shape.Size)))
+	}
+	s, key := &rt.statics, extent{shape.Size, shape.Align}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.threadRoots, u)
+	s.vacant[key] = append(s.vacant[key], offset)
 }
 
 // StaticAddress returns where this thread finds any static field.

@@ -5,7 +5,6 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/profile"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -36,14 +35,14 @@ func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options 
 func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*compiled, error) {
 	opts := rt.jitOptions(tier, entry)
 	opts.Speculation = rt.speculation(m)
-	// Code that is not cautious has baseline code to go back to.
-	if tier == jit.Optimized && entry == nil && opts.Speculation != importer.Cautious {
+	// Code that is not cautious has baseline code to go back to. An assumption would outlast collectible code.
+	if tier == jit.Optimized && entry == nil && opts.Speculation != importer.Cautious && !m.Unit.Collectible() {
 		opts.Assumptions = new(types.Assumptions)
 	}
 	if tier == jit.Baseline && entry == nil && rt.caches(m) {
 		return rt.compileThroughCache(m, opts)
 	}
-	code, err := jit.Compile(rt, m.Method, opts)
+	code, err := jit.Compile(rt.viewFrom(m.Unit), m.Method, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +51,11 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 
 // place puts code in executable memory.
 func (rt *Runtime) place(m *method, code *codeinfo.Code, opts jit.Options) *compiled {
-	c := &compiled{Code: code, start: rt.code.Copy(code.Bytes, codeinfo.Align), method: m, tier: opts.Tier, assumptions: opts.Assumptions}
-	c.end, code.Bytes, code.Relocations = c.start.Add(len(code.Bytes)), nil, nil
-	rt.codeMap.add(c)
+	c := &compiled{Code: code, start: m.Unit.CopyCode(code.Bytes, codeinfo.Align), method: m, tier: opts.Tier, assumptions: opts.Assumptions}
+	rt.codeMap.Add(m.Unit, c.start, len(code.Bytes), c)
+	keepNamedBy(m.Unit, code)
+	m.Unit.Charge(recordBytes(code))
+	code.Bytes, code.Relocations = nil, nil
 	return c
 }
 
@@ -81,15 +82,9 @@ func (rt *Runtime) Profile(m *types.Method, start bool) *profile.Profile {
 	}
 	state := rt.method(m)
 	if start && state.profile.Load() == nil {
-		state.profile.CompareAndSwap(nil, profile.New(m, rt.data, rt.haste()))
+		state.profile.CompareAndSwap(nil, profile.New(m, m.Unit, rt.haste()))
 	}
 	return state.profile.Load()
-}
-
-// MethodOfEntry returns the method or stub whose function pointer is entry, or nil.
-func (rt *Runtime) MethodOfEntry(entry native.Addr) *types.Method {
-	m, _ := rt.delegates.byEntry.find(entry)
-	return m
 }
 
 // addProbes replaces m's baseline code by code that fills in a profile.

@@ -3,10 +3,11 @@ package vm
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
 )
 
-// An exception's stack trace is a native int[] of return addresses, which are
-// turned into methods only if someone asks. An array is never changed once it
+// An exception's stack trace is an array of function pointers, so that it keeps their code.
+// They are return addresses, turned into methods only if someone asks. An array is never changed once it
 // is stored, so ExceptionDispatchInfo can share it.
 
 // earlierThrow, in place of an address, separates one throw's frames from the next's.
@@ -26,6 +27,10 @@ func traceEntries(array abi.Object) []native.Addr {
 	return native.Slice[native.Addr](abi.Elements(array), abi.Length(array))
 }
 
+func (rt *Runtime) traceClass() *types.Type {
+	return rt.traceArray.get(func() *types.Type { return rt.Loader.FunctionPointer(rt.Loader.NewSignature(nil, nil)).Vector() })
+}
+
 // StackTraceOf returns the frames that an Exception has passed through.
 func (rt *Runtime) StackTraceOf(exception abi.Object) []Frame {
 	return rt.FramesOf((exception + rt.exceptionLayout().trace).Load())
@@ -35,7 +40,7 @@ func (rt *Runtime) StackTraceOf(exception abi.Object) []Frame {
 func (rt *Runtime) FramesOf(trace abi.Object) (frames []Frame) {
 	for _, pc := range traceEntries(trace) {
 		if pc != earlierThrow {
-			frames = rt.codeMap.find(pc).appendFrames(frames, pc)
+			frames = rt.codeMap.Find(pc).appendFrames(frames, pc)
 		} else if len(frames) > 0 {
 			frames[len(frames)-1].EndsEarlierThrow = true
 		}
@@ -62,7 +67,7 @@ func (t *Thread) recordTrace(exception *abi.Object) {
 		return
 	}
 	length := min(len(t.traceOf(*exception))+len(passed), maxTrace)
-	array := t.tryAllocate(t.Loader.Known.IntPtr.Vector().Table(), length, 0)
+	array := t.tryAllocate(t.traceClass().Table(), length, 0)
 	if array != 0 {
 		entries := native.Slice[native.Addr](abi.Elements(array), length)
 		copy(entries[copy(entries, t.traceOf(*exception)):], passed)

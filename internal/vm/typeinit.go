@@ -66,6 +66,7 @@ func (t *Thread) claim(class *types.Type) (init *initializer, first, wait bool) 
 		}
 		init = &initializer{runner: t, done: make(chan struct{})}
 		s.byType[class] = init
+		class.Unit.OnFree(func() { s.forget(class) })
 		return init, true, false
 	}
 	for link := init; link != nil && link.runner != nil; link = link.runner.awaited {
@@ -75,6 +76,12 @@ func (t *Thread) claim(class *types.Type) (init *initializer, first, wait bool) 
 	}
 	t.awaited = init
 	return init, false, true
+}
+
+func (s *initializers) forget(class *types.Type) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.byType, class)
 }
 
 func (t *Thread) runInitializer(class *types.Type, init *initializer) {
@@ -92,7 +99,7 @@ func (t *Thread) runInitializer(class *types.Type, init *initializer) {
 		return
 	}
 	// If wrapping fails too, the bare exception stands for the failure.
-	init.failure = t.NewRoot()
+	init.failure = class.Unit.NewRoot()
 	init.failure.Store(e.Object)
 	wrapper := t.CoreType("System.TypeInitializationException").FindMethod(".ctor", t.Loader.Known.String, t.exceptionLayout().class)
 	name := t.FrozenString(strings.TrimPrefix(class.Namespace+"."+class.Name, ".")) // .NET leaves out enclosing types

@@ -20,6 +20,9 @@ type builder struct {
 	references map[assemblyKey]metadata.Token
 }
 
+// entryBytes is about what Go's heap holds for each name, signature or body of a dynamic assembly, with the row that it is in.
+const entryBytes = 256
+
 // builders holds a runtime's builders, by the IDs of their modules.
 type builders struct{ sync.Map }
 
@@ -33,8 +36,8 @@ func builderOf(c *vm.Call) *builder {
 
 // createAssembly makes an assembly that has a name and no types. No name leads to it.
 func createAssembly(c *vm.Call) {
-	const context, nameParts, hashAlgorithm, result = 0, 1, 2, 4
-	const sha1, unspecified = 0x8004, 0xFFFF
+	const context, nameParts, hashAlgorithm, access, result = 0, 1, 2, 3, 4
+	const sha1, unspecified, collect = 0x8004, 0xFFFF, 8
 	name := reflection.AssemblyNameAt(c.Addr(nameParts))
 	if name.Name == "" {
 		c.Throw("System.ArgumentException", "AssemblyName.Name cannot be null or an empty string.")
@@ -46,12 +49,21 @@ func createAssembly(c *vm.Call) {
 	}
 	var mvid [16]byte
 	_, _ = rand.Read(mvid[:]) // never fails
-	rt := c.Runtime
-	out := metadata.NewDynamic("RefEmit_InMemoryManifestModule", mvid, func(size int) []byte { return rt.Data(size, 8).Bytes(size) })
+	unit := reflection.UnitOf(c, c.Addr(context).Load())
+	if ofContext := unit; c.Int(access)&collect != 0 || ofContext.Collectible() {
+		unit = c.NewUnit()
+		unit.Keep(ofContext)
+	}
+	out := metadata.NewDynamic("RefEmit_InMemoryManifestModule", mvid, func(size int) []byte {
+		unit.Charge(entryBytes)
+		return unit.Alloc(size, 8).Bytes(size)
+	})
 	out.Add(metadata.TableAssembly, append([]uint32{cmp.Or(uint32(c.Int(hashAlgorithm)), sha1)}, identity(out, name)...)...)
 
-	m := c.Loader.AddPrivate(out.Image)
-	vm.State[builders](rt).Store(m.ID, &builder{target: m, out: out, references: map[assemblyKey]metadata.Token{}})
+	m := c.Loader.AddPrivate(out.Image, unit)
+	all := vm.State[builders](c.Runtime)
+	all.Store(m.ID, &builder{target: m, out: out, references: map[assemblyKey]metadata.Token{}})
+	unit.OnFree(func() { all.Delete(m.ID) })
 	reflection.Adopt(c, c.Addr(context).Load(), m)
 	c.Heap.WriteRef(c.Addr(result), reflection.AssemblyObject(c, m))
 }

@@ -16,7 +16,10 @@ func Bind(b *vm.Bindings) {
 	})
 	for _, area := range []edits{typeEdits, memberEdits, referenceEdits} {
 		for entryPoint, edit := range area {
-			b.Import(entryPoint, func(c *vm.Call) { edit(call{c, builderOf(c)}) })
+			b.Import(entryPoint, func(c *vm.Call) {
+				edit(call{c, builderOf(c)})
+				c.CheckMemory()
+			})
 		}
 	}
 	resolveAssembly := b.ResolveAssembly

@@ -57,6 +57,9 @@ func (b *builder) scopeOf(m *types.Module) metadata.Token {
 	if m == b.target {
 		return 0
 	}
+	if m.Unit.Collectible() && !b.target.Unit.Collectible() {
+		panic(&types.Error{Kind: types.NotSupported, Message: "A non-collectible assembly may not reference a collectible assembly."})
+	}
 	return b.assemblyRef(assemblyKey{loaded: m}, m.Identity())
 }
 

@@ -3,6 +3,7 @@ package interop
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -77,13 +78,20 @@ func (l layouter) fieldsBuffer(class *types.Type) form {
 	return l.objectBuffer(class, fields.size, il("ldc.i4.1; conv.i", nil), func(op operation, _ string) step { return fields.steps[op] })
 }
 
+type bufferKey struct {
+	class *types.Type
+	wide  bool
+}
+
 // anyBuffer lends C an object in the way that its own class asks for. One that needs no converter is pinned.
 func (s *stub) anyBuffer() form {
 	known, wide := &s.Loader.Known, s.wide
-	choose := s.NewPure(known.Object, "<ConverterOf>", s.Loader.NewSignature(nil, known.IntPtr, known.Object), func(c *vm.Call) {
+	choose := s.NewPure(s.owner, "<ConverterOf>", s.Loader.NewSignature(nil, known.IntPtr, known.Object), func(c *vm.Call) {
 		class := c.TypeOf(c.Object(0))
 		if class.IsValueType() || !hasLayout(class) || !structureOf(c.Runtime, class).blittable {
-			c.Return(converter(c.Runtime, bufferFor(c, class, wide)))
+			c.Return(cached(&vm.State[state](c.Runtime).converters, class.Unit, bufferKey{class, wide}, func() native.Addr {
+				return converter(c.Runtime, class, bufferFor(c, class, wide))
+			}))
 		}
 	})
 	f := pointer(steps{})

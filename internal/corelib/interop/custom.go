@@ -46,8 +46,8 @@ func customMarshaler(t *vm.Thread, scope *types.Type, as marshalAs, contract *ty
 	found := t.Invoke(t.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeReferencedByCustomAttribute", 2), name, module)
 	class := t.Loader.TypeOf(t.FieldOf(found, "m_handle").Load())
 
-	return cached(&vm.State[state](t.Runtime).marshalers, marshalerKey{class, as.cookie}, func() native.Addr {
-		instance, root := getInstance(t, class, as.cookie, contract), t.NewRoot()
+	return cached(&vm.State[state](t.Runtime).marshalers, class.Unit, marshalerKey{class, as.cookie}, func() native.Addr {
+		instance, root := getInstance(t, class, as.cookie, contract), class.Unit.NewRoot()
 		root.Store(instance)
 		return root
 	}).Load()

@@ -172,7 +172,7 @@ func delegateFor(t *vm.Thread, function native.Addr, class *types.Type) abi.Obje
 
 // delegateCaller returns the Code of a class's delegates that call C.
 func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
-	return cached(&vm.State[state](rt).callers, class, func() *types.Method {
+	return cached(&vm.State[state](rt).callers, class.Unit, class, func() *types.Method {
 		invoke := vm.InvokeMethod(class)
 		return rt.NewDeferredStub(class, "<CallC>", invoke.Sig(), func() *types.Body {
 			return indirectBody(rt, class, invokedBy(invoke), 1, func(s *stub) {
@@ -185,7 +185,7 @@ func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
 // delegateCallback returns the Code of a class's callbacks, whose Argument is the handle.
 func delegateCallback(t *vm.Thread, class *types.Type) *types.Method {
 	rt := t.Runtime
-	return cached(&vm.State[state](rt).callbackStubs, class, func() *types.Method {
+	return cached(&vm.State[state](rt).callbackStubs, class.Unit, class, func() *types.Method {
 		invoke := vm.InvokeMethod(class)
 		newStub(rt, class, invokedBy(invoke), true).check(t) // for C could not take the exception
 		collected := rt.NewFunc(class, "<Collected>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/corelib/threading"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
@@ -24,7 +25,7 @@ const (
 
 type state struct {
 	structures    sync.Map // structureKey to *structure
-	converters    sync.Map // *structure to the address of its stub
+	converters    sync.Map // a *structure or a bufferKey to the address of its stub
 	callers       sync.Map // a delegate's class, or a calliKey, to the stub that calls C
 	callbackStubs sync.Map // a delegate's class to the stub that C calls
 	marshalers    sync.Map // marshalerKey to the root that holds the instance
@@ -33,11 +34,12 @@ type state struct {
 	callbacks     callbacks
 }
 
-// cached calls build with no lock held. If several race, all get the first one's result.
-func cached[T any](cache *sync.Map, key any, build func() T) T {
+// cached calls build with no lock held. If several race, all get the first one's result. It is forgotten when u is freed.
+func cached[T any](cache *sync.Map, u *link.Unit, key any, build func() T) T {
 	value, ok := cache.Load(key)
 	if !ok {
 		value, _ = cache.LoadOrStore(key, build())
+		u.OnFree(func() { cache.Delete(key) })
 	}
 	return value.(T)
 }
@@ -92,7 +94,7 @@ func structureStub(c *vm.Call) {
 	s := structureOf(c.Runtime, class)
 	c.Addr(1).Store(0)
 	if !s.blittable {
-		c.Addr(1).Store(cached(&vm.State[state](c.Runtime).converters, s, func() native.Addr { return converter(c.Runtime, s.form) }))
+		c.Addr(1).Store(cached(&vm.State[state](c.Runtime).converters, class.Unit, s, func() native.Addr { return converter(c.Runtime, class, s.form) }))
 	}
 	c.Addr(2).Store(native.Addr(s.size))
 	c.ReturnBool(true)
@@ -146,7 +148,7 @@ type calliKey struct {
 func (stubs) Caller(rt *vm.Runtime, module *types.Module, sig *types.Signature) *types.Method {
 	params, loader := sig.Arguments(), rt.Loader
 	key := calliKey{module, loader.FunctionPointer(loader.NewSignature(nil, sig.Result, params...))}
-	return cached(&vm.State[state](rt).callers, key, func() *types.Method {
+	return cached(&vm.State[state](rt).callers, link.Younger(module.Unit, key.pointer.Unit), key, func() *types.Method {
 		owner := module.GlobalType()
 		own := loader.NewSignature(nil, sig.Result, append(slices.Clone(params), loader.Known.IntPtr)...)
 		return rt.NewDeferredStub(owner, "<CallC>", own, func() *types.Body {

@@ -190,7 +190,7 @@ func (s *search) probeOnce() native.Addr {
 	}
 	library := s.probe()
 	if library != 0 {
-		found.Store(s.name, library)
+		found.Store(strings.Clone(s.name), library) // its assembly may be unloaded
 	}
 	return library
 }

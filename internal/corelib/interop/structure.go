@@ -50,7 +50,7 @@ func structureOf(rt *vm.Runtime, class *types.Type) *structure {
 }
 
 func (l layouter) structure(class *types.Type) *structure {
-	return cached(&vm.State[state](l.Runtime).structures, structureKey{class, l.verbatim}, func() *structure {
+	return cached(&vm.State[state](l.Runtime).structures, class.Unit, structureKey{class, l.verbatim}, func() *structure {
 		l.depth++
 		if l.depth > types.MaxDepth {
 			panic(typeLoadError("Type '%s' cannot be marshaled as an unmanaged structure; "+

@@ -143,8 +143,8 @@ func converterSignature(l *types.Loader) *types.Signature {
 }
 
 // converter makes a function of f's steps.
-func converter(rt *vm.Runtime, f form) native.Addr {
-	return rt.Entry(rt.NewDeferredStub(rt.CoreType(marshalClass), "<Convert>", converterSignature(rt.Loader), func() *types.Body {
+func converter(rt *vm.Runtime, owner *types.Type, f form) native.Addr {
+	return rt.Entry(rt.NewDeferredStub(owner, "<Convert>", converterSignature(rt.Loader), func() *types.Body {
 		w, at := &writer{rt: rt, cleanup: "ldarg.3"}, site{"ldarg.0", "ldarg.1"}
 		for op, s := range f.steps {
 			if s != nil {

@@ -63,8 +63,7 @@ func bindAssemblies(b binder) {
 				c.setAssembly(1, m.Owner.Module)
 			}
 		},
-		// Assemblies are neither unloaded nor edited.
-		"GetIsCollectible": returnsZero, "IsApplyUpdateSupported": returnsZero,
+		"IsApplyUpdateSupported": returnsZero,
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
@@ -19,7 +20,7 @@ import (
 func Bind(b *vm.Bindings) {
 	for _, area := range []func(binder){
 		bindTypes, bindTypeMembers, bindTables, bindActivation, bindMethods, bindInvoke, bindFields, bindSignatures,
-		bindModules, bindMetadata, bindAttributes, bindAssemblies, bindLoading, bindDelegates, bindDynamic,
+		bindModules, bindMetadata, bindAttributes, bindAssemblies, bindLoading, bindDelegates, bindDynamic, bindUnloading,
 	} {
 		area(binder{b})
 	}
@@ -70,6 +71,7 @@ func (b binder) imports(prefix string, list funcs) {
 	for name, f := range list {
 		b.Import(prefix+name, serve(func(c call) {
 			f(c)
+			c.CheckMemory()
 			announce(c.Thread) // a QCall returns no object, so it can still run guest code
 		}))
 	}
@@ -81,12 +83,13 @@ func returnsZero(call) {}
 // state is what reflection remembers of one runtime. Its lock is never held
 // across anything that can collect.
 type state struct {
-	mu       sync.Mutex
-	modules  map[*types.Module]*moduleObjects
-	names    map[string]native.Addr
-	dynamic  map[*types.Method]*dynamicMethod
-	entry    *types.Module
-	allocate *types.Method
+	mu         sync.Mutex
+	modules    map[*types.Module]*moduleObjects
+	names      map[ownedText]native.Addr
+	allocators map[*link.Unit]abi.Object
+	dynamic    map[*types.Method]*dynamicMethod
+	entry      *types.Module
+	allocate   *types.Method
 }
 
 func (c call) state() *state { return vm.State[state](c.Runtime) }
@@ -255,10 +258,15 @@ func bytesIn(array abi.Object) []byte {
 	return abi.Elements(array).Bytes(abi.Length(array))
 }
 
-// cString returns lasting NUL-terminated text, for a name that is in no image.
-func (c call) cString(text string) (at native.Addr) {
+type ownedText struct {
+	unit *link.Unit
+	text string
+}
+
+// cString returns NUL-terminated text that lasts as long as u, for a name that is in no image.
+func (c call) cString(u *link.Unit, text string) (at native.Addr) {
 	c.locked(func(s *state) {
-		at = remember(&s.names, text, func() native.Addr { return c.CString(text) })
+		at = rememberIn(s, u, &s.names, ownedText{u, text}, func() native.Addr { return u.Copy([]byte(text+"\x00"), 1) })
 	})
 	return at
 }

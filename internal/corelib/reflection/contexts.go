@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
@@ -14,9 +15,10 @@ import (
 const loadContextClass = "System.Runtime.Loader.AssemblyLoadContext"
 
 // A loadContext is the native side of an AssemblyLoadContext. Its native handle
-// is its place in contexts.all, from 1. Where a context is passed, nil stands for the default one.
+// is its key in contexts.all, never used twice. Where a context is passed, nil stands for the default one.
 type loadContext struct {
 	handle    native.Addr // a GC handle to the object
+	unit      *link.Unit
 	isDefault bool
 }
 
@@ -33,7 +35,8 @@ type contexts struct {
 	files Files
 
 	mu     sync.Mutex
-	all    []*loadContext
+	all    map[int]*loadContext
+	made   int
 	owners map[*types.Module]*loadContext // absent for the default context
 	// named holds the assemblies of custom contexts, and all satellites. The loader knows the others.
 	named     map[contextName]*types.Module
@@ -58,17 +61,28 @@ func Attach(rt *vm.Runtime, files Files) { contextsOf(rt).files = files }
 func (s *contexts) add(context *loadContext) (nativeHandle int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.all = append(s.all, context)
-	return len(s.all)
+	s.made++
+	put(&s.all, s.made, context)
+	return s.made
 }
 
 func (s *contexts) at(nativeHandle native.Addr) *loadContext {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if nativeHandle > 0 && int(nativeHandle) <= len(s.all) && !s.all[nativeHandle-1].isDefault {
-		return s.all[nativeHandle-1]
+	return s.all[int(nativeHandle)]
+}
+
+// contextAt returns the context that has a native handle, and keeps it for this call.
+func (c call) contextAt(nativeHandle native.Addr) *loadContext {
+	context := contextsOf(c.Runtime).at(nativeHandle)
+	if context == nil && nativeHandle != 0 {
+		c.throwResource("System.InvalidOperationException", "AssemblyLoadContext_Verify_NotUnloading")
 	}
-	return nil
+	if context == nil || context.isDefault {
+		return nil
+	}
+	c.KeepUnit(context.unit)
+	return context
 }
 
 func (s *contexts) owner(m *types.Module) *loadContext {
@@ -84,11 +98,12 @@ func (s *contexts) find(name contextName) *types.Module {
 }
 
 // claim returns the assembly that has a name, which is img's unless another thread came first.
-func (s *contexts) claim(l *types.Loader, name contextName, img *metadata.Image) *types.Module {
+func (c call) claim(name contextName, img *metadata.Image) *types.Module {
+	s := contextsOf(c.Runtime)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	m := remember(&s.named, name, func() *types.Module { return l.AddPrivate(img) })
-	put(&s.owners, m, name.context)
+	m := remember(&s.named, name, func() *types.Module { return c.Loader.AddPrivate(img, c.unitOf(name.context)) })
+	s.own(m, name.context)
 	return m
 }
 
@@ -107,7 +122,7 @@ func (s *contexts) wasLoadedByCall(m *types.Module) bool {
 
 // contextIn returns the context of an AssemblyLoadContext object.
 func (c call) contextIn(o abi.Object) *loadContext {
-	return contextsOf(c.Runtime).at(c.FieldOf(o, "_nativeAssemblyLoadContext").Load())
+	return c.contextAt(c.FieldOf(o, "_nativeAssemblyLoadContext").Load())
 }
 
 // handleOf returns a GC handle to a context's object, which for the default one may have to be made.
@@ -116,10 +131,13 @@ func (c call) handleOf(context *loadContext) native.Addr {
 		return context.handle
 	}
 	nativeHandle := c.FieldOf(c.Invoke(c.CoreMethod(loadContextClass, "get_Default", 0)), "_nativeAssemblyLoadContext").Load()
-	s := contextsOf(c.Runtime)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.all[nativeHandle-1].handle
+	return contextsOf(c.Runtime).at(nativeHandle).handle
+}
+
+// UnitOf returns the unit of an AssemblyLoadContext's assemblies.
+func UnitOf(caller *vm.Call, contextObject abi.Object) *link.Unit {
+	c := call{caller}
+	return c.unitOf(c.contextIn(contextObject))
 }
 
 // Adopt makes m, which no name leads to, belong to an AssemblyLoadContext, and tells the listeners.
@@ -127,7 +145,7 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 	c, s := call{caller}, contextsOf(caller.Runtime)
 	context := c.contextIn(contextObject)
 	s.mu.Lock()
-	put(&s.owners, m, context)
+	s.own(m, context)
 	s.mu.Unlock()
 	announce(c.Thread)
 }
@@ -137,16 +155,14 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 func announce(t *vm.Thread) {
 	s := contextsOf(t.Runtime)
 	s.mu.Lock()
-	added := t.Loader.ModulesAfter(s.announced)
-	s.announced += len(added)
+	added := t.Loader.NewModules(&s.announced)
 	s.mu.Unlock()
 	if len(added) == 0 || t.Static(t.CoreType(loadContextClass).Field("AssemblyLoad")).Addr.Load() == 0 {
 		return
 	}
-	for _, m := range added {
-		_ = t.Try(func() {
-			t.Invoke(t.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), AssemblyObject(&vm.Call{Thread: t}, m))
-		})
+	c := call{&vm.Call{Thread: t}}
+	for _, m := range c.keepModules(added) {
+		_ = t.Try(func() { t.Invoke(t.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.objectsOf(m).assembly) })
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
@@ -14,6 +15,7 @@ import (
 // A dynamicMethod is the runtime's side of a System.Reflection.Emit.DynamicMethod.
 // Compilers cannot run guest code, so all its tokens are resolved before its
 // first use. That cannot be when it is made, for it may name itself.
+// It is a unit by itself, which keeps the managed objects and is kept by their handle to it.
 type dynamicMethod struct {
 	resolver native.Addr // a root that holds the DynamicResolver
 	body     types.Body
@@ -40,11 +42,15 @@ func (c call) dynamicOf(m *types.Method) (d *dynamicMethod) {
 }
 
 func newDynamicMethod(c call) {
-	module, d := c.module(0), &dynamicMethod{resolver: c.NewRoot()}
-	d.resolver.Store(c.get(4))
-	m := c.Loader.NewMethod(module.GlobalType(), c.Addr(1).CString(), module.DynamicSignature(c.Addr(2).Bytes(c.Int(3))), &d.body)
-	c.locked(func(s *state) { put(&s.dynamic, m, d) })
-	c.setMethod(5, m)
+	const name, signature, resolver, result = 1, 2, 4, 5
+	unit, module := c.NewUnit(), c.module(0)
+	d := &dynamicMethod{resolver: unit.NewRoot()}
+	d.resolver.Store(c.get(resolver))
+	c.Heap.SuppressFinalizer(c.get(resolver)) // which only tells CoreCLR that the method can go
+	sig := module.DynamicSignature(c.Addr(signature).Bytes(c.Int(signature + 1)))
+	m := c.Loader.NewMethodIn(unit, module.GlobalType(), c.Addr(name).CString(), sig, &d.body)
+	c.locked(func(s *state) { rememberIn(s, unit, &s.dynamic, m, func() *dynamicMethod { return d }) })
+	c.setMethod(result, m)
 }
 
 // finishDynamic gives m its body, if it is a dynamic method, and likewise those that it names.
@@ -59,7 +65,7 @@ func (c call) finishDynamic(m *types.Method) {
 		if d == nil || done {
 			continue
 		}
-		r := dynamicReader{call: c, resolver: d.resolver, module: queue[0].Owner.Module, tokens: dynamicTokens{}}
+		r := dynamicReader{call: c, resolver: d.resolver, unit: queue[0].Unit, module: queue[0].Owner.Module, tokens: dynamicTokens{}}
 		bodies[d] = r.body()
 		queue = append(queue, r.callees...)
 	}
@@ -76,6 +82,7 @@ func (c call) finishDynamic(m *types.Method) {
 type dynamicReader struct {
 	call
 	resolver native.Addr
+	unit     *link.Unit
 	module   *types.Module
 	tokens   dynamicTokens
 	callees  []*types.Method
@@ -112,6 +119,10 @@ func (r *dynamicReader) body() types.Body {
 		}
 		offset = in.Next
 	}
+	for _, local := range body.Locals {
+		r.unit.Keep(local.Type.Unit)
+	}
+	r.unit.Charge(body.OwnBytes() + len(body.Code) + len(r.tokens)*tokenBytes)
 	return body
 }
 
@@ -148,27 +159,35 @@ func (r *dynamicReader) resolve(tok metadata.Token, kind cil.OperandKind) {
 	case cil.OperandString:
 		if text := r.ask("GetStringLiteral", native.Addr(tok)); text != 0 {
 			r.tokens[tok] = slices.Clone(abi.Chars(text))
+			r.unit.Charge(2 * abi.Length(text))
 		}
 		return
 	case cil.OperandSignature:
-		r.tokens[tok] = r.module.DynamicSignature(bytesIn(r.ask("ResolveSignature", native.Addr(tok), 0)))
+		sig := r.module.DynamicSignature(bytesIn(r.ask("ResolveSignature", native.Addr(tok), 0)))
+		r.tokens[tok] = sig
+		r.unit.Keep(r.Loader.FunctionPointer(sig).Unit)
 		return
 	}
 	r.ask("ResolveToken", native.Addr(tok), r.out(0), r.out(1), r.out(2))
 	var t *types.Type
 	if handle := r.out(0).Load(); handle != 0 {
 		t = r.Loader.TypeOf(handle)
+		r.unit.Keep(t.Unit)
 	}
 	switch method, field := int(r.out(1).Load()), int(r.out(2).Load()); {
 	case method != 0:
 		m := seenFrom(r.Loader.MethodByID(method), t)
 		r.tokens[tok], r.callees = m, append(r.callees, m)
+		r.unit.Keep(m.Unit)
 	case field != 0:
 		r.tokens[tok] = r.Loader.FieldByID(field)
 	case t != nil:
 		r.tokens[tok] = t
 	}
 }
+
+// tokenBytes is about what an entry of dynamicTokens takes.
+const tokenBytes = 48
 
 // dynamicTokens is a types.Resolver whose answers are all known.
 type dynamicTokens map[metadata.Token]any

@@ -19,8 +19,7 @@ func bindFields(b binder) {
 		"GetStaticFieldForGenericType": func(c call) {
 			c.ReturnInt(c.field(0).On(c.handleType(1)).ID)
 		},
-		"AcquiresContextFromThis":    func(c call) { c.ReturnBool(!c.field(0).IsStatic() && c.field(0).Owner.Args != nil) },
-		"GetLoaderAllocatorInternal": returnsZero,
+		"AcquiresContextFromThis": func(c call) { c.ReturnBool(!c.field(0).IsStatic() && c.field(0).Owner.Args != nil) },
 	})
 	b.imports("RuntimeFieldHandle_", funcs{
 		"GetValue": func(c call) {

@@ -5,32 +5,26 @@ import (
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
-	"github.com/ilk/ilk/internal/vm"
 )
 
 func bindLoading(b binder) {
 	b.methods(loadContextClass, funcs{"IsTracingEnabled": returnsZero})
 	b.imports("AssemblyNative_", funcs{
-		"InitializeAssemblyLoadContext": func(c call) {
-			c.ReturnInt(contextsOf(c.Runtime).add(&loadContext{handle: c.Addr(0), isDefault: c.Bool(1)}))
-		},
 		"GetLoadContextForAssembly": func(c call) {
 			if context := contextsOf(c.Runtime).owner(c.module(0)); context != nil {
 				c.Return(context.handle)
 			}
 		},
-		// Assemblies stay, and so the strong handle that is passed keeps their context.
-		"PrepareForAssemblyLoadContextRelease": returnsZero,
-
 		"InternalLoad":     loadByName,
 		"LoadFromPath":     loadFromPath,
 		"LoadFromStream":   loadFromStream,
 		"GetAssemblyCount": func(c call) { c.ReturnInt(len(c.Loader.Modules())) },
 		"GetLoadedAssemblies": func(c call) {
-			modules := c.Loader.Modules()
+			modules := c.keepModules(c.Loader.Modules())
 			c.set(0, c.newObjects("System.Reflection.Assembly", len(modules), func(i int) abi.Object { return c.objectsOf(modules[i]).assembly }))
 		},
 	})
@@ -108,15 +102,6 @@ func loadFromStream(c call) {
 	c.setAssembly(5, c.addImage("", func() []byte { return c.Addr(1).Bytes(c.Int(2)) }, c.Addr(3).Bytes(c.Int(4))))
 }
 
-// CopyImage parses a copy of data that lasts as long as the runtime, or throws.
-func CopyImage(c *vm.Call, path string, data []byte) *metadata.Image {
-	img, err := metadata.Parse(path, call{c}.copyToRuntime(data))
-	if err != nil {
-		c.ThrowError(err)
-	}
-	return img
-}
-
 // An identity tells whether two files hold the same assembly.
 type identity struct {
 	metadata.AssemblyRef
@@ -143,17 +128,20 @@ func identify(path string, data []byte) identity {
 // argument, unless that has one of the same name. The data may move at a collection.
 func (c call) addImage(path string, data func() []byte, symbols []byte) *types.Module {
 	all := contextsOf(c.Runtime)
-	context, id := all.at(c.Addr(0)), identify(path, data())
+	context, id := c.contextAt(c.Addr(0)), identify(path, data())
 	m := c.named(context, id.Name, id.Culture)
 	if m == nil {
-		img := CopyImage(c.Call, path, data())
+		img, err := metadata.Parse(path, copyTo(c.unitOf(context), data()))
+		if err != nil {
+			c.ThrowError(err)
+		}
 		if context == nil && id.Culture == "" {
 			c.Loader.Add(img)
 			m = c.Loader.Loaded(id.Name)
 		} else {
-			m = all.claim(c.Loader, nameIn(context, id.Name, id.Culture), img)
+			m = c.claim(nameIn(context, id.Name, id.Culture), img)
 		}
-		all.loadedByCall(m, c.copyToRuntime(symbols))
+		all.loadedByCall(m, copyTo(m.Unit, symbols))
 	}
 	switch name := types.DisplayName(id.AssemblyRef); {
 	case m == c.Loader.Core:
@@ -167,11 +155,9 @@ func (c call) addImage(path string, data func() []byte, symbols []byte) *types.M
 	return m
 }
 
-func (c call) copyToRuntime(data []byte) []byte {
+func copyTo(u *link.Unit, data []byte) []byte {
 	if len(data) == 0 {
 		return nil
 	}
-	copied := c.Data(len(data), native.PageBytes).Bytes(len(data))
-	copy(copied, data)
-	return copied
+	return u.Copy(data, native.PageBytes).Bytes(len(data))
 }

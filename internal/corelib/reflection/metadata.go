@@ -95,7 +95,7 @@ func (c call) scope() *metadata.Image { return c.Loader.ModuleByID(int(c.Addr(0)
 // setName writes the address of a string in an image, where a NUL follows it.
 func (c call) setName(arg int, name string) {
 	if name == "" {
-		c.Addr(arg).Store(c.cString(""))
+		c.Addr(arg).Store(c.cString(c.Permanent(), ""))
 	} else {
 		c.Addr(arg).Store(native.AddrOfString(name))
 	}

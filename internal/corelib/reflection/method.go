@@ -23,17 +23,15 @@ func bindMethods(b binder) {
 		"HasMethodInstantiation": func(c call) { c.ReturnBool(len(c.method(0).Args) > 0) },
 	})
 	b.methods("System.RuntimeMethodHandle", funcs{
-		"GetImplAttributes":          implAttributes,
-		"GetSlot":                    getSlot,
-		"GetUtf8NameInternal":        methodName,
-		"GetMethodFromCanonical":     func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
-		"IsTypicalMethodDefinition":  func(c call) { m := c.methodIn(c.Object(0)); c.ReturnBool(m == m.Typical()) },
-		"GetLoaderAllocatorInternal": returnsZero,
-		"GetGenericParameterCount":   func(c call) { c.ReturnInt(len(c.method(0).Args)) },
+		"GetImplAttributes":         implAttributes,
+		"GetSlot":                   getSlot,
+		"GetUtf8NameInternal":       methodName,
+		"GetMethodFromCanonical":    func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
+		"IsTypicalMethodDefinition": func(c call) { m := c.methodIn(c.Object(0)); c.ReturnBool(m == m.Typical()) },
+		"GetGenericParameterCount":  func(c call) { c.ReturnInt(len(c.method(0).Args)) },
 	})
 	b.imports("RuntimeMethodHandle_", funcs{
 		"GetFunctionPointer":         functionPointer,
-		"GetIsCollectible":           returnsZero,
 		"ConstructInstantiation":     instantiationName,
 		"GetMethodInstantiation":     func(c call) { c.set(1, c.newTypes(c.method(0).Args, c.Bool(2))) },
 		"GetStubIfNeededSlow":        instantiateMethod,
@@ -77,7 +75,7 @@ func methodName(c call) {
 	if m := c.method(0); m.Token != 0 {
 		c.Return(native.AddrOfString(m.Name))
 	} else {
-		c.Return(c.cString(m.Name))
+		c.Return(c.cString(m.Unit, m.Name))
 	}
 }
 
@@ -87,6 +85,7 @@ func functionPointer(c call) {
 		c.Throw("System.InvalidOperationException", "Could not execute the method because either the method itself or the containing type is not fully instantiated.")
 	}
 	c.finishDynamic(m)
+	c.Permanent().Keep(m.Unit) // nothing tells when the pointer is dropped
 	c.Return(c.Entry(m).Addr)
 }
 

@@ -15,9 +15,9 @@ type moduleObjects struct{ module, assembly abi.Object }
 
 func (c call) objectsOf(m *types.Module) (objects *moduleObjects) {
 	c.locked(func(s *state) {
-		objects = remember(&s.modules, m, func() *moduleObjects {
-			module := c.NewFrozen(c.CoreType("System.Reflection.RuntimeModule"))
-			assembly := c.NewFrozen(c.CoreType("System.Reflection.RuntimeAssembly"))
+		objects = rememberIn(s, m.Unit, &s.modules, m, func() *moduleObjects {
+			module := c.NewFrozen(m.Unit, c.CoreType("System.Reflection.RuntimeModule"))
+			assembly := c.NewFrozen(m.Unit, c.CoreType("System.Reflection.RuntimeAssembly"))
 			c.FieldOf(module, "m_pData").Store(native.Addr(m.ID))
 			c.FieldOf(module, "m_runtimeAssembly").Store(assembly)
 			c.FieldOf(assembly, "m_assembly").Store(native.Addr(m.ID))

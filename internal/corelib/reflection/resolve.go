@@ -75,7 +75,7 @@ func (c call) named(context *loadContext, name, culture string) *types.Module {
 		return m
 	}
 	if img := all.files.Satellite(name, culture); img != nil {
-		return all.claim(c.Loader, key, img)
+		return c.claim(key, img)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func resourceData(c call) {
 	if m, row := findResource(c.module(0), c.Addr(1).WideString(), 0); m != nil {
 		data := m.Image.ResourceData(row.Offset)
 		c.setInt(2, len(data))
-		c.Return(cmp.Or(native.AddrOfBytes(data), c.cString("")))
+		c.Return(cmp.Or(native.AddrOfBytes(data), c.cString(c.Permanent(), "")))
 	}
 }
 

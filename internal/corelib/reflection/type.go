@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -25,7 +24,7 @@ func bindTypes(b binder) {
 		"ContainsGenericVariables": func(c call) { c.ReturnBool(c.objectType(0).IsOpen()) },
 	})
 	b.methods(typeHandle, funcs{
-		"GetUtf8NameInternal":        func(c call) { c.Return(c.cString(c.handleType(0).Name)) },
+		"GetUtf8NameInternal":        func(c call) { t := c.handleType(0); c.Return(c.cString(t.Unit, t.Name)) },
 		"GetGenericVariableIndex":    func(c call) { c.ReturnInt(c.objectType(0).Index) },
 		"CompareCanonicalHandles":    func(c call) { c.ReturnBool(sameCanonically(c.objectType(0), c.objectType(1))) },
 		"IsUnmanagedFunctionPointer": func(c call) { sig := c.objectType(0).Sig; c.ReturnBool(sig != nil && sig.Unmanaged) },
@@ -47,7 +46,7 @@ func bindTypes(b binder) {
 		"MakeByRef":                    func(c call) { c.setType(1, c.qcallType(0).ByRef()) },
 		"MakePointer":                  func(c call) { c.setType(1, c.qcallType(0).Pointer()) },
 		"SatisfiesConstraints":         satisfiesConstraints,
-		"AllocateTypeAssociatedMemory": func(c call) { c.Return(c.Data(c.Int(1), 16)) },
+		"AllocateTypeAssociatedMemory": func(c call) { c.Return(c.qcallType(0).Unit.Alloc(c.Int(1), 16)) },
 		"GetDeclaringTypeHandleForGenericVariable": func(c call) {
 			owner, _ := c.handleType(0).Declarer()
 			c.returnType(owner)
@@ -60,12 +59,6 @@ func bindTypes(b binder) {
 			sig := c.qcallType(0).Sig
 			c.set(1, c.newTypes(append([]*types.Type{sig.Result}, sig.Params...), false))
 		},
-		// Nothing is ever unloaded.
-		"IsCollectible": returnsZero, "RegisterCollectibleTypeDependency": returnsZero,
-	})
-	b.imports("QCall_", funcs{
-		"GetGCHandleForTypeHandle":  func(c call) { c.Return(c.NewHandle(heap.HandleKind(c.Int(1)), 0)) },
-		"FreeGCHandleForTypeHandle": func(c call) { c.Heap.FreeHandle(c.Addr(1)) },
 	})
 	b.imports("ReflectionInvocation_", funcs{
 		"RunClassConstructor": runClassConstructor,

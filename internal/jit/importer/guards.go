@@ -49,9 +49,9 @@ func (im *Importer) callVirtual(m *types.Method) {
 	im.dispatch(dispatch{
 		sig: sig, key: im.tableOf(this), reason: reasonClass, fallback: fallback,
 		guess: func(handle native.Addr) guess {
-			class := im.loader.TypeOf(handle)
+			class := im.rt.GuessedClass(handle)
 			var target *types.Method
-			if attempt(func() { target = im.settledTarget(m, class, true) }) != nil || target == nil {
+			if class == nil || attempt(func() { target = im.settledTarget(m, class, true) }) != nil || target == nil {
 				return guess{}
 			}
 			return guess{im.handle(class), func() {
@@ -92,7 +92,7 @@ func (im *Importer) invokeDelegate(m *types.Method) bool {
 	im.dispatch(dispatch{
 		sig: sig, key: code, reason: reasonTarget, fallback: fallback,
 		guess: func(entry native.Addr) guess {
-			target := im.rt.MethodOfEntry(entry)
+			target := im.rt.GuessedTarget(entry)
 			if target == nil || !sameParameters(target.Sig(), sig) {
 				return guess{}
 			}
@@ -234,7 +234,10 @@ func (im *Importer) skipIfGuessed(k fork, object *ir.Value, t *types.Type, mustP
 	if len(seen) == 0 || int(seen[0].Count)*leastShare < total {
 		return
 	}
-	class, result := im.loader.TypeOf(seen[0].Value), object
+	class, result := im.rt.GuessedClass(seen[0].Value), object
+	if class == nil {
+		return
+	}
 	if !class.CanCastTo(t) {
 		if mustPass || class.AnswersCastsTo(t) {
 			return

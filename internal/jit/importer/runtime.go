@@ -54,8 +54,10 @@ type Runtime interface {
 	// Profile returns the counts of m, or nil if none are kept. Baseline code
 	// adds to them. With start, it asks for them to be kept from now on.
 	Profile(m *types.Method, start bool) *profile.Profile
-	// MethodOfEntry is the inverse of Entry. It returns nil for any other address.
-	MethodOfEntry(entry native.Addr) *types.Method
+	// GuessedClass and GuessedTarget return the class of a handle, and the method of
+	// an Entry, that a profile holds. They return nil if it could be unloaded before the code.
+	GuessedClass(handle native.Addr) *types.Type
+	GuessedTarget(entry native.Addr) *types.Method
 	// FrozenClass returns the type of the object at o if o never moves, else nil.
 	FrozenClass(o native.Addr) *types.Type
 }

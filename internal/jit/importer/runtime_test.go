@@ -11,6 +11,7 @@ import (
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/profile"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/testenv"
@@ -21,7 +22,7 @@ import (
 type fakeRuntime struct {
 	*types.Loader
 	symbols  map[symbolKey]*codeinfo.Symbol
-	arena    *native.Arena
+	unit     *link.Unit
 	profiles map[*types.Method]*profile.Profile
 	helpers  [importer.HelperCount]*types.Method
 }
@@ -39,13 +40,13 @@ func must[T any](v T, err error) T {
 }
 
 func newRuntime(t testing.TB, core *metadata.Image, find func(string) (*metadata.Image, error)) *fakeRuntime {
-	arena, err := native.NewArena()
+	units, err := link.NewSet()
 	if err != nil {
 		t.Skip(err)
 	}
-	t.Cleanup(arena.Close)
-	loader := must(types.NewLoader(types.Config{Arena: arena, Core: core, Find: find}))
-	return &fakeRuntime{Loader: loader, arena: arena, profiles: map[*types.Method]*profile.Profile{}, symbols: map[symbolKey]*codeinfo.Symbol{}}
+	t.Cleanup(units.Close)
+	loader := must(types.NewLoader(types.Config{Unit: units.Permanent, Core: core, Find: find}))
+	return &fakeRuntime{Loader: loader, unit: units.Permanent, profiles: map[*types.Method]*profile.Profile{}, symbols: map[symbolKey]*codeinfo.Symbol{}}
 }
 
 func frameworkRuntime(t testing.TB) *fakeRuntime {
@@ -110,12 +111,14 @@ func (rt *fakeRuntime) Counter(m *types.Method, _ bool) *codeinfo.Symbol {
 
 func (rt *fakeRuntime) Profile(m *types.Method, start bool) *profile.Profile {
 	if start && rt.profiles[m] == nil {
-		rt.profiles[m] = profile.New(m, rt.arena, 1)
+		rt.profiles[m] = profile.New(m, rt.unit, 1)
 	}
 	return rt.profiles[m]
 }
 
-func (rt *fakeRuntime) MethodOfEntry(entry native.Addr) *types.Method {
+func (rt *fakeRuntime) GuessedClass(handle native.Addr) *types.Type { return rt.TypeOf(handle) }
+
+func (rt *fakeRuntime) GuessedTarget(entry native.Addr) *types.Method {
 	for key, symbol := range rt.symbols {
 		if symbol.Addr == entry {
 			return key.of.(*types.Method)

@@ -14,22 +14,23 @@ import (
 	"unsafe"
 
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
 )
 
 // A Profile is the sites of one method.
 type Profile struct {
 	method codeinfo.Method
-	arena  *native.Arena
+	unit   *link.Unit
 	weight int
 
 	mu    sync.Mutex
 	sites map[int]*Site
 }
 
-// New makes an empty profile, whose counts will lie in arena. Each run of an instruction is reported as weight runs.
-func New(method codeinfo.Method, arena *native.Arena, weight int) *Profile {
-	return &Profile{method: method, arena: arena, weight: weight, sites: map[int]*Site{}}
+// New makes an empty profile, whose counts will lie in unit. Each run of an instruction is reported as weight runs.
+func New(method codeinfo.Method, unit *link.Unit, weight int) *Profile {
+	return &Profile{method: method, unit: unit, weight: weight, sites: map[int]*Site{}}
 }
 
 // Entry is the key of the site that counts calls. Any other is the IL offset at
@@ -46,6 +47,9 @@ type Site struct {
 	profile *Profile
 	refuted atomic.Bool
 }
+
+// siteBytes is about what a site and its entry take of Go's heap.
+const siteBytes = 2 * int(unsafe.Sizeof(Site{}))
 
 // Site returns a site that some code has asked for, or nil. p may be nil.
 func (p *Profile) Site(key int) *Site {
@@ -70,8 +74,9 @@ func (p *Profile) Add(key, edges int) *Site {
 	s := p.sites[key]
 	if s == nil {
 		s = &Site{Key: key, Edges: edges, profile: p}
+		p.unit.Charge(siteBytes)
 		size := cmp.Or(CountBytes*edges, int(unsafe.Sizeof(Histogram{})))
-		s.Symbol, p.sites[key] = codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.arena.Alloc(size, 8), Of: s}, s
+		s.Symbol, p.sites[key] = codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.unit.Alloc(size, 8), Of: s}, s
 	}
 	return s
 }

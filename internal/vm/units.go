@@ -1,0 +1,106 @@
+package vm
+
+import (
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/importer"
+	"github.com/ilk/ilk/internal/link"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// leastUnitGrowth is how much collectible units may always add between full collections.
+const leastUnitGrowth = 2 << 20
+
+// Permanent returns the unit that lasts as long as the runtime.
+func (rt *Runtime) Permanent() *link.Unit { return rt.units.Permanent }
+
+// NewUnit makes a collectible unit, and calls KeepUnit. Since only a full
+// collection frees units, it first runs one if they have grown enough.
+func (t *Thread) NewUnit() *link.Unit {
+	if growth := t.units.Growth(); growth > leastUnitGrowth && growth > (t.Heap.Stats().LiveBytes+t.units.Bytes())/4 {
+		t.Collect(true)
+	}
+	t.CheckMemory()
+	u := t.units.NewUnit(nil)
+	t.KeepUnit(u)
+	return u
+}
+
+// KeepUnit is Keep for a unit, which must not be dead. A pointer in Go keeps no type, method or module.
+func (t *Thread) KeepUnit(u *link.Unit) {
+	if u.Collectible() {
+		t.kept = append(t.kept, root{unit: u})
+	}
+}
+
+// KeepAddresses stops the runtime from using the addresses of unloaded code again, so that FramesAt always knows them.
+func (rt *Runtime) KeepAddresses() { rt.units.KeepMemory() }
+
+// forgetAddresses empties the caches that could take new code or types for those that are being freed.
+func (rt *Runtime) forgetAddresses() {
+	rt.codeMap.Forget()
+	for _, t := range rt.world.threads {
+		t.sites = siteCache{}
+	}
+	for _, cache := range rt.answerCaches.values() {
+		cache.empty()
+	}
+}
+
+// unitView is the runtime as it is seen by the compiler of a collectible unit's code.
+type unitView struct {
+	*Runtime
+	unit *link.Unit
+}
+
+func (rt *Runtime) viewFrom(u *link.Unit) importer.Runtime {
+	if u.Collectible() {
+		return unitView{rt, u}
+	}
+	return rt
+}
+
+func (v unitView) StringLiteral(text []uint16) *codeinfo.Symbol { return v.literalFor(v.unit, text) }
+
+func (v unitView) GuessedClass(handle native.Addr) *types.Type { return v.classFor(v.unit, handle) }
+
+func (v unitView) GuessedTarget(entry native.Addr) *types.Method { return v.targetFor(v.unit, entry) }
+
+// GuessedClass returns the class whose handle a profile holds, if that is permanent.
+func (rt *Runtime) GuessedClass(handle native.Addr) *types.Type {
+	return rt.classFor(rt.Permanent(), handle)
+}
+
+// GuessedTarget returns the method or stub whose function pointer a profile holds, if that is permanent.
+func (rt *Runtime) GuessedTarget(entry native.Addr) *types.Method {
+	return rt.targetFor(rt.Permanent(), entry)
+}
+
+// A profile keeps nothing alive, and so an address in it may be vacant, or
+// another's by now. That makes a poor guess at worst.
+func (rt *Runtime) classFor(user *link.Unit, handle native.Addr) *types.Type {
+	class := rt.Loader.TypeStillAt(handle)
+	if class == nil || !user.Keeps(class.Unit) || class.IsOpen() {
+		return nil
+	}
+	return class
+}
+
+func (rt *Runtime) targetFor(user *link.Unit, entry native.Addr) *types.Method {
+	m, found := rt.delegates.byEntry.find(entry)
+	if !found || !user.Keeps(m.Unit) {
+		return nil
+	}
+	return m
+}
+
+// keepNamedBy makes u keep whatever its new code has the address of.
+func keepNamedBy(u *link.Unit, code *codeinfo.Code) {
+	u.KeepOwners(func(yield func(native.Addr) bool) {
+		for _, r := range code.Relocations {
+			if !yield(r.Target.Addr) {
+				return
+			}
+		}
+	})
+}
