@@ -50,6 +50,11 @@ func hostCases(framework, hook string) map[string]hostCase {
 			files: map[string]string{config: configFor("10.0.0", `"configProperties": {"a": true, "b": -12, "c": 0.5, "d": null, "e": [1, "x"], "f": {"g": 1}},`)},
 			args:  "probe.dll data:a data:b data:c data:d data:e data:f", want: `[1,"x"]`,
 		},
+		"fractions": {
+			files: map[string]string{config: configFor("10.0.0", `"configProperties": {"a": 1.0, "b": 1e3, "c": -1.50, "d": 1E30, "e": 0.00000001},`)},
+			args:  "probe.dll data:a data:b data:c data:d data:e", want: "1000.0",
+		},
+		"empty-config":    {files: map[string]string{config: ""}, args: "probe.dll self", refused: true},
 		"newer-patch":     {files: map[string]string{config: configFor("10.0.999", "")}, args: "probe.dll self", refused: true},
 		"no-roll-forward": {files: map[string]string{config: configFor("10.0.0-rc.1", `"rollForward": "Disable",`)}, args: "probe.dll self", refused: true},
 		"newer-file":      {files: ownTar("10.0.60000.0"), args: "probe.dll assembly:System.Formats.Tar", want: "newer-file"},

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/jsonc"
 )
@@ -43,9 +45,22 @@ func propertyText(value json.RawMessage) string {
 	if value[0] == '"' && json.Unmarshal(value, &text) == nil {
 		return text
 	}
+	var number float64
+	if bytes.ContainsAny(value, ".eE") && json.Unmarshal(value, &number) == nil {
+		return fractionText(number)
+	}
 	var compact bytes.Buffer
 	_ = json.Compact(&compact, value) // it has been parsed before
 	return compact.String()
+}
+
+// fractionText spells a number that was not written as an integer, as .NET's host does.
+func fractionText(number float64) string {
+	text, _ := json.Marshal(number) // it is finite
+	if !bytes.ContainsAny(text, ".e") {
+		return string(text) + ".0"
+	}
+	return strings.Replace(string(text), "+", "", 1)
 }
 
 // dependencies is the part of NAME.deps.json that says where files are.
@@ -74,6 +89,8 @@ func readManifest(file File, into any) error {
 	err = json.NewDecoder(bytes.NewReader(data)).Decode(into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("%s:%d: %w", file.Path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	} else if errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s is empty", file.Path)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
 	}
