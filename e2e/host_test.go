@@ -17,6 +17,7 @@ type hostCase struct {
 	// files are written over the usual ones. A text that starts with "copy " or "link " names another file.
 	files   map[string]string
 	env     []string
+	ulimit  string // its arguments
 	args    string
 	want    string // part of the answer
 	refused bool
@@ -67,6 +68,13 @@ func hostCases(framework, hook string) map[string]hostCase {
 			files: map[string]string{config: configFor("10.0.0", `"configProperties": {"System.GC.HeapHardLimit": 134217728},`)},
 			args:  "probe.dll memory", want: "134217728 OutOfMemoryException",
 		},
+		"stack-limit":    {ulimit: "-s 200000", args: "probe.dll deep deep:thread", want: "1200000\n1200000"},
+		"no-stack-limit": {ulimit: "-s unlimited", args: "probe.dll deep", want: "1200000"},
+		"stack-variable": {env: []string{"DOTNET_Thread_DefaultStackSize=C000000"}, args: "probe.dll deep:thread", want: "1200000"},
+		"stack-property": {
+			files: map[string]string{config: configFor("10.0.0", `"configProperties": {"System.Threading.DefaultStackSize": 200000000},`)},
+			args:  "probe.dll deep:thread", want: "1200000",
+		},
 		"hook":             {env: []string{"DOTNET_STARTUP_HOOKS=" + hook}, args: "probe.dll data:k", want: "the hook runs before probe"},
 		"missing-hook":     {env: []string{"DOTNET_STARTUP_HOOKS=/nowhere/hook.dll"}, args: "probe.dll self", refused: true},
 		"hooks-turned-off": {files: map[string]string{config: configFor("10.0.0", `"configProperties": {"System.StartupHookProvider.IsSupported": false},`)}, env: []string{"DOTNET_STARTUP_HOOKS=/nowhere/hook.dll"}, args: "probe.dll data:k", want: "unset"},
@@ -97,6 +105,10 @@ func TestHostRules(t *testing.T) {
 			}
 			answer := func(cmd *exec.Cmd) string {
 				cmd.Dir, cmd.Env = dir, append(cmd.Env, c.env...)
+				if c.ulimit != "" {
+					cmd.Args = append([]string{"sh", "-c", "ulimit " + c.ulimit + ` && exec "$@"`, "sh", cmd.Path}, cmd.Args[1:]...)
+					cmd.Path = "/bin/sh"
+				}
 				if !c.refused {
 					return output(t, cmd)
 				}

@@ -34,7 +34,7 @@ func runWith(t *testing.T, source string, system corelib.System) *vm.Runtime {
 	rt := openRuntime(t, testenv.Framework(t), corelib.Bindings())
 	corelib.Attach(rt, system)
 	main := rt.Loader.Add(img).Method(img.EntryPoint, types.Context{})
-	err = rt.Run(func(t *vm.Thread) error {
+	err = rt.Run(0, func(t *vm.Thread) error {
 		corelib.Start(t, nil)
 		return corelib.RunMain(t, main, path, nil)
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/builtin"
+	"github.com/ilk/ilk/internal/corelib/threading"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -151,8 +152,12 @@ func (p *Program) Run(args []string, system corelib.System) error {
 		return err
 	}
 	properties := p.properties(system)
-	return p.Runtime.Run(func(t *vm.Thread) error {
+	mainStack, otherStacks := p.stacks()
+	return p.Runtime.Run(mainStack, func(t *vm.Thread) error {
 		p.StartLibrary(t, system, properties)
+		if !p.usesBuiltin() {
+			threading.SetUsualStack(t, otherStacks)
+		}
 		return p.RunMain(t, main, args)
 	})
 }

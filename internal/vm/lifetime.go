@@ -38,11 +38,12 @@ func (rt *Runtime) Start() error {
 
 // Run starts the runtime, calls main on a new thread and waits until the runtime
 // ends, which is when main returns or something calls Terminate. It gives the reason.
-func (rt *Runtime) Run(main func(t *Thread) error) error {
+// The stack is as for NewThread.
+func (rt *Runtime) Run(stackBytes int, main func(t *Thread) error) error {
 	if err := rt.Start(); err != nil {
 		return err
 	}
-	t, err := rt.NewThread(0)
+	t, err := rt.NewThread(stackBytes)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ using System;
 using System.Diagnostics;
 using System.IO;
 using System.Reflection;
+using System.Threading.Tasks;
 
 Assembly self = Assembly.GetEntryAssembly();
 foreach (string question in args)
@@ -14,6 +15,8 @@ foreach (string question in args)
         ["self"] => $"{self.Location} {AppContext.BaseDirectory} {Environment.GetCommandLineArgs()[0]}",
         ["processors"] => Environment.ProcessorCount,
         ["memory"] => $"{GC.GetGCMemoryInfo().TotalAvailableMemoryBytes} {Overfill()}",
+        ["deep"] => Descend(1_200_000),
+        ["deep", "thread"] => Task.Run(() => Descend(1_200_000)).Result,
         ["leave"] => Leave(),
         ["restart"] => Restart(self.Location, "data:k"),
         ["exec", var config] => Restart("exec", "--runtimeconfig", config, self.Location, "data:k"),
@@ -32,6 +35,8 @@ static string Overfill()
     try { return new byte[200 << 20].Length.ToString(); }
     catch (OutOfMemoryException e) { return e.GetType().Name; }
 }
+
+static int Descend(int levels) => levels == 0 ? 0 : Descend(levels - 1) + Descend(0) + 1;
 
 static string Leave() => Environment.CurrentDirectory = "/";
 

@@ -1,6 +1,7 @@
 package posix
 
 import (
+	"math"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -14,6 +15,13 @@ func PhysicalMemory() (total, free int) {
 	var info unix.Sysinfo_t
 	_ = unix.Sysinfo(&info) // fails only for a bad address
 	return int(info.Totalram) * int(info.Unit), int(info.Freeram+info.Bufferram) * int(info.Unit)
+}
+
+// StackLimit returns the bytes that ulimit -s allows, or math.MaxInt for any number.
+func StackLimit() int {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_STACK, &limit) // fails only for a bad address
+	return int(min(limit.Cur, math.MaxInt))
 }
 
 func processorTime() (kernel, user time.Duration) {

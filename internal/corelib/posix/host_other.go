@@ -20,6 +20,9 @@ func Yield() {}
 // PhysicalMemory is unknown here.
 func PhysicalMemory() (total, free int) { return 0, 0 }
 
+// StackLimit is unknown here.
+func StackLimit() int { return 0 }
+
 // Catch has no effect here.
 func Catch(syscall.Signal, chan<- os.Signal) {}
 

@@ -1,6 +1,8 @@
 package threading
 
 import (
+	"cmp"
+
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/corelib/posix"
@@ -22,8 +24,7 @@ func start(c *vm.Call) {
 	if t == nil {
 		c.Throw("System.Threading.ThreadStateException", "Thread is running or terminated; it cannot restart.")
 	}
-	// Unoptimized frames are larger than the ones that the program measured its stack by.
-	host, err := c.NewThread(2 * int(*native.At[int32](c.FieldOf(helper, "_maxStackSize"))))
+	host, err := c.NewThread(cmp.Or(StackScale*int(*native.At[int32](c.FieldOf(helper, "_maxStackSize"))), s.usualStack))
 	if err != nil {
 		s.locked(func() { t.setState(t.state | stateUnstarted) })
 		c.Throw("System.OutOfMemoryException", "%v", err)
@@ -36,6 +37,13 @@ func start(c *vm.Call) {
 		t.locked(t.finish)
 	})
 }
+
+// StackScale is the stack that a thread gets for each byte that it would have on .NET.
+// Unoptimized frames are larger than the ones that the program measured its stack by.
+const StackScale = 2
+
+// SetUsualStack sets the bytes of stack for the threads that ask for no size. It must come before any starts.
+func SetUsualStack(t *vm.Thread, bytes int) { t.Local.(*thread).usualStack = bytes }
 
 // StartBackground runs body as a new background thread of parent's runtime.
 func StartBackground(parent *vm.Thread, body func(*vm.Thread)) {

@@ -36,6 +36,7 @@ type scheduler struct {
 	freeIDs    []int
 	foreground int
 	idle       condition // changes with foreground
+	usualStack int       // as for NewThread
 
 	locks       map[uint32][]*lockWaiter // by the object's hash code
 	contentions atomic.Int64

@@ -40,7 +40,7 @@ func compareClass(t *testing.T, source, class string) {
 	module := load(t, program, methods...)
 	assemble(t, module.Text)
 	done := errors.New("done")
-	err := program.Runtime.Run(func(thread *vm.Thread) error {
+	err := program.Runtime.Run(0, func(thread *vm.Thread) error {
 		program.StartLibrary(thread, corelib.System{}, map[string]string{})
 		for _, entry := range module.Entries {
 			random := rand.New(rand.NewPCG(1, 2))
