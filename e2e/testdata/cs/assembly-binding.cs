@@ -182,6 +182,10 @@ public static class Program
             Show("Load", () => new Context((_, _) => throw thrown).LoadFromAssemblyName(new(name)));
         }
         Show("a missing reference", () => Run(Default.LoadFromStream(UserOf(new("Missing")))));
+        var facade = new PersistedAssemblyBuilder(new("ForCompilers, Version=1.0.0.0"), typeof(object).Assembly);
+        facade.DefineDynamicModule("ForCompilers");
+        facade.SetCustomAttribute(new(typeof(System.Runtime.CompilerServices.ReferenceAssemblyAttribute).GetConstructor([]), []));
+        Show("a reference assembly", () => Default.LoadFromStream(Save(facade)));
     }
 
     static void LazyReferences()

@@ -12,6 +12,7 @@ const (
 	fileNotFound     = 0x80070002
 	badFormat        = 0x8007000B
 	manifestMismatch = 0x80131040
+	referenceOnly    = 0x80131058
 	invalidOperation = 0x80131509
 	formatError      = 0x80131537
 	fileLoad         = 0x80131621
@@ -27,6 +28,8 @@ func reasonFor(code uint32) string {
 		return "An attempt was made to load a program with an incorrect format.\n"
 	case manifestMismatch:
 		text = "The located assembly's manifest definition does not match the assembly reference. "
+	case referenceOnly:
+		text = "Reference assemblies cannot be loaded for execution. "
 	case invalidOperation:
 		text = "An operation is not legal in the current state. "
 	case formatError:
@@ -43,7 +46,7 @@ func (c call) throwLoadFailure(file string, code uint32, cause *abi.Object) {
 	switch code {
 	case fileNotFound:
 		class = "System.IO.FileNotFoundException"
-	case badFormat:
+	case badFormat, referenceOnly:
 		class = "System.BadImageFormatException"
 	}
 	known := &c.Loader.Known

@@ -105,7 +105,8 @@ func loadFromStream(c call) {
 // An identity tells whether two files hold the same assembly.
 type identity struct {
 	metadata.AssemblyRef
-	build [16]byte
+	build         [16]byte
+	referenceOnly bool // its methods have no real bodies
 }
 
 // identify returns nothing that points into data.
@@ -118,10 +119,11 @@ func identify(path string, data []byte) identity {
 	if !ok {
 		img.Failf("it has no assembly manifest")
 	}
+	_, referenceOnly := img.FindAttribute(metadata.MakeToken(metadata.TableAssembly, 1), "System.Runtime.CompilerServices", "ReferenceAssemblyAttribute")
 	return identity{metadata.AssemblyRef{
 		Name: strings.Clone(assembly.Name), Culture: strings.Clone(assembly.Culture), Version: assembly.Version,
 		Flags: metadata.AssemblyPublicKey, PublicKeyOrToken: bytes.Clone(assembly.PublicKey),
-	}, img.Module().Mvid}
+	}, img.Module().Mvid, referenceOnly}
 }
 
 // addImage loads a copy of an assembly into the context that is the first
@@ -130,6 +132,10 @@ func (c call) addImage(path string, data func() []byte, symbols []byte) *types.M
 	all := contextsOf(c.Runtime)
 	context, id := c.contextAt(c.Addr(0)), identify(path, data())
 	m := c.named(context, id.Name, id.Culture)
+	if m == nil && id.referenceOnly {
+		cause := c.Try(func() { c.Throw("System.BadImageFormatException", "Cannot load a reference assembly for execution.") })
+		c.throwLoadFailure(types.DisplayName(id.AssemblyRef), referenceOnly, &cause.Object)
+	}
 	if m == nil {
 		img, err := metadata.Parse(path, copyTo(c.unitOf(context), data()))
 		if err != nil {
