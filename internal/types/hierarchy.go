@@ -40,6 +40,9 @@ func (t *Type) loadBase(level int) {
 		if t.Def != t && t.Def.depth.Load() == 0 {
 			t.Def.loadBase(level)
 		}
+		if def := t.Module.definition(t.extends); def != nil && def.IsValueType() {
+			t.checkBase(def) // like CoreCLR, before its type arguments
+		}
 		base = t.Module.load(t.extends, t.Context())
 		t.checkBase(base)
 	case t != known.Object && t.Token.RID() != 1:
@@ -159,6 +162,9 @@ func (t *Type) definitionsOfInterfaces(level int) []*Type {
 	for rid := range rows.All() {
 		def := t.Module.definition(t.Module.Image.InterfaceImpl(rid).Interface)
 		if def == nil || def.Kind != Interface {
+			if def != nil && !def.IsValueType() { // CoreCLR reports a class's bad type arguments first
+				t.Module.load(t.Module.Image.InterfaceImpl(rid).Interface, t.Context())
+			}
 			panic(t.loadError("it attempts to implement a class as an interface"))
 		}
 		if slices.Contains(list, def) {

@@ -126,6 +126,9 @@ public static class Loading
         Create("EnumOfEnum", type => type.DefineField("value__", typeof(DayOfWeek), FieldAttributes.Public), typeof(Enum), TypeAttributes.Sealed);
         Create("EnumOfItself", type => type.DefineField("value__", type, FieldAttributes.Public), typeof(Enum), TypeAttributes.Sealed, message: false);
         Create("VarArgInitializer", type => type.DefineConstructor(Static, CallingConventions.VarArgs, []).GetILGenerator().Emit(Ret), message: false);
+        Create("OpenStructAsBase", _ => { }, typeof(ArraySegment<>), message: false);
+        Create("OpenClassAsInterface", type => type.AddInterfaceImplementation(typeof(List<>)), message: false);
+        Create("OpenStructAsInterface", type => type.AddInterfaceImplementation(typeof(ArraySegment<>)), message: false);
         Create("<Module>", _ => { });
         Show("invalid code", Runner(module, "Invalid", il => il.Emit(Pop)), message: false);
     }
