@@ -161,7 +161,9 @@ static __thread int calls;
 int count_calls(void) { return ++calls; }
 
 static void farewell(void) { printf("atexit ran\n"); }
-void print_at_exit(void) { printf("buffered by C\n"), atexit(farewell); }
+static int prints_at_exit;
+__attribute__((destructor)) static void destroy(void) { if (prints_at_exit) printf("the destructor ran\n"); }
+void print_at_exit(void) { printf("buffered by C\n"), atexit(farewell), prints_at_exit = 1; }
 
 // Crashes.
 
