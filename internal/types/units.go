@@ -11,6 +11,9 @@ import (
 // A type or method belongs to the youngest unit among those of its parts, which
 // then keeps the others. So List<T> goes when T does.
 
+// CollectibleReference is the message for a reference that would keep its target from ever being unloaded.
+const CollectibleReference = "A non-collectible assembly may not reference a collectible assembly."
+
 // What each costs in Go's heap, with its usual share of layouts, signatures and tables.
 const (
 	typeBytes   = 2 * int(unsafe.Sizeof(Type{}))

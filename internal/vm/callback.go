@@ -10,7 +10,7 @@ import (
 )
 
 // C may keep a callback for longer than its runtime lasts, so they are never
-// freed. One whose runtime has ended returns zero.
+// freed. One whose runtime has ended, or whose code is unloaded, returns zero.
 var callbackArenas = sync.OnceValues(func() (data, code *native.Arena) {
 	data, _ = native.NewArena() // a runtime has made both kinds already
 	code, _ = native.NewCodeArena()
@@ -28,10 +28,11 @@ func (rt *Runtime) NewCallback(code *types.Method, argument native.Addr) native.
 	if _, known := owners.LoadOrStore(rt.owner, rt); !known {
 		go rt.dismissVisitors()
 	}
-	rt.Permanent().Keep(code.Unit)
 	data, thunks := callbackArenas()
 	callback := native.Callback{Routine: native.CallbackRoutine(), Code: rt.Entry(code).Addr, Argument: argument, Owner: rt.owner}
-	return thunks.Copy(jit.AppendCallback(nil, data.Copy(native.BytesOf(&callback), 8)), thunkAlign)
+	at := data.Copy(native.BytesOf(&callback), 8)
+	code.Unit.OnDeath(func() { native.At[native.Callback](at).Owner = 0 })
+	return thunks.Copy(jit.AppendCallback(nil, at), thunkAlign)
 }
 
 // IsUnmanagedCallersOnly reports whether m's function pointer is a C function.
@@ -113,8 +114,10 @@ func serveCallback(frame *native.CallbackFrame, number native.Addr) {
 		t.Enter(func() { rt.config.Bindings.Interop.Adopt(t) })
 	}
 	t.Enter(func() {
-		word := t.Loader.Known.IntPtr
-		t.InvokeAt(callback.Code, t.Loader.NewSignature(nil, nil, word, word).Call(), native.AddrOf(frame), callback.Argument)
+		if callback.Owner != 0 { // the code may have been unloaded while this thread waited to enter
+			word := t.Loader.Known.IntPtr
+			t.InvokeAt(callback.Code, t.Loader.NewSignature(nil, nil, word, word).Call(), native.AddrOf(frame), callback.Argument)
+		}
 	})
 	if number == 0 || !rt.keepVisitor(number, t) {
 		t.Discard()

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
@@ -35,6 +36,37 @@ func (t *Thread) KeepUnit(u *link.Unit) {
 
 // KeepAddresses stops the runtime from using the addresses of unloaded code again, so that FramesAt always knows them.
 func (rt *Runtime) KeepAddresses() { rt.units.KeepMemory() }
+
+// lastingPointers has the function pointers of collectible methods that a program has asked for.
+type lastingPointers struct {
+	byMethod memo[*types.Method, native.Addr]
+}
+
+// FunctionPointer is Entry for an address that the program may hold for any time, unseen by
+// the collector. It does not keep m. Once m is unloaded, a call through it ends the runtime.
+func (rt *Runtime) FunctionPointer(m *types.Method) native.Addr {
+	entry := rt.Entry(m).Addr
+	if !m.Unit.Collectible() || IsUnmanagedCallersOnly(m) {
+		return entry
+	}
+	return State[lastingPointers](rt).byMethod.getIn(m.Unit, m, func() native.Addr {
+		cell, unloaded := rt.Data(8, 8), rt.Entry(rt.unloadedMethod()).Addr
+		cell.Store(entry)
+		m.Unit.OnDeath(func() { cell.Store(unloaded) })
+		pointer := rt.Permanent().CopyCode(jit.AppendJumpThrough(nil, cell), thunkAlign)
+		rt.delegates.byEntry.getIn(m.Unit, pointer, func() *types.Method { return m })
+		return pointer
+	})
+}
+
+func (rt *Runtime) unloadedMethod() *types.Method {
+	const name = "<Unloaded>"
+	return rt.delegates.stubs.get(stubKey{name: name}, func() *types.Method {
+		return rt.NewFunc(rt.Loader.Known.Object, name, rt.Loader.NewSignature(nil, nil), func(c *Call) {
+			c.Fatal(ErrCrashed, "Fatal error.\nA function pointer was called after its method had been unloaded.")
+		})
+	})
+}
 
 // forgetAddresses empties the caches that could take new code or types for those that are being freed.
 func (rt *Runtime) forgetAddresses() {

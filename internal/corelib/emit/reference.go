@@ -58,7 +58,7 @@ func (b *builder) scopeOf(m *types.Module) metadata.Token {
 		return 0
 	}
 	if m.Unit.Collectible() && !b.target.Unit.Collectible() {
-		panic(&types.Error{Kind: types.NotSupported, Message: "A non-collectible assembly may not reference a collectible assembly."})
+		panic(&types.Error{Kind: types.NotSupported, Message: types.CollectibleReference})
 	}
 	return b.assemblyRef(assemblyKey{loaded: m}, m.Identity())
 }

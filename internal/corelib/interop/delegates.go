@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -137,6 +138,15 @@ func (cs *callbacks) sweep() {
 	cs.sweepAt = max(2*len(cs.byHash), leastSweep)
 }
 
+// forget drops the callbacks of a class that is being unloaded. Stubs may still read their exports.
+func (cs *callbacks) forget(class *types.Type) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.sweep()
+	delete(cs.vacant, class)
+	maps.DeleteFunc(cs.byEntry, func(_ native.Addr, c *callback) bool { return c.class == class })
+}
+
 func (cs *callbacks) delegateAt(entry native.Addr) abi.Object {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -186,6 +196,7 @@ func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
 func delegateCallback(t *vm.Thread, class *types.Type) *types.Method {
 	rt := t.Runtime
 	return cached(&vm.State[state](rt).callbackStubs, class.Unit, class, func() *types.Method {
+		class.Unit.OnFree(func() { vm.State[state](rt).callbacks.forget(class) })
 		invoke := vm.InvokeMethod(class)
 		newStub(rt, class, invokedBy(invoke), true).check(t) // for C could not take the exception
 		collected := rt.NewFunc(class, "<Collected>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) {

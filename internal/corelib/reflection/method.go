@@ -85,8 +85,7 @@ func functionPointer(c call) {
 		c.Throw("System.InvalidOperationException", "Could not execute the method because either the method itself or the containing type is not fully instantiated.")
 	}
 	c.finishDynamic(m)
-	c.Permanent().Keep(m.Unit) // nothing tells when the pointer is dropped
-	c.Return(c.Entry(m).Addr)
+	c.Return(c.FunctionPointer(m))
 }
 
 func instantiationName(c call) {

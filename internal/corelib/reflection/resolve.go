@@ -25,6 +25,9 @@ func (r request) String() string {
 func (c call) resolve(context *loadContext, r request) (m *types.Module) {
 	thrown := c.Try(func() {
 		m = c.seek(context, r)
+		if m != nil && m.Unit.Collectible() && !c.unitOf(context).Collectible() {
+			c.Throw("System.NotSupportedException", "%s", types.CollectibleReference)
+		}
 		if m == nil {
 			m = c.askDomain(r)
 		}
@@ -103,7 +106,11 @@ func (c call) askDomain(r request) *types.Module {
 	if r.requester != nil {
 		requester = c.objectsOf(r.requester).assembly
 	}
-	return c.assemblyOrNil(c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyResolve", 2), requester, c.NewString(r.String())))
+	m := c.assemblyOrNil(c.Invoke(c.CoreMethod(loadContextClass, "OnAssemblyResolve", 2), requester, c.NewString(r.String())))
+	if m != nil && m.Unit.Collectible() {
+		c.Throw("System.NotSupportedException", "Resolving to a collectible assembly is not supported.")
+	}
+	return m
 }
 
 func (c call) assemblyOrNil(o abi.Object) *types.Module {
