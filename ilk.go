@@ -18,8 +18,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"time"
 
+	"github.com/ilk/ilk/internal/codecache"
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/heap"
@@ -48,6 +50,10 @@ type Config struct {
 	// NativeLibraries grants loading shared libraries, whose code is bound by
 	// no grant or limit either. Package nativelib has the value.
 	NativeLibraries NativeLibraries
+
+	// CacheDir, if set, is a folder in which compiled code is kept for later processes.
+	// Without one, the runtimes of this process share the framework's code in memory.
+	CacheDir string
 
 	// Timeout bounds each call, as a deadline on its context would.
 	Timeout time.Duration
@@ -93,6 +99,7 @@ func New(config Config) (*Runtime, error) {
 	rt := &Runtime{timeout: config.Timeout}
 	rt.host, err = host.New(host.Options{
 		FrameworkFS: config.Framework,
+		Cache:       config.cache(),
 		Limits:      vm.Limits{Memory: config.MaxMemory, Stack: config.MaxStack, Threads: config.MaxThreads},
 		Import:      rt.bindImport,
 		Heap:        heap.Config{Stress: config.stress},
@@ -110,6 +117,15 @@ func New(config Config) (*Runtime, error) {
 		return nil, err
 	}
 	return rt, nil
+}
+
+var sharedCode codecache.Memory
+
+func (c *Config) cache() codecache.Config {
+	if dir, err := filepath.Abs(c.CacheDir); c.CacheDir != "" && err == nil && codecache.BuildID() != "" {
+		return codecache.Config{Stores: []codecache.Store{codecache.DiskIn(dir)}, Settings: codecache.BuildID()}
+	}
+	return codecache.Config{Stores: []codecache.Store{&sharedCode}, FrameworkOnly: true}
 }
 
 func (c *Config) system() (posix.System, error) {

@@ -34,7 +34,7 @@ func cacheDir() (string, error) {
 
 func diskCache() (codecache.Disk, error) {
 	dir, err := cacheDir()
-	return codecache.Disk{Dir: filepath.Join(dir, "code"), MaxBytes: codecache.DefaultMaxBytes}, err
+	return codecache.DiskIn(dir), err
 }
 
 // useCache adds the user's cache, if there is one, to any that a packed program has.

@@ -81,6 +81,7 @@ const (
 
 // New returns a cache that must be closed before the runtime's assemblies are.
 func New(rt Runtime, loader *types.Loader, config Config) *Cache {
+	flushAll()
 	return &Cache{
 		config: config, rt: rt, loader: loader,
 		assemblies: assemblies{loader: loader, finder: config.Finder, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},

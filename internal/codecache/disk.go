@@ -21,8 +21,8 @@ type Disk struct {
 	MaxBytes int64
 }
 
-// DefaultMaxBytes has room for several large programs, under a few builds of ilk.
-const DefaultMaxBytes = 512 << 20
+// DiskIn returns the store in a cache folder. It has room for several large programs, under a few builds of ilk.
+func DiskIn(dir string) Disk { return Disk{Dir: filepath.Join(dir, "code"), MaxBytes: 512 << 20} }
 
 const (
 	fileSuffix = ".code"
@@ -78,6 +78,20 @@ func (d Disk) files() (files []fs.FileInfo, bytes int64) {
 		}
 	}
 	return files, bytes
+}
+
+// Contents returns every file, by the name that Read takes.
+func (d Disk) Contents() (map[string][]byte, error) {
+	contents := map[string][]byte{}
+	files, _ := d.files()
+	for _, file := range files {
+		data, err := os.ReadFile(filepath.Join(d.Dir, file.Name()))
+		if err != nil {
+			return nil, err
+		}
+		contents[strings.TrimSuffix(file.Name(), fileSuffix)] = data
+	}
+	return contents, nil
 }
 
 // Size returns the number of files and their bytes.

@@ -23,8 +23,19 @@ type writer struct {
 	releases     []func() // of the files that were read
 }
 
+// unflushed holds, as keys, the process's caches that have new records.
+var unflushed sync.Map
+
+// flushAll lets a new runtime have what the others have just compiled.
+func flushAll() {
+	for c := range unflushed.Range {
+		c.(*Cache).Flush()
+	}
+}
+
 func (c *Cache) queue(s *shelf, r record) {
 	if c.timer == nil {
+		unflushed.Store(c, nil)
 		c.timer = time.AfterFunc(flushDelay, c.Flush)
 	}
 	s.pending = append(s.pending, r)
@@ -54,6 +65,11 @@ func (c *Cache) Flush() {
 		} else {
 			store.Append(b.file, encodeBlock(b.seed, b.encoded, b.records))
 		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.timer == nil {
+		unflushed.Delete(c)
 	}
 }
 

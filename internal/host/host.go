@@ -89,10 +89,13 @@ func newFor(app *application, opts Options) (*Host, error) {
 func (h *Host) usesBuiltin() bool { return h.framework.Path == "" }
 
 func (h *Host) chooseFramework(app *application, opts Options) (err error) {
+	_, packed := opts.FrameworkFS.(*Pack)
 	auto := cmp.Or(opts.Framework, Auto) == Auto
 	switch {
+	case packed:
+		h.framework = File{opts.FrameworkFS, "."}
 	case opts.FrameworkFS != nil:
-		h.framework, err = namedFramework(app.core(), File{opts.FrameworkFS, "."})
+		h.framework, err = namedFramework(app.core(), File{frameworkFS{opts.FrameworkFS}, "."})
 	case auto && app.selfContained():
 		h.framework = app.file.dir()
 	case auto:

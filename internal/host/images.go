@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,9 +16,12 @@ import (
 type images struct {
 	assemble func(path string) ([]byte, error)
 
-	mu     sync.Mutex
-	mapped [][]byte
+	mu       sync.Mutex
+	releases []func()
 }
+
+// frameworkFS marks the files that runtimes can share, since no framework writes to its own data.
+type frameworkFS struct{ fs.FS }
 
 // IsIL reports whether path names IL text, not an assembly.
 func IsIL(path string) bool { return strings.EqualFold(filepath.Ext(path), ".il") }
@@ -33,6 +37,13 @@ func (s *images) open(file File) (*metadata.Image, error) {
 			return nil, err
 		}
 		return metadata.Parse(file.location(), data)
+	}
+	if _, ok := file.FS.(frameworkFS); ok {
+		data, release, err := share(file)
+		if err != nil {
+			return nil, err
+		}
+		return s.parse(file.location(), data, release)
 	}
 	if file.FS != nil {
 		data, err := file.read()
@@ -52,30 +63,38 @@ func (s *images) open(file File) (*metadata.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.parse(path, data)
+	return s.parse(path, data, func() { native.UnmapFile(data) })
 }
 
 func (s *images) copy(name string, data []byte) (*metadata.Image, error) {
+	data, err := mappedCopy(data)
+	if err != nil {
+		return nil, err
+	}
+	return s.parse(name, data, func() { native.UnmapFile(data) })
+}
+
+func mappedCopy(data []byte) ([]byte, error) {
 	if len(data) == 0 {
-		return s.parse(name, nil)
+		return nil, nil
 	}
 	at, err := native.Map(len(data))
 	if err != nil {
 		return nil, err
 	}
 	copy(at.Bytes(len(data)), data)
-	return s.parse(name, at.Bytes(len(data)))
+	return at.Bytes(len(data)), nil
 }
 
-func (s *images) parse(name string, data []byte) (*metadata.Image, error) {
+func (s *images) parse(name string, data []byte, release func()) (*metadata.Image, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.mapped = append(s.mapped, data)
+	s.releases = append(s.releases, release)
 	return metadata.Parse(name, data)
 }
 
 func (s *images) close() {
-	for _, data := range s.mapped {
-		native.UnmapFile(data)
+	for _, release := range s.releases {
+		release()
 	}
 }

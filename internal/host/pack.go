@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ilk/ilk/internal/codecache"
 	"github.com/ilk/ilk/internal/native"
 )
 
@@ -23,6 +24,8 @@ import (
 const (
 	packMark  = "ilk-pack 1 "
 	packAlign = 64
+	// packedCode is the folder of the code cache's files, if there are any.
+	packedCode = ".code/"
 )
 
 // A Pack is an open packed program.
@@ -48,6 +51,9 @@ func Unpack(executable string) (main File, opts Options, err error) {
 	if opts.Framework = Builtin; (File{pack, coreFile}).exists() {
 		opts.FrameworkFS = pack
 	}
+	if slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, packedCode) }) {
+		opts.Cache.Stores = []codecache.Store{codecache.Fixed(func(name string) ([]byte, error) { return pack.inPlace(packedCode + name) })}
+	}
 	return File{pack, archive.Comment[len(packMark):]}, opts, nil
 }
 
@@ -65,7 +71,8 @@ func (p *Pack) inPlace(name string) ([]byte, error) {
 }
 
 // Pack appends to an executable the program and every assembly that it can reach, or that include names.
-func (p *Program) Pack(executable []byte, include []string) ([]byte, error) {
+// The files of a code cache may go with them.
+func (p *Program) Pack(executable []byte, include []string, code map[string][]byte) ([]byte, error) {
 	if _, err := p.EntryPoint(); err != nil {
 		return nil, err
 	}
@@ -73,13 +80,16 @@ func (p *Program) Pack(executable []byte, include []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	for name, data := range code {
+		files[packedCode+name] = data
+	}
 	var config runtimeConfig
 	config.RuntimeOptions.ConfigProperties = p.config.RuntimeOptions.ConfigProperties
 	if files[p.Module.Name+".runtimeconfig.json"], err = json.Marshal(config); err != nil {
 		return nil, err
 	}
 
-	out := bytes.NewBuffer(executable)
+	out := bytes.NewBuffer(slices.Clip(executable))
 	archive := zip.NewWriter(out)
 	archive.SetOffset(int64(len(executable)))
 	for _, name := range slices.Sorted(maps.Keys(files)) {

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/ilk/ilk/internal/codecache"
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit"
@@ -68,10 +69,16 @@ func serve(in io.Reader, out io.Writer) error {
 	}
 }
 
+// code lets a program's later modes link what its first has compiled. The reference compiles all its own.
+var code codecache.Memory
+
 func (r request) answer() reply {
 	opts := host.Options{Framework: r.Framework}
 	opts.JIT, opts.Heap, _ = r.Mode.config()
 	opts.JIT.Stats = jit.NewStats()
+	if opts.JIT.Mode == vm.Tiered {
+		opts.Cache.Stores = []codecache.Store{&code}
+	}
 	var output strings.Builder
 	var args []string
 	if r.Mode.brief() {

@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/ilk/ilk/internal/testenv"
+)
+
+// A cachedApp is a program with a code cache of its own.
+type cachedApp struct{ assembly, want, cache string }
+
+func newCachedApp(t *testing.T, name string) cachedApp {
+	stem := "../workloads/apps/" + name
+	return cachedApp{testenv.Compile(t, stem+".cs"), readFile(t, stem+".out"), t.TempDir()}
+}
+
+func (a cachedApp) command(t *testing.T, env ...string) *exec.Cmd {
+	cmd := asUsersRunIt(t, "run", "--jit-stats", a.assembly)
+	cmd.Env = append(append(cmd.Env, "ILK_CACHE="+a.cache), env...)
+	return cmd
+}
+
+// links runs the program, and reports whether any of its code came from the cache.
+func (a cachedApp) links(t *testing.T, env ...string) bool {
+	t.Helper()
+	got := transcript(t, a.command(t, env...))
+	if !bytes.HasPrefix(got, []byte(a.want+"-- standard error --")) || !bytes.HasSuffix(got, []byte("-- exit code 0 --\n")) {
+		t.Errorf("wrong output:\n%s", abridge(string(got)))
+	}
+	return bytes.Contains(got, []byte("baseline-cached"))
+}
+
+func (a cachedApp) eachFile(t *testing.T, change func(path string, data []byte) error) {
+	paths, _ := filepath.Glob(filepath.Join(a.cache, "code", "*"))
+	for _, path := range paths {
+		if err := change(path, []byte(readFile(t, path))); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestDamagedCacheCostsOnlyTime(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 2))
+	app := newCachedApp(t, "1-language")
+	app.links(t)
+	var previous []byte
+	for name, damage := range map[string]func(data []byte) []byte{
+		"cut":     func(data []byte) []byte { return data[:random.IntN(len(data))] },
+		"emptied": func([]byte) []byte { return nil },
+		"swapped": func(data []byte) []byte { data, previous = previous, data; return data },
+		"torn":    func(data []byte) []byte { return append(data[:len(data)/2:len(data)/2], data...) },
+		"flipped": func(data []byte) []byte {
+			for range len(data)/2000 + 1 {
+				data[random.IntN(len(data))] ^= 1 << random.IntN(8)
+			}
+			return data
+		},
+	} {
+		app.eachFile(t, func(path string, data []byte) error { return os.WriteFile(path, damage(data), 0o600) })
+		app.links(t)
+		if !app.links(t) {
+			t.Errorf("a cache that was %s did not mend", name)
+		}
+	}
+}
+
+func TestCacheThatOthersCanWriteIsNotUsed(t *testing.T) {
+	t.Parallel()
+	app := newCachedApp(t, "1-hello")
+	app.links(t)
+	app.eachFile(t, func(path string, _ []byte) error {
+		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+			return errors.Join(err, errors.New(path+" is not private"))
+		}
+		return os.Chmod(path, 0o666)
+	})
+	if app.links(t) {
+		t.Error("its code was used")
+	}
+	if !app.links(t) {
+		t.Error("it was not replaced")
+	}
+}
+
+func TestManyWritersShareOneCache(t *testing.T) {
+	t.Parallel()
+	app := newCachedApp(t, "1-hello")
+	var writers sync.WaitGroup
+	for range 40 { // enough for their blocks to be merged
+		writers.Go(func() { app.links(t) })
+	}
+	writers.Wait()
+	if !app.links(t, "ILK_VERIFY=1") {
+		t.Error("nothing was kept")
+	}
+	another := newCachedApp(t, "1-formatting")
+	another.cache = app.cache
+	if !another.links(t) {
+		t.Error("the framework's code did not serve another program")
+	}
+}
