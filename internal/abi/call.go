@@ -12,38 +12,25 @@ type Reg int8
 // OnStack stands for the register of an argument that has none.
 const OnStack Reg = -1
 
-// The roles of the x86-64 registers. No register survives a call.
-const (
-	StackReg   Reg = 4  // rsp, a multiple of 16 at every call
-	FrameReg   Reg = 5  // rbp
-	ScratchReg Reg = 11 // r11: never allocated; carries requests and selectors
-	ThreadReg  Reg = 14 // r14: the native.Thread
-	BufferReg  Reg = 3  // rbx: where a result in memory goes
-	// VectorScratchReg is never allocated, and no stub preserves it.
-	VectorScratchReg Reg = 15
+// StackSlack is how much stack may be used below Thread.StackLimit. A
+// larger frame must be checked against the limit before it is touched.
+const StackSlack = native.StackSlack
 
-	vectorArgRegs = 8
-)
+// A Convention is a target's choice of registers for calls. None survives a call. Stack arguments
+// belong to the callee, which pops them: that is what lets any signature tail-call any other.
+type Convention struct {
+	IntArgs    []Reg
+	IntResults [MaxParts]Reg
+	// VectorArgs is how many vector registers carry arguments. Both those and results start at register 0.
+	VectorArgs int
+	// Buffer has the address for a result in memory.
+	Buffer     Reg
+	StackAlign int32
 
-var (
-	// IntArgRegs are rdi, rsi, rdx, rcx, r8, r9, r10 and r12. That leaves rax
-	// free for a call's target, and r13 for the dispatch stub.
-	IntArgRegs = [...]Reg{7, 6, 2, 1, 8, 9, 10, 12}
-	// IntResultRegs are rax, rdx, rcx and rsi.
-	IntResultRegs = [MaxParts]Reg{0, 2, 1, 6}
-)
-
-// Every compiled method has a frame pointer, and these lie above it. Stack
-// arguments belong to the callee, which pops them: that is what lets any
-// signature tail-call any other.
-const (
-	FrameCallerOffset = 0
-	FrameReturnOffset = 8
-	FrameArgsOffset   = 16
-	// StackSlack is how much stack may be used below Thread.StackLimit. A
-	// larger frame must be checked against the limit before it is touched.
-	StackSlack = native.StackSlack
-)
+	mu sync.Mutex
+	// scalarCalls holds the calls that packKinds can number, which are most.
+	scalarCalls map[uint64]*Call
+}
 
 // Location says where one argument or result travels.
 type Location struct {
@@ -66,27 +53,24 @@ type Call struct {
 	// Buffer is the shape of a result in memory. The buffer is always on the
 	// stack, aliases nothing, and is reported by the frame that owns it.
 	Buffer     *Shape
-	StackBytes int32 // a multiple of 16
+	StackBytes int32 // a multiple of the convention's StackAlign
 }
 
-// scalarCalls holds the calls that packKinds can number, which are most.
-var scalarCalls = struct {
-	sync.Mutex
-	byKinds map[uint64]*Call
-}{byKinds: map[uint64]*Call{}}
-
 // NewCall assigns locations. A nil result stands for void. The Call may be shared, and must not be changed.
-func NewCall(params []*Shape, result *Shape) *Call {
+func (v *Convention) NewCall(params []*Shape, result *Shape) *Call {
 	key, ok := packKinds(params, result)
 	if !ok {
-		return assign(params, result)
+		return v.assign(params, result)
 	}
-	scalarCalls.Lock()
-	defer scalarCalls.Unlock()
-	c := scalarCalls.byKinds[key]
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	c := v.scalarCalls[key]
 	if c == nil {
-		c = assign(params, result)
-		scalarCalls.byKinds[key] = c
+		if v.scalarCalls == nil {
+			v.scalarCalls = map[uint64]*Call{}
+		}
+		c = v.assign(params, result)
+		v.scalarCalls[key] = c
 	}
 	return c
 }
@@ -110,7 +94,7 @@ func packKinds(params []*Shape, result *Shape) (key uint64, ok bool) {
 	return key, ok
 }
 
-func assign(params []*Shape, result *Shape) *Call {
+func (v *Convention) assign(params []*Shape, result *Shape) *Call {
 	c := &Call{Args: make([]Location, 0, len(params)+1), First: make([]int32, len(params))}
 	var ints, vectors int
 	for i, shape := range params {
@@ -120,20 +104,20 @@ func assign(params []*Shape, result *Shape) *Call {
 		}
 		for _, part := range shape.Parts {
 			switch vector := part.Kind.InVectorRegister(); {
-			case vector && vectors < vectorArgRegs:
+			case vector && vectors < v.VectorArgs:
 				c.Args = append(c.Args, Location{Kind: part.Kind, Reg: Reg(vectors)})
 				vectors++
-			case !vector && ints < len(IntArgRegs):
-				c.Args = append(c.Args, Location{Kind: part.Kind, Reg: IntArgRegs[ints]})
+			case !vector && ints < len(v.IntArgs):
+				c.Args = append(c.Args, Location{Kind: part.Kind, Reg: v.IntArgs[ints]})
 				ints++
 			default:
 				c.push(Location{Kind: part.Kind}, part.Kind.Size())
 			}
 		}
 	}
-	c.StackBytes = native.AlignUp(c.StackBytes, 16)
+	c.StackBytes = native.AlignUp(c.StackBytes, v.StackAlign)
 	if result != nil {
-		c.assignResult(result)
+		v.assignResult(c, result)
 	}
 	return c
 }
@@ -144,10 +128,10 @@ func (c *Call) push(l Location, size int32) {
 	c.StackBytes += native.AlignUp(size, 8)
 }
 
-func (c *Call) assignResult(shape *Shape) {
+func (v *Convention) assignResult(c *Call, shape *Shape) {
 	if shape.InMemory() {
 		c.Buffer = shape
-		c.Args = append(c.Args, Location{Kind: I64, Reg: BufferReg})
+		c.Args = append(c.Args, Location{Kind: I64, Reg: v.Buffer})
 	}
 	var ints, vectors Reg
 	for _, part := range shape.Parts {
@@ -155,8 +139,25 @@ func (c *Call) assignResult(shape *Shape) {
 			c.Results = append(c.Results, Location{Kind: part.Kind, Reg: vectors})
 			vectors++
 		} else {
-			c.Results = append(c.Results, Location{Kind: part.Kind, Reg: IntResultRegs[ints]})
+			c.Results = append(c.Results, Location{Kind: part.Kind, Reg: v.IntResults[ints]})
 			ints++
 		}
 	}
+}
+
+// An Area is a kind of place for a word of a call to or from C.
+type Area int
+
+// The areas.
+const (
+	IntRegisters Area = iota
+	FloatRegisters
+	Stack
+	AreaCount
+)
+
+// A Place is where such a word travels: which of its area's registers, or words of the stack.
+type Place struct {
+	Area  Area
+	Index int
 }

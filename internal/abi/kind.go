@@ -1,5 +1,6 @@
 // Package abi states the layouts that generated code, the collector and the
-// runtime agree on: values, objects, method tables, calls and frames.
+// runtime agree on: values, objects, method tables and calls. What depends
+// on the processor is in package target.
 package abi
 
 // Kind is the machine type of a scalar or vector.

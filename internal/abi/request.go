@@ -36,7 +36,7 @@ const ServiceLink Service = native.RequestNativeFault + 1
 // ones, and are safepoints whose stack maps cover registers.
 const (
 	ServicePoll     Service = iota + native.RequestPoll
-	ServiceNew              // operand: method table; the object comes back in ScratchReg
+	ServiceNew              // operand: method table; the object comes back in the scratch register
 	ServiceNewArray         // operands: method table, signed 64-bit length; likewise
 	ServiceInitType         // operand: method table
 	ServiceHot              // operand: the counter that ran out; may resume in other code
@@ -45,7 +45,7 @@ const (
 	ServiceThrow
 )
 
-// Request is the word in ScratchReg at an exit: a Service and its payload.
+// Request is the word in the scratch register at an exit: a Service and its payload.
 type Request uint32
 
 // With makes a request for s.
@@ -96,7 +96,7 @@ func (f Failure) Exception() string {
 	}[f]
 }
 
-// Offsets from ThreadReg.
+// Offsets in the thread block, whose address a reserved register holds.
 const (
 	ThreadStackLimit  = int32(unsafe.Offsetof(native.Thread{}.StackLimit))
 	ThreadStackFloor  = int32(unsafe.Offsetof(native.Thread{}.StackFloor))
@@ -124,18 +124,6 @@ const (
 
 	threadStubs = int32(unsafe.Offsetof(native.Thread{}.Stubs))
 )
-
-// Offsets in a native.CallbackFrame.
-const (
-	CallbackInts         = int(unsafe.Offsetof(native.CallbackFrame{}.Ints))
-	CallbackFloats       = int(unsafe.Offsetof(native.CallbackFrame{}.Floats))
-	CallbackStack        = int(unsafe.Offsetof(native.CallbackFrame{}.Stack))
-	CallbackIntResults   = int(unsafe.Offsetof(native.CallbackFrame{}.IntResults))
-	CallbackFloatResults = int(unsafe.Offsetof(native.CallbackFrame{}.FloatResults))
-)
-
-// ContextBytes is the size of a native.Context.
-const ContextBytes = int(unsafe.Sizeof(native.Context{}))
 
 // Offsets in a native.DispatchEntry, and its size.
 const (

@@ -8,14 +8,12 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
-	"github.com/ilk/ilk/internal/jit/amd64"
+	"github.com/ilk/ilk/internal/jit/backend"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/opt"
 	"github.com/ilk/ilk/internal/listing"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -66,24 +64,30 @@ func (e *InternalError) Error() string {
 	return fmt.Sprintf("internal error compiling %s: %v", e.Method, e.Cause)
 }
 
+// A JIT compiles methods with one kind of back end. It is safe for concurrent use, by any number of runtimes.
+type JIT struct{ spares spares }
+
+// New makes a JIT, which calls newBackEnd for each compilation that it cannot serve with an idle one.
+func New(newBackEnd func() backend.Compiler) *JIT { return &JIT{spares{newBackEnd: newBackEnd}} }
+
 // A compiler holds the storage that compilations reuse.
 type compiler struct {
 	f         ir.Func
 	importer  importer.Importer
 	optimizer opt.Optimizer
-	backEnd   amd64.Compiler
+	backEnd   backend.Compiler
 	phases    stopwatch
 }
 
 // Compile compiles m for rt.
-func Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo.Code, err error) {
+func (j *JIT) Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo.Code, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = &InternalError{m.String(), r, debug.Stack()}
 		}
 	}()
 	defer types.Catch(&err)
-	c := takeCompiler(opts.Tier)
+	c := j.spares.take(opts.Tier)
 	if c.phases = nil; opts.Stats != nil && opts.Tier == Optimized {
 		c.phases = stopwatch{}
 	}
@@ -94,7 +98,7 @@ func Compile(rt importer.Runtime, m *types.Method, opts Options) (code *codeinfo
 	if opts.Stats != nil {
 		opts.Stats.countCompilation(tierName(opts), len(code.Bytes), time.Since(start), c.phases)
 	}
-	returnCompiler(c, opts.Tier)
+	j.spares.give(c, opts.Tier)
 	return code, nil
 }
 
@@ -111,8 +115,8 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 		return nil, err
 	}
 	code, err := c.generate(m, opts)
-	if errors.Is(err, amd64.ErrFrameSize) {
-		return nil, &types.Error{Kind: types.InvalidProgram, Message: fmt.Sprintf("Cannot compile %v: %v.", m, amd64.ErrFrameSize)}
+	if errors.Is(err, backend.ErrFrameSize) {
+		return nil, &types.Error{Kind: types.InvalidProgram, Message: fmt.Sprintf("Cannot compile %v: %v.", m, backend.ErrFrameSize)}
 	} else if err != nil {
 		return nil, &InternalError{Method: m.String(), Cause: err}
 	}
@@ -145,7 +149,7 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 	var code *codeinfo.Code
 	var err error
 	c.phases.time("back end", func() {
-		code, err = c.backEnd.Compile(f, amd64.Options{Verify: opts.Verify, ExactThrows: opts.ExactThrows || opts.Tier == Baseline, Listing: listed})
+		code, err = c.backEnd.Compile(f, backend.Options{Verify: opts.Verify, ExactThrows: opts.ExactThrows || opts.Tier == Baseline, Listing: listed})
 	})
 	if err == nil && listed != nil {
 		opts.Lister.Add(listed)
@@ -163,17 +167,4 @@ func tierName(opts Options) string {
 		return "opt"
 	}
 	return "baseline"
-}
-
-// AppendRequest appends code that leaves for Go with r, in place of a callee.
-func AppendRequest(code []byte, r abi.Request) []byte { return amd64.AppendRequest(code, r) }
-
-// AppendJumpThrough appends code that jumps to the address held in cell.
-func AppendJumpThrough(code []byte, cell native.Addr) []byte {
-	return amd64.AppendJumpThrough(code, cell)
-}
-
-// AppendCallback appends a C function that calls the native.Callback at an address.
-func AppendCallback(code []byte, callback native.Addr) []byte {
-	return amd64.AppendCallback(code, callback)
 }

@@ -3,52 +3,64 @@ package jit
 import (
 	"sync"
 	"time"
+
+	"github.com/ilk/ilk/internal/jit/backend"
 )
 
-var spareBaseline = sync.Pool{New: func() any { return new(compiler) }}
+// spares holds the compilers that are idle.
+type spares struct {
+	newBackEnd func() backend.Compiler
+	baseline   sync.Pool
 
-// A compiler that has optimized holds megabytes. A sync.Pool would grow one for
-// each processor, and again after Go's collections; this list has no more than
-// have worked at once, and lets them go when there has been no work for keepSpares.
-var spareOptimizers struct {
-	sync.Mutex
-	list   []*compiler
-	expiry *time.Timer
+	// A compiler that has optimized holds megabytes. A sync.Pool would grow one for
+	// each processor, and again after Go's collections; this list has no more than
+	// have worked at once, and lets them go when there has been no work for keepSpares.
+	mu         sync.Mutex
+	optimizers []*compiler
+	expiry     *time.Timer
 }
 
 const keepSpares = time.Second
 
-func takeCompiler(tier Tier) *compiler {
+func (s *spares) take(tier Tier) (c *compiler) {
 	if tier == Baseline {
-		return spareBaseline.Get().(*compiler)
+		c, _ = s.baseline.Get().(*compiler)
+	} else {
+		c = s.takeOptimizer()
 	}
-	s := &spareOptimizers
-	s.Lock()
-	defer s.Unlock()
-	last := len(s.list) - 1
-	if last < 0 {
-		return new(compiler)
+	if c == nil {
+		c = &compiler{backEnd: s.newBackEnd()}
 	}
-	c := s.list[last]
-	s.list[last], s.list = nil, s.list[:last]
 	return c
 }
 
-func returnCompiler(c *compiler, tier Tier) {
+func (s *spares) takeOptimizer() *compiler {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := len(s.optimizers) - 1
+	if last < 0 {
+		return nil
+	}
+	c := s.optimizers[last]
+	s.optimizers[last], s.optimizers = nil, s.optimizers[:last]
+	return c
+}
+
+func (s *spares) give(c *compiler, tier Tier) {
 	if tier == Baseline {
-		spareBaseline.Put(c)
+		s.baseline.Put(c)
 		return
 	}
-	s := &spareOptimizers
-	s.Lock()
-	defer s.Unlock()
-	if s.list = append(s.list, c); s.expiry != nil {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.optimizers = append(s.optimizers, c)
+	if s.expiry != nil {
 		s.expiry.Reset(keepSpares)
 		return
 	}
 	s.expiry = time.AfterFunc(keepSpares, func() {
-		s.Lock()
-		defer s.Unlock()
-		s.list = nil
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.optimizers = nil
 	})
 }

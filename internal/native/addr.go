@@ -59,6 +59,9 @@ func (a Addr) LoadAtomic() Addr { return Addr(atomic.LoadUintptr(At[uintptr](a))
 // Store writes the address v at a, with no write barrier.
 func (a Addr) Store(v Addr) { *At[Addr](a) = v }
 
+// Publish is Store with release order: a thread that follows v to other memory finds all that was written there before.
+func (a Addr) Publish(v Addr) { atomic.StoreUintptr(At[uintptr](a), uintptr(v)) }
+
 // Bytes views the n bytes at a.
 func (a Addr) Bytes(n int) []byte { return Slice[byte](a, n) }
 

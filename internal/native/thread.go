@@ -1,15 +1,5 @@
 package native
 
-// Context is every register of a guest thread. The exit stub saves one on the
-// guest's stack, and Resume loads one.
-type Context struct {
-	Vec [16][4]uint64
-	Int [16]Addr // by hardware number; the stack pointer is as it will be after a return
-	// PC is where to go on. Zero calls the address in the scratch register, with Stubs.Return to return to.
-	PC Addr
-	_  Addr
-}
-
 // Thread is the block of a guest thread's state that generated code reaches
 // through a reserved register. The thread's static fields follow it in memory.
 type Thread struct {

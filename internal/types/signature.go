@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 )
 
 // A Signature is the types that a method takes and returns.
@@ -53,7 +54,7 @@ func (s *Signature) Call() *abi.Call {
 		}
 		shapes = append(shapes, shape)
 	}
-	return publish(&s.call, abi.NewCall(shapes, s.Result.Shape()))
+	return publish(&s.call, target.NewCall(shapes, s.Result.Shape()))
 }
 
 // A parser turns signature blobs into types.

@@ -82,7 +82,7 @@ func (rt *Runtime) compileThroughCache(m *method, opts jit.Options) (*compiled, 
 		}
 	}
 	before := rt.Loader.ModuleCount()
-	code, err := jit.Compile(rt, m.Method, opts)
+	code, err := compiler.Compile(rt, m.Method, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (t *Thread) statesOf(code *compiled) (states []codeinfo.FrameState) {
 	}
 	t.Blocking(func() {
 		states = code.recompiled.get(func() []codeinfo.FrameState {
-			again, err := jit.Compile(sameCounters{t.Runtime, code.method}, code.method.Method, jit.Options{})
+			again, err := compiler.Compile(sameCounters{t.Runtime, code.method}, code.method.Method, jit.Options{})
 			if err != nil || again.FrameBytes != code.FrameBytes || !slices.Equal(again.Safepoints, code.Safepoints) || !slices.Equal(again.Roots, code.Roots) {
 				return nil
 			}
@@ -138,7 +138,7 @@ func (t *Thread) bindCell(a *activation, number int) {
 	m := t.method(callee)
 	code := t.codeFor(a, m)
 	m.follow(cell)
-	enterCallee(a.registers, code)
+	a.registers.EnterCallee(code)
 }
 
 // delegateRecipes follow the helpers, whose recipes are their numbers.

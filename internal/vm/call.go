@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -17,19 +18,8 @@ type Call struct {
 	Method *types.Method
 
 	layout    *abi.Call
-	registers *native.Context
+	registers *target.Context
 	results   [abi.MaxParts]native.Addr
-}
-
-// locate returns where an argument or result is in a saved context.
-func locate(ctx *native.Context, l *abi.Location) *native.Addr {
-	switch {
-	case l.Reg == abi.OnStack:
-		return native.At[native.Addr](ctx.Int[abi.StackReg].Add(int(l.Offset)))
-	case l.Kind.InVectorRegister():
-		return native.At[native.Addr](native.AddrOf(&ctx.Vec[l.Reg]))
-	}
-	return &ctx.Int[l.Reg]
 }
 
 // Part returns one of the Parts of a struct argument. For a struct that has
@@ -37,9 +27,9 @@ func locate(ctx *native.Context, l *abi.Location) *native.Addr {
 func (c *Call) Part(arg, part int) native.Addr {
 	l := &c.layout.Args[int(c.layout.First[arg])+part]
 	if l.Memory != nil {
-		return native.AddrOf(locate(c.registers, l))
+		return native.AddrOf(c.registers.Locate(l))
 	}
-	return *locate(c.registers, l)
+	return *c.registers.Locate(l)
 }
 
 // Addr returns a pointer, byref, native int or 64-bit argument, or the first part of a struct.
@@ -107,7 +97,7 @@ func (c *Call) ReturnFloat64(f float64) { c.results[0] = native.Addr(math.Float6
 func (c *Call) ReturnFloat32(f float32) { c.results[0] = native.Addr(math.Float32bits(f)) }
 
 // ResultBuffer returns where to write a struct result that has no Parts.
-func (c *Call) ResultBuffer() native.Addr { return c.registers.Int[abi.BufferReg] }
+func (c *Call) ResultBuffer() native.Addr { return c.registers.ResultBuffer() }
 
 // Bool returns b as guest code sees it.
 func Bool(b bool) native.Addr {
@@ -121,7 +111,7 @@ func Bool(b bool) native.Addr {
 func (c *Call) finish() {
 	for i := range c.layout.Results {
 		l := &c.layout.Results[i]
-		*locate(c.registers, l) = narrow(l.Kind, c.results[i])
+		*c.registers.Locate(l) = target.Narrow(l.Kind, c.results[i])
 	}
-	c.registers.Int[abi.StackReg] += native.Addr(c.layout.StackBytes)
+	c.registers.PopArguments(c.layout)
 }

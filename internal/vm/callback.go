@@ -4,8 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -32,7 +32,7 @@ func (rt *Runtime) NewCallback(code *types.Method, argument native.Addr) native.
 	callback := native.Callback{Routine: native.CallbackRoutine(), Code: rt.Entry(code).Addr, Argument: argument, Owner: rt.owner}
 	at := data.Copy(native.BytesOf(&callback), 8)
 	code.Unit.OnDeath(func() { native.At[native.Callback](at).Owner = 0 })
-	return thunks.Copy(jit.AppendCallback(nil, at), thunkAlign)
+	return thunks.Copy(target.AppendCallback(nil, at), target.ThunkAlign)
 }
 
 // IsUnmanagedCallersOnly reports whether m's function pointer is a C function.

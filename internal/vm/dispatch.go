@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -34,14 +34,14 @@ type dispatcher struct {
 }
 
 func (d *dispatcher) init(rt *Runtime) {
-	thunks := make([]byte, abi.LazyVirtuals*thunkAlign)
+	thunks := make([]byte, abi.LazyVirtuals*target.ThunkAlign)
 	for slot := range abi.LazyVirtuals {
-		jit.AppendRequest(thunks[slot*thunkAlign:slot*thunkAlign], abi.ServiceVirtual.With(slot))
+		target.AppendRequest(thunks[slot*target.ThunkAlign:slot*target.ThunkAlign], abi.ServiceVirtual.With(slot))
 	}
-	first := rt.Permanent().CopyCode(thunks, thunkAlign)
+	first := rt.Permanent().CopyCode(thunks, target.ThunkAlign)
 	d.lazyVirtuals = rt.Data(8*abi.LazyVirtuals, 8)
 	for slot := range abi.LazyVirtuals {
-		d.lazyVirtuals.Add(8 * slot).Store(first.Add(slot * thunkAlign))
+		d.lazyVirtuals.Add(8 * slot).Store(first.Add(slot * target.ThunkAlign))
 	}
 	d.emptyTable = rt.Data(dispatchTableBytes, abi.DispatchEntryBytes)
 }
@@ -93,20 +93,20 @@ func (t *Thread) resolveVirtual(a *activation, slot int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if table.Virtuals == d.lazyVirtuals {
-		table.Virtuals = class.Unit.Copy(d.lazyVirtuals.Bytes(size), 8)
+		native.AddrOf(&table.Virtuals).Publish(class.Unit.Copy(d.lazyVirtuals.Bytes(size), 8))
 	}
 	at := table.Virtuals.Add(8 * slot)
 	target.follow(at)
 	if class.Unit != target.Unit {
 		class.Unit.OnFree(func() { target.unfollow(at) })
 	}
-	enterCallee(a.registers, code)
+	a.registers.EnterCallee(code)
 }
 
 func (t *Thread) resolveSelector(a *activation, selector abi.Request) {
 	class, m := t.receiver(a), t.dispatch.selected.all()[selector.Payload()]
 	a.args = m.Sig().Call()
-	target := t.method(t.ImplementationOn(a.registers.Int[abi.IntArgRegs[0]], m))
+	target := t.method(t.ImplementationOn(*a.registers.Argument(0), m))
 	code := t.codeFor(a, target)
 	if class.AnswersCastsTo(m.Owner) { // with any implementation that it likes
 		class.Unit.Keep(target.Unit)
@@ -114,7 +114,7 @@ func (t *Thread) resolveSelector(a *activation, selector abi.Request) {
 	if entry := t.addEntry(class, m.Unit, selector, target.follow); entry != nil {
 		link.Tie(class.Unit, m.Unit, func() { target.unfollow(native.AddrOf(&entry.Target)) })
 	}
-	enterCallee(a.registers, code)
+	a.registers.EnterCallee(code)
 }
 
 // addEntry has fill set the target for a selector of a unit in class's dispatch table, and
@@ -139,7 +139,7 @@ func (rt *Runtime) addEntry(class *types.Type, u *link.Unit, selector abi.Reques
 func (d *dispatcher) placeFor(class *types.Type, selector abi.Request) (unused *native.DispatchEntry) {
 	table := class.Table()
 	if table.Dispatch == d.emptyTable {
-		table.Dispatch = class.Unit.Alloc(dispatchTableBytes, abi.DispatchEntryBytes)
+		native.AddrOf(&table.Dispatch).Publish(class.Unit.Alloc(dispatchTableBytes, abi.DispatchEntryBytes))
 	}
 	for at := table.Dispatch.Add(int(selector.Bucket())); ; {
 		entry := native.At[native.DispatchEntry](at)

@@ -3,13 +3,14 @@ package vm
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
 // An activation is one entry from Go into guest code, and the frames it has made.
 type activation struct {
 	// registers is where the guest last left native code.
-	registers *native.Context
+	registers *target.Context
 	// args is set while a service stands in for a callee, whose arguments no
 	// frame reports yet.
 	args *abi.Call
@@ -71,7 +72,7 @@ func (t *Thread) Apply(code native.Addr, sig *types.Signature, this native.Addr,
 		t.InvokeAt(code, layout, words...)
 		return 0
 	}
-	buffer := t.freeStack().Add(-int(native.AlignUp(shape.Size, 16)))
+	buffer := t.freeStack().Add(-int(native.AlignUp(shape.Size, target.StackAlign)))
 	if layout.Buffer != nil {
 		words = append(words, buffer)
 	}
@@ -91,47 +92,26 @@ func (t *Thread) Apply(code native.Addr, sig *types.Signature, this native.Addr,
 
 // prepare lays out a call below the address free, as a guest caller would.
 func (t *Thread) prepare(code native.Addr, layout *abi.Call, args []native.Addr, free native.Addr) *activation {
-	stack := (free - native.Addr(layout.StackBytes)) &^ 15
+	stack := target.AlignStack(free - native.Addr(layout.StackBytes))
 	if stack < t.stackLimit {
 		t.stackOverflow()
 	}
-	ctx := contextBelow(stack)
-	ctx.Int[abi.StackReg] = stack
+	ctx := target.ContextBelow(stack)
 	for i := range layout.Args {
 		if l := &layout.Args[i]; l.Memory != nil {
-			copy(native.AddrOf(locate(ctx, l)).Bytes(int(l.Memory.Size)), args[i].Bytes(int(l.Memory.Size)))
+			copy(native.AddrOf(ctx.Locate(l)).Bytes(int(l.Memory.Size)), args[i].Bytes(int(l.Memory.Size)))
 		} else if l.Kind.IsVector() {
-			storePart(native.AddrOf(locate(ctx, l)), abi.Part{Kind: l.Kind}, args[i])
+			storePart(native.AddrOf(ctx.Locate(l)), abi.Part{Kind: l.Kind}, args[i])
 		} else {
-			*locate(ctx, l) = narrow(l.Kind, args[i])
+			*ctx.Locate(l) = target.Narrow(l.Kind, args[i])
 		}
 	}
-	ctx.PC, ctx.Int[abi.ScratchReg] = 0, code
+	ctx.CallFromGo(code)
 	return t.push(ctx)
 }
 
-// contextBelow places the registers with which to resume, clear of the return address that resuming pushes.
-func contextBelow(stack native.Addr) *native.Context {
-	return native.At[native.Context](stack.Add(-16 - abi.ContextBytes))
-}
-
-// narrow makes the upper half of a 32-bit value zero, as generated code leaves it.
-func narrow(kind abi.Kind, word native.Addr) native.Addr {
-	if kind.Size() <= 4 {
-		return native.Addr(uint32(word))
-	}
-	return word
-}
-
-// enterCallee makes a context that was about to return call code instead.
-func enterCallee(ctx *native.Context, code native.Addr) {
-	ctx.Int[abi.StackReg] -= 8
-	ctx.Int[abi.StackReg].Store(ctx.PC)
-	ctx.PC = code
-}
-
 // push starts an activation, in the storage of an earlier one if it can.
-func (t *Thread) push(ctx *native.Context) *activation {
+func (t *Thread) push(ctx *target.Context) *activation {
 	n := len(t.activations)
 	if n < cap(t.activations) && t.activations[:n+1][n] != nil {
 		t.activations = t.activations[:n+1]
@@ -151,9 +131,9 @@ func (t *Thread) complete(a *activation, layout *abi.Call) (results Results) {
 	}
 	for i := range layout.Results {
 		if l := &layout.Results[i]; l.Kind.IsVector() {
-			results[i] = native.AddrOf(locate(a.registers, l))
+			results[i] = native.AddrOf(a.registers.Locate(l))
 		} else {
-			results[i] = narrow(l.Kind, *locate(a.registers, l))
+			results[i] = target.Narrow(l.Kind, *a.registers.Locate(l))
 		}
 	}
 	return results
@@ -164,8 +144,8 @@ func (t *Thread) run(a *activation) {
 	for !a.finished {
 		t.Block.Context = native.AddrOf(a.registers)
 		native.Resume(t.Block)
-		a.registers = native.At[native.Context](t.Block.Context)
-		if a.registers.Int[abi.ScratchReg] == native.RequestReturn {
+		a.registers = native.At[target.Context](t.Block.Context)
+		if a.registers.Request().Service() == abi.ServiceReturn {
 			break
 		}
 		if thrown := catch(func() { t.serve(a) }); thrown != nil {

@@ -9,18 +9,15 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/ilgen"
-	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
 
-const (
-	thunkAlign  = 16
-	methodBytes = 256 // about what a method takes of Go's heap
-)
+const methodBytes = 256 // about what a method takes of Go's heap
 
 // method is what the runtime knows of a method that code has named. Callers
 // reach it through words of data, so new code needs no patching of old.
@@ -62,8 +59,8 @@ func (rt *Runtime) method(m *types.Method) *method {
 }
 
 func requestThunk(u *link.Unit, r abi.Request) native.Addr {
-	var buffer [thunkAlign]byte
-	return u.CopyCode(jit.AppendRequest(buffer[:0], r), thunkAlign)
+	var buffer [target.ThunkAlign]byte
+	return u.CopyCode(target.AppendRequest(buffer[:0], r), target.ThunkAlign)
 }
 
 // Cell returns the word through which m is called.
@@ -76,7 +73,7 @@ func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
 	return state.entry.get(func() *codeinfo.Symbol {
 		entry := rt.unmanagedEntry(m)
 		if entry == 0 {
-			entry = m.Unit.CopyCode(jit.AppendJumpThrough(nil, state.cell.Addr), thunkAlign)
+			entry = m.Unit.CopyCode(target.AppendJumpThrough(nil, state.cell.Addr), target.ThunkAlign)
 		}
 		rt.delegates.byEntry.getIn(m.Unit, entry, func() *types.Method { return m })
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolEntry, Addr: entry, Of: m}
@@ -258,9 +255,9 @@ func (m *method) replace(old, code native.Addr) bool {
 
 func (m *method) redirect(code native.Addr) {
 	m.current = code
-	m.cell.Addr.Store(code)
+	m.cell.Addr.Publish(code)
 	for _, slot := range m.copies {
-		slot.Store(code)
+		slot.Publish(code)
 	}
 }
 
@@ -269,7 +266,7 @@ func (m *method) follow(slot native.Addr) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.copies = append(m.copies, slot)
-	slot.Store(m.current)
+	slot.Publish(m.current)
 }
 
 // unfollow undoes follow.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -132,8 +132,8 @@ func (t *Thread) nativeCaller() nativeCaller {
 }
 
 // nativeFault ends the runtime after a signal in C.
-func (t *Thread) nativeFault(ctx *native.Context) {
-	signal, touched, pc := syscall.Signal(ctx.Int[abi.IntArgRegs[0]]), ctx.Int[abi.IntArgRegs[1]], ctx.Int[abi.IntArgRegs[2]]
+func (t *Thread) nativeFault(ctx *target.Context) {
+	signal, touched, pc := syscall.Signal(*ctx.Argument(0)), *ctx.Argument(1), *ctx.Argument(2)
 	message := "Fatal error.\nNative code crashed: " + signal.String()
 	switch {
 	case signal == syscall.SIGSEGV && touched >= t.mapping && touched < t.mapping+guardBytes:
@@ -141,9 +141,9 @@ func (t *Thread) nativeFault(ctx *native.Context) {
 	case signal == syscall.SIGSEGV || signal == syscall.SIGBUS:
 		message += fmt.Sprintf(" at address %#x", touched)
 	}
-	ctx.PC = t.stubs.Return
+	ctx.Jump(t.stubs.Return, 0, ctx.Stack())
 	if caller := t.nativeCaller(); caller.frame != 0 {
-		ctx.PC, ctx.Int[abi.FrameReg] = caller.pc, caller.frame
+		ctx.Jump(caller.pc, caller.frame, ctx.Stack())
 	}
 	t.Fatal(ErrCrashed, message+t.describeNative(pc)+".")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -85,7 +86,7 @@ func (cache *answerCache) answering(params []*types.Type, run Func) Func {
 			if q[i] = c.Addr(i); askedByClass(t) {
 				q[i] = q[i].Load()
 			} else if t.Shape().Size < 8 {
-				q[i] = narrow(abi.I32, q[i])
+				q[i] = target.Narrow(abi.I32, q[i])
 			}
 		}
 		at := cache.find(q)
@@ -94,7 +95,7 @@ func (cache *answerCache) answering(params []*types.Type, run Func) Func {
 			at = cache.add(answer{q, c.results[0]})
 		}
 		if at != 0 {
-			cache.slots.Add(8 * q.slot()).Store(at)
+			cache.slots.Add(8 * q.slot()).Publish(at)
 			c.Return(native.At[answer](at).result)
 		}
 	}

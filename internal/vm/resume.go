@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 )
 
 // A continuation takes over frames that have stopped at one safepoint. That is
@@ -22,9 +22,9 @@ type continuation struct {
 }
 
 // stopped returns the innermost frame's code and the frame state at which it is, or nil.
-func (t *Thread) stopped(ctx *native.Context) (*compiled, *codeinfo.FrameState) {
-	code := t.codeMap.Find(ctx.PC)
-	if safepoint := code.SafepointAt(int32(ctx.PC - code.start)); safepoint != nil && safepoint.State != 0 {
+func (t *Thread) stopped(ctx *target.Context) (*compiled, *codeinfo.FrameState) {
+	code := t.codeMap.Find(ctx.PC())
+	if safepoint := code.SafepointAt(int32(ctx.PC() - code.start)); safepoint != nil && safepoint.State != 0 {
 		if states := t.statesOf(code); states != nil {
 			return code, &states[safepoint.State-1]
 		}
@@ -58,7 +58,7 @@ func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
 	if state == nil {
 		return false
 	}
-	c := from.continuations.get(int32(a.registers.PC-from.start), func() *continuation {
+	c := from.continuations.get(int32(a.registers.PC()-from.start), func() *continuation {
 		return &continuation{entry: importer.NewEntry(state, from.FrameBytes)}
 	})
 	var to *compiled
@@ -68,7 +68,7 @@ func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
 	}
 	// The registers were saved just where the variables are about to go.
 	old := *a.registers
-	frame := old.Int[abi.FrameReg]
+	frame := old.Frame()
 	bottom := frame.Add(-int(c.entry.FrameBytes))
 	clear(bottom.Bytes(int(c.entry.FrameBytes - from.FrameBytes)))
 	for _, piece := range state.Pieces {
@@ -77,9 +77,9 @@ func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
 			readPiece(home.Bytes(int(piece.Part.Kind.Size())), piece, &old)
 		}
 	}
-	a.registers = contextBelow(bottom)
+	a.registers = target.ContextBelow(bottom)
 	*a.registers = old
-	a.registers.PC, a.registers.Int[abi.StackReg] = to.start, bottom
+	a.registers.Jump(to.start, frame, bottom)
 	return true
 }
 
@@ -103,22 +103,22 @@ func (rt *Runtime) continuationCode(c *continuation, from *compiled, tier jit.Ti
 }
 
 // readPiece copies the bytes of a piece from where a stopped frame has them.
-func readPiece(to []byte, piece codeinfo.Piece, ctx *native.Context) {
-	frame := ctx.Int[abi.FrameReg]
-	var words [4]uint64
+func readPiece(to []byte, piece codeinfo.Piece, ctx *target.Context) {
+	frame := ctx.Frame()
+	var word native.Addr
 	switch {
 	case piece.Where == codeinfo.InFrame:
 		copy(to, frame.Add(int(piece.Value)).Bytes(len(to)))
 		return
 	case piece.Where == codeinfo.FrameAddress:
-		words[0] = uint64(frame.Add(int(piece.Value)))
+		word = frame.Add(int(piece.Value))
 	case piece.Where == codeinfo.IsConstant:
-		words[0] = uint64(piece.Value)
+		word = native.Addr(piece.Value)
 	case piece.Part.Kind.InVectorRegister():
-		words = ctx.Vec[piece.Value]
+		copy(to, ctx.Vector(abi.Reg(piece.Value)))
+		return
 	default:
-		words[0] = uint64(ctx.Int[piece.Value])
+		word = *ctx.Register(abi.Reg(piece.Value))
 	}
-	bytes, _ := binary.Append(nil, binary.LittleEndian, words[:])
-	copy(to, bytes)
+	clear(to[copy(to, native.BytesOf(&word)):])
 }

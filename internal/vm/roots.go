@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 )
 
 // A root is a word that a service has asked the collector to keep up to date, or else a unit.
@@ -122,11 +123,11 @@ func (t *Thread) visitRoots(v *heap.Visitor) {
 		} else if v.Full() {
 			visitCodePointers(v, a.registers)
 		}
-		t.visitFrames(v, a.registers.PC, a.registers.Int[abi.FrameReg], a.filterFrame, a.registers)
+		t.visitFrames(v, a.registers.PC(), a.registers.Frame(), a.filterFrame, a.registers)
 	}
 }
 
-func (t *Thread) visitFrames(v *heap.Visitor, pc, pointer, last native.Addr, registers *native.Context) {
+func (t *Thread) visitFrames(v *heap.Visitor, pc, pointer, last native.Addr, registers *target.Context) {
 	for f := range t.framesFrom(pc, pointer, last) {
 		t.units.ReachUnit(f.code.method.Unit)
 		visitFrame(v, f, registers)
@@ -149,12 +150,12 @@ func (r root) visit(v *heap.Visitor) {
 
 // visitCodePointers covers a frame that has stopped to poll or allocate. It may have
 // taken the code from a delegate and dropped the delegate, and no stack map lists such a word.
-func visitCodePointers(v *heap.Visitor, ctx *native.Context) {
-	service, stack, frame := abi.Request(ctx.Int[abi.ScratchReg]).Service(), ctx.Int[abi.StackReg], ctx.Int[abi.FrameReg]
+func visitCodePointers(v *heap.Visitor, ctx *target.Context) {
+	service, stack, frame := ctx.Request().Service(), ctx.Stack(), ctx.Frame()
 	if service != abi.ServicePoll && service != abi.ServiceNew && service != abi.ServiceNewArray || stack > frame {
 		return
 	}
-	for _, words := range [...][]native.Addr{ctx.Int[:], native.Slice[native.Addr](stack, int(frame-stack)/8)} {
+	for _, words := range [...][]native.Addr{ctx.Registers(), native.Slice[native.Addr](stack, int(frame-stack)/8)} {
 		for _, word := range words {
 			if native.IsGuestCode(word) {
 				v.Pin(word)
@@ -163,10 +164,10 @@ func visitCodePointers(v *heap.Visitor, ctx *native.Context) {
 	}
 }
 
-func visitArgs(v *heap.Visitor, ctx *native.Context, layout *abi.Call) {
+func visitArgs(v *heap.Visitor, ctx *target.Context, layout *abi.Call) {
 	for i := range layout.Args {
 		l := &layout.Args[i]
-		slot := locate(ctx, l)
+		slot := ctx.Locate(l)
 		if l.Memory == nil {
 			root{slot: slot, kind: l.Kind}.visit(v)
 			continue
@@ -182,18 +183,18 @@ func partRoot(base native.Addr, part abi.Part) root {
 }
 
 // visitFrame reports one frame. Only the innermost can have roots in registers.
-func visitFrame(v *heap.Visitor, f frame, ctx *native.Context) {
+func visitFrame(v *heap.Visitor, f frame, ctx *target.Context) {
 	visitSlots(v, f.pointer, f.code.Roots)
 	safepoint := f.safepoint
 	if safepoint == nil {
 		return
 	}
 	visitSlots(v, f.pointer, f.code.Live[safepoint.LiveStart:safepoint.LiveEnd])
-	for reg := 0; (safepoint.RefRegs|safepoint.ByRefRegs)>>reg != 0; reg++ {
+	for reg := abi.Reg(0); (safepoint.RefRegs|safepoint.ByRefRegs)>>reg != 0; reg++ {
 		if safepoint.RefRegs>>reg&1 != 0 {
-			v.Ref(&ctx.Int[reg])
+			v.Ref(ctx.Register(reg))
 		} else if safepoint.ByRefRegs>>reg&1 != 0 {
-			v.Interior(&ctx.Int[reg])
+			v.Interior(ctx.Register(reg))
 		}
 	}
 }

@@ -5,19 +5,20 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
 // serve does what the guest left native code for, and readies a.registers to go on.
 func (t *Thread) serve(a *activation) {
 	ctx := a.registers
-	request, operands := abi.Request(ctx.Int[abi.ScratchReg]), t.Block.Operands
+	request, operands := ctx.Request(), t.Block.Operands
 	switch request.Service() {
 	case abi.ServiceBinding:
 		t.callBinding(a, t.bound.all()[request.Payload()])
 	case abi.ServiceCompile:
 		m := t.Loader.MethodByID(request.Payload())
-		enterCallee(ctx, t.codeFor(a, t.method(m)))
+		ctx.EnterCallee(t.codeFor(a, t.method(m)))
 	case abi.ServiceLink:
 		t.bindCell(a, request.Payload())
 	case abi.ServiceVirtual:
@@ -27,12 +28,12 @@ func (t *Thread) serve(a *activation) {
 	case abi.ServicePoll:
 		t.poll(ctx)
 	case abi.ServiceNew:
-		ctx.Int[abi.ScratchReg] = t.allocate(native.At[abi.MethodTable](operands[0]), 0, 0)
+		ctx.Answer(t.allocate(native.At[abi.MethodTable](operands[0]), 0, 0))
 	case abi.ServiceNewArray:
 		if class := t.Loader.TypeOf(operands[0]); class == t.Loader.Known.String {
-			ctx.Int[abi.ScratchReg] = t.AllocString(int(operands[1]))
+			ctx.Answer(t.AllocString(int(operands[1])))
 		} else {
-			ctx.Int[abi.ScratchReg] = t.NewArray(class, int(operands[1]), 0)
+			ctx.Answer(t.NewArray(class, int(operands[1]), 0))
 		}
 	case abi.ServiceInitType:
 		t.Initialize(t.Loader.TypeOf(operands[0]))
@@ -43,7 +44,7 @@ func (t *Thread) serve(a *activation) {
 	case abi.ServiceFault:
 		t.fault(a, operands[0])
 	case abi.ServiceCallback:
-		t.Blocking(func() { serveCallback(native.At[native.CallbackFrame](ctx.Int[abi.IntArgRegs[0]]), 0) })
+		t.Blocking(func() { serveCallback(native.At[native.CallbackFrame](*ctx.Argument(0)), 0) })
 	case abi.ServiceNativeFault:
 		t.nativeFault(ctx)
 	case abi.ServiceThrow:
@@ -87,13 +88,13 @@ func (t *Thread) callBinding(a *activation, m *boundMethod) {
 	}
 }
 
-func (t *Thread) poll(ctx *native.Context) {
-	if stack := ctx.Int[abi.StackReg]; stack <= t.stackMark {
-		t.growStack(stack)
+func (t *Thread) poll(ctx *target.Context) {
+	if ctx.Stack() <= t.stackMark {
+		t.growStack(ctx.Stack())
 	}
 	t.Blocking(func() {})
 	if t.aborting.Load() {
-		t.answerAbort(ctx.PC)
+		t.answerAbort(ctx.PC())
 	}
 }
 
@@ -115,5 +116,5 @@ func (t *Thread) fail(a *activation, failure abi.Failure) {
 
 // receiver returns the type of the object that a call is dispatching on.
 func (t *Thread) receiver(a *activation) *types.Type {
-	return t.TypeOf(a.registers.Int[abi.IntArgRegs[0]])
+	return t.TypeOf(*a.registers.Argument(0))
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -41,14 +41,14 @@ type frame struct {
 
 // frames walks an activation from its innermost frame outward.
 func (t *Thread) frames(a *activation) iter.Seq[frame] {
-	return t.framesFrom(a.registers.PC, a.registers.Int[abi.FrameReg], a.filterFrame)
+	return t.framesFrom(a.registers.PC(), a.registers.Frame(), a.filterFrame)
 }
 
 // framesFrom walks as far as the frame last, or to Go. It steps over C's frames, by the link that a callback leaves.
 func (t *Thread) framesFrom(pc, pointer, last native.Addr) iter.Seq[frame] {
 	return func(yield func(frame) bool) {
 		for pc != t.stubs.Return && (!native.IsGuestCode(pc) || yield(frame{t.siteAt(pc), pointer})) && pointer != last {
-			pc, pointer = (pointer + abi.FrameReturnOffset).Load(), (pointer + abi.FrameCallerOffset).Load()
+			pc, pointer = target.Caller(pointer)
 		}
 	}
 }
@@ -56,7 +56,8 @@ func (t *Thread) framesFrom(pc, pointer, last native.Addr) iter.Seq[frame] {
 // calledByC reports whether f is a callback's, and C has frames just outside it.
 func (t *Thread) calledByC(f frame) bool {
 	foreign := func(pc native.Addr) bool { return pc != t.stubs.Return && !native.IsGuestCode(pc) }
-	return foreign((f.pointer + abi.FrameReturnOffset).Load()) && foreign(native.CallbackReturn((f.pointer + abi.FrameCallerOffset).Load()))
+	pc, callerFrame := target.Caller(f.pointer)
+	return foreign(pc) && foreign(native.CallbackReturn(callerFrame))
 }
 
 // Frame is a call in a stack trace. Inlined calls have frames too.

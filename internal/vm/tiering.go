@@ -5,8 +5,12 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/profile"
+	"github.com/ilk/ilk/internal/target/codegen"
 	"github.com/ilk/ilk/internal/types"
 )
+
+// compiler serves every runtime in the process.
+var compiler = jit.New(codegen.New)
 
 // firstTier optimizes at once a loop that baseline code could never leave. Not in a precompiled
 // library, where those are many and short: they are optimized for later calls, like any other.
@@ -20,7 +24,7 @@ func (rt *Runtime) firstTier(m *method, body *types.Body) jit.Tier {
 
 // Compile compiles m without installing or running it.
 func (rt *Runtime) Compile(m *types.Method, tier jit.Tier) (*codeinfo.Code, error) {
-	return jit.Compile(rt, m, rt.jitOptions(tier, nil))
+	return compiler.Compile(rt, m, rt.jitOptions(tier, nil))
 }
 
 func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options {
@@ -42,7 +46,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 	if tier == jit.Baseline && entry == nil && rt.caches(m) {
 		return rt.compileThroughCache(m, opts)
 	}
-	code, err := jit.Compile(rt.viewFrom(m.Unit), m.Method, opts)
+	code, err := compiler.Compile(rt.viewFrom(m.Unit), m.Method, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -2,10 +2,10 @@ package vm
 
 import (
 	"github.com/ilk/ilk/internal/codeinfo"
-	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -53,7 +53,7 @@ func (rt *Runtime) FunctionPointer(m *types.Method) native.Addr {
 		cell, unloaded := rt.Data(8, 8), rt.Entry(rt.unloadedMethod()).Addr
 		cell.Store(entry)
 		m.Unit.OnDeath(func() { cell.Store(unloaded) })
-		pointer := rt.Permanent().CopyCode(jit.AppendJumpThrough(nil, cell), thunkAlign)
+		pointer := rt.Permanent().CopyCode(target.AppendJumpThrough(nil, cell), target.ThunkAlign)
 		rt.delegates.byEntry.getIn(m.Unit, pointer, func() *types.Method { return m })
 		return pointer
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -106,8 +107,8 @@ func (t *Thread) handles(f frame, clause *codeinfo.Clause, thrown *abi.Object) b
 
 // runFilter takes an exception that leaves the filter for a no.
 func (t *Thread) runFilter(f frame, clause *codeinfo.Clause, thrown abi.Object) bool {
-	stack := t.freeStack() &^ 15
-	ctx := contextBelow(stack)
+	stack := target.AlignStack(t.freeStack())
+	ctx := target.ContextBelow(stack)
 	enterHandler(ctx, f, clause.Filter, stack, thrown, outOfActivation)
 	a := t.push(ctx)
 	a.filterFrame = f.pointer
@@ -141,10 +142,9 @@ func (t *Thread) unwind(a *activation, thrown abi.Object, to destination) {
 	a.finished, a.escaped = true, &Exception{Object: thrown, tracing: continuedTrace}
 }
 
-func enterHandler(ctx *native.Context, f frame, pc int32, stack native.Addr, thrown abi.Object, to destination) {
-	ctx.PC = f.code.start.Add(int(pc))
-	ctx.Int[abi.FrameReg], ctx.Int[abi.StackReg] = f.pointer, stack
-	ctx.Int[abi.IntArgRegs[0]], ctx.Int[abi.IntArgRegs[1]] = thrown, native.Addr(to)
+func enterHandler(ctx *target.Context, f frame, pc int32, stack native.Addr, thrown abi.Object, to destination) {
+	ctx.Jump(f.code.start.Add(int(pc)), f.pointer, stack)
+	*ctx.Argument(0), *ctx.Argument(1) = thrown, native.Addr(to)
 }
 
 func (f frame) restingStack() native.Addr {

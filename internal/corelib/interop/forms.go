@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -17,15 +18,14 @@ type form struct {
 	many      func(op operation, count string) step
 	homeWords int // that a stub sets aside, if more than C sees
 
-	leaves    []leaf
-	inMemory  bool // it never travels in registers
+	passing   target.CValue
 	hasInt128 bool
 }
 
 // scalar is the form of a single integer or float.
 func scalar(kind abi.Kind, s steps) form {
 	size := int(kind.Size())
-	return form{size: size, align: size, steps: s, leaves: []leaf{{0, size, kind.IsFloat()}}}
+	return form{size: size, align: size, steps: s, passing: target.CScalar(size, kind.IsFloat())}
 }
 
 func pointer(s steps) form { return scalar(abi.I64, s) }
@@ -94,7 +94,7 @@ func forElements(op operation, element form, stride int, count string) step {
 // repeated is the form of count values that are stride bytes apart.
 func repeated(element form, stride, count int) form {
 	f := form{size: count * element.size, align: element.align, blittable: element.blittable && stride == element.size}
-	for i := 0; i < count && !f.inMemory; i++ {
+	for i := 0; i < count && !f.passing.InMemory(); i++ {
 		f.include(element, i*element.size)
 	}
 	for op := range release + 1 {

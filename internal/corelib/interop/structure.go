@@ -95,7 +95,7 @@ func (l layouter) layOut(class *types.Type) *structure {
 	if declared.ClassSize != 0 {
 		size = max(s.size, inherited+int(declared.ClassSize))
 	}
-	s.padTo(size)
+	s.passing.Pad(s.size, size)
 	s.size, s.steps = size, steps{toNative: s.forMembers(toNative), toManaged: s.forMembers(toManaged), release: s.forMembers(release)}
 	if s.blittable && class.IsValueType() && class != l.Loader.Known.Void {
 		s.copyWhole(class)
@@ -107,7 +107,9 @@ func (l layouter) layOut(class *types.Type) *structure {
 func (s *structure) copyWhole(class *types.Type) {
 	s.size, s.align = int(class.Shape().Size), int(class.Shape().Align)
 	s.steps = copyValue(class)
-	s.inMemory = s.inMemory || isHardwareVector(class)
+	if isHardwareVector(class) {
+		s.passing.KeepInMemory()
+	}
 	s.hasInt128 = s.hasInt128 || class.IsCore("System", "Int128") || class.IsCore("System", "UInt128")
 }
 

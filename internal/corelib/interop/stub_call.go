@@ -6,6 +6,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -130,15 +131,16 @@ type argument struct {
 
 // arguments lists the words of a call, in the order that puts each where C wants it.
 func (s *stub) arguments(resultInMemory bool) []argument {
-	var byArea [stack + 1][]argument
-	var places placer
+	var byArea [abi.AreaCount][]argument
+	var places target.CPlacer
 	known, address := &s.Loader.Known, pointer(steps{})
 	add := func(f *form, typ *types.Type, push string, variable int) {
-		at := places.place(f)[0].area
+		at := f.place(&places)[0].Area
 		byArea[at] = append(byArea[at], argument{typ, fmt.Sprintf(push, variable)})
 	}
 	if resultInMemory {
-		add(&address, known.IntPtr, "ldloca %d; conv.u", s.returned.home)
+		at := places.ResultAddress().Area
+		byArea[at] = append(byArea[at], argument{known.IntPtr, fmt.Sprintf("ldloca %d; conv.u", s.returned.home)})
 	}
 	for _, p := range s.all() {
 		switch {
@@ -152,24 +154,23 @@ func (s *stub) arguments(resultInMemory bool) []argument {
 		case p.typ.Underlying().IsPrimitive():
 			add(&p.form, p.homeType, "ldloc %d", p.home)
 		default:
-			for i, at := range places.place(&p.form) {
+			for i, at := range p.place(&places) {
 				load := "; ldind.i8"
-				if at.area == floatRegisters {
+				if at.Area == abi.FloatRegisters {
 					load = "; ldind.r8"
 				}
-				byArea[at.area] = append(byArea[at.area], argument{s.wordType(at.area), offsetBy(p.site().raw, i*wordBytes) + load})
+				byArea[at.Area] = append(byArea[at.Area], argument{s.wordType(at.Area), offsetBy(p.site().raw, i*wordBytes) + load})
 			}
 		}
 	}
-	// ilk has more integer registers for arguments, and fills them all before it uses the stack.
-	for len(byArea[stack]) > 0 && len(byArea[intRegisters]) < len(abi.IntArgRegs) {
-		byArea[intRegisters] = append(byArea[intRegisters], argument{known.Int32, "ldc.i4.0"})
+	for range places.Fillers() {
+		byArea[abi.IntRegisters] = append(byArea[abi.IntRegisters], argument{known.Int32, "ldc.i4.0"})
 	}
 	return slices.Concat(byArea[:]...)
 }
 
-func (s *stub) wordType(a area) *types.Type {
-	if a == floatRegisters {
+func (s *stub) wordType(a abi.Area) *types.Type {
+	if a == abi.FloatRegisters {
 		return s.Loader.Known.Double
 	}
 	return s.Loader.Known.Int64

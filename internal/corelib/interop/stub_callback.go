@@ -2,6 +2,7 @@ package interop
 
 import (
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -47,34 +48,32 @@ func (s *stub) callBack(target *types.Method, receiver func(*stub)) {
 }
 
 // addressOf pushes the address of an argument's word, given the native.CallbackFrame in argument 0.
-func (s *stub) addressOf(at place) {
-	switch offset := at.index * wordBytes; at.area {
-	case intRegisters:
-		s.Emit("ldarg.0; ldc.i4 $; add", abi.CallbackInts+offset)
-	case floatRegisters:
-		s.Emit("ldarg.0; ldc.i4 $; add", abi.CallbackFloats+offset)
-	case stack:
-		s.Emit("ldarg.0; ldc.i4 $; add; ldind.i; ldc.i4 $; add", abi.CallbackStack, offset)
+func (s *stub) addressOf(at abi.Place) {
+	area, offset := target.CallbackArguments(at.Area), at.Index*wordBytes
+	if at.Area == abi.Stack {
+		s.Emit("ldarg.0; ldc.i4 $; add; ldind.i; ldc.i4 $; add", area, offset)
+	} else {
+		s.Emit("ldarg.0; ldc.i4 $; add", area+offset)
 	}
 }
 
 // readFrame fills in each parameter's source or home. All come first, since any may be an array's length.
 func (s *stub) readFrame() {
-	var places placer
+	var places target.CPlacer
 	address := pointer(steps{})
 	if s.returned != nil && s.returned.classify() == nil {
-		places.place(&address)
+		places.ResultAddress()
 	}
 	for _, p := range s.parameters {
 		switch {
 		case p.byRef:
-			s.addressOf(places.place(&address)[0])
+			s.addressOf(address.place(&places)[0])
 			s.Emit("ldind.i; stloc $", p.source)
 		case p.typ.Scalar() != abi.Void && !p.typ.IsReference():
-			s.addressOf(places.place(&p.form)[0])
+			s.addressOf(p.place(&places)[0])
 			s.Emit("ldobj $; stloc $", p.homeType, p.home)
 		default:
-			for i, at := range places.place(&p.form) {
+			for i, at := range p.place(&places) {
 				s.Emit("ldloca $; ldc.i4 $; add", p.home, i*wordBytes)
 				s.addressOf(at)
 				s.Emit("ldind.i8; stind.i8")
@@ -116,18 +115,17 @@ func (s *stub) writeResult() {
 	switch {
 	case p == nil:
 	case p.classify() == nil:
-		s.Emit("ldarg.0; ldc.i4 $; add", abi.CallbackIntResults)
-		s.addressOf(place{intRegisters, 0})
+		s.Emit("ldarg.0; ldc.i4 $; add", target.CallbackResults(abi.IntRegisters))
+		s.addressOf(new(target.CPlacer).ResultAddress())
 		s.Emit("ldind.i; dup; ldloca $; ldc.i4 $; cpblk; stind.i", p.home, p.size)
 	case p.homeType.Scalar().Widened() == abi.I32:
-		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.i4", abi.CallbackIntResults, p.home)
+		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.i4", target.CallbackResults(abi.IntRegisters), p.home)
 	case p.homeType.Scalar() == abi.F32:
-		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.r4", abi.CallbackFloatResults, p.home)
+		s.Emit("ldarg.0; ldc.i4 $; add; ldloc $; stind.r4", target.CallbackResults(abi.FloatRegisters), p.home)
 	default:
-		var places placer
-		for i, at := range places.place(&p.form) {
-			results := [...]int{intRegisters: abi.CallbackIntResults, floatRegisters: abi.CallbackFloatResults}[at.area]
-			s.Emit("ldarg.0; ldc.i4 $; add; ldloca $; ldc.i4 $; add; ldind.i8; stind.i8", results+at.index*wordBytes, p.home, i*wordBytes)
+		var places target.CPlacer
+		for i, at := range p.place(&places) {
+			s.Emit("ldarg.0; ldc.i4 $; add; ldloca $; ldc.i4 $; add; ldind.i8; stind.i8", target.CallbackResults(at.Area)+at.Index*wordBytes, p.home, i*wordBytes)
 		}
 	}
 }

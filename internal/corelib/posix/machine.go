@@ -8,6 +8,7 @@ import (
 
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -25,8 +26,8 @@ func bindMachine(l library) {
 	l.plain("GetNonCryptographicallySecureRandomBytes", random)
 	l.plain("GetCryptographicallySecureRandomBytes", random)
 
-	const architectureX64, unknownProcessor = 1, -1
-	l.Constant("::"+prefix+"GetOSArchitecture", architectureX64)
+	const unknownProcessor = -1
+	l.Constant("::"+prefix+"GetOSArchitecture", target.ProcessorArchitecture)
 	l.Constant("::"+prefix+"SchedGetCpu", unknownProcessor) // the library then goes by thread
 	l.plain("SysConf", func(c *vm.Call) {
 		const clockTicks, ticksPerSecond = 1, 100

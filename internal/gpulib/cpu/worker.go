@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/gpulib"
 	"github.com/ilk/ilk/internal/jit/ptx"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -138,8 +139,9 @@ func (w *worker) divergence(waiter *blockThread) *Divergence {
 func (w *worker) suspendedFrames(t *blockThread) []vm.Frame {
 	moved := t.Saved - t.Stack.Add(-int(t.Bytes))
 	frames := w.rt.FramesAt(t.Saved.Load())
-	for frame := t.SavedFrame; frame+abi.FrameReturnOffset < t.Stack; frame = (frame + moved + abi.FrameCallerOffset).Load() {
-		frames = append(frames, w.rt.FramesAt((frame + moved + abi.FrameReturnOffset).Load())...)
+	for frame := t.SavedFrame; frame+target.FrameLinkBytes <= t.Stack; {
+		pc, caller := target.Caller(frame + moved)
+		frames, frame = append(frames, w.rt.FramesAt(pc)...), caller
 	}
 	return frames
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
-	"github.com/ilk/ilk/internal/jit/amd64"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/native"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 func hex(a native.Addr) string { return fmt.Sprintf("%#x", uintptr(a)) }
@@ -20,7 +20,7 @@ func signature(words int, memoryBytes int32) *abi.Call {
 	if memoryBytes != 0 {
 		params = append(params, &abi.Shape{Size: memoryBytes, Align: 8})
 	}
-	return abi.NewCall(params, abi.I64.Shape())
+	return x64.Convention.NewCall(params, abi.I64.Shape())
 }
 
 func withParams(call *abi.Call) (f *ir.Func, b *ir.Block, params []*ir.Value) {
@@ -133,9 +133,9 @@ func TestAnySignatureCallsAnyOther(t *testing.T) {
 func TestThunks(t *testing.T) {
 	eachPlace(t, func(m *machine, cell native.Addr, _ string) {
 		request := abi.ServiceCompile.With(0xFFFFFF)
-		cell.Store(m.code.Copy(amd64.AppendRequest(nil, request), 16))
-		x := m.start(&method{call: signature(1, 0), entry: m.code.Copy(amd64.AppendJumpThrough(nil, cell), 16)}, 42)
-		if x.request() != request || x.PC != m.thread.Stubs.Return || x.Int[abi.IntArgRegs[0]] != 42 {
+		cell.Store(m.code.Copy(x64.AppendRequest(nil, request), 16))
+		x := m.start(&method{call: signature(1, 0), entry: m.code.Copy(x64.AppendJumpThrough(nil, cell), 16)}, 42)
+		if x.request() != request || x.PC != m.thread.Stubs.Return || x.Int[x64.IntArgRegs[0]] != 42 {
 			m.Errorf("left with request %#x and return address %#x", x.request(), x.PC)
 		}
 	})

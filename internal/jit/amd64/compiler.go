@@ -7,21 +7,11 @@ import (
 	"fmt"
 
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/backend"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/mir"
 	"github.com/ilk/ilk/internal/jit/regalloc"
-	"github.com/ilk/ilk/internal/listing"
 )
-
-// Options qualify one compilation.
-type Options struct {
-	// Verify runs the register allocator's checker.
-	Verify bool
-	// ExactThrows gives each failed check its own IL offset, at the cost of larger code.
-	ExactThrows bool
-	// Listing, if set, is filled in.
-	Listing *listing.Method
-}
 
 // Compiler holds storage that is reused between methods. The zero value is
 // ready. It must not be copied, or used by two goroutines at once.
@@ -57,7 +47,7 @@ func refuse(format string, args ...any) { panic(refusal{fmt.Errorf(format, args.
 
 // Compile makes machine code for f, every block of which must be reachable
 // from an entry. It redirects any uses of aliases in f.
-func (c *Compiler) Compile(f *ir.Func, opts Options) (code *codeinfo.Code, err error) {
+func (c *Compiler) Compile(f *ir.Func, opts backend.Options) (code *codeinfo.Code, err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
 	"github.com/ilk/ilk/internal/jit/regalloc"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // An emitter turns allocated instructions into code: the prolog, the blocks,
@@ -196,11 +197,11 @@ func (e *emitter) memory(a operand, registers []mir.Operand) asm.Operand {
 	case atSymbol:
 		m.Symbol = e.values[a.ref].Symbol()
 	case atFrame:
-		m.Base = abi.FrameReg
+		m.Base = x64.FrameReg
 	case atStack:
-		m.Base = abi.StackReg
+		m.Base = x64.StackReg
 	case atThread:
-		m.Base = abi.ThreadReg
+		m.Base = x64.ThreadReg
 	case atLiteral:
 		m.Label = e.literalLabel(a.ref)
 	}

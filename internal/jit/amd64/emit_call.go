@@ -8,9 +8,10 @@ import (
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/native"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
-var stackPointer = asm.R(abi.StackReg)
+var stackPointer = asm.R(x64.StackReg)
 
 // uncheckedBytes is the most stack that a method takes without asking. It
 // leaves room in the slack for a callee that never polls, and for an exit.
@@ -23,20 +24,20 @@ func (e *emitter) prolog() {
 			e.compareWithFloor(inFrame(-need))
 			e.jumpIf(asm.Below, e.throwLabel(0, 0, abi.FailStackOverflow))
 		}
-		e.op(asm.Lea, abi.I64, abi.StackReg, inFrame(-e.frame.bytes))
+		e.op(asm.Lea, abi.I64, x64.StackReg, inFrame(-e.frame.bytes))
 	} else {
 		if need > uncheckedBytes {
 			e.refuseOverflow(need)
 		}
-		e.asm.Emit(&asm.Inst{Op: asm.Push, Reg: abi.FrameReg})
-		e.op(asm.Mov, abi.I64, abi.FrameReg, stackPointer)
+		e.asm.Emit(&asm.Inst{Op: asm.Push, Reg: x64.FrameReg})
+		e.op(asm.Mov, abi.I64, x64.FrameReg, stackPointer)
 		if e.frame.bytes != 0 {
 			e.opImm(asm.SubImm, abi.I64, stackPointer, int64(e.frame.bytes))
 		}
 	}
 	e.clearRoots()
 	if e.frame.allocates {
-		e.op(asm.MovTo, abi.I64, abi.StackReg, inFrame(e.frame.savedStack))
+		e.op(asm.MovTo, abi.I64, x64.StackReg, inFrame(e.frame.savedStack))
 	}
 }
 
@@ -48,7 +49,7 @@ func (e *emitter) compareWithFloor(lowest asm.Operand) {
 // refuseOverflow throws on the caller's behalf, since there is no frame yet.
 func (e *emitter) refuseOverflow(need int32) {
 	fits := e.asm.NewLabel()
-	e.compareWithFloor(asm.At(abi.StackReg, -need))
+	e.compareWithFloor(asm.At(x64.StackReg, -need))
 	e.jumpIf(asm.GreaterEqual, fits)
 	e.loadRequest(abi.ServiceThrow.With(int(abi.FailStackOverflow)))
 	e.opRM(asm.JumpIndirect, abi.I64, inThread(abi.ThreadExit))
@@ -85,7 +86,7 @@ func (e *emitter) epilog() {
 	if e.frame.bytes != 0 {
 		e.opImm(asm.AddImm, abi.I64, stackPointer, int64(e.frame.bytes))
 	}
-	e.asm.Emit(&asm.Inst{Op: asm.Pop, Reg: abi.FrameReg})
+	e.asm.Emit(&asm.Inst{Op: asm.Pop, Reg: x64.FrameReg})
 }
 
 func (e *emitter) returnToCaller(instruction) {
@@ -129,7 +130,7 @@ func (e *emitter) findTarget(in instruction) asm.Operand {
 	case ir.Indirect:
 		return asm.R(callTarget)
 	}
-	e.op(asm.Mov, abi.I64, callTarget, asm.At(abi.IntArgRegs[0], 0))
+	e.op(asm.Mov, abi.I64, callTarget, asm.At(x64.IntArgRegs[0], 0))
 	switch {
 	case callee.Dispatch == ir.Virtual:
 		e.op(asm.Mov, abi.I64, callTarget, asm.At(callTarget, abi.TableVirtuals))
@@ -161,10 +162,10 @@ func (e *emitter) tailCall(in instruction) {
 	case in.Imm != 0:
 		e.slideArguments(int32(in.Imm), shift)
 	case shift != 0:
-		e.op(asm.Mov, abi.I64, callWord, inFrame(abi.FrameReturnOffset))
-		e.op(asm.MovTo, abi.I64, callWord, inFrame(abi.FrameReturnOffset+shift))
-		e.op(asm.Lea, abi.I64, abi.StackReg, inFrame(abi.FrameReturnOffset+shift))
-		e.op(asm.Mov, abi.I64, abi.FrameReg, inFrame(abi.FrameCallerOffset))
+		e.op(asm.Mov, abi.I64, callWord, inFrame(x64.FrameReturnOffset))
+		e.op(asm.MovTo, abi.I64, callWord, inFrame(x64.FrameReturnOffset+shift))
+		e.op(asm.Lea, abi.I64, x64.StackReg, inFrame(x64.FrameReturnOffset+shift))
+		e.op(asm.Mov, abi.I64, x64.FrameReg, inFrame(x64.FrameCallerOffset))
 	default:
 		e.epilog()
 	}
@@ -176,10 +177,10 @@ func (e *emitter) tailCall(in instruction) {
 // places may overlap, so the highest word goes first.
 func (e *emitter) slideArguments(bytes, shift int32) {
 	const mostUnrolled = 128
-	e.opRM(asm.PushMem, abi.I64, inFrame(abi.FrameReturnOffset))
-	e.opRM(asm.PushMem, abi.I64, inFrame(abi.FrameCallerOffset))
-	bytes += abi.FrameArgsOffset
-	from, to := asm.At(abi.StackReg, 0), inFrame(shift)
+	e.opRM(asm.PushMem, abi.I64, inFrame(x64.FrameReturnOffset))
+	e.opRM(asm.PushMem, abi.I64, inFrame(x64.FrameCallerOffset))
+	bytes += x64.FrameArgsOffset
+	from, to := asm.At(x64.StackReg, 0), inFrame(shift)
 	if bytes <= mostUnrolled {
 		for offset := bytes - wordBytes; offset >= 0; offset -= wordBytes {
 			e.op(asm.Mov, abi.I64, callWord, from.Plus(offset))
@@ -194,14 +195,14 @@ func (e *emitter) slideArguments(bytes, shift int32) {
 		e.opImm(asm.SubImm, abi.I32, asm.R(callCounter), stackAlign)
 		e.jumpIf(asm.AboveEqual, loop)
 	}
-	e.op(asm.Lea, abi.I64, abi.StackReg, to)
-	e.asm.Emit(&asm.Inst{Op: asm.Pop, Reg: abi.FrameReg})
+	e.op(asm.Lea, abi.I64, x64.StackReg, to)
+	e.asm.Emit(&asm.Inst{Op: asm.Pop, Reg: x64.FrameReg})
 }
 
 func (e *emitter) stackAlloc(in instruction) {
 	result, size := in.reg(0), in.reg(1)
 	overflow := e.throwLabel(in.Scope, in.ILOffset, abi.FailStackOverflow)
-	e.op(asm.Lea, abi.I64, scratch, asm.At(abi.StackReg, -e.frame.outgoing))
+	e.op(asm.Lea, abi.I64, scratch, asm.At(x64.StackReg, -e.frame.outgoing))
 	e.op(asm.Sub, abi.I64, scratch, inThread(abi.ThreadStackFloor))
 	e.jumpIf(asm.Below, overflow)
 	e.op(asm.Cmp, abi.I64, size, asm.R(scratch))
@@ -211,13 +212,13 @@ func (e *emitter) stackAlloc(in instruction) {
 	e.op(asm.Lea, abi.I64, scratch, asm.At(size, stackAlign-1))
 	e.opImm(asm.AndImm, abi.I64, asm.R(scratch), -stackAlign)
 	e.jumpIf(asm.Equal, done)
-	e.op(asm.Sub, abi.I64, abi.StackReg, asm.R(scratch))
+	e.op(asm.Sub, abi.I64, x64.StackReg, asm.R(scratch))
 	e.clearVector(vectorScratch)
 	e.asm.Bind(loop)
-	e.op(asm.VmovupsTo, abi.V128, vectorScratch, asm.At(abi.StackReg, -stackAlign).Indexed(scratch, 0))
+	e.op(asm.VmovupsTo, abi.V128, vectorScratch, asm.At(x64.StackReg, -stackAlign).Indexed(scratch, 0))
 	e.opImm(asm.SubImm, abi.I64, asm.R(scratch), stackAlign)
 	e.jumpIf(asm.NotEqual, loop)
-	e.op(asm.MovTo, abi.I64, abi.StackReg, inFrame(e.frame.savedStack))
+	e.op(asm.MovTo, abi.I64, x64.StackReg, inFrame(e.frame.savedStack))
 	e.asm.Bind(done)
 	e.op(asm.Mov, abi.I64, result, stackPointer)
 }

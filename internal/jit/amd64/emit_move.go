@@ -8,6 +8,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/mir"
 	"github.com/ilk/ilk/internal/jit/regalloc"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 func (e *emitter) moves(moves []regalloc.Move, keepFlags bool) {
@@ -32,7 +33,7 @@ func (e *emitter) materialize(r asm.Reg, kind abi.Kind, c constant, keepFlags bo
 	case c.anchor == atSymbol:
 		e.loadSymbol(r, e.values[c.ref].Symbol(), c.bits)
 	case c.anchor == atThread:
-		e.op(asm.Mov, abi.I64, r, asm.R(abi.ThreadReg))
+		e.op(asm.Mov, abi.I64, r, asm.R(x64.ThreadReg))
 	case c.anchor == atFrame && asm.FitsInt32(c.bits):
 		e.op(asm.Lea, abi.I64, r, inFrame(int32(c.bits)))
 	case c.anchor == atFrame:

@@ -3,6 +3,7 @@ package amd64
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // callNative calls C with the thread parked: a collector that finds the frame
@@ -18,7 +19,7 @@ func (e *emitter) callNative(in instruction) {
 	}
 	e.op(asm.Lea, abi.I64, scratch, asm.AtLabel(returned))
 	e.op(asm.MovTo, abi.I64, scratch, inThread(abi.ThreadNativePC))
-	e.changeParking(in, func() { e.op(asm.MovTo, abi.I64, abi.FrameReg, inThread(abi.ThreadNativeFrame)) })
+	e.changeParking(in, func() { e.op(asm.MovTo, abi.I64, x64.FrameReg, inThread(abi.ThreadNativeFrame)) })
 
 	e.op(asm.Mov, abi.I64, scratch, asm.R(callTarget))
 	e.loadNumber(asm.RAX, int64(vectors)) // for a variadic callee
@@ -41,7 +42,7 @@ func (e *emitter) changeParking(in instruction, change func()) {
 	})
 	e.asm.Bind(again)
 	change()
-	e.op(asm.Cmp, abi.I64, abi.StackReg, inThread(abi.ThreadStackLimit))
+	e.op(asm.Cmp, abi.I64, x64.StackReg, inThread(abi.ThreadStackLimit))
 	e.jumpIf(asm.Below, slow)
 }
 

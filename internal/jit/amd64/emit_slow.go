@@ -8,6 +8,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/native"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // A slowPath is the rare part of an instruction. It is emitted after the
@@ -79,7 +80,7 @@ func (e *emitter) throwLabel(scope, ilOffset int32, failure abi.Failure) asm.Lab
 }
 
 func (e *emitter) loadRequest(r abi.Request) {
-	in := loadRequest(r)
+	in := asm.Inst{Op: asm.MovImm32, Reg: scratch, Imm: int64(r)}
 	e.asm.Emit(&in)
 }
 
@@ -107,7 +108,7 @@ func (e *emitter) poll(in instruction) {
 	if e.values[in.Aux].Int == ir.AbortOnly {
 		limit = abi.ThreadAbortLimit
 	}
-	e.op(asm.Cmp, abi.I64, abi.StackReg, inThread(limit))
+	e.op(asm.Cmp, abi.I64, x64.StackReg, inThread(limit))
 	e.asm.Bind(e.slowIf(asm.Below, in, func(e *emitter, in instruction, _ asm.Label) { e.request(in, abi.ServicePoll, nil) }))
 }
 
@@ -131,7 +132,7 @@ func (e *emitter) trap(in instruction) {
 }
 
 func (e *emitter) fence(instruction) {
-	e.opImm(asm.LockOrImm, abi.I32, asm.At(abi.StackReg, -wordBytes), 0)
+	e.opImm(asm.LockOrImm, abi.I32, asm.At(x64.StackReg, -wordBytes), 0)
 }
 
 func (e *emitter) barrier(in instruction) {

@@ -2,20 +2,14 @@ package amd64
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/backend"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/reuse"
 	"github.com/ilk/ilk/internal/native"
 )
-
-// maxFrameBytes keeps every frame offset far from overflow. No stack is as large.
-const maxFrameBytes = 1 << 30
-
-// ErrFrameSize refuses a function whose frame would pass that size.
-var ErrFrameSize = errors.New("its frame is larger than 1 GiB")
 
 // A frame has, from the frame pointer down: what is inherited or has a home,
 // the other slots, the spill area, and a call's stack arguments while it lasts.
@@ -79,8 +73,8 @@ func (fr *frame) place(slot *ir.Slot, offset int32) {
 
 // grow adds room at the low end and returns its offset.
 func (fr *frame) grow(size, align int32) int32 {
-	if size > maxFrameBytes-fr.bytes {
-		refuse("%w", ErrFrameSize)
+	if size > backend.MaxFrameBytes-fr.bytes {
+		refuse("%w", backend.ErrFrameSize)
 	}
 	fr.bytes = native.AlignUp(fr.bytes+size, align)
 	return -fr.bytes

@@ -13,6 +13,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/mir"
 	"github.com/ilk/ilk/internal/listing"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // annotations are what a listing needs beyond the instructions, by the position
@@ -214,7 +215,7 @@ var threadFields = map[int32]string{
 
 func commentOn(in *asm.Inst) string {
 	var names []string
-	if in.RM.IsMemory && in.RM.Base == abi.ThreadReg && threadFields[in.RM.Disp] != "" {
+	if in.RM.IsMemory && in.RM.Base == x64.ThreadReg && threadFields[in.RM.Disp] != "" {
 		names = append(names, threadFields[in.RM.Disp])
 	}
 	for _, s := range []*codeinfo.Symbol{in.RM.Symbol, in.Symbol} {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ilk/ilk/internal/jit/amd64"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
+	"github.com/ilk/ilk/internal/jit/backend"
 	"github.com/ilk/ilk/internal/listing"
 )
 
@@ -87,7 +88,7 @@ entry:
 		t.Run(name, func(t *testing.T) {
 			f, listed := parse(t, "%s", test.ir), &listing.Method{Name: "M"}
 			f.Optimized = true
-			code, err := new(amd64.Compiler).Compile(f, amd64.Options{Verify: true, Listing: listed})
+			code, err := new(amd64.Compiler).Compile(f, backend.Options{Verify: true, Listing: listed})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -110,7 +111,7 @@ entry:
 
 func TestUnsupportedOperationIsNamed(t *testing.T) {
 	f := parse(t, "func (v128 -> v128)\nentry:\n x = param v128 #0\n y = add v128 x, x\n return y")
-	if _, err := new(amd64.Compiler).Compile(f, amd64.Options{}); err == nil || !strings.Contains(err.Error(), "add on v128") {
+	if _, err := new(amd64.Compiler).Compile(f, backend.Options{}); err == nil || !strings.Contains(err.Error(), "add on v128") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -133,6 +134,6 @@ next%[1]d:
 	var c amd64.Compiler
 	b.ReportAllocs()
 	for b.Loop() {
-		must(c.Compile(f, amd64.Options{}))
+		must(c.Compile(f, backend.Options{}))
 	}
 }

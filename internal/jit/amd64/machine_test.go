@@ -7,9 +7,11 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/amd64"
+	"github.com/ilk/ilk/internal/jit/backend"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/listing"
 	"github.com/ilk/ilk/internal/native"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 const (
@@ -89,7 +91,7 @@ func (m *machine) compileText(format string, args ...any) *method {
 func (m *machine) compile(f *ir.Func) *method {
 	m.Helper()
 	listed := &listing.Method{Name: "M"}
-	code, err := m.compiler.Compile(f, amd64.Options{Verify: true, Listing: listed})
+	code, err := m.compiler.Compile(f, backend.Options{Verify: true, Listing: listed})
 	if err != nil {
 		m.Fatalf("%v in\n%v", err, f)
 	}
@@ -102,7 +104,7 @@ type exit struct {
 	method *method
 }
 
-func (x exit) request() abi.Request { return abi.Request(x.Int[abi.ScratchReg]) }
+func (x exit) request() abi.Request { return abi.Request(x.Int[x64.ScratchReg]) }
 func (x exit) pc() int32            { return int32(x.PC - x.method.entry) }
 
 func (x exit) register(kind abi.Kind, r abi.Reg) uint64 {
@@ -122,12 +124,12 @@ func (m *machine) start(callee *method, args ...uint64) exit {
 	for i := range 64 {
 		sp.Add(-8 - 8*i).Store(junk)
 	}
-	m.thread.Context = sp.Add(-abi.ContextBytes - 64*8)
+	m.thread.Context = sp.Add(-len(native.BytesOf(new(native.Context))) - 64*8)
 	ctx := native.At[native.Context](m.thread.Context)
 	for i := range ctx.Int {
 		ctx.Int[i], ctx.Vec[i] = junk, [4]uint64{junk, junk, junk, junk}
 	}
-	ctx.PC, ctx.Int[abi.StackReg] = callee.entry, sp
+	ctx.PC, ctx.Int[x64.StackReg] = callee.entry, sp
 	for i, l := range callee.call.Args {
 		switch word := lowBits(l.Kind, args[i]) | junk&^lowBits(l.Kind, junk); {
 		case l.Memory != nil:
@@ -154,8 +156,8 @@ func (m *machine) resume(running *method) exit {
 func (m *machine) result(x exit) uint64 {
 	m.Helper()
 	m.expectRequest(x, abi.ServiceReturn.With(0))
-	if x.Int[abi.StackReg] != m.top || x.Int[abi.FrameReg] != junk {
-		m.Fatalf("returned with rsp %+d and rbp %#x\n%v", int(x.Int[abi.StackReg]-m.top), x.Int[abi.FrameReg], x.method.listing)
+	if x.Int[x64.StackReg] != m.top || x.Int[x64.FrameReg] != junk {
+		m.Fatalf("returned with rsp %+d and rbp %#x\n%v", int(x.Int[x64.StackReg]-m.top), x.Int[x64.FrameReg], x.method.listing)
 	}
 	if results := x.method.call.Results; len(results) != 0 {
 		return x.register(results[0].Kind, results[0].Reg)

@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/native"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 var memoryKinds = []abi.Kind{abi.I8, abi.U8, abi.I16, abi.U16, abi.I32, abi.I64}
@@ -193,7 +194,7 @@ entry:
 		t.Errorf("roots %+v in a frame of %d bytes", f.Roots, f.FrameBytes)
 	}
 	for _, root := range f.Roots {
-		if got := x.Int[abi.FrameReg].Add(int(root.Offset)).Load(); got != 0 {
+		if got := x.Int[x64.FrameReg].Add(int(root.Offset)).Load(); got != 0 {
 			t.Errorf("%+v holds %#x", root, got)
 		}
 	}
@@ -210,7 +211,7 @@ entry:
 	m.thread.StackLimit = m.top
 	for _, size := range []uint64{0, 1, 16, 100} {
 		x := m.start(f, size)
-		sp, fp := x.Int[abi.StackReg], x.Int[abi.FrameReg]
+		sp, fp := x.Int[x64.StackReg], x.Int[x64.FrameReg]
 		room := int(fp-sp) - int(f.FrameBytes)
 		if room != native.AlignUp(int(size), 16) || fp.Add(int(f.SavedStack)).Load() != sp || !bytes.Equal(sp.Bytes(room), make([]byte, room)) {
 			t.Errorf("%d bytes: got %x", size, sp.Bytes(room))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 var (
@@ -109,7 +110,7 @@ func (o *operation) build(sources [2]source, words []word) *ir.Func {
 	if result == abi.Void {
 		result = abi.I32
 	}
-	f.Call = abi.NewCall(params, result.Shape())
+	f.Call = x64.Convention.NewCall(params, result.Shape())
 	b := f.NewBlock(nil)
 	args := make([]*ir.Value, len(o.args))
 	for i, kind := range o.args {

@@ -8,6 +8,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/mir"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // records gathers the tables of a codeinfo.Code. Their PCs are known only once
@@ -105,7 +106,7 @@ func (e *emitter) locate(l mir.Loc) (codeinfo.Where, int64) {
 	case atFrame:
 		return codeinfo.FrameAddress, c.bits
 	case atThread:
-		return codeinfo.InRegister, int64(abi.ThreadReg)
+		return codeinfo.InRegister, int64(x64.ThreadReg)
 	case atSymbol:
 		return codeinfo.IsConstant, int64(e.values[c.ref].Symbol().Addr) + c.bits
 	default:

@@ -6,8 +6,8 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
-	"github.com/ilk/ilk/internal/jit/amd64"
 	"github.com/ilk/ilk/internal/native"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // moveReferences adds delta to every reference that the stack map at x reports, as a collector would.
@@ -19,14 +19,14 @@ func (x exit) moveReferences(delta native.Addr) {
 		}
 	}
 	for _, root := range x.method.Live[point.LiveStart:point.LiveEnd] {
-		*native.At[native.Addr](x.Int[abi.FrameReg].Add(int(root.Offset))) += delta
+		*native.At[native.Addr](x.Int[x64.FrameReg].Add(int(root.Offset))) += delta
 	}
 }
 
 func TestSafepointsReportLiveReferences(t *testing.T) {
 	eachPlace(t, func(m *machine, data native.Addr, tier string) {
 		counter, cell := data+512, data+520
-		cell.Store(m.code.Copy(amd64.AppendRequest(nil, abi.ServiceBinding.With(0)), 16))
+		cell.Store(m.code.Copy(x64.AppendRequest(nil, abi.ServiceBinding.With(0)), 16))
 		m.thread.StackLimit = m.top
 		for step, want := range map[string]struct {
 			service abi.Service
@@ -76,7 +76,7 @@ func TestAllocation(t *testing.T) {
 			if m.expectRequest(x, abi.ServiceNewArray.With(0)); m.thread.Operands != [2]native.Addr{table, native.Addr(length)} {
 				m.Fatalf("operands %#x", m.thread.Operands)
 			}
-			x.Int[abi.ScratchReg] = 0x5550
+			x.Int[x64.ScratchReg] = 0x5550
 			m.expectResult(m.resume(f), 0x5550)
 		}
 		const header = "func (i64 -> ref) %s\nentry:\n n = param i64 #0\n"
@@ -124,7 +124,7 @@ entry:
 }
 
 func (x exit) read(p codeinfo.Piece) uint64 {
-	address := x.Int[abi.FrameReg].Add(int(p.Value))
+	address := x.Int[x64.FrameReg].Add(int(p.Value))
 	switch p.Where {
 	case codeinfo.InRegister:
 		return x.register(p.Part.Kind, abi.Reg(p.Value))
@@ -182,7 +182,7 @@ caught:
   return b`)
 	x := m.start(f, 100)
 	m.expectRequest(x, throwing(abi.FailIndex))
-	x.PC, x.Int[abi.IntArgRegs[0]], x.Int[abi.IntArgRegs[1]] = f.entry.Add(int(f.Clauses[0].Handler)), 20, 3
+	x.PC, x.Int[x64.IntArgRegs[0]], x.Int[x64.IntArgRegs[1]] = f.entry.Add(int(f.Clauses[0].Handler)), 20, 3
 	m.expectResult(m.resume(f), 123)
 
 	heir := m.compileText(`func (ref -> i64) optimized inherited 16

@@ -8,11 +8,12 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 func regOf(l abi.Location) isa.Reg { return isa.ClassOf(l.Kind).Reg(l.Reg) }
 
-var handlerParams = []abi.Location{{Kind: abi.Ref, Reg: abi.IntArgRegs[0]}, {Kind: abi.I64, Reg: abi.IntArgRegs[1]}}
+var handlerParams = []abi.Location{{Kind: abi.Ref, Reg: x64.IntArgRegs[0]}, {Kind: abi.I64, Reg: x64.IntArgRegs[1]}}
 
 // enter defines the parameters of the method, or of a handler.
 func (s *selector) enter(b *ir.Block) {
@@ -28,7 +29,7 @@ func (s *selector) enter(b *ir.Block) {
 			continue
 		}
 		if l := locations[v.Int]; l.Reg == abi.OnStack && l.Memory == nil {
-			s.emit(loadOps[v.Type], v.Type, operand{anchor: atFrame, disp: abi.FrameArgsOffset + l.Offset}, s.reg(v))
+			s.emit(loadOps[v.Type], v.Type, operand{anchor: atFrame, disp: x64.FrameArgsOffset + l.Offset}, s.reg(v))
 		}
 	}
 }
@@ -120,7 +121,7 @@ func (s *selector) tailCall(v *ir.Value) {
 	call := v.Callee().Call
 	spare := s.fn.Call.StackBytes - call.StackBytes
 	if spare >= 0 && !s.frame.homesInArgs && !slices.ContainsFunc(call.Args, func(l abi.Location) bool { return l.Memory != nil }) {
-		s.storeArguments(v, operand{anchor: atFrame, disp: abi.FrameArgsOffset + spare})
+		s.storeArguments(v, operand{anchor: atFrame, disp: x64.FrameArgsOffset + spare})
 		s.emitCall(opTailCall, v)
 		return
 	}

@@ -3,6 +3,7 @@ package amd64
 import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
+	"github.com/ilk/ilk/internal/jit/backend"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/isa"
 	"github.com/ilk/ilk/internal/jit/mir"
@@ -73,7 +74,7 @@ const unrolledBytes = 256
 func (s *selector) blockAddress(v *ir.Value, bytes int32) operand {
 	// A loop needs the index for itself, and no displacement may overflow.
 	a := s.address(v, 0)
-	if a.index != mir.None && bytes > unrolledBytes || a.disp > maxFrameBytes || a.anchor == atSymbol && bytes > unrolledBytes {
+	if a.index != mir.None && bytes > unrolledBytes || a.disp > backend.MaxFrameBytes || a.anchor == atSymbol && bytes > unrolledBytes {
 		return operand{anchor: unanchored, base: s.reg(v)}
 	}
 	return a

@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/mir"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // An anchor is the part of an address or constant that is not a virtual register.
@@ -70,7 +71,7 @@ func (s *selector) constantOf(v *ir.Value) (constant, bool) {
 		return constant{anchor: atThread}, true
 	case ir.Param:
 		if v.Block == s.fn.Entry() && s.fn.Call.Args[v.Int].Memory != nil {
-			return constant{anchor: atFrame, bits: int64(abi.FrameArgsOffset + s.fn.Call.Args[v.Int].Offset)}, true
+			return constant{anchor: atFrame, bits: int64(x64.FrameArgsOffset + s.fn.Call.Args[v.Int].Offset)}, true
 		}
 	}
 	return constant{}, false

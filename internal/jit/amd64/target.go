@@ -6,11 +6,12 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
 	"github.com/ilk/ilk/internal/jit/isa"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 const (
-	scratch       = abi.ScratchReg
-	vectorScratch = abi.VectorScratchReg
+	scratch       = x64.ScratchReg
+	vectorScratch = x64.VectorScratchReg
 	// No argument travels in these, so a call's own instructions may use them.
 	callTarget  = asm.RAX
 	callCounter = asm.R13
@@ -18,11 +19,11 @@ const (
 
 	registersPerFile = 16
 	wordBytes        = 8
-	stackAlign       = 16
+	stackAlign       = x64.StackAlign
 )
 
-func inThread(offset int32) asm.Operand { return asm.At(abi.ThreadReg, offset) }
-func inFrame(offset int32) asm.Operand  { return asm.At(abi.FrameReg, offset) }
+func inThread(offset int32) asm.Operand { return asm.At(x64.ThreadReg, offset) }
+func inFrame(offset int32) asm.Operand  { return asm.At(x64.FrameReg, offset) }
 
 // The pseudo-instructions come first among the opcodes. Each is expanded to
 // machine instructions once its registers are known.
@@ -146,7 +147,7 @@ func describeRegisters(t *isa.Target) {
 		}
 	}
 	t.Scratch = [isa.ClassCount]isa.Reg{isa.Int.Reg(scratch), isa.Vector.Reg(vectorScratch)}
-	for _, n := range []abi.Reg{abi.StackReg, abi.FrameReg, abi.ThreadReg, scratch} {
+	for _, n := range []abi.Reg{x64.StackReg, x64.FrameReg, x64.ThreadReg, scratch} {
 		t.Allocatable &^= isa.Int.Reg(n).Set()
 	}
 	t.Allocatable &^= isa.Vector.Reg(vectorScratch).Set()

@@ -7,6 +7,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 )
 
 // maxParsedSize bounds the sizes and offsets in a shape.
@@ -203,5 +204,5 @@ func (p *parser) signature() *abi.Call {
 		result = p.passed()
 	}
 	p.expect(")")
-	return abi.NewCall(params, result)
+	return target.NewCall(params, result)
 }

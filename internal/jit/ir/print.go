@@ -254,7 +254,7 @@ func shapeText(s *abi.Shape) string {
 	return fmt.Sprintf("struct(%d, %d){%s}", s.Size, s.Align, join(s.Parts, partText))
 }
 
-// signatureText writes the parameters and result from which abi.NewCall makes c.
+// signatureText writes the parameters and result from which target.NewCall makes c.
 func signatureText(c *abi.Call) string {
 	if c == nil {
 		return "()"

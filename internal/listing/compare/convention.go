@@ -5,6 +5,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/listing/read"
+	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
 // regs has a bit for each register.
@@ -46,10 +47,10 @@ func conventionOf(b *read.Body) *convention {
 	case strings.Contains(b.Machine, "ARM"):
 		return nil
 	case b.Format == read.Ilk:
-		for _, r := range abi.IntArgRegs {
+		for _, r := range x64.IntArgRegs {
 			c.arguments = append(c.arguments, read.Reg(r))
 		}
-		for _, r := range abi.IntResultRegs {
+		for _, r := range x64.IntResultRegs {
 			c.results |= setOf(read.Reg(r))
 		}
 		c.results |= vectors(abi.MaxParts)
