@@ -82,6 +82,10 @@ func hostCases(framework, hook string) map[string]hostCase {
 			files: map[string]string{config: configFor("10.0.0", setK), "bin/other.dll": "link ../probe.dll"},
 			args:  "bin/other.dll data:k self", want: "set",
 		},
+		"linked-plugin": {
+			files: map[string]string{"v2/plugin.dll": "copy " + hook, "v2/hook.dll": "copy " + hook, "plugins/plugin.dll": "link ../v2/plugin.dll"},
+			args:  "probe.dll plugin:plugins/plugin.dll:hook", want: "v2/hook.dll",
+		},
 		"restart": {
 			files: map[string]string{"other.json": configFor("10.0.0", setK)},
 			args:  "probe.dll restart exec:other.json", want: "the child says unset\nthe child says set",

@@ -35,11 +35,14 @@ func resolveComponent(c *vm.Call) {
 	if !path.IsAbs(name) {
 		name = path.Join(system.Dir, name)
 	}
-	component := File{grantedFiles{system.Files}, path.Clean(name)[1:]}
+	var component File
 	var assemblies catalog
 	var nativeFolders string
 	var err error
-	c.Blocking(func() { assemblies, nativeFolders, err = componentFiles(component) })
+	c.Blocking(func() {
+		component = grantedFiles{system.Files}.target(name)
+		assemblies, nativeFolders, err = componentFiles(component)
+	})
 	if err != nil {
 		c.Throw("System.InvalidOperationException", "Dependency resolution failed for component %s: %v", name, err)
 	}
@@ -72,4 +75,12 @@ func (g grantedFiles) Open(name string) (fs.File, error) {
 		return nil, fs.ErrPermission
 	}
 	return g.files.OpenFile(path.Join("/", name), os.O_RDONLY, 0)
+}
+
+// target returns the file that an absolute name leads to, beside which its companions are.
+func (g grantedFiles) target(name string) File {
+	if g.files != nil {
+		name = posix.ResolveLinks(g.files, name)
+	}
+	return File{g, path.Clean(name)[1:]}
 }

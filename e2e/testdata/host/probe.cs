@@ -3,6 +3,7 @@ using System;
 using System.Diagnostics;
 using System.IO;
 using System.Reflection;
+using System.Runtime.Loader;
 using System.Threading.Tasks;
 
 Assembly self = Assembly.GetEntryAssembly();
@@ -12,6 +13,7 @@ foreach (string question in args)
     {
         ["data", var key] => AppContext.GetData(key) ?? "unset",
         ["assembly", var name] => Locate(name),
+        ["plugin", var path, var name] => new AssemblyDependencyResolver(path).ResolveAssemblyToPath(new(name)) ?? "not found",
         ["self"] => $"{self.Location} {AppContext.BaseDirectory} {Environment.GetCommandLineArgs()[0]}",
         ["processors"] => Environment.ProcessorCount,
         ["memory"] => $"{GC.GetGCMemoryInfo().TotalAvailableMemoryBytes} {Overfill()}",

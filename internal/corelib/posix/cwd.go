@@ -29,7 +29,7 @@ func bindWorkingDirectory(l library) {
 		if err := files.Access(name, searchable); err != nil {
 			return 0, err
 		}
-		p.place.moveTo(files, resolveLinks(files, name))
+		p.place.moveTo(files, ResolveLinks(files, name))
 		return 0, nil
 	})
 	l.callOr("GetCwd", 0, func(c *vm.Call, p *process) (int, error) {

@@ -81,8 +81,8 @@ func nodeType(mode fs.FileMode) int32 {
 	return unknown
 }
 
-// resolveLinks is realpath for a name that is known to exist.
-func resolveLinks(files FileSystem, name string) string {
+// ResolveLinks is realpath for a name that is known to exist.
+func ResolveLinks(files FileSystem, name string) string {
 	resolved := "/"
 	for links := 0; name != ""; {
 		var part string

@@ -111,7 +111,7 @@ func bindPaths(l library) {
 		if err != nil {
 			return 0, err
 		}
-		return int(p.memory.copyString(resolveLinks(files, name))), nil
+		return int(p.memory.copyString(ResolveLinks(files, name))), nil
 	})
 	// Only BSD's file systems have a flag for hiding.
 	l.Constant("::"+prefix+"LChflagsCanSetHiddenFlag", 0)
