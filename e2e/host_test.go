@@ -86,6 +86,10 @@ func hostCases(framework, hook string) map[string]hostCase {
 			files: map[string]string{"v2/plugin.dll": "copy " + hook, "v2/hook.dll": "copy " + hook, "plugins/plugin.dll": "link ../v2/plugin.dll"},
 			args:  "probe.dll plugin:plugins/plugin.dll:hook", want: "v2/hook.dll",
 		},
+		"sdk": {
+			files: map[string]string{"global.json": `{"sdk": {"version": "10.0.100", "rollForward": "latestFeature"}}`},
+			args:  "probe.dll sdk", want: "/sdk/10.0.",
+		},
 		"restart": {
 			files: map[string]string{"other.json": configFor("10.0.0", setK)},
 			args:  "probe.dll restart exec:other.json", want: "the child says unset\nthe child says set",

@@ -141,6 +141,17 @@ func namedFramework(wanted frameworkReference, dir File) (File, error) {
 	return found, err
 }
 
+// sdkResolver finds the library of core's installation that build tools ask where the SDKs are.
+func sdkResolver(core File) (File, bool) {
+	const name = "libhostfxr.so"
+	parent := core.dir().dir().dir().join("host/fxr")
+	versions := installedVersions(parent, name)
+	if len(versions) == 0 {
+		return File{}, false
+	}
+	return parent.join(versions[0]).join(name), true
+}
+
 // FindSDK returns the folder of the newest .NET 10 SDK that is installed beside the framework.
 func FindSDK(opts Options) (dir string, err error) {
 	h := new(Host)

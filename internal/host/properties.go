@@ -23,6 +23,9 @@ func (p *Program) properties(system corelib.System) map[string]string {
 		"NATIVE_DLL_SEARCH_DIRECTORIES": p.nativeSearchPath(),
 		"TRUSTED_PLATFORM_ASSEMBLIES":   p.catalog.String(),
 	}
+	if resolver, ok := sdkResolver(p.framework); ok {
+		properties["HOSTFXR_PATH"] = resolver.location()
+	}
 	for key, value := range p.config.RuntimeOptions.ConfigProperties {
 		properties[key] = propertyText(value)
 	}

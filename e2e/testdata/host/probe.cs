@@ -3,6 +3,7 @@ using System;
 using System.Diagnostics;
 using System.IO;
 using System.Reflection;
+using System.Runtime.InteropServices;
 using System.Runtime.Loader;
 using System.Threading.Tasks;
 
@@ -14,6 +15,7 @@ foreach (string question in args)
         ["data", var key] => AppContext.GetData(key) ?? "unset",
         ["assembly", var name] => Locate(name),
         ["plugin", var path, var name] => new AssemblyDependencyResolver(path).ResolveAssemblyToPath(new(name)) ?? "not found",
+        ["sdk"] => Resolver.Sdk(),
         ["self"] => $"{self.Location} {AppContext.BaseDirectory} {Environment.GetCommandLineArgs()[0]}",
         ["processors"] => Environment.ProcessorCount,
         ["memory"] => $"{GC.GetGCMemoryInfo().TotalAvailableMemoryBytes} {Overfill()}",
@@ -46,4 +48,19 @@ static string Restart(params string[] arguments)
 {
     using var child = Process.Start(new ProcessStartInfo(Environment.ProcessPath, arguments) { RedirectStandardOutput = true });
     return "the child says " + child.StandardOutput.ReadToEnd().Trim();
+}
+
+static class Resolver
+{
+    delegate void Answer(int key, string value);
+
+    [DllImport("hostfxr")]
+    static extern int hostfxr_resolve_sdk2(string root, string directory, int flags, Answer answer);
+
+    public static string Sdk()
+    {
+        string answers = "", root = Path.GetFullPath("../../..", RuntimeEnvironment.GetRuntimeDirectory());
+        hostfxr_resolve_sdk2(root, Environment.CurrentDirectory, 0, (key, value) => answers += $"{key}={value} ");
+        return answers;
+    }
 }

@@ -195,14 +195,17 @@ func (s *search) probeOnce() native.Addr {
 	return library
 }
 
+func (s *search) property(name string) string {
+	return s.textOf(s.Invoke(s.CoreMethod("System.AppContext", "GetData", 1), s.NewString(name)))
+}
+
 // probe tries each spelling of the name in the host's folders, beside the assembly, and wherever the system looks.
 func (s *search) probe() native.Addr {
 	if path.IsAbs(s.name) {
 		return s.open(s.name)
 	}
-	property := s.Invoke(s.CoreMethod("System.AppContext", "GetData", 1), s.NewString("NATIVE_DLL_SEARCH_DIRECTORIES"))
 	var folders []string
-	for folder := range strings.SplitSeq(s.textOf(property), ":") {
+	for folder := range strings.SplitSeq(s.property("NATIVE_DLL_SEARCH_DIRECTORIES"), ":") {
 		if path.IsAbs(folder) {
 			folders = append(folders, strings.TrimSuffix(folder, "/")+"/")
 		}
@@ -250,14 +253,17 @@ func spellings(name string) (all []string) {
 }
 
 // runtimeLibraries are the parts of .NET that ilk stands in for, besides those that vm.IsFrameworkLibrary knows.
-var runtimeLibraries = []string{"libcoreclr.so", "libclrjit.so", "libclrgc.so", "libhostfxr.so", "libhostpolicy.so"}
+var runtimeLibraries = []string{"libcoreclr.so", "libclrjit.so", "libclrgc.so", "libhostpolicy.so"}
 
 func (s *search) open(file string) native.Addr {
 	if s.Linker() == nil {
 		return 0
 	}
-	if file == "libc" {
+	switch file {
+	case "libc":
 		file = "libc.so.6"
+	case "libhostfxr.so": // dotnet has loaded it, so there its name is enough
+		file = cmp.Or(s.property("HOSTFXR_PATH"), file)
 	}
 	failure := file + ": ilk does not load .NET's own native libraries\n"
 	if base := path.Base(file); !vm.IsFrameworkLibrary(base) && !slices.Contains(runtimeLibraries, base) {
