@@ -67,8 +67,7 @@ func (c *Cache) describeBody(k *key, body *types.Body) bool {
 	}
 	for offset := 0; offset < len(body.Code); {
 		in, err := cil.Decode(body.Code, offset)
-		// A long constant is most likely an address, which no other process would ask for.
-		if err != nil || in.Op == cil.LdcI8 || in.Op.Operand().IsToken() && !c.describeOperand(k, in, body.Tokens) {
+		if err != nil || in.Op.Operand().IsToken() && !c.describeOperand(k, in, body.Tokens) {
 			return false
 		}
 		offset = in.Next

@@ -72,14 +72,17 @@ func suppressFinalize(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 	tables := rt.HeapTables()
 	slow := rt.NewFunc(m.Owner, "<SuppressFinalizeSlow>", m.Sig(), func(c *vm.Call) { c.Heap.SuppressFinalizer(c.Object(0)) })
 	code.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.Int32)
-	code.Emit(`ldarg.0; conv.u8; ldc.i8 $; sub; ldc.i8 $; bge.un done
-		ldarg.0; conv.u; ldc.i4 $; shr.un; ldc.i8 $; conv.u; add; dup; stloc.0; ldind.u1; stloc.1
-		ldloc.1; ldc.i4 $; ble done
-		ldloc.1; ldc.i4 $; bne.un slow
-		ldloc.0; ldc.i4 $; stind.i1; ret
-		slow: ldarg.0; call $
-		done: ret`, tables.Objects, tables.ObjectBytes, heap.RegistrationShift, tables.Registrations,
-		heap.Suppressed, heap.RegisteredOnce, heap.Suppressed, slow)
+	code.Emit(`ldarg.0; conv.u; ldsfld $objects; sub; conv.u8; ldc.i8 $objectBytes; bge.un done
+		ldarg.0; conv.u; ldc.i4 $shift; shr.un; ldsfld $registrations; add; dup; stloc.0; ldind.u1; stloc.1
+		ldloc.1; ldc.i4 $suppressed; ble done
+		ldloc.1; ldc.i4 $once; bne.un slow
+		ldloc.0; ldc.i4 $suppressed; stind.i1; ret
+		slow: ldarg.0; call $slow
+		done: ret`, ilgen.Named{
+		"objects": rt.Address("Objects", tables.Objects), "objectBytes": int64(tables.ObjectBytes),
+		"shift": heap.RegistrationShift, "registrations": rt.Address("Registrations", tables.Registrations),
+		"suppressed": heap.Suppressed, "once": heap.RegisteredOnce, "slow": slow,
+	})
 }
 
 // frameRegistration mirrors GCFrameRegistration.

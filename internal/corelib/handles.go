@@ -53,14 +53,16 @@ func loadBatch(rt *vm.Runtime, code *ilgen.Builder, limit int) {
 		}
 	})
 	code.Locals(known.IntPtr, known.IntPtr, known.IntPtr)
-	code.Emit(`call $; ldc.i4 $; add; stloc.0
-		ldloc.0; ldind.i; ldc.i4 $; bne.un stocked; call $
-		stocked: ldloc.0; ldind.i; stloc.1`, rt.ThreadBlockMethod(), abi.ThreadFreeHandles, limit, restock)
+	code.Emit(`call $thread; ldc.i4 $batch; add; stloc.0
+		ldloc.0; ldind.i; ldc.i4 $limit; bne.un stocked; call $restock
+		stocked: ldloc.0; ldind.i; stloc.1`, ilgen.Named{
+		"thread": rt.ThreadBlockMethod(), "batch": abi.ThreadFreeHandles, "limit": limit, "restock": restock,
+	})
 }
 
 // kindAddress turns the handle on the stack into the address of its kind.
 func kindAddress(rt *vm.Runtime, code *ilgen.Builder) {
-	code.Emit("ldc.i4 $; shr.un; ldc.i8 $; conv.u; add", heap.HandleShift, rt.HeapTables().HandleKinds)
+	code.Emit("ldc.i4 $; shr.un; ldsfld $; add", heap.HandleShift, rt.Address("HandleKinds", rt.HeapTables().HandleKinds))
 }
 
 // takeHandle puts a handle to the first argument in local 2. The given IL pushes its kind.
@@ -76,7 +78,8 @@ func takeHandle(rt *vm.Runtime, code *ilgen.Builder, kind string, operands ...an
 func freeHandle(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
 	const misaligned = 1<<heap.HandleShift - 1
 	loadBatch(rt, code, native.BatchLength)
-	code.Emit("ldarg.0; conv.u8; ldc.i8 $; sub; ldc.i8 $; and; brtrue done; ldarg.0", rt.HeapTables().Handles, -heap.HandleSpaceBytes|misaligned)
+	code.Emit("ldarg.0; ldsfld $; sub; conv.u8; ldc.i8 $; and; brtrue done; ldarg.0",
+		rt.Address("Handles", rt.HeapTables().Handles), -heap.HandleSpaceBytes|misaligned)
 	kindAddress(rt, code)
 	code.Emit(`dup; stloc.2; ldind.u1; brfalse done
 		ldarg.0; ldnull; stind.ref; ldarg.0; ldc.i4 $; add; ldnull; stind.ref

@@ -43,12 +43,12 @@ func bindObjects(b *vm.Bindings) {
 // golden ratio, which spreads them evenly. A race at worst gives two the same.
 func emitHashCode(rt *vm.Runtime, code *ilgen.Builder, hash func()) {
 	const goldenRatio, unusedBits = -0x61C88647, 6
-	i32, last := rt.Loader.Known.Int32, rt.Data(4, 4)
+	i32, last := rt.Loader.Known.Int32, rt.Loader.NewStatic("<LastHashCode>", rt.Loader.Known.Int32)
 	code.Locals(i32)
 	code.Emit("ldarg.0; brtrue object; ldc.i4.0; ret; object:")
 	hash()
 	code.Emit(`volatile.; ldind.i4; dup; brfalse assign; ret
-		assign: pop; ldc.i8 $; conv.i; dup; ldind.i4; ldc.i4 $; add; dup; stloc.0; stind.i4`, last, goldenRatio)
+		assign: pop; ldsflda $; dup; ldind.i4; ldc.i4 $; add; dup; stloc.0; stind.i4`, last, goldenRatio)
 	hash()
 	code.Emit("ldloc.0; ldc.i4 $; shr.un; ldc.i4.1; add; ldc.i4.0; call $; pop", unusedBits,
 		rt.CoreType("System.Threading.Interlocked").FindMethod("CompareExchange", i32.ByRef(), i32, i32))
@@ -63,7 +63,9 @@ func clearBytes(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
 func hasSufficientStack(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
 	const typicalCalls = 128 << 10
 	code.Locals(rt.Loader.Known.Int32)
-	code.Emit("ldloca 0; conv.u; call $; ldc.i4 $; add; ldind.i; ldc.i4 $; add; cgt.un; ret", rt.ThreadBlockMethod(), abi.ThreadStackFloor, typicalCalls)
+	code.Emit("ldloca 0; conv.u; call $thread; ldc.i4 $floor; add; ldind.i; ldc.i4 $room; add; cgt.un; ret", ilgen.Named{
+		"thread": rt.ThreadBlockMethod(), "floor": abi.ThreadStackFloor, "room": typicalCalls,
+	})
 }
 
 func fastAllocateClone(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
@@ -71,10 +73,12 @@ func fastAllocateClone(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 	code.Locals(known.Object, known.Int32) // the object, its length
 	code.Emit(`ldarga 0; ldind.i; ldind.ref; stloc.0
 		ldloc.0; ldind.i; ldind.i4; ldc.i4.0; bge allocate
-		ldloc.0; ldflda $; ldind.i4; stloc.1
-		allocate: ldloc.0; ldind.i; ldloc.1; call $; dup; stloc.0; brfalse slow
+		ldloc.0; ldflda $data; ldind.i4; stloc.1
+		allocate: ldloc.0; ldind.i; ldloc.1; call $allocate; dup; stloc.0; brfalse slow
 		ldarga 0; ldind.i; ldloc.0; stind.ref; ret
-		slow: ldarg.0; call $; ret`, data, rt.TryAllocateMethod(), rt.NewFunc(m.Owner, m.Name, m.Sig(), allocateClone))
+		slow: ldarg.0; call $slow; ret`, ilgen.Named{
+		"data": data, "allocate": rt.TryAllocateMethod(), "slow": rt.NewFunc(m.Owner, m.Name, m.Sig(), allocateClone),
+	})
 }
 
 // allocateClone replaces an object by an empty one of the same type and size.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/metadata"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -76,6 +75,7 @@ func (b *Builder) TryFinally(try, finally func()) {
 // may follow a "label:". An operand is a number, a label, or a $ for the next
 // of args: an integer (for ldc.r8, the bits), a string, or a type, method, field or signature.
 // Or args is one Named, and the operand is $name. Branches take their long form.
+// An address is no operand: IL names a static that holds it, so that its code can be cached.
 func (b *Builder) Emit(text string, args ...any) {
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
 		if label, rest, ok := strings.Cut(line, ":"); ok {
@@ -170,8 +170,6 @@ func integer(operand any) int64 {
 		return int64(n)
 	case int64:
 		return n
-	case native.Addr:
-		return int64(n)
 	case string:
 		if v, err := strconv.ParseInt(n, 0, 64); err == nil {
 			return v

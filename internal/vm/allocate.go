@@ -18,13 +18,15 @@ func (rt *Runtime) TryAllocateMethod() *types.Method {
 		bump := rt.NewRoutine(known.Object, "<Bump>", rt.Loader.NewSignature(nil, known.Object, known.IntPtr, known.IntPtr, known.Int32),
 			func(s *native.Stubs) native.Addr { return s.Allocate })
 		b.Locals(known.IntPtr) // the size
-		b.Emit(`ldarg.0; ldind.i4; ldc.i4 $; and; brtrue no
-			ldarg.0; ldind.u2; conv.u; ldarg.1; conv.u; mul; ldarg.0; ldc.i4 $; add; ldind.u4; conv.u; add
-			ldc.i4 $; add; ldc.i4 $; and; stloc.0
-			ldloc.0; ldc.i4 $; bge.un no
-			ldarg.0; ldloc.0; ldarg.1; call $; ret
-			no: ldnull; ret`,
-			abi.FlagHasFinalizer, abi.TableBaseSize, abi.ObjectAlign-1, -abi.ObjectAlign, abi.LargeObjectBytes, bump)
+		b.Emit(`ldarg.0; ldind.i4; ldc.i4 $hasFinalizer; and; brtrue no
+			ldarg.0; ldind.u2; conv.u; ldarg.1; conv.u; mul; ldarg.0; ldc.i4 $baseSize; add; ldind.u4; conv.u; add
+			ldc.i4 $slack; add; ldc.i4 $alignMask; and; stloc.0
+			ldloc.0; ldc.i4 $large; bge.un no
+			ldarg.0; ldloc.0; ldarg.1; call $bump; ret
+			no: ldnull; ret`, ilgen.Named{
+			"hasFinalizer": abi.FlagHasFinalizer, "baseSize": abi.TableBaseSize, "slack": abi.ObjectAlign - 1,
+			"alignMask": -abi.ObjectAlign, "large": abi.LargeObjectBytes, "bump": bump,
+		})
 		return rt.Loader.NewSignature(nil, known.Object, known.IntPtr, known.Int32)
 	})
 }
@@ -35,8 +37,8 @@ func fastNewMultiArray(rt *Runtime, b *ilgen.Builder) {
 	known := &rt.Loader.Known
 	b.Locals(known.Int32, known.Int32, known.Int32, known.Object) // a dimension, its length, the product, the array
 	b.Emit(`ldarg.1; ldc.i4.1; ble slow
-		ldarg.0; ldc.i4 $; add; ldind.i4; ldarg.1; ldc.i4 $; mul; ldc.i4 $; add; bne.un slow
-		ldc.i4.1; stloc.2`, abi.TableBaseSize, boundsBytes, abi.HeaderBytes+abi.ElementsOffset)
+		ldarg.0; ldc.i4 $baseSize; add; ldind.i4; ldarg.1; ldc.i4 $bounds; mul; ldc.i4 $overhead; add; bne.un slow
+		ldc.i4.1; stloc.2`, ilgen.Named{"baseSize": abi.TableBaseSize, "bounds": boundsBytes, "overhead": abi.HeaderBytes + abi.ElementsOffset})
 	b.Emit(`measure: ldarg.2; ldloc.0; ldc.i4.4; mul; add; ldind.i4; stloc.1
 		ldloc.1; ldloc.2; or; ldc.i4 $; bge.un slow
 		ldloc.2; ldloc.1; mul; stloc.2

@@ -15,14 +15,17 @@ func lookUpCast(rt *Runtime, b *ilgen.Builder) {
 	b.Locals(known.IntPtr, known.Int32) // the entry, the selector
 	b.Emit(`ldarg.0; brfalse yes
 		ldarg.0; ldind.i; ldarg.1; beq yes
-		ldarg.1; ldc.i4 $; add; ldind.i4; stloc.1
-		ldarg.0; ldind.i; ldc.i4 $; add; ldind.i
-		ldloc.1; ldc.i4 $; shr.un; ldc.i4 $; and; ldc.i4 $; mul; conv.u; add; stloc.0`,
-		abi.TableCastSelector, abi.TableDispatch, native.SelectorShift, native.DispatchBuckets-1, abi.DispatchEntryBytes)
-	b.Emit(`probe: ldloc.0; ldc.i4 $; add; volatile.; ldind.i4; ldloc.1; beq found
-		ldloc.0; ldc.i4 $; add; ldind.i4; brfalse slow
-		ldloc.0; ldloc.0; ldc.i4 $; add; ldind.i4; add; stloc.0; br probe`,
-		abi.DispatchSelector, abi.DispatchNext, abi.DispatchNext)
+		ldarg.1; ldc.i4 $selector; add; ldind.i4; stloc.1
+		ldarg.0; ldind.i; ldc.i4 $dispatch; add; ldind.i
+		ldloc.1; ldc.i4 $shift; shr.un; ldc.i4 $bucketMask; and; ldc.i4 $entryBytes; mul; conv.u; add; stloc.0`, ilgen.Named{
+		"selector": abi.TableCastSelector, "dispatch": abi.TableDispatch, "shift": native.SelectorShift,
+		"bucketMask": native.DispatchBuckets - 1, "entryBytes": abi.DispatchEntryBytes,
+	})
+	b.Emit(`probe: ldloc.0; ldc.i4 $selector; add; volatile.; ldind.i4; ldloc.1; beq found
+		ldloc.0; ldc.i4 $next; add; ldind.i4; brfalse slow
+		ldloc.0; ldloc.0; ldc.i4 $next; add; ldind.i4; add; stloc.0; br probe`, ilgen.Named{
+		"selector": abi.DispatchSelector, "next": abi.DispatchNext,
+	})
 	// A type that has no selector yet matches any empty entry.
 	b.Emit(`found: ldloc.1; brfalse slow
 		ldloc.0; ldc.i4 $; add; ldind.i4; ldc.i4 $; beq yes`, abi.DispatchTarget, castSucceeds)
@@ -91,11 +94,14 @@ func fastUnbox(rt *Runtime, b *ilgen.Builder) {
 func fastCheckStore(rt *Runtime, b *ilgen.Builder) {
 	b.Locals(rt.Loader.Known.IntPtr) // the element type
 	b.Emit(`ldarg.1; brfalse yes
-		ldarg.0; ldind.i; ldc.i4 $; add; ldind.i; stloc.0
-		ldloc.0; ldc.i8 $; conv.i; beq yes
-		ldarg.1; ldloc.0; call $; brfalse slow
+		ldarg.0; ldind.i; ldc.i4 $element; add; ldind.i; stloc.0
+		ldloc.0; ldsfld $object; beq yes
+		ldarg.1; ldloc.0; call $isInstance; brfalse slow
 		yes: ret
-		slow:`, abi.TableElement, rt.Loader.Known.Object.Handle(), rt.Helper(importer.IsInstance))
+		slow:`, ilgen.Named{
+		"element": abi.TableElement, "object": rt.Address("Object", rt.Loader.Known.Object.Handle()),
+		"isInstance": rt.Helper(importer.IsInstance),
+	})
 }
 
 func throwArrayType(c *Call) { c.Throw(abi.FailArrayType.Exception(), "") }

@@ -63,7 +63,7 @@ func (rt *Runtime) collect(full bool) {
 	}
 }
 
-// HeapTables returns the heap's addresses that generated code embeds. They are
+// HeapTables returns the heap's addresses that generated code uses. They are
 // zero in a runtime that has not started, whose code is only listed.
 func (rt *Runtime) HeapTables() heap.Tables {
 	if rt.Heap == nil {
@@ -75,13 +75,16 @@ func (rt *Runtime) HeapTables() heap.Tables {
 // fastRegisterFinalizer adds a new object to the thread's batch, if that has room.
 func fastRegisterFinalizer(rt *Runtime, b *ilgen.Builder) {
 	b.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.IntPtr)
-	b.Emit(`call $; ldc.i4 $; add; stloc.0
-		ldloc.0; ldind.i; ldc.i4.1; add; dup; stloc.1; ldc.i4 $; bgt slow
+	b.Emit(`call $thread; ldc.i4 $batch; add; stloc.0
+		ldloc.0; ldind.i; ldc.i4.1; add; dup; stloc.1; ldc.i4 $length; bgt slow
 		ldloc.0; ldloc.1; stind.i
 		ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldarg.0; conv.u; stind.i
-		ldarg.0; conv.u; ldc.i4 $; shr.un; ldc.i8 $; conv.u; add; ldc.i4 $; stind.i1; ret
-		slow:`, rt.ThreadBlockMethod(), abi.ThreadFinalizable, native.BatchLength,
-		heap.RegistrationShift, rt.HeapTables().Registrations, heap.RegisteredOnce)
+		ldarg.0; conv.u; ldc.i4 $shift; shr.un; ldsfld $registrations; add; ldc.i4 $once; stind.i1; ret
+		slow:`, ilgen.Named{
+		"thread": rt.ThreadBlockMethod(), "batch": abi.ThreadFinalizable, "length": native.BatchLength,
+		"shift": heap.RegistrationShift, "registrations": rt.Address("Registrations", rt.HeapTables().Registrations),
+		"once": heap.RegisteredOnce,
+	})
 }
 
 func registerFinalizer(c *Call) {

@@ -193,8 +193,10 @@ func (rt *Runtime) delegateConstructor(name string, delegate *types.Type) *types
 	switch name {
 	case constructOpen:
 		return rt.stub(name, delegate, delegate, func(b *ilgen.Builder) *types.Signature {
-			b.Emit("ldarg.0; ldarg.0; stfld $; ldarg.0; ldftn $; stfld $; ldarg.0; ldarg.2; stfld $; ret",
-				base.Field("_target"), rt.openInvoker(delegate), base.Field("_methodPtr"), base.Field("_methodPtrAux"))
+			b.Emit("ldarg.0; ldarg.0; stfld $target; ldarg.0; ldftn $invoker; stfld $code; ldarg.0; ldarg.2; stfld $aux; ret", ilgen.Named{
+				"target": base.Field("_target"), "invoker": rt.openInvoker(delegate), "code": base.Field("_methodPtr"),
+				"aux": base.Field("_methodPtrAux"),
+			})
 			return sig()
 		})
 	case constructAny:
@@ -202,16 +204,20 @@ func (rt *Runtime) delegateConstructor(name string, delegate *types.Type) *types
 			code := rt.NewPure(base, "<ClosedCode>", rt.Loader.NewSignature(base, known.IntPtr, known.IntPtr), closedCode)
 			b.Locals(known.IntPtr)
 			b.Emit(`ldarg.1; brfalse slow
-				ldarg.0; ldarg.2; call $; dup; stloc.0; brfalse slow
-				ldarg.0; ldarg.1; stfld $; ldarg.0; ldloc.0; stfld $; ret
-				slow: ldarg.0; ldarg.1; ldarg.2; call $; ret`, code, base.Field("_target"), base.Field("_methodPtr"), slow)
+				ldarg.0; ldarg.2; call $closedCode; dup; stloc.0; brfalse slow
+				ldarg.0; ldarg.1; stfld $target; ldarg.0; ldloc.0; stfld $code; ret
+				slow: ldarg.0; ldarg.1; ldarg.2; call $slow; ret`, ilgen.Named{
+				"closedCode": code, "target": base.Field("_target"), "code": base.Field("_methodPtr"), "slow": slow,
+			})
 			return sig()
 		})
 	}
 	return rt.stub(name, nil, base, func(b *ilgen.Builder) *types.Signature {
 		b.Emit(`ldarg.1; brfalse null
-			ldarg.0; ldarg.1; stfld $; ldarg.0; ldarg.2; stfld $; ret
-			null: ldarg.0; ldnull; ldarg.2; call $; ret`, base.Field("_target"), base.Field("_methodPtr"), slow)
+			ldarg.0; ldarg.1; stfld $target; ldarg.0; ldarg.2; stfld $code; ret
+			null: ldarg.0; ldnull; ldarg.2; call $slow; ret`, ilgen.Named{
+			"target": base.Field("_target"), "code": base.Field("_methodPtr"), "slow": slow,
+		})
 		return sig()
 	})
 }

@@ -56,13 +56,16 @@ func (rt *Runtime) pureBody(u *link.Unit, owner *types.Type, name string, sig *t
 			b.Emit("ldarga $; ldind.i; stloc $", i, i)
 		}
 	}
-	b.Emit(`ldloc.0; ldloc.1; ldc.i4.3; mul; add; conv.i8; ldc.i8 $; mul; ldc.i4 $; shr.un
-		ldc.i4.3; shl; ldc.i8 $; add; conv.i; ldind.i; stloc.2
+	b.Emit(`ldloc.0; ldloc.1; ldc.i4.3; mul; add; conv.i8; ldc.i8 $mixer; mul; ldc.i4 $shift; shr.un
+		ldc.i4.3; shl; conv.i; ldsfld $slots; add; ldind.i; stloc.2
 		ldloc.2; brfalse ask
 		ldloc.2; ldind.i; ldloc.0; bne.un ask
 		ldloc.2; ldc.i4.8; add; ldind.i; ldloc.1; bne.un ask
-		ldloc.2; ldc.i4 16; add; ldobj $; ret
-		ask:`, int64(answerMixer), 64-answerSlotBits, slots, sig.Result)
+		ldloc.2; ldc.i4 16; add; ldobj $result; ret
+		ask:`, ilgen.Named{
+		"mixer": int64(answerMixer), "shift": 64 - answerSlotBits, "slots": rt.newAddress(owner, "Answers", slots),
+		"result": sig.Result,
+	})
 	b.LoadArgs(0, len(params))
 	b.Emit("call $; ret", rt.newNative(u, owner, name, sig, implementation{run: cache.answering(params, run)}))
 	return b.Body()

@@ -15,6 +15,7 @@ import (
 type statics struct {
 	addresses memo[*types.Field, *codeinfo.Symbol]
 	offsets   memo[*types.Field, int32]
+	named     memo[namedAddress, *types.Field]
 
 	mu          sync.Mutex
 	threadRoots map[*link.Unit][]int32

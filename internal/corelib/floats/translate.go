@@ -177,7 +177,9 @@ func (t *translator) call(name string) {
 		bits := t.rt.CoreMethod("System.BitConverter", "DoubleToInt64Bits", 1)
 		t.code.Emit("call $; ldc.i8 $; and", bits, int64(math.MinInt64))
 		t.assign("isign")
-		t.code.Emit("call $; ldc.i8 $; and; ldloc $; or", bits, int64(math.MaxInt64), t.variables["isign"])
+		t.code.Emit("call $bits; ldc.i8 $magnitude; and; ldloc $sign; or", ilgen.Named{
+			"bits": bits, "magnitude": int64(math.MaxInt64), "sign": t.variables["isign"],
+		})
 		t.call("frombits")
 	case "integer":
 		t.code.Emit("conv.i8")

@@ -98,7 +98,7 @@ func (s *stub) send(p *parameter) {
 	case !p.byRef:
 		s.Emit("ldarg $; stloc $", p.source, p.managed)
 	case p.in:
-		s.Emit("ldarg $; ldobj $; stloc $", p.source, p.typ, p.managed)
+		s.Emit("ldarg $source; ldobj $type; stloc $managed", ilgen.Named{"source": p.source, "type": p.typ, "managed": p.managed})
 	}
 	s.run(p.opening(toNative, reserveNative), p.site())
 }
@@ -119,7 +119,7 @@ func (s *stub) receive(p *parameter) {
 			s.do(releaseManaged, p)
 		}
 		s.do(toManaged, p)
-		s.Emit("ldarg $; ldloc $; stobj $", p.source, p.managed, p.typ)
+		s.Emit("ldarg $source; ldloc $managed; stobj $type", ilgen.Named{"source": p.source, "managed": p.managed, "type": p.typ})
 	}
 }
 

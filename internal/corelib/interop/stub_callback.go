@@ -2,6 +2,7 @@ package interop
 
 import (
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -88,7 +89,7 @@ func (s *stub) accept(p *parameter) {
 		return
 	}
 	if p.byRef && p.in {
-		s.Emit("ldloca $; ldloc $; ldc.i4 $; cpblk", p.home, p.source, p.size)
+		s.Emit("ldloca $home; ldloc $source; ldc.i4 $size; cpblk", ilgen.Named{"home": p.home, "source": p.source, "size": p.size})
 	}
 	s.run(p.opening(toManaged, reserveManaged), p.site())
 }
@@ -105,7 +106,7 @@ func (s *stub) answer(p *parameter) {
 			s.do(release, p)
 		}
 		s.do(toNative, p)
-		s.Emit("ldloc $; ldloca $; ldc.i4 $; cpblk", p.source, p.home, p.size)
+		s.Emit("ldloc $source; ldloca $home; ldc.i4 $size; cpblk", ilgen.Named{"source": p.source, "home": p.home, "size": p.size})
 	}
 	s.do(releaseManaged, p)
 }
@@ -125,7 +126,9 @@ func (s *stub) writeResult() {
 	default:
 		var places target.CPlacer
 		for i, at := range p.place(&places) {
-			s.Emit("ldarg.0; ldc.i4 $; add; ldloca $; ldc.i4 $; add; ldind.i8; stind.i8", target.CallbackResults(at.Area)+at.Index*wordBytes, p.home, i*wordBytes)
+			s.Emit("ldarg.0; ldc.i4 $register; add; ldloca $home; ldc.i4 $offset; add; ldind.i8; stind.i8", ilgen.Named{
+				"register": target.CallbackResults(at.Area) + at.Index*wordBytes, "home": p.home, "offset": i * wordBytes,
+			})
 		}
 	}
 }

@@ -71,9 +71,11 @@ func bindMachine(l library) {
 func readClock(clock int, unit time.Duration) func(*vm.Runtime, *types.Method, *ilgen.Builder) {
 	return func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		known := &rt.Loader.Known
-		read := rt.NewRoutine(m.Owner, "<Clock>", rt.Loader.NewSignature(nil, known.Int64, known.Int64, known.Int32),
+		read := rt.NewRoutine(m.Owner, "<Clock>", rt.Loader.NewSignature(nil, known.Int64, known.IntPtr, known.Int32),
 			func(s *native.Stubs) native.Addr { return s.Clock })
-		code.Emit("ldc.i8 $; ldc.i4 $; call $; ldc.i8 $; div; ret", native.ClockFunction(), clock, read, int64(unit))
+		code.Emit("ldsfld $function; ldc.i4 $clock; call $read; ldc.i8 $unit; div; ret", ilgen.Named{
+			"function": rt.Address("ClockFunction", native.ClockFunction()), "clock": clock, "read": read, "unit": int64(unit),
+		})
 	}
 }
 

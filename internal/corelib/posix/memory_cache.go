@@ -38,9 +38,10 @@ func bindCachedMemory(l library) {
 		}
 		const sizeAt = -8
 		code.Emit(`ldarg.0; brfalse done
-			ldarg.0; ldc.i4 $; sub; dup; ldind.i; bne.un slow
-			ldarg.0; ldc.i4 $; add; ldind.i; ldc.i4 $; sub; dup; stloc.1; ldc.i4 $; conv.u; bgt.un slow; ldloc.1`,
-			blockHeaderBytes, sizeAt, blockHeaderBytes, maxCachedBytes)
+			ldarg.0; ldc.i4 $header; sub; dup; ldind.i; bne.un slow
+			ldarg.0; ldc.i4 $sizeAt; add; ldind.i; ldc.i4 $header; sub; dup; stloc.1; ldc.i4 $most; conv.u; bgt.un slow; ldloc.1`, ilgen.Named{
+			"header": blockHeaderBytes, "sizeAt": sizeAt, "most": maxCachedBytes,
+		})
 		findBatch(rt, code)
 		code.Emit(`ldloc.1; ldc.i4 $; bge.un slow
 			ldloc.0; ldloc.1; ldc.i4.1; add; dup; stloc.1; stind.i
@@ -53,9 +54,11 @@ func bindCachedMemory(l library) {
 // findBatch takes a size from the stack, and puts its batch in local 0 and that batch's count in local 1.
 func findBatch(rt *vm.Runtime, code *ilgen.Builder) {
 	code.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.IntPtr)
-	code.Emit(`ldc.i4 $; div.un; ldc.i4 $; mul; stloc.1
-		call $; ldc.i4 $; add; ldind.i; dup; stloc.0; brfalse slow
-		ldloc.0; ldloc.1; add; dup; stloc.0; ldind.i; stloc.1`, minAlign, batchBytes, rt.ThreadBlockMethod(), abi.ThreadFreeBlocks)
+	code.Emit(`ldc.i4 $align; div.un; ldc.i4 $batchBytes; mul; stloc.1
+		call $thread; ldc.i4 $blocks; add; ldind.i; dup; stloc.0; brfalse slow
+		ldloc.0; ldloc.1; add; dup; stloc.0; ldind.i; stloc.1`, ilgen.Named{
+		"align": minAlign, "batchBytes": batchBytes, "thread": rt.ThreadBlockMethod(), "blocks": abi.ThreadFreeBlocks,
+	})
 }
 
 func mallocAndRestock(c *vm.Call) {

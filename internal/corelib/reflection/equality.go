@@ -117,13 +117,16 @@ func writeHashStrategy(rt *vm.Runtime, m *types.Method, il *ilgen.Builder) {
 		c.ReturnInt(int(f.strategy))
 	}))
 	il.Locals(word, rt.Loader.Known.Int32)
-	il.Emit(`ldarg.0; call $; dup; stloc.0; brfalse ask
-		ldarg.2; ldloc.0; ldc.i4 $; shr.un; conv.i4; stind.i4
-		ldarg.3; ldloc.0; conv.i4; ldc.i4 $; shr.un; stind.i4
-		ldloc.0; conv.i4; ldc.i4 $; and; dup; stloc.1; ldc.i4 $; bne.un known
-		ldarga 1; ldind.i; ldind.ref; ldflda $; ldarg.2; ldind.i4; add; ldind.ref; brfalse ask
+	il.Emit(`ldarg.0; call $usual; dup; stloc.0; brfalse ask
+		ldarg.2; ldloc.0; ldc.i4 $offsetShift; shr.un; conv.i4; stind.i4
+		ldarg.3; ldloc.0; conv.i4; ldc.i4 $sizeShift; shr.un; stind.i4
+		ldloc.0; conv.i4; ldc.i4 $strategyMask; and; dup; stloc.1; ldc.i4 $reference; bne.un known
+		ldarga 1; ldind.i; ldind.ref; ldflda $data; ldarg.2; ldind.i4; add; ldind.ref; brfalse ask
 		known: ldloc.1; ret
-		ask:`, usual, offsetShift, sizeShift, 1<<sizeShift-1, int(hashReference), rt.BoxedData())
+		ask:`, ilgen.Named{
+		"usual": usual, "offsetShift": offsetShift, "sizeShift": sizeShift, "strategyMask": 1<<sizeShift - 1,
+		"reference": int(hashReference), "data": rt.BoxedData(),
+	})
 	il.LoadArgs(0, len(m.Sig().Params))
 	il.Emit("call $; ret", exact)
 }

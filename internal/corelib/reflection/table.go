@@ -16,9 +16,9 @@ func bindTables(b binder) {
 	const table = compilerServices + ".MethodTable"
 	b.Text(table+"::GetNumInstanceFieldBytes", "ldarg.0; ldc.i4 $; add; ldind.i4; ret", abi.TableFieldBytes)
 	b.Text(table+"::GetPrimitiveCorElementType", "ldarg.0; ldc.i4 $; add; ldind.u1; ret", abi.TableUnderlyingType)
-	b.Text("::TypeHandle_GetCorElementType", `ldarg.0; conv.i4; ldc.i4 $; and; brtrue desc
-		ldarg.0; ldc.i4 $; add; ldind.u1; ret
-		desc: ldarg.0; ldc.i4 $; sub; ldind.i4; ret`, abi.TypeDescTag, abi.TableElementType, abi.TypeDescTag)
+	b.Text("::TypeHandle_GetCorElementType", `ldarg.0; conv.i4; ldc.i4 $tag; and; brtrue desc
+		ldarg.0; ldc.i4 $elementType; add; ldind.u1; ret
+		desc: ldarg.0; ldc.i4 $tag; sub; ldind.i4; ret`, ilgen.Named{"tag": abi.TypeDescTag, "elementType": abi.TableElementType})
 	// The library's own cast cache stays empty: 2 means "not known".
 	b.Text(compilerServices+".CastCache::TryGet", "ldc.i4.2; ret")
 	b.IL(compilerServices+".CastHelpers::IsInstanceOfAny", func(rt *vm.Runtime, _ *types.Method, il *ilgen.Builder) {

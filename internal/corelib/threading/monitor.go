@@ -41,7 +41,9 @@ func bindMonitor(b *vm.Bindings) {
 	})
 	b.IL(monitor+"TryEnter_FastPath_WithTimeout", func(_ *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		const entered, useSlowPath = 1, 2
-		code.Emit("ldarg.0; call $; brfalse slow; ldc.i4 $; ret; slow: ldc.i4 $; ret", m.Owner.Method("TryEnter_FastPath", 1), entered, useSlowPath)
+		code.Emit("ldarg.0; call $tryEnter; brfalse slow; ldc.i4 $entered; ret; slow: ldc.i4 $useSlowPath; ret", ilgen.Named{
+			"tryEnter": m.Owner.Method("TryEnter_FastPath", 1), "entered": entered, "useSlowPath": useSlowPath,
+		})
 	})
 	b.Func(monitor+"IsEnteredNative", func(c *vm.Call) { c.ReturnBool(current(c).owns(lockWord(c.Object(0)).Load())) })
 	b.Import("Monitor_Enter_Slowpath", func(c *vm.Call) { enter(c, forever, true).succeeded(c) })
@@ -69,13 +71,14 @@ func emitFastPath(rt *vm.Runtime, code *ilgen.Builder, word func(), entering boo
 			ldloc.0; ldc.i4 $; add; stloc.2`, depthMask, depthUnit)
 	} else {
 		code.Emit(`ldloc.0; ldloc.1; beq swap
-			ldloc.0; ldloc.1; xor; ldc.i4 $; sub; ldc.i4 $; bge.un slow
-			ldloc.0; ldc.i4 $; sub; stloc.2`, depthUnit, depthMask-depthUnit, depthUnit)
+			ldloc.0; ldloc.1; xor; ldc.i4 $unit; sub; ldc.i4 $depths; bge.un slow
+			ldloc.0; ldc.i4 $unit; sub; stloc.2`, ilgen.Named{"unit": depthUnit, "depths": depthMask - depthUnit})
 	}
 	code.Emit("swap:")
 	word()
-	code.Emit("ldloc.2; ldloc.0; call $; ldloc.0; bne.un slow; ldc.i4 $; ret; slow: ldc.i4 $; ret",
-		compareExchange, vm.Bool(entering), vm.Bool(!entering))
+	code.Emit("ldloc.2; ldloc.0; call $compareExchange; ldloc.0; bne.un slow; ldc.i4 $swapped; ret; slow: ldc.i4 $failed; ret", ilgen.Named{
+		"compareExchange": compareExchange, "swapped": int(vm.Bool(entering)), "failed": int(vm.Bool(!entering)),
+	})
 }
 
 // identityHash returns the hash code that o keeps for life.

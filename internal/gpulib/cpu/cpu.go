@@ -69,7 +69,7 @@ func (k *Kernel) Bind(kernel ptx.Entry) (err error) {
 		if param.Kind == types.ByRef || param.Kind == types.Pointer {
 			param = loader.Known.IntPtr
 		}
-		code.Emit("ldc.i8 $; conv.u; ldobj $", k.params.Add(kernel.Params[i].Offset), param)
+		code.Emit("ldsfld $; ldobj $", k.rt.Address("Parameter", k.params.Add(kernel.Params[i].Offset)), param)
 	}
 	code.Emit("call $; ret", kernel.Method)
 	k.entry = k.rt.NewStub(k.scheduler, "<Kernel>", loader.NewSignature(nil, loader.Known.Void), code.Body())

@@ -58,6 +58,8 @@ func (k *Kernel) writeShared(code *ilgen.Builder, span *types.Type) {
 		bytes[i] = garbage
 	}
 	known := &k.rt.Loader.Known
-	code.Emit("ldc.i8 $; conv.u; ldsfld $; add; ldarg.0; newobj $; ret",
-		area, k.scheduler.Field("SharedOffset"), span.FindMethod(".ctor", known.Void.Pointer(), known.Int32))
+	code.Emit("ldsfld $area; ldsfld $offset; add; ldarg.0; newobj $span; ret", ilgen.Named{
+		"area": k.rt.Address("Shared", area), "offset": k.scheduler.Field("SharedOffset"),
+		"span": span.FindMethod(".ctor", known.Void.Pointer(), known.Int32),
+	})
 }

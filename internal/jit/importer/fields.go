@@ -101,7 +101,9 @@ func (im *Importer) storeField(f *types.Field, hasOwner bool) {
 }
 
 func (im *Importer) staticAddress(f *types.Field) address {
-	im.initialize(f.Owner)
+	if f.Token != 0 { // no initializer knows of a field that the runtime has made
+		im.initialize(f.Owner)
+	}
 	if !f.IsThreadStatic() {
 		return im.at(im.f.SymbolAddr(im.rt.Static(f)))
 	}
@@ -116,9 +118,9 @@ func (im *Importer) staticAddress(f *types.Field) address {
 
 func (im *Importer) loadStatic(f *types.Field) operand {
 	t := f.Type()
-	settled := im.opts.Optimize && f.IsInitOnly() && !f.IsThreadStatic() && im.rt.Initialized(f.Owner)
+	settled := im.opts.Optimize && im.isSettled(f)
 	a := im.staticAddress(f)
-	if settled && f.Owner.Initializer() != nil || settled && f.Owner == im.loader.Known.String {
+	if settled {
 		if o, ok := im.readSettled(im.rt.Static(f).Addr, t); ok {
 			return o
 		}
@@ -128,6 +130,15 @@ func (im *Importer) loadStatic(f *types.Field) operand {
 		im.noteDefaultComparer(o.v, f)
 	}
 	return o
+}
+
+// isSettled reports whether a static has the value that it will keep. The runtime
+// sets String.Empty, and the read-only fields that it makes, before any code names them.
+func (im *Importer) isSettled(f *types.Field) bool {
+	if !f.IsInitOnly() || f.IsThreadStatic() {
+		return false
+	}
+	return f.Token == 0 || im.rt.Initialized(f.Owner) && (f.Owner.Initializer() != nil || f.Owner == im.loader.Known.String)
 }
 
 // readSettled turns the present value of a read-only static into constants.
