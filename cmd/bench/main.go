@@ -22,6 +22,7 @@ var (
 	timeout  = flag.Duration("timeout", 2*time.Minute, "the longest that one run may take")
 	peers    = flag.String("peers", "dotnet,mono", "the runtimes to compare with, separated by commas")
 	gcPauses = flag.Bool("pauses", false, "measure the collector's pauses at two sizes of heap, beside dotnet, and nothing else")
+	starting = flag.Bool("start", false, "measure how soon large programs start, with and without the code cache, and nothing else")
 	ilkFlags = flag.String("ilk-flags", "", "flags for ilk run, such as \"--jit opt\"")
 )
 
@@ -54,6 +55,10 @@ func bench(names []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	os.Setenv("ILK_CACHE", filepath.Join(scratch, "cache")) // a workload's first run fills it
+	if *starting {
+		return benchStart(root, scratch)
+	}
 	if *gcPauses {
 		return benchPauses(root, scratch)
 	}

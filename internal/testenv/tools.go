@@ -1,11 +1,12 @@
 package testenv
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/ilk/ilk/internal/dotnet"
 )
 
 // RequireTools names the variable that turns a skip for any other missing tool into a failure.
@@ -37,13 +38,10 @@ func AspNetCore(t testing.TB) {
 	Need(t, err)
 }
 
-// PowerShell returns the path of pwsh.dll: that in ILK_POWERSHELL, or else beside the pwsh on PATH.
+// PowerShell returns the path of pwsh.dll.
 func PowerShell(t testing.TB) string {
 	t.Helper()
-	pwsh, _ := exec.LookPath("pwsh")
-	pwsh, _ = filepath.EvalSymlinks(pwsh)
-	path := filepath.Join(cmp.Or(os.Getenv("ILK_POWERSHELL"), filepath.Dir(pwsh)), "pwsh.dll")
-	_, err := os.Stat(path)
+	path, err := dotnet.PowerShell()
 	Need(t, err)
 	return path
 }
