@@ -52,8 +52,9 @@ type Cache struct {
 	shelves    map[*assembly]*shelf
 	typeNames  map[*types.Type]name
 	instances  map[string]*types.Type
-	cells      map[string]native.Addr // by the callee's name
-	unbound    []string
+	cells      unboundCells
+	files      []File
+	readBytes  int // of those files, since their pages were last given back
 	writer
 
 	// Storage that is reused.
@@ -82,11 +83,21 @@ const (
 // New returns a cache that must be closed before the runtime's assemblies are.
 func New(rt Runtime, loader *types.Loader, config Config) *Cache {
 	flushAll()
-	return &Cache{
+	c := &Cache{
 		config: config, rt: rt, loader: loader,
 		assemblies: assemblies{loader: loader, finder: config.Finder, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
-		shelves:    map[*assembly]*shelf{}, typeNames: map[*types.Type]name{}, instances: map[string]*types.Type{}, cells: map[string]native.Addr{},
-		encoder: encoder{numbers: map[importKey]int{}},
+		shelves:    map[*assembly]*shelf{}, typeNames: map[*types.Type]name{}, instances: map[string]*types.Type{},
+		cells: unboundCells{byHash: map[uint64]int32{}}, encoder: encoder{numbers: map[importKey]int{}},
+	}
+	go c.openCoreShelf() // while the runtime starts
+	return c
+}
+
+func (c *Cache) openCoreShelf() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.closed {
+		c.shelf(c.assemblies.of(c.loader.Core))
 	}
 }
 
@@ -123,7 +134,20 @@ func (c *Cache) find(r Request) (*key, record) {
 			}
 		}
 	})
+	c.countRead(len(found))
 	return k, found
+}
+
+// countRead keeps the files from staying resident. A record is read once.
+func (c *Cache) countRead(bytes int) {
+	const residentBytes = 2 << 20
+	c.readBytes += bytes
+	if c.readBytes > residentBytes {
+		c.readBytes = 0
+		for _, file := range c.files {
+			file.shed()
+		}
+	}
 }
 
 // surviveTruncation cuts read short if a file that it has mapped is cut meanwhile.
@@ -184,10 +208,10 @@ func (c *Cache) shelf(home *assembly) *shelf {
 	seed := xxhash.Sum64(fmt.Appendf(nil, "%q %x %x", c.config.Settings, c.assemblies.digest(core), c.assemblies.digest(home)))
 	s = &shelf{file: fmt.Sprintf("%016x", seed), seed: seed, rank: c.rankOf(home)}
 	for _, store := range c.config.Stores {
-		data, release := store.Read(s.file)
-		c.releases = append(c.releases, release)
+		file := store.Read(s.file)
+		c.files = append(c.files, file)
 		surviveTruncation(func() {
-			blocks, _ := readBlocks(seed, data, &c.assemblies)
+			blocks, _ := readBlocks(seed, file.Data, &c.assemblies)
 			s.blocks = append(s.blocks, blocks...)
 		})
 	}

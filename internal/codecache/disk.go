@@ -35,12 +35,12 @@ const (
 func (d Disk) path(name string) string { return filepath.Join(d.Dir, name+fileSuffix) }
 
 // Read refuses a file that another user could have written, since code in it would run.
-func (d Disk) Read(name string) ([]byte, func()) {
-	data, modified, release := mapPrivate(d.path(name))
-	if now := time.Now(); data != nil && now.Sub(modified) > touchInterval {
+func (d Disk) Read(name string) File {
+	file, modified := mapPrivate(d.path(name))
+	if now := time.Now(); file.mapped && now.Sub(modified) > touchInterval {
 		_ = os.Chtimes(d.path(name), now, now)
 	}
-	return data, release
+	return file
 }
 
 func (d Disk) Append(name string, data []byte) {

@@ -11,9 +11,9 @@ import (
 )
 
 func (d Disk) has(name string) bool {
-	data, release := d.Read(name)
-	defer release()
-	return data != nil
+	file := d.Read(name)
+	defer file.Close()
+	return file.Data != nil
 }
 
 func TestDiskDropsWhatWasUsedLongestAgo(t *testing.T) {
@@ -42,9 +42,9 @@ func TestFileThatIsCutWhileMappedCausesNoCrash(t *testing.T) {
 	d := DiskIn(t.TempDir())
 	key := []byte("key")
 	d.Append("f", encodeBlock(1, nil, []record{append(appendCounted(nil, key), make([]byte, 3*diskBlock)...)}))
-	data, release := d.Read("f")
-	defer release()
-	blocks, whole := readBlocks(1, data, nil)
+	file := d.Read("f")
+	defer file.Close()
+	blocks, whole := readBlocks(1, file.Data, nil)
 	if err := os.Truncate(d.path("f"), diskBlock); err != nil || !whole || len(blocks) != 1 {
 		t.Fatal(err, whole, blocks)
 	}

@@ -10,7 +10,7 @@ import (
 // openPrivate opens a plain file that only this user can write. It follows no link and waits for no pipe.
 func openPrivate(path string, flags int) (fd int, info unix.Stat_t, err error) {
 	fd, err = unix.Open(path, flags|unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0o600)
-	if err == unix.ELOOP || err == unix.ENXIO || err == unix.EACCES { //nolint:errorlint // it is a bare Errno
+	if err == unix.ELOOP || err == unix.ENXIO || err == unix.EACCES {
 		return 0, info, errForeign
 	} else if err != nil {
 		return 0, info, err
@@ -22,16 +22,28 @@ func openPrivate(path string, flags int) (fd int, info unix.Stat_t, err error) {
 	return fd, info, nil
 }
 
-func mapPrivate(path string) (data []byte, modified time.Time, release func()) {
+func mapPrivate(path string) (file File, modified time.Time) {
 	fd, info, err := openPrivate(path, unix.O_RDONLY)
-	if err == nil {
-		data, err = unix.Mmap(fd, 0, int(info.Size), unix.PROT_READ, unix.MAP_SHARED)
-		unix.Close(fd)
-	}
 	if err != nil {
-		return nil, modified, func() {}
+		return file, modified
 	}
-	return data, time.Unix(info.Mtim.Unix()), func() { _ = unix.Munmap(data) }
+	defer unix.Close(fd)
+	data, err := unix.Mmap(fd, 0, int(info.Size), unix.PROT_READ, unix.MAP_SHARED)
+	return File{data, err == nil}, time.Unix(info.Mtim.Unix())
+}
+
+// Close unmaps the file.
+func (f File) Close() {
+	if f.mapped {
+		_ = unix.Munmap(f.Data)
+	}
+}
+
+// shed gives back the pages that have been read. They are mapped again on demand.
+func (f File) shed() {
+	if f.mapped {
+		_ = unix.Madvise(f.Data, unix.MADV_DONTNEED)
+	}
 }
 
 // appendPrivate makes one write, so that those of several processes do not mix.

@@ -9,6 +9,11 @@ import (
 
 // No code runs here, so there is none to keep.
 
-func mapPrivate(string) ([]byte, time.Time, func()) { return nil, time.Time{}, func() {} }
+func mapPrivate(string) (File, time.Time) { return File{}, time.Time{} }
+
+// Close has nothing to unmap.
+func (File) Close() {}
+
+func (File) shed() {}
 
 func appendPrivate(string, []byte) error { return errors.ErrUnsupported }

@@ -1,6 +1,10 @@
 package codecache
 
 import (
+	"bytes"
+
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/profile"
@@ -101,20 +105,40 @@ func (c *Cache) cellFor(callee reader, operands []any) native.Addr {
 	if callee[0] == tagOperand {
 		return c.rt.Cell(c.readMethod(&callee, operands)).Addr
 	}
-	cell, ok := c.cells[string(callee)]
-	if !ok {
-		name := string(callee)
-		cell = c.rt.UnboundCell(len(c.unbound))
-		c.cells[name], c.unbound = cell, append(c.unbound, name)
+	hash := xxhash.Sum64(callee)
+	number, ok := c.cells.byHash[hash]
+	if !ok || !bytes.Equal(c.cells.name(int(number)), callee) {
+		number = int32(len(c.cells.list))
+		c.cells.byHash[hash] = number
+		c.cells.names = append(c.cells.names, callee...)
+		c.cells.list = append(c.cells.list, unboundCell{c.rt.UnboundCell(int(number)), len(c.cells.names)})
 	}
-	return cell
+	return c.cells.list[number].at
+}
+
+// unboundCells has a cell for each callee that linked code names. There are many, so it holds no pointers for Go's collector to follow.
+type unboundCells struct {
+	byHash map[uint64]int32 // of the name
+	list   []unboundCell
+	names  []byte // end to end
+}
+
+type unboundCell struct {
+	at      native.Addr
+	nameEnd int
+}
+
+func (u *unboundCells) name(number int) reader {
+	if number == 0 {
+		return u.names[:u.list[0].nameEnd]
+	}
+	return u.names[u.list[number-1].nameEnd:u.list[number].nameEnd]
 }
 
 // Callee returns the method for which an UnboundCell was made, and that cell.
 func (c *Cache) Callee(number int) (*types.Method, native.Addr) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	name := c.unbound[number]
-	r := reader(name)
-	return c.readMethod(&r, nil), c.cells[name]
+	name := c.cells.name(number)
+	return c.readMethod(&name, nil), c.cells.list[number].at
 }

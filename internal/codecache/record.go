@@ -106,7 +106,7 @@ func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {
 
 func appendTables(b []byte, code *codeinfo.Code) []byte {
 	b = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(b, uint32(code.FrameBytes)), uint32(code.SavedStack))
-	return appendRows(appendRoots(appendRows(appendRoots(b, code.Roots), code.Safepoints), code.Live), code.Spans)
+	return codeinfo.AppendSpans(appendRoots(appendRows(appendRoots(b, code.Roots), code.Safepoints), code.Live), code.Spans)
 }
 
 // appendRoots clears the padding of each, so that the same code always gives the same bytes.
@@ -142,7 +142,13 @@ func (c *Cache) link(rec record, m *types.Method, operands []any) *codeinfo.Code
 	for range r.number() {
 		_, _, _, _ = r.number(), r.byte(), r.number(), r.number()
 	}
-	code := &codeinfo.Code{Clauses: readClauses(&r, values), Bytes: r.counted(), Scopes: []codeinfo.Scope{{Method: m, Parent: -1}}}
+	parts := &struct { // in one allocation
+		code   codeinfo.Code
+		scopes [1]codeinfo.Scope
+		spans  codeinfo.PackedSpans
+	}{scopes: [1]codeinfo.Scope{{Method: m, Parent: -1}}}
+	code := &parts.code
+	code.Clauses, code.Bytes, code.Scopes, code.PackedSpans = readClauses(&r, values), r.counted(), parts.scopes[:], &parts.spans
 	for range relocations.number() {
 		field := code.Bytes[relocations.number():][:relocations.byte()]
 		value := int64(int32(relocations.number())) + int64(values[relocations.number()])
@@ -173,5 +179,6 @@ func readClauses(r *reader, imports []native.Addr) (clauses []codeinfo.Clause) {
 func readTables(r reader, code *codeinfo.Code) {
 	code.FrameBytes, code.SavedStack = int32(r.uint32()), int32(r.uint32())
 	code.Roots, code.Safepoints = takeRows[codeinfo.Root](&r), takeRows[codeinfo.Safepoint](&r)
-	code.Live, code.Spans = takeRows[codeinfo.Root](&r), takeRows[codeinfo.Span](&r)
+	code.Live = takeRows[codeinfo.Root](&r)
+	code.PackedSpans.Data = r
 }

@@ -7,10 +7,16 @@ import (
 
 // A Store holds files of code. It need not keep what it is given, nor give back what it kept intact.
 type Store interface {
-	// Read returns a file, or nil. The data is good until release is called.
-	Read(name string) (data []byte, release func())
+	// Read returns a file, which is empty if there is none.
+	Read(name string) File
 	Append(name string, data []byte)
 	Replace(name string, data []byte)
+}
+
+// A File's Data is good until it is closed.
+type File struct {
+	Data   []byte
+	mapped bool
 }
 
 // Memory is a Store for the runtimes of one process. Its zero value is empty.
@@ -23,10 +29,10 @@ type Memory struct {
 // maxMemoryBytes bounds a Memory. A full one starts again.
 const maxMemoryBytes = 64 << 20
 
-func (m *Memory) Read(name string) ([]byte, func()) {
+func (m *Memory) Read(name string) File {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Clip(m.files[name]), func() {}
+	return File{Data: slices.Clip(m.files[name])}
 }
 
 func (m *Memory) Append(name string, data []byte) {
@@ -52,9 +58,9 @@ func (m *Memory) put(name string, data []byte) {
 // Fixed is a Store that cannot be written to.
 type Fixed func(name string) ([]byte, error)
 
-func (f Fixed) Read(name string) ([]byte, func()) {
+func (f Fixed) Read(name string) File {
 	data, _ := f(name) // a missing file is an empty one
-	return data, func() {}
+	return File{Data: data}
 }
 
 func (Fixed) Append(string, []byte)  {}

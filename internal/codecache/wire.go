@@ -20,6 +20,10 @@ func (r *reader) uint32() uint32 { return binary.LittleEndian.Uint32(r.take(4)) 
 func (r *reader) uint64() uint64 { return binary.LittleEndian.Uint64(r.take(8)) }
 
 func (r *reader) number() int {
+	if first := (*r)[0]; first < 0x80 {
+		*r = (*r)[1:]
+		return int(first)
+	}
 	n, size := binary.Uvarint(*r)
 	*r = (*r)[size:]
 	return int(n)

@@ -20,7 +20,6 @@ type writer struct {
 	pendingBytes int
 	timer        *time.Timer
 	closed       bool
-	releases     []func() // of the files that were read
 }
 
 // unflushed holds, as keys, the process's caches that have new records.
@@ -97,12 +96,12 @@ func (c *Cache) takeBatches() (batches []batch) {
 // merge returns one block to stand for a file and a batch, or nil if the batch can simply be appended.
 // It keeps only the records that hold in this runtime.
 func (c *Cache) merge(store Store, b batch) (merged []byte) {
-	data, release := store.Read(b.file)
-	defer release()
+	file := store.Read(b.file)
+	defer file.Close()
 	surviveTruncation(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		blocks, whole := readBlocks(b.seed, data, &c.assemblies)
+		blocks, whole := readBlocks(b.seed, file.Data, &c.assemblies)
 		if whole && len(blocks) < maxBlocks {
 			return
 		}
@@ -136,7 +135,7 @@ func (c *Cache) Close() {
 	c.closed = true
 	c.mu.Unlock()
 	c.Flush()
-	for _, release := range c.releases {
-		release()
+	for _, file := range c.files {
+		file.Close()
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // A loadedObject is the public part of glibc's link_map. Its address is also the handle that dlopen gives.
-type loadedObject struct{ base, name, dynamic, next native.Addr }
+type loadedObject struct{ base, _, dynamic, next native.Addr }
 
 // values lists what the dynamic section has under a tag.
 func (o *loadedObject) values(tag elf.DynTag) (list []native.Addr) {

@@ -65,6 +65,9 @@ type Host struct {
 func New(opts Options) (*Host, error) { return newFor(&application{}, opts) }
 
 func newFor(app *application, opts Options) (*Host, error) {
+	if opts.Framework != Builtin {
+		go corelib.Bindings() // they take about as long to list as the library takes to find
+	}
 	h := &Host{images: images{assemble: opts.Assemble}, catalog: catalog{}}
 	config := vm.Config{Find: h.find, JIT: opts.JIT, Heap: opts.Heap, Limits: opts.Limits, Import: opts.Import}
 	err := h.chooseFramework(app, opts)
@@ -83,6 +86,9 @@ func newFor(app *application, opts Options) (*Host, error) {
 		h.Runtime.UseCache(opts.Cache)
 	}
 	h.Runtime.OnClose(h.images.close)
+	if !h.usesBuiltin() {
+		h.catalog.addFolder(h.framework, ".dll") // only now, while the cache hashes the core library
+	}
 	return h, nil
 }
 
@@ -123,7 +129,6 @@ func (h *Host) openCore(config *vm.Config) (err error) {
 	if assembly, _ := h.core.Assembly(); assembly.Version.Major != frameworkMajor {
 		return fmt.Errorf("ilk needs .NET %d, but %s has .NET %d", frameworkMajor, h.framework.Path, assembly.Version.Major)
 	}
-	h.catalog.addFolder(h.framework, ".dll")
 	config.Core, config.Bindings, config.Unhandled = h.core, corelib.Bindings(), corelib.Unhandled
 	config.FirstChance, config.Import = corelib.FirstChance, withHostPolicy(config.Import)
 	return nil

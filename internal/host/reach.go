@@ -22,8 +22,8 @@ func (p *Program) filesToPack(include []string) (files map[string][]byte, err er
 		loader.Load(name)
 	}
 	files = map[string][]byte{}
-	for done := 0; done < len(loader.Modules()); done++ {
-		m := loader.ModuleByID(done + 1)
+	for id := 1; id <= loader.ModuleCount(); id++ { // each may load more
+		m := loader.ModuleByID(id)
 		if m == loader.Core {
 			if !p.usesBuiltin() {
 				files[coreFile] = m.Image.Data

@@ -42,6 +42,7 @@ const never = math.MaxInt32
 // Heat is a method's progress through the tiers. The zero value is that of one that has not run.
 type Heat struct {
 	calls    atomic.Pointer[Counter] // of its latest baseline code
+	last     atomic.Pointer[Counter] // of all its counters
 	turns    atomic.Int64            // as far as its loops have reported
 	queued   atomic.Bool             // for the optimizer
 	setbacks atomic.Int32
@@ -51,8 +52,9 @@ type Heat struct {
 type Counter struct {
 	At native.Addr
 
-	heat  *Heat
-	loops bool
+	heat    *Heat
+	earlier *Counter
+	loops   bool
 	// warm is set for calls of code that already keeps all the counts it will.
 	warm atomic.Bool
 	// rounds counts how often a loop counter has run out while the method's calls counter stood at callsLeft.
@@ -62,6 +64,9 @@ type Counter struct {
 // NewCounter starts a countdown at an address, for new baseline code that has probes or not.
 func (h *Heat) NewCounter(at native.Addr, loops, probes bool, limits Thresholds) *Counter {
 	c := &Counter{At: at, heat: h, loops: loops}
+	for c.earlier = h.last.Load(); !h.last.CompareAndSwap(c.earlier, c); {
+		c.earlier = h.last.Load()
+	}
 	switch {
 	case loops:
 		c.set(limits.HotTurns)
@@ -73,6 +78,15 @@ func (h *Heat) NewCounter(at native.Addr, loops, probes bool, limits Thresholds)
 		c.set(limits.WarmCalls)
 	}
 	h.calls.Store(c)
+	return c
+}
+
+// CounterAt returns the counter that was started at an address.
+func (h *Heat) CounterAt(at native.Addr) *Counter {
+	c := h.last.Load()
+	for c.At != at {
+		c = c.earlier
+	}
 	return c
 }
 

@@ -6,19 +6,11 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/native"
-	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
 
-type tiering struct {
-	counters memo[native.Addr, counter]
-	queue    tier.Queue
-}
-
-type counter struct {
-	*tier.Counter
-	method *method
-}
+// A countdown is where baseline code counts. It names its method, so no table has to.
+type countdown struct{ left, method int32 }
 
 // countValue writes the helper that enters a value in a histogram.
 func countValue(_ *Runtime, b *ilgen.Builder) {
@@ -38,28 +30,29 @@ func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
 	if rt.config.JIT.Mode != Tiered {
 		return nil
 	}
-	state := rt.method(m)
-	c := counter{state.heat.NewCounter(m.Unit.Alloc(4, 4), loops, state.profile.Load() != nil, rt.thresholds()), state}
-	rt.tiers.counters.getIn(m.Unit, c.At, func() counter { return c })
-	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: c.At, Of: codeinfo.Countdown{Method: m, Loops: loops}}
+	state, at := rt.method(m), m.Unit.Alloc(len(native.BytesOf(&countdown{})), 4)
+	native.At[countdown](at).method = int32(m.ID)
+	state.heat.NewCounter(at, loops, state.profile.Load() != nil, rt.thresholds())
+	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: at, Of: codeinfo.Countdown{Method: m, Loops: loops}}
 }
 
 func (t *Thread) counterRanOut(a *activation, at native.Addr) {
-	c, _ := t.tiers.counters.find(at)
-	rt, m, next := t.Runtime, c.method, c.RanOut(t.thresholds())
+	rt, m := t.Runtime, t.method(t.Loader.MethodByID(int(native.At[countdown](at).method)))
+	c := m.heat.CounterAt(at)
+	next := c.RanOut(rt.thresholds())
 	// Under stress even a short program should get to run the code.
 	switch wait := rt.config.JIT.Foreground || rt.config.JIT.DeoptStress; {
 	case next.AddProbes && wait:
 		t.Blocking(func() { rt.addProbes(m) })
 	case next.AddProbes:
-		rt.tiers.queue.AddProbes(m.Unit, func() { rt.addProbes(m) })
+		rt.queue.AddProbes(m.Unit, func() { rt.addProbes(m) })
 	case next.Optimize && wait:
 		t.Blocking(func() { rt.optimize(m) })
 	case next.Optimize:
-		rt.tiers.queue.Optimize(m.Unit, &m.heat, func() { rt.optimize(m) })
+		rt.queue.Optimize(m.Unit, &m.heat, func() { rt.optimize(m) })
 	}
 	if next.FinishProbes {
-		t.Blocking(rt.tiers.queue.FinishProbes)
+		t.Blocking(rt.queue.FinishProbes)
 	}
 	if next.ReplaceFrame && !t.replaceFrame(a, jit.Optimized) {
 		c.Stop()

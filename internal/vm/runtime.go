@@ -22,6 +22,7 @@ import (
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -73,7 +74,7 @@ type Runtime struct {
 	interned     internTable
 	inits        initializers
 	moduleInits  moduleInitializers
-	tiers        tiering
+	queue        tier.Queue
 	cache        *codecache.Cache // or nil
 	world        world
 	life         lifetime
@@ -96,7 +97,7 @@ type Runtime struct {
 func New(config Config) (rt *Runtime, err error) {
 	rt = &Runtime{config: config, owner: native.Addr(lastOwner.Add(1)), finalizable: make(chan struct{}, 1)}
 	rt.world.changed.L, rt.life.done, rt.life.users = &rt.world.mu, make(chan struct{}), 1
-	rt.tiers.queue.WhileAlive = rt.WhileAlive
+	rt.queue.WhileAlive = rt.WhileAlive
 	if rt.units, err = link.NewSet(); err != nil {
 		return nil, err
 	}

@@ -25,12 +25,12 @@ type Profile struct {
 	weight int
 
 	mu    sync.Mutex
-	sites map[int]*Site
+	sites []*Site // by Key
 }
 
 // New makes an empty profile, whose counts will lie in unit. Each run of an instruction is reported as weight runs.
 func New(method codeinfo.Method, unit *link.Unit, weight int) *Profile {
-	return &Profile{method: method, unit: unit, weight: weight, sites: map[int]*Site{}}
+	return &Profile{method: method, unit: unit, weight: weight}
 }
 
 // Entry is the key of the site that counts calls. Any other is the IL offset at
@@ -49,7 +49,7 @@ type Site struct {
 }
 
 // siteBytes is about what a site and its entry take of Go's heap.
-const siteBytes = 2 * int(unsafe.Sizeof(Site{}))
+const siteBytes = int(unsafe.Sizeof(Site{})) + 16
 
 // Site returns a site that some code has asked for, or nil. p may be nil.
 func (p *Profile) Site(key int) *Site {
@@ -58,7 +58,14 @@ func (p *Profile) Site(key int) *Site {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.sites[key]
+	if i, found := p.search(key); found {
+		return p.sites[i]
+	}
+	return nil
+}
+
+func (p *Profile) search(key int) (int, bool) {
+	return slices.BinarySearchFunc(p.sites, key, func(s *Site, key int) int { return s.Key - key })
 }
 
 // Edges returns the site of an instruction that has n ways to go on.
@@ -71,14 +78,15 @@ func (p *Profile) Values(key int) *Site { return p.Add(key, 0) }
 func (p *Profile) Add(key, edges int) *Site {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := p.sites[key]
-	if s == nil {
-		s = &Site{Key: key, Edges: edges, profile: p}
+	i, found := p.search(key)
+	if !found {
+		s := &Site{Key: key, Edges: edges, profile: p}
 		p.unit.Charge(siteBytes)
 		size := cmp.Or(CountBytes*edges, int(unsafe.Sizeof(Histogram{})))
-		s.Symbol, p.sites[key] = codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.unit.Alloc(size, 8), Of: s}, s
+		s.Symbol = codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.unit.Alloc(size, 8), Of: s}
+		p.sites = slices.Insert(p.sites, i, s)
 	}
-	return s
+	return p.sites[i]
 }
 
 func (s *Site) String() string { return s.profile.method.String() }
