@@ -155,7 +155,9 @@ func sdkResolver(core File) (File, bool) {
 // FindSDK returns the folder of the newest .NET 10 SDK that is installed beside the framework.
 func FindSDK(opts Options) (dir string, err error) {
 	h := new(Host)
-	if err = cmp.Or(h.chooseFramework(&application{}, opts), h.missing); err == nil && h.usesBuiltin() {
+	err = h.chooseFramework(&application{}, opts)
+	err = cmp.Or(err, h.missing)
+	if err == nil && h.usesBuiltin() {
 		err = errors.New("the built-in core has no compiler")
 	}
 	if err != nil {

@@ -48,7 +48,8 @@ func Unpack(executable string) (main File, opts Options, err error) {
 	}
 	self := File{Path: executable}.target()
 	pack := &Pack{archive, data, self.location(), self.dir().location()}
-	if opts.Framework = Builtin; (File{pack, coreFile}).exists() {
+	opts.Framework = Builtin
+	if (File{pack, coreFile}).exists() {
 		opts.FrameworkFS = pack
 	}
 	if slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, packedCode) }) {
