@@ -51,6 +51,21 @@ func TestEmittedCodeCountsAsMemoryUntilDropped(t *testing.T) {
 	}
 }
 
+func TestUnloadedContextsFreeTheirMemoryAndPointers(t *testing.T) {
+	const limit = 16 << 20
+	_, a := open(t, ilk.Config{MaxMemory: limit})
+	image := must(os.ReadFile(guestPath(t)))
+	var pointer int64
+	if err := a.Call(t.Context(), "Guest.Emitter.LoadCopies", &pointer, image, 2*limit/len(image)); err != nil {
+		t.Fatal(err)
+	}
+	err := a.Call(t.Context(), "Guest.Emitter.CallAfterCollecting", nil, pointer)
+	if !errors.Is(err, ilk.ErrCrashed) {
+		t.Errorf("got %v, want ErrCrashed", err)
+	}
+	expectError(t, err, "had been unloaded")
+}
+
 func TestExitAndStacksAndNesting(t *testing.T) {
 	_, a := open(t, ilk.Config{})
 	if exit, ok := errors.AsType[*ilk.ExitError](a.Call(t.Context(), "Guest.Faults.Exit", nil)); !ok || exit.Code != 3 {

@@ -6,6 +6,7 @@ using System.Linq;
 using System.Net.Sockets;
 using System.Reflection.Emit;
 using System.Runtime.InteropServices;
+using System.Runtime.Loader;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -114,6 +115,27 @@ public static class Emitter
             if (text() != null && keep) all.Add(text);
         }
         return all.Count;
+    }
+
+    // Each copy of this assembly runs once. The result is where the last one had a method.
+    public static long LoadCopies(byte[] image, int count)
+    {
+        nint pointer = 0;
+        for (int i = 0; i < count; i++)
+        {
+            var context = new AssemblyLoadContext(null, isCollectible: true);
+            var add = context.LoadFromStream(new MemoryStream(image)).GetType("Guest.Values").GetMethod("Add", [typeof(int), typeof(int)]);
+            add.Invoke(null, [1, 2]);
+            pointer = add.MethodHandle.GetFunctionPointer();
+            context.Unload();
+        }
+        return pointer;
+    }
+
+    public static unsafe int CallAfterCollecting(long pointer)
+    {
+        GC.Collect();
+        return ((delegate*<int, int, int>)pointer)(1, 2);
     }
 }
 

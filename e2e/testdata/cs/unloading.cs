@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.IO;
 using System.Linq;
 using System.Reflection;
 using System.Reflection.Emit;
@@ -53,12 +54,24 @@ public class Plugin : IComparable<Plugin>, IFormattable, IServiceProvider
         "statics" => (witness = new Witness((Action)argument)) == null,
         "thread static" => Replace(),
         "marshalled" => Marshalled(),
+        "function pointers" => CallThroughPointers(),
         "work" => Work((IServiceProvider)argument),
         "call back" => CallBack((Func<bool>)argument),
         _ => throw new ArgumentException(what),
     };
 
     static int Count() => ++count;
+
+    [UnmanagedCallersOnly]
+    static int Twice(int n) => 2 * n;
+
+    static unsafe int CallThroughPointers()
+    {
+        nint counter = typeof(Plugin).GetMethod(nameof(Count), BindingFlags.Static | BindingFlags.NonPublic).MethodHandle.GetFunctionPointer();
+        delegate* unmanaged<int, int> twice = &Twice;
+        var wrapped = (Func<int>)Activator.CreateInstance(typeof(Func<int>), null, counter);
+        return twice(((delegate*<int>)counter)() + wrapped());
+    }
 
     static bool Replace()
     {
@@ -118,6 +131,7 @@ static class Program
         Contexts();
         RunningCode();
         ContextsThatMix();
+        Resolving();
         Churn();
     }
 
@@ -260,7 +274,7 @@ static class Program
         foreach (string what in (string[])["instance", "list", "array", "box", "type", "pointer type", "assembly", "method", "method handle",
             "field handle", "generic method", "delegate", "generic delegate", "exception", "stack trace"])
             Show(what, Unloaded(what), Describe);
-        foreach (string what in (string[])["nothing", "literal", "thread static", "marshalled"])
+        foreach (string what in (string[])["nothing", "literal", "thread static", "marshalled", "function pointers"])
             Console.WriteLine($"{what}: dies={Dies(Unloaded(what))} gives={held}");
 
         bool finalized = false;
@@ -308,6 +322,25 @@ static class Program
         Console.WriteLine($"a type of two contexts: keeps={Lives(first)} {Lives(second)}");
         held = null;
         Console.WriteLine($"then dies={Dies(first)} {Dies(second)}");
+    }
+
+    static void Resolving()
+    {
+        Assembly plugin = new AssemblyLoadContext("shared", isCollectible: true).LoadFromAssemblyPath(Path);
+        var name = new AssemblyName(plugin.GetName().Name + ", Version=9.0.0.0");
+        void Try(string how, AssemblyLoadContext context)
+        {
+            try { Console.WriteLine($"{how}: {context.LoadFromAssemblyName(name) == plugin}"); }
+            catch (FileLoadException e) { Console.WriteLine($"{how}: {e.Message} {e.InnerException.Message}"); }
+        }
+        foreach (bool collectible in (bool[])[true, false])
+        {
+            var context = new AssemblyLoadContext(null, collectible);
+            context.Resolving += (_, _) => plugin;
+            Try($"collectible={collectible}", context);
+        }
+        AppDomain.CurrentDomain.AssemblyResolve += (_, _) => plugin;
+        Try("by the domain", new AssemblyLoadContext(null, isCollectible: true));
     }
 
     // Addresses and numbers are used again while hot code of the host goes on meeting what has them.

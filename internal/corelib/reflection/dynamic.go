@@ -180,7 +180,9 @@ func (r *dynamicReader) resolve(tok metadata.Token, kind cil.OperandKind) {
 		r.tokens[tok], r.callees = m, append(r.callees, m)
 		r.unit.Keep(m.Unit)
 	case field != 0:
-		r.tokens[tok] = r.Loader.FieldByID(field)
+		f := r.Loader.FieldByID(field)
+		r.tokens[tok] = f
+		r.unit.Keep(f.Owner.Unit)
 	case t != nil:
 		r.tokens[tok] = t
 	}

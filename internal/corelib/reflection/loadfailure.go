@@ -14,6 +14,7 @@ const (
 	manifestMismatch = 0x80131040
 	referenceOnly    = 0x80131058
 	invalidOperation = 0x80131509
+	notSupported     = 0x80131515
 	formatError      = 0x80131537
 	fileLoad         = 0x80131621
 )
@@ -32,6 +33,8 @@ func reasonFor(code uint32) string {
 		text = "Reference assemblies cannot be loaded for execution. "
 	case invalidOperation:
 		text = "An operation is not legal in the current state. "
+	case notSupported:
+		text = "Operation is not supported. "
 	case formatError:
 		text = "The format of one argument does not meet the contract of the method. "
 	case fileLoad:
