@@ -77,14 +77,14 @@ func (c *caller) vacate() {
 	c.owner.Store(vacant)
 }
 
-func (cs *callers) discardIdle() {
+func (cs *callers) discardIdle(rt *vm.Runtime) {
 	if len(cs.all()) == 0 {
 		return
 	}
 	for c := cs.claim(idle); c != nil; c = cs.claim(idle) {
 		t := c.thread
 		c.vacate()
-		t.Discard()
+		rt.Discard(t)
 	}
 }
 
@@ -95,7 +95,7 @@ func (rt *Runtime) newCaller(prepare func(*vm.Thread)) (*caller, error) {
 	}
 	c := rt.callers.attach(t)
 	c.ctx = context.Background()
-	t.Enter(func() { prepare(t) })
+	rt.vm.Enter(t, func() { prepare(t) })
 	return c, nil
 }
 
@@ -126,7 +126,7 @@ func (rt *Runtime) acquire() (c *caller, nested bool, err error) {
 
 func (rt *Runtime) release(c *caller) {
 	if c.owner.Store(idle); rt.vm.Err() != nil {
-		rt.callers.discardIdle()
+		rt.callers.discardIdle(rt.vm)
 	}
 }
 
@@ -144,7 +144,7 @@ func (rt *Runtime) call(ctx context.Context, body func(t *vm.Thread) error) erro
 	if c.ctx = ctx; watched {
 		rt.watch(c, ctx)
 	}
-	c.thread.Enter(func() {
+	rt.vm.Enter(c.thread, func() {
 		if e := c.thread.Try(func() { err = body(c.thread) }); e != nil {
 			err = rt.exception(c.thread, e.Object, 0)
 		}

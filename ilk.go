@@ -152,7 +152,7 @@ func (c *Config) system() (posix.System, error) {
 // Close ends the runtime, stops the calls in progress, and releases its memory. It returns nil.
 func (rt *Runtime) Close() error {
 	rt.vm.Close()
-	rt.callers.discardIdle()
+	rt.callers.discardIdle(rt.vm)
 	return nil
 }
 

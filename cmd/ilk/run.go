@@ -117,7 +117,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		time.AfterFunc(watch.timeout, func() { program.Runtime.TimeOut(fmt.Errorf("%w after %v", errTimeout, watch.timeout)) })
 	}
 	outcome := program.Run(args, system)
-	posix.Leave(program.Runtime)
+	posix.Leave(program.Runtime.Guest)
 	program.Runtime.FlushCache()
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited {
 		finishLibraries()

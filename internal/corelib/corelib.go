@@ -25,10 +25,10 @@ import (
 // System is all that a guest can reach outside its runtime.
 type System = posix.System
 
-// Attach gives rt its outside world. It must come before any guest code runs.
-func Attach(rt *vm.Runtime, system System) {
-	posix.Attach(rt, system)
-	globalization.Attach(rt, system.Environ)
+// Attach gives g its outside world. It must come before any guest code runs.
+func Attach(g *vm.Guest, system System) {
+	posix.Attach(g, system)
+	globalization.Attach(g, system.Environ)
 }
 
 // Bindings returns the bindings for Microsoft.NETCore.App 10.

@@ -35,12 +35,12 @@ func bindEvents(b *vm.Bindings) {
 
 // afterDefaultSources makes the library's own sources when a program first looks for them.
 // .NET makes them before Main, which would slow the start of every program.
-func afterDefaultSources(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-	code.Emit("call $", rt.NewFunc(m.Owner, "<DefaultSources>", rt.Loader.NewSignature(nil, rt.Loader.Known.Void), makeDefaultSources))
+func afterDefaultSources(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+	code.Emit("call $", g.NewFunc(m.Owner, "<DefaultSources>", g.Loader.NewSignature(nil, g.Loader.Known.Void), makeDefaultSources))
 	if m.Sig().HasThis {
 		code.Emit("ldarg.0")
 	}
-	code.Emit("call $; ret", rt.NewStub(m.Owner, "<"+m.Name+">", m.Sig(), m.Body()))
+	code.Emit("call $; ret", g.NewStub(m.Owner, "<"+m.Name+">", m.Sig(), m.Body()))
 }
 
 type defaultSources struct {
@@ -49,7 +49,7 @@ type defaultSources struct {
 }
 
 func makeDefaultSources(c *vm.Call) {
-	sources := vm.State[defaultSources](c.Runtime)
+	sources := vm.State[defaultSources](c.Guest)
 	c.Blocking(sources.mu.Lock)
 	defer sources.mu.Unlock()
 	if !sources.made {

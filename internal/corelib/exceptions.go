@@ -21,7 +21,7 @@ func bindExceptions(b *vm.Bindings) {
 			c.Addr(1).Store(c.MethodObject(frames[0].Method).Addr)
 		}
 	})
-	b.Func("System.Exception::GetExceptionCount", func(c *vm.Call) { c.ReturnInt(int(vm.State[firstChance](c.Runtime).count.Load())) })
+	b.Func("System.Exception::GetExceptionCount", func(c *vm.Call) { c.ReturnInt(int(vm.State[firstChance](c.Guest).count.Load())) })
 	b.Import("StackTrace_GetStackFramesInternal", stackFrames)
 	b.Import("MarshalNative_GetExceptionForHR", exceptionForHResult)
 
@@ -54,7 +54,7 @@ type firstChance struct {
 
 // FirstChance raises AppDomain.FirstChanceException.
 func FirstChance(t *vm.Thread, thrown func() abi.Object) {
-	s := vm.State[firstChance](t.Runtime)
+	s := vm.State[firstChance](t.Guest)
 	s.count.Add(1)
 	s.once.Do(func() { s.handlers = t.Static(t.CoreType("System.AppContext").Field("FirstChanceException")).Addr })
 	handlers := s.handlers.Load()

@@ -37,7 +37,7 @@ func bindGC(b *vm.Bindings) {
 	b.Func(gc+"GetGenerationInternal", generationOf)
 	b.Func(gc+"_CollectionCount", collectionCount)
 	b.Func(gc+"GetMemoryInfo", memoryInfo)
-	b.Func(gc+"GetAllocatedBytesForCurrentThread", func(c *vm.Call) { c.ReturnInt(c.Heap.AllocatedBy(c.Block)) })
+	b.Func(gc+"GetAllocatedBytesForCurrentThread", func(c *vm.Call) { c.ReturnInt(c.AllocatedBytes()) })
 	b.Func(gc+"_GetTotalPauseDuration", func(c *vm.Call) { c.ReturnInt(int(ticks(c.Heap.Stats().TotalPause))) })
 	allocated := func(c *vm.Call) { c.ReturnInt(c.Heap.ExactStats().AllocatedBytes) }
 	b.Func(gc+"GetTotalAllocatedBytesApproximate", allocated)
@@ -68,10 +68,10 @@ func bindGC(b *vm.Bindings) {
 }
 
 // suppressFinalize leaves to Go an object that is queued, or registered twice.
-func suppressFinalize(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-	tables := rt.HeapTables()
-	slow := rt.NewFunc(m.Owner, "<SuppressFinalizeSlow>", m.Sig(), func(c *vm.Call) { c.Heap.SuppressFinalizer(c.Object(0)) })
-	code.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.Int32)
+func suppressFinalize(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+	tables := g.HeapTables()
+	slow := g.NewFunc(m.Owner, "<SuppressFinalizeSlow>", m.Sig(), func(c *vm.Call) { c.Heap.SuppressFinalizer(c.Object(0)) })
+	code.Locals(g.Loader.Known.IntPtr, g.Loader.Known.Int32)
 	code.Emit(`ldarg.0; conv.u; ldsfld $objects; sub; conv.u8; ldc.i8 $objectBytes; bge.un done
 		ldarg.0; conv.u; ldc.i4 $shift; shr.un; ldsfld $registrations; add; dup; stloc.0; ldind.u1; stloc.1
 		ldloc.1; ldc.i4 $suppressed; ble done
@@ -79,8 +79,8 @@ func suppressFinalize(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		ldloc.0; ldc.i4 $suppressed; stind.i1; ret
 		slow: ldarg.0; call $slow
 		done: ret`, ilgen.Named{
-		"objects": rt.Address("Objects", tables.Objects), "objectBytes": int64(tables.ObjectBytes),
-		"shift": heap.RegistrationShift, "registrations": rt.Address("Registrations", tables.Registrations),
+		"objects": g.Address("Objects", tables.Objects), "objectBytes": int64(tables.ObjectBytes),
+		"shift": heap.RegistrationShift, "registrations": g.Address("Registrations", tables.Registrations),
 		"suppressed": heap.Suppressed, "once": heap.RegisteredOnce, "slow": slow,
 	})
 }
@@ -140,10 +140,10 @@ func memoryInfo(c *vm.Call) {
 		"_index":                        stats.Collections,
 		"_pauseDuration0":               int(ticks(stats.LastPause)),
 	} {
-		setField(c.Runtime, info, name, int64(value))
+		setField(c.Guest, info, name, int64(value))
 	}
 	if stats.Collections > 0 {
-		setField(c.Runtime, info, "_generation", 1+int32(vm.Bool(stats.LastWasFull)))
-		setField(c.Runtime, info, "_compacted", uint8(1))
+		setField(c.Guest, info, "_generation", 1+int32(vm.Bool(stats.LastWasFull)))
+		setField(c.Guest, info, "_compacted", uint8(1))
 	}
 }

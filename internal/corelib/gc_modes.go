@@ -31,7 +31,7 @@ func bindGCModes(b *vm.Bindings) {
 	const settings = "System.Runtime.GCSettings::"
 	bind := func(name string, f func(m *gcModes, c *vm.Call) int) {
 		b.Func(name, func(c *vm.Call) {
-			m := vm.State[gcModes](c.Runtime)
+			m := vm.State[gcModes](c.Guest)
 			// The lock is held during a collection. Blocking panics, with it taken, if the runtime ends.
 			defer m.mu.Unlock()
 			c.Blocking(m.mu.Lock)

@@ -13,26 +13,26 @@ import (
 // it saw a constant address. So those that store are never inlined.
 func bindHandles(b *vm.Bindings) {
 	const handle, dependent = "System.Runtime.InteropServices.GCHandle::", "System.Runtime.DependentHandle::"
-	b.IL(handle+"_InternalAlloc", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-		takeHandle(rt, code, "ldarg.1")
+	b.IL(handle+"_InternalAlloc", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+		takeHandle(g, code, "ldarg.1")
 		code.Emit("ldloc.2; ret")
 	})
 	b.IL(handle+"_InternalFree", freeHandle)
-	b.UninlinedIL(handle+"InternalSet", func(_ *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+	b.UninlinedIL(handle+"InternalSet", func(_ *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 		code.Emit("ldarg.0; ldarg.1; stind.ref; ret")
 	})
-	b.UninlinedIL(handle+"InternalCompareExchange", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+	b.UninlinedIL(handle+"InternalCompareExchange", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 		code.LoadArgs(0, 3)
-		code.Emit("call $; ret", rt.CoreMethod("System.Threading.Interlocked", "CompareExchangeObject", 3))
+		code.Emit("call $; ret", g.CoreMethod("System.Threading.Interlocked", "CompareExchangeObject", 3))
 	})
 
-	b.IL(dependent+"InternalAlloc", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-		takeHandle(rt, code, "ldc.i4 $", int(heap.Dependent))
+	b.IL(dependent+"InternalAlloc", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+		takeHandle(g, code, "ldc.i4 $", int(heap.Dependent))
 		code.Emit("ldloc.2; ldc.i4 $; add; ldarg.1; stind.ref; ldloc.2; ret", heap.DependentOffset)
 	})
 	b.IL(dependent+"InternalFree", freeHandle)
 	b.Text(dependent+"InternalSetTargetToNull", "ldarg.0; ldnull; stind.ref; ret")
-	b.UninlinedIL(dependent+"InternalSetDependent", func(_ *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+	b.UninlinedIL(dependent+"InternalSetDependent", func(_ *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 		code.Emit("ldarg.0; ldc.i4 $; add; ldarg.1; stind.ref; ret", heap.DependentOffset)
 	})
 	b.Text(dependent+"InternalGetDependent", `
@@ -45,10 +45,10 @@ func bindHandles(b *vm.Bindings) {
 
 // loadBatch puts the address of the thread's free handles in local 0, and their
 // number in local 1. It first has them restocked if that number is the limit.
-func loadBatch(rt *vm.Runtime, code *ilgen.Builder, limit int) {
-	known := &rt.Loader.Known
-	restock := rt.NewFunc(known.Object, "<RestockHandles>", rt.Loader.NewSignature(nil, known.Void), func(c *vm.Call) {
-		if !c.Heap.RestockHandles(c.Block, native.BatchLength/2) {
+func loadBatch(g *vm.Guest, code *ilgen.Builder, limit int) {
+	known := &g.Loader.Known
+	restock := g.NewFunc(known.Object, "<RestockHandles>", g.Loader.NewSignature(nil, known.Void), func(c *vm.Call) {
+		if !c.RestockHandles(native.BatchLength / 2) {
 			c.Throw("System.OutOfMemoryException", "")
 		}
 	})
@@ -56,31 +56,31 @@ func loadBatch(rt *vm.Runtime, code *ilgen.Builder, limit int) {
 	code.Emit(`call $thread; ldc.i4 $batch; add; stloc.0
 		ldloc.0; ldind.i; ldc.i4 $limit; bne.un stocked; call $restock
 		stocked: ldloc.0; ldind.i; stloc.1`, ilgen.Named{
-		"thread": rt.ThreadBlockMethod(), "batch": abi.ThreadFreeHandles, "limit": limit, "restock": restock,
+		"thread": g.ThreadBlockMethod(), "batch": abi.ThreadFreeHandles, "limit": limit, "restock": restock,
 	})
 }
 
 // kindAddress turns the handle on the stack into the address of its kind.
-func kindAddress(rt *vm.Runtime, code *ilgen.Builder) {
-	code.Emit("ldc.i4 $; shr.un; ldsfld $; add", heap.HandleShift, rt.Address("HandleKinds", rt.HeapTables().HandleKinds))
+func kindAddress(g *vm.Guest, code *ilgen.Builder) {
+	code.Emit("ldc.i4 $; shr.un; ldsfld $; add", heap.HandleShift, g.Address("HandleKinds", g.HeapTables().HandleKinds))
 }
 
 // takeHandle puts a handle to the first argument in local 2. The given IL pushes its kind.
-func takeHandle(rt *vm.Runtime, code *ilgen.Builder, kind string, operands ...any) {
-	loadBatch(rt, code, 0)
+func takeHandle(g *vm.Guest, code *ilgen.Builder, kind string, operands ...any) {
+	loadBatch(g, code, 0)
 	code.Emit(`ldloc.0; ldloc.1; ldc.i4.1; sub; stind.i
 		ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldind.i; dup; stloc.2`)
-	kindAddress(rt, code)
+	kindAddress(g, code)
 	code.Emit(kind+"; ldc.i4.1; add; stind.i1; ldloc.2; ldarg.0; stind.ref", operands...)
 }
 
 // freeHandle ignores what is not a live handle.
-func freeHandle(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+func freeHandle(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 	const misaligned = 1<<heap.HandleShift - 1
-	loadBatch(rt, code, native.BatchLength)
+	loadBatch(g, code, native.BatchLength)
 	code.Emit("ldarg.0; ldsfld $; sub; conv.u8; ldc.i8 $; and; brtrue done; ldarg.0",
-		rt.Address("Handles", rt.HeapTables().Handles), -heap.HandleSpaceBytes|misaligned)
-	kindAddress(rt, code)
+		g.Address("Handles", g.HeapTables().Handles), -heap.HandleSpaceBytes|misaligned)
+	kindAddress(g, code)
 	code.Emit(`dup; stloc.2; ldind.u1; brfalse done
 		ldarg.0; ldnull; stind.ref; ldarg.0; ldc.i4 $; add; ldnull; stind.ref
 		ldloc.2; ldc.i4.0; stind.i1

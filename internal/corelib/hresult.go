@@ -98,6 +98,6 @@ func exceptionForHResult(c *vm.Call) {
 		}
 	}
 	exception := c.NewException(class, "")
-	setField(c.Runtime, exception, "_HResult", int32(c.Int(0)))
+	setField(c.Guest, exception, "_HResult", int32(c.Int(0)))
 	c.Addr(2).Store(exception)
 }

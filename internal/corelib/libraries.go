@@ -10,6 +10,6 @@ import (
 func GrantLibraries(rt *vm.Runtime, linker native.Linker) {
 	if linker != nil {
 		rt.SetLinker(linker)
-		posix.UseCMalloc(rt)
+		posix.UseCMalloc(rt.Guest)
 	}
 }

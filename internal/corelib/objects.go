@@ -41,9 +41,9 @@ func bindObjects(b *vm.Bindings) {
 
 // emitHashCode gives an object that has no hash code the next multiple of the
 // golden ratio, which spreads them evenly. A race at worst gives two the same.
-func emitHashCode(rt *vm.Runtime, code *ilgen.Builder, hash func()) {
+func emitHashCode(g *vm.Guest, code *ilgen.Builder, hash func()) {
 	const goldenRatio, unusedBits = -0x61C88647, 6
-	i32, last := rt.Loader.Known.Int32, rt.Loader.NewStatic("<LastHashCode>", rt.Loader.Known.Int32)
+	i32, last := g.Loader.Known.Int32, g.Loader.NewStatic("<LastHashCode>", g.Loader.Known.Int32)
 	code.Locals(i32)
 	code.Emit("ldarg.0; brtrue object; ldc.i4.0; ret; object:")
 	hash()
@@ -51,25 +51,25 @@ func emitHashCode(rt *vm.Runtime, code *ilgen.Builder, hash func()) {
 		assign: pop; ldsflda $; dup; ldind.i4; ldc.i4 $; add; dup; stloc.0; stind.i4`, last, goldenRatio)
 	hash()
 	code.Emit("ldloc.0; ldc.i4 $; shr.un; ldc.i4.1; add; ldc.i4.0; call $; pop", unusedBits,
-		rt.CoreType("System.Threading.Interlocked").FindMethod("CompareExchange", i32.ByRef(), i32, i32))
+		g.CoreType("System.Threading.Interlocked").FindMethod("CompareExchange", i32.ByRef(), i32, i32))
 	hash()
 	code.Emit("volatile.; ldind.i4; ret")
 }
 
-func clearBytes(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-	code.Emit("ldarg.0; ldc.i4.0; ldarg.1; call $; ret", rt.Helper(importer.FillBytes))
+func clearBytes(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+	code.Emit("ldarg.0; ldc.i4.0; ldarg.1; call $; ret", g.Helper(importer.FillBytes))
 }
 
-func hasSufficientStack(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
+func hasSufficientStack(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 	const typicalCalls = 128 << 10
-	code.Locals(rt.Loader.Known.Int32)
+	code.Locals(g.Loader.Known.Int32)
 	code.Emit("ldloca 0; conv.u; call $thread; ldc.i4 $floor; add; ldind.i; ldc.i4 $room; add; cgt.un; ret", ilgen.Named{
-		"thread": rt.ThreadBlockMethod(), "floor": abi.ThreadStackFloor, "room": typicalCalls,
+		"thread": g.ThreadBlockMethod(), "floor": abi.ThreadStackFloor, "room": typicalCalls,
 	})
 }
 
-func fastAllocateClone(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-	known, data := &rt.Loader.Known, rt.BoxedData()
+func fastAllocateClone(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+	known, data := &g.Loader.Known, g.BoxedData()
 	code.Locals(known.Object, known.Int32) // the object, its length
 	code.Emit(`ldarga 0; ldind.i; ldind.ref; stloc.0
 		ldloc.0; ldind.i; ldind.i4; ldc.i4.0; bge allocate
@@ -77,7 +77,7 @@ func fastAllocateClone(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		allocate: ldloc.0; ldind.i; ldloc.1; call $allocate; dup; stloc.0; brfalse slow
 		ldarga 0; ldind.i; ldloc.0; stind.ref; ret
 		slow: ldarg.0; call $slow; ret`, ilgen.Named{
-		"data": data, "allocate": rt.TryAllocateMethod(), "slow": rt.NewFunc(m.Owner, m.Name, m.Sig(), allocateClone),
+		"data": data, "allocate": g.TryAllocateMethod(), "slow": g.NewFunc(m.Owner, m.Name, m.Sig(), allocateClone),
 	})
 }
 
@@ -96,6 +96,6 @@ func allocateClone(c *vm.Call) {
 }
 
 // setField stores a number, or a TimeSpan's ticks, in a field of o.
-func setField[T uint8 | int32 | int64](rt *vm.Runtime, o abi.Object, name string, value T) {
-	*native.At[T](rt.FieldOf(o, name)) = value
+func setField[T uint8 | int32 | int64](g *vm.Guest, o abi.Object, name string, value T) {
+	*native.At[T](g.FieldOf(o, name)) = value
 }

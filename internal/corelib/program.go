@@ -25,7 +25,7 @@ type program struct {
 	hasHooks bool                      // startup hooks
 }
 
-func programOf(t *vm.Thread) *program { return vm.State[program](t.Runtime) }
+func programOf(t *vm.Thread) *program { return vm.State[program](t.Guest) }
 
 func bindProgram(b *vm.Bindings) {
 	b.Func("System.Environment::get_ExitCode", func(c *vm.Call) { c.ReturnInt(int(programOf(c.Thread).exitCode.Load())) })
@@ -39,7 +39,7 @@ func bindProgram(b *vm.Bindings) {
 }
 
 func processorCount(c *vm.Call) {
-	count, _ := strconv.Atoi(posix.SystemOf(c.Runtime).Getenv("DOTNET_PROCESSOR_COUNT"))
+	count, _ := strconv.Atoi(posix.SystemOf(c.Guest).Getenv("DOTNET_PROCESSOR_COUNT"))
 	if count <= 0 || count > math.MaxUint16 {
 		count = runtime.GOMAXPROCS(0)
 		// Go follows the control group's quota too, but not below two.
@@ -65,7 +65,7 @@ func Start(t *vm.Thread, properties map[string]string) {
 // RunMain calls a program's entry point, waits for its foreground threads and
 // raises ProcessExit. The result is a *vm.ExitError.
 func RunMain(t *vm.Thread, main *types.Method, path string, args []string) error {
-	reflection.SetEntryAssembly(t.Runtime, main.Owner.Module)
+	reflection.SetEntryAssembly(t.Guest, main.Owner.Module)
 	arguments := t.Invoke(t.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3),
 		wideStrings(t, []string{path}).Load(), native.Addr(len(args)), wideStrings(t, args))
 	if programOf(t).hasHooks {

@@ -42,7 +42,7 @@ const (
 	changesTerminal
 )
 
-func signalsOf(t *vm.Thread) *signals { return vm.State[signals](t.Runtime) }
+func signalsOf(t *vm.Thread) *signals { return vm.State[signals](t.Guest) }
 
 func bindSignals(b *vm.Bindings) {
 	b.Import("SystemNative_GetPlatformSignalNumber", func(c *vm.Call) {
@@ -56,7 +56,7 @@ func bindSignals(b *vm.Bindings) {
 	b.Import("SystemNative_EnablePosixSignalHandling", func(c *vm.Call) {
 		const kill, stop = 9, 19
 		if c.Int(0) == kill || c.Int(0) == stop {
-			c.Block.Errno = int32(syscall.EINVAL)
+			c.SetErrno(int32(syscall.EINVAL))
 			return
 		}
 		signalsOf(c.Thread).catch(c.Thread, registered, syscall.Signal(c.Int(0)))
@@ -65,7 +65,7 @@ func bindSignals(b *vm.Bindings) {
 	b.Import("SystemNative_DisablePosixSignalHandling", func(c *vm.Call) { signalsOf(c.Thread).unregister(syscall.Signal(c.Int(0))) })
 	b.Import("SystemNative_HandleNonCanceledPosixSignal", func(c *vm.Call) { takeDefaultAction(c.Thread, syscall.Signal(c.Int(0))) })
 	b.Import("SystemNative_InitializeTerminalAndSignalHandling", func(c *vm.Call) {
-		if posix.HasTerminal(c.Runtime) {
+		if posix.HasTerminal(c.Guest) {
 			signalsOf(c.Thread).catch(c.Thread, changesTerminal, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, sigContinue)
 		}
 		c.ReturnBool(true)
@@ -79,14 +79,14 @@ func bindSignals(b *vm.Bindings) {
 	b.Import("SystemNative_RegisterForSigChld", func(c *vm.Call) {
 		const reapAll, configureConsole = 0, 1
 		handler := c.Addr(0)
-		serveEvents(c.Thread, posix.ChildExits(c.Runtime), func(t *vm.Thread, _ struct{}) {
+		serveEvents(c.Thread, posix.ChildExits(c.Guest), func(t *vm.Thread, _ struct{}) {
 			t.Invoke(t.MethodAt(handler), reapAll, configureConsole)
 		})
 	})
 }
 
 func (s *signals) catch(t *vm.Thread, use signalUse, numbers ...syscall.Signal) {
-	if !posix.OwnsProcess(t.Runtime) {
+	if !posix.OwnsProcess(t.Guest) {
 		return
 	}
 	s.mu.Lock()
@@ -134,11 +134,11 @@ func (s *signals) deliver(t *vm.Thread, arrived os.Signal) {
 func takeDefaultAction(t *vm.Thread, number syscall.Signal) {
 	t.Blocking(func() {
 		switch {
-		case !posix.OwnsProcess(t.Runtime):
+		case !posix.OwnsProcess(t.Guest):
 		case number == sigContinue:
-			posix.RetakeTerminal(t.Runtime)
+			posix.RetakeTerminal(t.Guest)
 		case !slices.Contains(harmlessSignals[:], number):
-			posix.DieOf(number, func() { posix.RestoreTerminal(t.Runtime) })
+			posix.DieOf(number, func() { posix.RestoreTerminal(t.Guest) })
 		}
 	})
 }

@@ -36,7 +36,7 @@ func stackFrames(c *vm.Call) {
 	}
 	column("rgFilename", known.String)
 	keepMethods(c, helper, frames)
-	setField(c.Runtime, helper.Load(), "iFrameCount", int32(len(frames)))
+	setField(c.Guest, helper.Load(), "iFrameCount", int32(len(frames)))
 	if c.Bool(1) && slices.ContainsFunc(frames, func(f vm.Frame) bool { return hasSymbols(c, f.Method) }) {
 		locateSymbols(c, helper, frames)
 	}
@@ -104,7 +104,7 @@ func hasSymbols(c *vm.Call, m *types.Method) bool {
 	if module.Image.HasEmbeddedPDB() || reflection.GivenSymbols(c, module) != nil {
 		return true
 	}
-	known := &vm.State[symbolFiles](c.Runtime).exists
+	known := &vm.State[symbolFiles](c.Guest).exists
 	exists, ok := known.Load(module)
 	if !ok {
 		exists, _ = known.LoadOrStore(module, hasSymbolFile(c, reflection.Location(module)))
@@ -114,7 +114,7 @@ func hasSymbols(c *vm.Call, m *types.Method) bool {
 }
 
 func hasSymbolFile(c *vm.Call, assemblyPath string) bool {
-	files := posix.SystemOf(c.Runtime).Files
+	files := posix.SystemOf(c.Guest).Files
 	if files == nil || assemblyPath == "" {
 		return false
 	}

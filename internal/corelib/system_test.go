@@ -32,7 +32,7 @@ func runWith(t *testing.T, source string, system corelib.System) *vm.Runtime {
 		t.Fatal(err)
 	}
 	rt := openRuntime(t, testenv.Framework(t), corelib.Bindings())
-	corelib.Attach(rt, system)
+	corelib.Attach(rt.Guest, system)
 	main := rt.Loader.Add(img).Method(img.EntryPoint, types.Context{})
 	err = rt.Run(0, func(t *vm.Thread) error {
 		corelib.Start(t, nil)

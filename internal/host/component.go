@@ -31,7 +31,7 @@ func withHostPolicy(others importer) importer {
 
 // resolveComponent passes a callback the assemblies of a plug-in, and its folders for native libraries and resources.
 func resolveComponent(c *vm.Call) {
-	system, name := posix.SystemOf(c.Runtime), c.Addr(0).CString()
+	system, name := posix.SystemOf(c.Guest), c.Addr(0).CString()
 	if !path.IsAbs(name) {
 		name = path.Join(system.Dir, name)
 	}

@@ -232,11 +232,11 @@ func builtForDotnet(img *metadata.Image) bool {
 // StartLibrary gives the runtime its outside world, and starts the class library on its first thread.
 func (h *Host) StartLibrary(t *vm.Thread, system corelib.System, properties map[string]string) {
 	if h.usesBuiltin() {
-		builtin.Attach(h.Runtime, system.Stdout, system.Stderr)
+		builtin.Attach(h.Runtime.Guest, system.Stdout, system.Stderr)
 		return
 	}
-	corelib.Attach(h.Runtime, system)
-	reflection.Attach(h.Runtime, companions{h})
+	corelib.Attach(h.Runtime.Guest, system)
+	reflection.Attach(h.Runtime.Guest, companions{h})
 	properties["RUNTIME_IDENTIFIER"] = runtimeIDs[0]
 	corelib.Start(t, properties)
 }

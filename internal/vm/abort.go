@@ -30,7 +30,7 @@ func (t *Thread) callToAbort() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if t.aborting.Load() && !w.ended.Load() && slices.Contains(w.threads, t) {
-		t.Block.StackLimit, t.Block.AbortLimit = everyPoll, everyPoll
+		t.block.StackLimit, t.block.AbortLimit = everyPoll, everyPoll
 		time.AfterFunc(abortInterval, t.callToAbort)
 	}
 }
@@ -39,13 +39,13 @@ func (t *Thread) callToAbort() {
 func (t *Thread) WithdrawAbort() {
 	t.whenResumed(func() {
 		t.aborting.Store(false)
-		t.Block.StackLimit, t.Block.AbortLimit = t.stackMark, 0
+		t.block.StackLimit, t.block.AbortLimit = t.stackMark, 0
 	})
 }
 
 // answerAbort ends a poll of a thread that is to be aborted.
 func (t *Thread) answerAbort(pc native.Addr) {
-	t.whenResumed(func() { t.Block.StackLimit = t.stackMark })
+	t.whenResumed(func() { t.block.StackLimit = t.stackMark })
 	if native.IsGuestCode(pc) { // and not a callback's way in or out
 		t.ThrowIfAborted()
 	}
@@ -80,8 +80,8 @@ func (t *Thread) canAbort() bool {
 	return false
 }
 
-func (rt *Runtime) defersAbort(f Frame) bool {
-	body := rt.Body(f.Method)
+func (g *Guest) defersAbort(f Frame) bool {
+	body := g.Body(f.Method)
 	return f.Method.Name == ".cctor" || body != nil && slices.ContainsFunc(body.Clauses, func(c cil.Clause) bool {
 		return c.HandlerStart <= f.ILOffset && f.ILOffset < c.HandlerEnd
 	})

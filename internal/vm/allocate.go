@@ -12,10 +12,10 @@ import (
 // TryAllocateMethod returns the method (type, uint32 length) by which IL makes an
 // object whose type is known only when it runs. The length is 0 except for an
 // array or string. The result is null where it would take the runtime's help.
-func (rt *Runtime) TryAllocateMethod() *types.Method {
-	known := &rt.Loader.Known
-	return rt.stub("<TryAllocate>", nil, known.Object, func(b *ilgen.Builder) *types.Signature {
-		bump := rt.NewRoutine(known.Object, "<Bump>", rt.Loader.NewSignature(nil, known.Object, known.IntPtr, known.IntPtr, known.Int32),
+func (g *Guest) TryAllocateMethod() *types.Method {
+	known := &g.Loader.Known
+	return g.stub("<TryAllocate>", nil, known.Object, func(b *ilgen.Builder) *types.Signature {
+		bump := g.NewRoutine(known.Object, "<Bump>", g.Loader.NewSignature(nil, known.Object, known.IntPtr, known.IntPtr, known.Int32),
 			func(s *native.Stubs) native.Addr { return s.Allocate })
 		b.Locals(known.IntPtr) // the size
 		b.Emit(`ldarg.0; ldind.i4; ldc.i4 $hasFinalizer; and; brtrue no
@@ -27,14 +27,14 @@ func (rt *Runtime) TryAllocateMethod() *types.Method {
 			"hasFinalizer": abi.FlagHasFinalizer, "baseSize": abi.TableBaseSize, "slack": abi.ObjectAlign - 1,
 			"alignMask": -abi.ObjectAlign, "large": abi.LargeObjectBytes, "bump": bump,
 		})
-		return rt.Loader.NewSignature(nil, known.Object, known.IntPtr, known.Int32)
+		return g.Loader.NewSignature(nil, known.Object, known.IntPtr, known.Int32)
 	})
 }
 
 // fastNewMultiArray serves small arrays of several dimensions that start at 0.
-func fastNewMultiArray(rt *Runtime, b *ilgen.Builder) {
+func fastNewMultiArray(g *Guest, b *ilgen.Builder) {
 	const boundsBytes = 8 // for each dimension
-	known := &rt.Loader.Known
+	known := &g.Loader.Known
 	b.Locals(known.Int32, known.Int32, known.Int32, known.Object) // a dimension, its length, the product, the array
 	b.Emit(`ldarg.1; ldc.i4.1; ble slow
 		ldarg.0; ldc.i4 $baseSize; add; ldind.i4; ldarg.1; ldc.i4 $bounds; mul; ldc.i4 $overhead; add; bne.un slow
@@ -43,10 +43,10 @@ func fastNewMultiArray(rt *Runtime, b *ilgen.Builder) {
 		ldloc.1; ldloc.2; or; ldc.i4 $; bge.un slow
 		ldloc.2; ldloc.1; mul; stloc.2
 		ldloc.0; ldc.i4.1; add; dup; stloc.0; ldarg.1; blt measure
-		ldarg.0; ldloc.2; call $; dup; stloc.3; brfalse slow`, abi.LargeObjectBytes, rt.TryAllocateMethod())
+		ldarg.0; ldloc.2; call $; dup; stloc.3; brfalse slow`, abi.LargeObjectBytes, g.TryAllocateMethod())
 	b.Emit(`ldloc.3; ldflda $; ldc.i4 $; add; ldarg.2; ldarg.1; ldc.i4.4; mul; cpblk
 		ldloc.3; ret
-		slow:`, rt.BoxedData(), abi.ElementsOffset-abi.FieldsOffset)
+		slow:`, g.BoxedData(), abi.ElementsOffset-abi.FieldsOffset)
 }
 
 func newMultiArray(c *Call) {
@@ -76,7 +76,7 @@ func (t *Thread) newJagged(array *types.Type, lengths []int32) abi.Object {
 			t.Keep(&outer)
 			for i := range int(lengths[0]) {
 				inner := t.newJagged(array.Elem, lengths[1:])
-				t.Heap.WriteRef(abi.Elements(outer).Add(8*i), inner)
+				t.heap.WriteRef(abi.Elements(outer).Add(8*i), inner)
 			}
 		})
 	}

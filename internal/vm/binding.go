@@ -30,7 +30,7 @@ type Binding struct {
 	Pure bool
 
 	Func Func
-	IL   func(rt *Runtime, m *types.Method, b *ilgen.Builder)
+	IL   func(g *Guest, m *types.Method, b *ilgen.Builder)
 	Stub func(*native.Stubs) native.Addr
 }
 
@@ -38,12 +38,12 @@ type Binding struct {
 type Bindings struct {
 	byName map[string][]*Binding
 	// Fallback, if set, may write IL for a method that has no body and no binding.
-	Fallback func(rt *Runtime, m *types.Method) *types.Body
+	Fallback func(g *Guest, m *types.Method) *types.Body
 	// ResolveAssembly, if set, may bind an AssemblyRef that a compiler could not
 	// follow, and reports whether it did.
 	ResolveAssembly func(t *Thread, referrer *types.Module, reference metadata.Token) bool
 	// MustAsk, if set, sends to ResolveAssembly references that the loader could follow alone.
-	MustAsk func(rt *Runtime, referrer *types.Module) bool
+	MustAsk func(g *Guest, referrer *types.Module) bool
 	// Compiled, if set, is called between a method's first compilation and its first call.
 	Compiled func(t *Thread)
 	// Interop, if set, lets guest code and C call each other. Without it, a binding serves its entry point in any library.
@@ -68,7 +68,7 @@ func (b *Bindings) Import(entryPoint string, f Func) { b.Func("::"+entryPoint, f
 
 // IL is like Func, for a method that is too hot to leave native code. Leave out
 // the type to name an entry point.
-func (b *Bindings) IL(name string, write func(rt *Runtime, m *types.Method, b *ilgen.Builder)) {
+func (b *Bindings) IL(name string, write func(g *Guest, m *types.Method, b *ilgen.Builder)) {
 	b.add(name, &Binding{IL: write})
 }
 
@@ -79,7 +79,7 @@ func (b *Bindings) Stub(name string, pick func(*native.Stubs) native.Addr) {
 
 // Text is IL for a body whose operands are only numbers.
 func (b *Bindings) Text(name, il string, operands ...any) {
-	b.IL(name, func(_ *Runtime, _ *types.Method, code *ilgen.Builder) { code.Emit(il, operands...) })
+	b.IL(name, func(_ *Guest, _ *types.Method, code *ilgen.Builder) { code.Emit(il, operands...) })
 }
 
 // Constant binds a method whose result is always the same 32-bit number.

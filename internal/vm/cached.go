@@ -106,7 +106,7 @@ func (t *Thread) statesOf(code *compiled) (states []codeinfo.FrameState) {
 	}
 	t.Blocking(func() {
 		states = code.recompiled.get(func() []codeinfo.FrameState {
-			again, err := compiler.Compile(sameCounters{t.Runtime, code.method}, code.method.Method, jit.Options{})
+			again, err := compiler.Compile(sameCounters{t.runtime, code.method}, code.method.Method, jit.Options{})
 			if err != nil || again.FrameBytes != code.FrameBytes || !slices.Equal(again.Safepoints, code.Safepoints) || !slices.Equal(again.Roots, code.Roots) {
 				return nil
 			}
@@ -134,7 +134,7 @@ func (rt *Runtime) UnboundCell(number int) native.Addr {
 }
 
 func (t *Thread) bindCell(a *activation, number int) {
-	callee, cell := t.cache.Callee(number)
+	callee, cell := t.runtime.cache.Callee(number)
 	m := t.method(callee)
 	code := t.codeFor(a, m)
 	m.follow(cell)

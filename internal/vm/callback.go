@@ -24,12 +24,12 @@ var (
 )
 
 // NewCallback returns a C function that calls code with a *native.CallbackFrame and argument.
-func (rt *Runtime) NewCallback(code *types.Method, argument native.Addr) native.Addr {
-	if _, known := owners.LoadOrStore(rt.owner, rt); !known {
-		go rt.dismissVisitors()
+func (g *Guest) NewCallback(code *types.Method, argument native.Addr) native.Addr {
+	if _, known := owners.LoadOrStore(g.owner, g); !known {
+		go g.dismissVisitors()
 	}
 	data, thunks := callbackArenas()
-	callback := native.Callback{Routine: native.CallbackRoutine(), Code: rt.Entry(code).Addr, Argument: argument, Owner: rt.owner}
+	callback := native.Callback{Routine: native.CallbackRoutine(), Code: g.Entry(code).Addr, Argument: argument, Owner: g.owner}
 	at := data.Copy(native.BytesOf(&callback), 8)
 	code.Unit.OnDeath(func() { native.At[native.Callback](at).Owner = 0 })
 	return thunks.Copy(target.AppendCallback(nil, at), target.ThunkAlign)
@@ -41,12 +41,12 @@ func IsUnmanagedCallersOnly(m *types.Method) bool {
 }
 
 // unmanagedEntry returns the C function for a method that is UnmanagedCallersOnly, or else 0.
-func (rt *Runtime) unmanagedEntry(m *types.Method) native.Addr {
-	interop := rt.config.Bindings.Interop
+func (g *Guest) unmanagedEntry(m *types.Method) native.Addr {
+	interop := g.config.Bindings.Interop
 	if interop == nil || !IsUnmanagedCallersOnly(m) {
 		return 0
 	}
-	return rt.NewCallback(interop.Callback(rt, m), 0)
+	return g.NewCallback(interop.Callback(g, m), 0)
 }
 
 // strays numbers the threads that C has started, as they first call back.
@@ -76,9 +76,9 @@ func (s *strayThreads) newKey() native.Addr {
 	data, _ := callbackArenas()
 	key := data.Alloc(8, 8)
 	s.call("pthread_key_create", key, s.linker.Export(func(number native.Addr) {
-		for _, rt := range owners.Range {
-			if t := rt.(*Runtime).takeVisitor(number); t != nil {
-				t.Discard()
+		for _, g := range owners.Range {
+			if t := g.(*Guest).takeVisitor(number); t != nil {
+				t.discard()
 			}
 		}
 	}))
@@ -103,24 +103,24 @@ func serveCallback(frame *native.CallbackFrame, number native.Addr) {
 	if !alive {
 		return
 	}
-	rt := owner.(*Runtime)
-	t := rt.takeVisitor(number)
+	g := owner.(*Guest)
+	t := g.takeVisitor(number)
 	if t == nil {
 		var err error
-		if t, err = rt.NewHostThread(0); err != nil {
-			rt.Terminate(err)
+		if t, err = g.newThread(0); err != nil {
+			g.Terminate(err)
 			return
 		}
-		t.Enter(func() { rt.config.Bindings.Interop.Adopt(t) })
+		t.enter(func() { g.config.Bindings.Interop.Adopt(t) })
 	}
-	t.Enter(func() {
+	t.enter(func() {
 		if callback.Owner != 0 { // the code may have been unloaded while this thread waited to enter
 			word := t.Loader.Known.IntPtr
 			t.InvokeAt(callback.Code, t.Loader.NewSignature(nil, nil, word, word).Call(), native.AddrOf(frame), callback.Argument)
 		}
 	})
-	if number == 0 || !rt.keepVisitor(number, t) {
-		t.Discard()
+	if number == 0 || !g.keepVisitor(number, t) {
+		t.discard()
 	}
 }
 
@@ -130,8 +130,8 @@ type visitors struct {
 	idle map[native.Addr]*Thread
 }
 
-func (rt *Runtime) takeVisitor(number native.Addr) *Thread {
-	v := &rt.visitors
+func (g *Guest) takeVisitor(number native.Addr) *Thread {
+	v := &g.visitors
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	t := v.idle[number]
@@ -139,11 +139,11 @@ func (rt *Runtime) takeVisitor(number native.Addr) *Thread {
 	return t
 }
 
-func (rt *Runtime) keepVisitor(number native.Addr, t *Thread) bool {
-	v := &rt.visitors
+func (g *Guest) keepVisitor(number native.Addr, t *Thread) bool {
+	v := &g.visitors
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if rt.Err() != nil || v.idle[number] != nil {
+	if g.Err() != nil || v.idle[number] != nil {
 		return false
 	}
 	if v.idle == nil {
@@ -154,14 +154,14 @@ func (rt *Runtime) keepVisitor(number native.Addr, t *Thread) bool {
 }
 
 // dismissVisitors waits for the runtime's end, and lets go of what C's threads hold of it.
-func (rt *Runtime) dismissVisitors() {
-	<-rt.Done()
-	owners.Delete(rt.owner)
-	v := &rt.visitors
+func (g *Guest) dismissVisitors() {
+	<-g.Done()
+	owners.Delete(g.owner)
+	v := &g.visitors
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, t := range v.idle {
-		t.Discard()
+		t.discard()
 	}
 	v.idle = nil
 }

@@ -10,8 +10,8 @@ import (
 
 // lookUpCast finds the target's CastSelector in the object's dispatch table. It goes to
 // "yes" or "slow", or falls through if the cast is known to fail.
-func lookUpCast(rt *Runtime, b *ilgen.Builder) {
-	known := &rt.Loader.Known
+func lookUpCast(g *Guest, b *ilgen.Builder) {
+	known := &g.Loader.Known
 	b.Locals(known.IntPtr, known.Int32) // the entry, the selector
 	b.Emit(`ldarg.0; brfalse yes
 		ldarg.0; ldind.i; ldarg.1; beq yes
@@ -31,8 +31,8 @@ func lookUpCast(rt *Runtime, b *ilgen.Builder) {
 		ldloc.0; ldc.i4 $; add; ldind.i4; ldc.i4 $; beq yes`, abi.DispatchTarget, castSucceeds)
 }
 
-func fastIsInstance(rt *Runtime, b *ilgen.Builder) {
-	lookUpCast(rt, b)
+func fastIsInstance(g *Guest, b *ilgen.Builder) {
+	lookUpCast(g, b)
 	b.Emit("ldnull; ret; yes: ldarg.0; ret; slow:")
 }
 
@@ -42,8 +42,8 @@ func isInstance(c *Call) {
 	}
 }
 
-func fastCastClass(rt *Runtime, b *ilgen.Builder) {
-	lookUpCast(rt, b)
+func fastCastClass(g *Guest, b *ilgen.Builder) {
+	lookUpCast(g, b)
 	b.Emit("br slow; yes: ldarg.0; ret; slow:")
 }
 
@@ -79,28 +79,28 @@ func (t *Thread) ThrowCast(from, to *types.Type) {
 
 func throwCast(c *Call) { c.ThrowCast(c.TypeOf(c.nonNull(0)), c.typeArg(1)) }
 
-func fastUnbox(rt *Runtime, b *ilgen.Builder) {
-	known := &rt.Loader.Known
+func fastUnbox(g *Guest, b *ilgen.Builder) {
+	known := &g.Loader.Known
 	// An enum may stand for its underlying type, or for another enum of that type.
-	alike := rt.NewPure(known.Object, "<Alike>", rt.Loader.NewSignature(nil, known.Int32, known.Object, known.IntPtr), func(c *Call) {
+	alike := g.NewPure(known.Object, "<Alike>", g.Loader.NewSignature(nil, known.Int32, known.Object, known.IntPtr), func(c *Call) {
 		c.ReturnBool(c.TypeOf(c.Object(0)).Underlying() == c.typeArg(1).Underlying())
 	})
 	b.Emit(`ldarg.0; ldind.i; ldarg.1; beq yes
 		ldarg.0; ldarg.1; call $; brfalse slow
 		yes: ldarg.0; ldflda $; ret
-		slow:`, alike, rt.BoxedData())
+		slow:`, alike, g.BoxedData())
 }
 
-func fastCheckStore(rt *Runtime, b *ilgen.Builder) {
-	b.Locals(rt.Loader.Known.IntPtr) // the element type
+func fastCheckStore(g *Guest, b *ilgen.Builder) {
+	b.Locals(g.Loader.Known.IntPtr) // the element type
 	b.Emit(`ldarg.1; brfalse yes
 		ldarg.0; ldind.i; ldc.i4 $element; add; ldind.i; stloc.0
 		ldloc.0; ldsfld $object; beq yes
 		ldarg.1; ldloc.0; call $isInstance; brfalse slow
 		yes: ret
 		slow:`, ilgen.Named{
-		"element": abi.TableElement, "object": rt.Address("Object", rt.Loader.Known.Object.Handle()),
-		"isInstance": rt.Helper(importer.IsInstance),
+		"element": abi.TableElement, "object": g.Address("Object", g.Loader.Known.Object.Handle()),
+		"isInstance": g.Helper(importer.IsInstance),
 	})
 }
 

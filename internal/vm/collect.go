@@ -19,26 +19,32 @@ func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) 
 
 // NewHandle is the heap's, but throws if there are too many handles.
 func (t *Thread) NewHandle(kind heap.HandleKind, o abi.Object) native.Addr {
-	handle := t.Heap.NewHandle(kind, o)
+	handle := t.heap.NewHandle(kind, o)
 	if handle == 0 {
 		t.ThrowObject(t.outOfMemory())
 	}
 	return handle
 }
 
+// RestockHandles brings the thread's batch of free handles to count, and reports whether it could.
+func (t *Thread) RestockHandles(count int) bool { return t.heap.RestockHandles(t.block, count) }
+
+// AllocatedBytes returns how much the thread has allocated in the heap.
+func (t *Thread) AllocatedBytes() int { return t.heap.AllocatedBy(t.block) }
+
 // tryAllocate returns null if the heap is full even after a collection.
 func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
-	if o := t.Heap.Alloc(t.Block, table, length, flags); o != 0 {
+	if o := t.heap.Alloc(t.block, table, length, flags); o != 0 {
 		return o
 	}
 	var o abi.Object
 	t.stopTheWorld(func() {
 		// Another thread may have collected while this one waited.
-		o = t.Heap.Alloc(t.Block, table, length, flags)
+		o = t.heap.Alloc(t.block, table, length, flags)
 		for _, full := range [...]bool{false, true} {
 			if o == 0 {
 				t.collect(full)
-				o = t.Heap.Alloc(t.Block, table, length, flags|heap.Force)
+				o = t.heap.Alloc(t.block, table, length, flags|heap.Force)
 			}
 		}
 	})
@@ -52,12 +58,12 @@ func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flag
 // Collect runs a collection now.
 func (t *Thread) Collect(full bool) { t.stopTheWorld(func() { t.collect(full) }) }
 
-func (rt *Runtime) collect(full bool) {
-	rt.units.Collect(func() { rt.Heap.Collect((*roots)(rt), full) })
-	rt.units.Free(rt.forgetAddresses)
-	if rt.Heap.PendingFinalizers() > 0 {
+func (g *Guest) collect(full bool) {
+	g.units.Collect(func() { g.heap.Collect((*roots)(g), full) })
+	g.units.Free(g.forgetAddresses)
+	if g.heap.PendingFinalizers() > 0 {
 		select {
-		case rt.finalizable <- struct{}{}:
+		case g.finalizable <- struct{}{}:
 		default:
 		}
 	}
@@ -65,35 +71,35 @@ func (rt *Runtime) collect(full bool) {
 
 // HeapTables returns the heap's addresses that generated code uses. They are
 // zero in a runtime that has not started, whose code is only listed.
-func (rt *Runtime) HeapTables() heap.Tables {
-	if rt.Heap == nil {
+func (g *Guest) HeapTables() heap.Tables {
+	if g.heap == nil {
 		return heap.Tables{}
 	}
-	return rt.Heap.Tables()
+	return g.heap.Tables()
 }
 
 // fastRegisterFinalizer adds a new object to the thread's batch, if that has room.
-func fastRegisterFinalizer(rt *Runtime, b *ilgen.Builder) {
-	b.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.IntPtr)
+func fastRegisterFinalizer(g *Guest, b *ilgen.Builder) {
+	b.Locals(g.Loader.Known.IntPtr, g.Loader.Known.IntPtr)
 	b.Emit(`call $thread; ldc.i4 $batch; add; stloc.0
 		ldloc.0; ldind.i; ldc.i4.1; add; dup; stloc.1; ldc.i4 $length; bgt slow
 		ldloc.0; ldloc.1; stind.i
 		ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldarg.0; conv.u; stind.i
 		ldarg.0; conv.u; ldc.i4 $shift; shr.un; ldsfld $registrations; add; ldc.i4 $once; stind.i1; ret
 		slow:`, ilgen.Named{
-		"thread": rt.ThreadBlockMethod(), "batch": abi.ThreadFinalizable, "length": native.BatchLength,
-		"shift": heap.RegistrationShift, "registrations": rt.Address("Registrations", rt.HeapTables().Registrations),
+		"thread": g.ThreadBlockMethod(), "batch": abi.ThreadFinalizable, "length": native.BatchLength,
+		"shift": heap.RegistrationShift, "registrations": g.Address("Registrations", g.HeapTables().Registrations),
 		"once": heap.RegisteredOnce,
 	})
 }
 
 func registerFinalizer(c *Call) {
-	c.Heap.ListFinalizable(c.Block)
-	c.Heap.RegisterFinalizer(c.Object(0))
+	c.heap.ListFinalizable(c.block)
+	c.heap.RegisterFinalizer(c.Object(0))
 }
 
-func (rt *Runtime) finalizerOf(table *abi.MethodTable) heap.Finalizer {
-	switch class := rt.Loader.TypeOf(native.AddrOf(table)); {
+func (g *Guest) finalizerOf(table *abi.MethodTable) heap.Finalizer {
+	switch class := g.Loader.TypeOf(native.AddrOf(table)); {
 	case class.IsCore("System", "WeakReference") || class.IsCore("System", "WeakReference`1"):
 		return heap.HandleFinalizer
 	case class.Depth() > 1 && class.Ancestor(1).IsCore("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject"):
@@ -103,7 +109,7 @@ func (rt *Runtime) finalizerOf(table *abi.MethodTable) heap.Finalizer {
 }
 
 // Finalizable gets a value after a collection that has left objects to finalize.
-func (rt *Runtime) Finalizable() <-chan struct{} { return rt.finalizable }
+func (g *Guest) Finalizable() <-chan struct{} { return g.finalizable }
 
 // outOfMemory returns the one exception that needs no room in the heap.
 func (t *Thread) outOfMemory() abi.Object {

@@ -27,8 +27,8 @@ func (c *compileCounter) add(body *types.Body, began time.Time) {
 }
 
 // Compiled returns the totals so far.
-func (rt *Runtime) Compiled() Compiled {
-	rt.firstCompiles.mu.Lock()
-	defer rt.firstCompiles.mu.Unlock()
-	return rt.firstCompiles.total
+func (g *Guest) Compiled() Compiled {
+	g.firstCompiles.mu.Lock()
+	defer g.firstCompiles.mu.Unlock()
+	return g.firstCompiles.total
 }

@@ -8,14 +8,14 @@ import (
 
 // Address returns a read-only static that holds an address, since generated IL may not. Baseline
 // code then suits any runtime, and the optimizer makes the address a constant.
-func (rt *Runtime) Address(name string, at native.Addr) *types.Field {
-	return rt.statics.named.get(namedAddress{name, at}, func() *types.Field { return rt.newAddress(rt.Loader.Known.Object, name, at) })
+func (g *Guest) Address(name string, at native.Addr) *types.Field {
+	return g.statics.named.get(namedAddress{name, at}, func() *types.Field { return g.newAddress(g.Loader.Known.Object, name, at) })
 }
 
 // newAddress is Address for a static that is freed with owner.
-func (rt *Runtime) newAddress(owner *types.Type, name string, at native.Addr) *types.Field {
-	f := rt.Loader.NewReadOnly(owner, "<"+name+">", rt.Loader.Known.IntPtr)
-	rt.Static(f).Addr.Store(at)
+func (g *Guest) newAddress(owner *types.Type, name string, at native.Addr) *types.Field {
+	f := g.Loader.NewReadOnly(owner, "<"+name+">", g.Loader.Known.IntPtr)
+	g.Static(f).Addr.Store(at)
 	return f
 }
 
@@ -33,14 +33,14 @@ type constantTables struct {
 // Table returns a method that gives the address of the constants with that name,
 // which fill makes when they are first wanted. IL that calls it, unlike IL that
 // names an Address, can be compiled for another machine.
-func (rt *Runtime) Table(name string, fill func() []byte) *types.Method {
-	tables := State[constantTables](rt)
+func (g *Guest) Table(name string, fill func() []byte) *types.Method {
+	tables := State[constantTables](g)
 	return tables.byName.get(name, func() *types.Method {
-		data, known := fill(), &rt.Loader.Known
-		at := rt.Permanent().Copy(data, 16)
+		data, known := fill(), &g.Loader.Known
+		at := g.Permanent().Copy(data, 16)
 		var b ilgen.Builder
-		b.Emit("ldsfld $; ret", rt.Address(name, at))
-		m := rt.NewStub(known.Object, "<"+name+">", rt.Loader.NewSignature(nil, known.IntPtr), b.Body())
+		b.Emit("ldsfld $; ret", g.Address(name, at))
+		m := g.NewStub(known.Object, "<"+name+">", g.Loader.NewSignature(nil, known.IntPtr), b.Body())
 		tables.contents.get(m, func() []byte { return native.Slice[byte](at, len(data)) })
 		return m
 	})
@@ -48,6 +48,6 @@ func (rt *Runtime) Table(name string, fill func() []byte) *types.Method {
 
 // TableOf returns the constants of a method that Table has made, or nil for any other.
 func (rt *Runtime) TableOf(m *types.Method) []byte {
-	data, _ := State[constantTables](rt).contents.find(m)
+	data, _ := State[constantTables](rt.Guest).contents.find(m)
 	return data
 }

@@ -13,7 +13,7 @@ import (
 type countdown struct{ left, method int32 }
 
 // countValue writes the helper that enters a value in a histogram.
-func countValue(_ *Runtime, b *ilgen.Builder) {
+func countValue(_ *Guest, b *ilgen.Builder) {
 	for range profile.Tracked {
 		b.Emit(`ldarg.1; ldind.i; ldarg.0; beq count
 			ldarg.1; ldind.i; brfalse claim
@@ -37,7 +37,7 @@ func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
 }
 
 func (t *Thread) counterRanOut(a *activation, at native.Addr) {
-	rt, m := t.Runtime, t.method(t.Loader.MethodByID(int(native.At[countdown](at).method)))
+	rt, m := t.runtime, t.method(t.Loader.MethodByID(int(native.At[countdown](at).method)))
 	c := m.heat.CounterAt(at)
 	next := c.RanOut(rt.thresholds())
 	// Under stress even a short program should get to run the code.

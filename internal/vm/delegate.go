@@ -23,58 +23,58 @@ type stubKey struct {
 	subject any
 }
 
-func (rt *Runtime) stub(name string, subject any, owner *types.Type, write func(b *ilgen.Builder) *types.Signature) *types.Method {
-	return rt.stubIn(owner.Unit, name, subject, owner, write)
+func (g *Guest) stub(name string, subject any, owner *types.Type, write func(b *ilgen.Builder) *types.Signature) *types.Method {
+	return g.stubIn(owner.Unit, name, subject, owner, write)
 }
 
-func (rt *Runtime) stubIn(u *link.Unit, name string, subject any, owner *types.Type, write func(b *ilgen.Builder) *types.Signature) *types.Method {
-	return rt.delegates.stubs.getIn(u, stubKey{name, subject}, func() *types.Method {
+func (g *Guest) stubIn(u *link.Unit, name string, subject any, owner *types.Type, write func(b *ilgen.Builder) *types.Signature) *types.Method {
+	return g.delegates.stubs.getIn(u, stubKey{name, subject}, func() *types.Method {
 		var b ilgen.Builder
 		sig := write(&b)
-		return rt.newStubIn(u, owner, name, sig, b.Body())
+		return g.newStubIn(u, owner, name, sig, b.Body())
 	})
 }
 
 // forwarder returns a stub that takes an object and m's parameters, and stands for m.
-func (rt *Runtime) forwarder(name string, m *types.Method, write func(b *ilgen.Builder, args int)) *types.Method {
-	stub := rt.stubIn(m.Unit, name, m, m.Owner, func(b *ilgen.Builder) *types.Signature {
+func (g *Guest) forwarder(name string, m *types.Method, write func(b *ilgen.Builder, args int)) *types.Method {
+	stub := g.stubIn(m.Unit, name, m, m.Owner, func(b *ilgen.Builder) *types.Signature {
 		sig := m.Sig()
 		write(b, 1+len(sig.Params))
-		return rt.Loader.NewSignature(rt.Loader.Known.Object, sig.Result, sig.Params...)
+		return g.Loader.NewSignature(g.Loader.Known.Object, sig.Result, sig.Params...)
 	})
-	rt.delegates.origins.getIn(stub.Unit, stub, func() *types.Method { return m })
+	g.delegates.origins.getIn(stub.Unit, stub, func() *types.Method { return m })
 	return stub
 }
 
 // Unboxing returns m, or for an instance method of a value type a stub that calls m on a box.
-func (rt *Runtime) Unboxing(m *types.Method) *types.Method {
+func (g *Guest) Unboxing(m *types.Method) *types.Method {
 	if m.IsStatic() || m.Sig().This.Kind != types.ByRef {
 		return m
 	}
-	return rt.forwarder("<Unbox>"+m.Name, m, func(b *ilgen.Builder, args int) {
-		b.Emit("ldarg.0; ldflda $", rt.BoxedData())
+	return g.forwarder("<Unbox>"+m.Name, m, func(b *ilgen.Builder, args int) {
+		b.Emit("ldarg.0; ldflda $", g.BoxedData())
 		b.LoadArgs(1, args)
 		b.Emit("tail.; call $; ret", m)
 	})
 }
 
 // BoxedData is the field through which IL takes the address of any box's value.
-func (rt *Runtime) BoxedData() *types.Field {
-	return rt.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
+func (g *Guest) BoxedData() *types.Field {
+	return g.CoreType("System.Runtime.CompilerServices.RawData").Field("Data")
 }
 
 // Dispatching returns a stub that calls the virtual method m with dispatch.
-func (rt *Runtime) Dispatching(m *types.Method) *types.Method {
-	return rt.forwarder("<Dispatch>"+m.Name, m, func(b *ilgen.Builder, args int) {
+func (g *Guest) Dispatching(m *types.Method) *types.Method {
+	return g.forwarder("<Dispatch>"+m.Name, m, func(b *ilgen.Builder, args int) {
 		b.LoadArgs(0, args)
 		b.Emit("tail.; callvirt $; ret", m)
 	})
 }
 
 // MethodAt returns the method that a function pointer stands for, or nil.
-func (rt *Runtime) MethodAt(entry native.Addr) *types.Method {
-	m, _ := rt.delegates.byEntry.find(entry)
-	if origin, ok := rt.delegates.origins.find(m); ok {
+func (g *Guest) MethodAt(entry native.Addr) *types.Method {
+	m, _ := g.delegates.byEntry.find(entry)
+	if origin, ok := g.delegates.origins.find(m); ok {
 		return origin
 	}
 	return m
@@ -99,29 +99,29 @@ func isOpen(delegate *types.Type, target *types.Method) bool {
 }
 
 // openInvoker returns the Code of a type's open delegates.
-func (rt *Runtime) openInvoker(delegate *types.Type) *types.Method {
-	return rt.stub("<InvokeOpen>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
+func (g *Guest) openInvoker(delegate *types.Type) *types.Method {
+	return g.stub("<InvokeOpen>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
 		sig := InvokeMethod(delegate).Sig()
 		b.LoadArgs(1, 1+len(sig.Params))
 		b.Emit("ldarg.0; ldfld $; tail.; calli $; ret",
-			rt.CoreType("System.Delegate").Field("_methodPtrAux"), rt.Loader.NewSignature(nil, sig.Result, sig.Params...))
+			g.CoreType("System.Delegate").Field("_methodPtrAux"), g.Loader.NewSignature(nil, sig.Result, sig.Params...))
 		return sig
 	})
 }
 
 // MulticastInvoker returns the Code of a type's delegates that hold an invocation list.
-func (rt *Runtime) MulticastInvoker(delegate *types.Type) *types.Method {
-	return rt.stub("<InvokeMulticast>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
-		invoke, multicast := InvokeMethod(delegate), rt.CoreType("System.MulticastDelegate")
+func (g *Guest) MulticastInvoker(delegate *types.Type) *types.Method {
+	return g.stub("<InvokeMulticast>", delegate, delegate, func(b *ilgen.Builder) *types.Signature {
+		invoke, multicast := InvokeMethod(delegate), g.CoreType("System.MulticastDelegate")
 		sig := invoke.Sig()
-		b.Locals(rt.Loader.Known.Int32)
+		b.Locals(g.Loader.Known.Int32)
 		b.Emit("next: ldarg.0; ldfld $; ldloc.0; ldelem.ref", multicast.Field("_invocationList"))
 		b.LoadArgs(1, 1+len(sig.Params))
 		b.Emit(`callvirt $
 			ldloc.0; ldc.i4.1; add; dup; stloc.0; conv.i; ldarg.0; ldfld $; blt again
 			ret
 			again:`, invoke, multicast.Field("_invocationCount"))
-		if sig.Result != rt.Loader.Known.Void {
+		if sig.Result != g.Loader.Known.Void {
 			b.Emit("pop")
 		}
 		b.Emit("br next")
@@ -131,15 +131,15 @@ func (rt *Runtime) MulticastInvoker(delegate *types.Type) *types.Method {
 
 // BindDelegate makes d call target: open if the two take as many arguments, and
 // otherwise with first as the first. It does no virtual dispatch.
-func (rt *Runtime) BindDelegate(d, first abi.Object, target *types.Method) {
-	if class := rt.TypeOf(d); isOpen(class, target) {
-		rt.Heap.WriteRef(d+abi.DelegateTarget, d)
-		(d + abi.DelegateCode).Store(rt.Entry(rt.openInvoker(class)).Addr)
-		(d + abi.DelegateAux).Store(rt.Entry(target).Addr)
+func (g *Guest) BindDelegate(d, first abi.Object, target *types.Method) {
+	if class := g.TypeOf(d); isOpen(class, target) {
+		g.heap.WriteRef(d+abi.DelegateTarget, d)
+		(d + abi.DelegateCode).Store(g.Entry(g.openInvoker(class)).Addr)
+		(d + abi.DelegateAux).Store(g.Entry(target).Addr)
 		return
 	}
-	rt.Heap.WriteRef(d+abi.DelegateTarget, first)
-	(d + abi.DelegateCode).Store(rt.Entry(rt.Unboxing(target)).Addr)
+	g.heap.WriteRef(d+abi.DelegateTarget, first)
+	(d + abi.DelegateCode).Store(g.Entry(g.Unboxing(target)).Addr)
 }
 
 // constructDelegate serves a constructor whose function pointer is known only when it runs.
@@ -167,14 +167,14 @@ func closedCode(c *Call) {
 
 // DelegateConstructor returns the method (object, native int) that fills in a
 // new delegate. target is the method whose address is passed, or nil if unknown.
-func (rt *Runtime) DelegateConstructor(delegate *types.Type, target *types.Method) *types.Method {
+func (g *Guest) DelegateConstructor(delegate *types.Type, target *types.Method) *types.Method {
 	switch {
 	case target != nil && isOpen(delegate, target):
-		return rt.delegateConstructor(constructOpen, delegate)
-	case target == nil || rt.Unboxing(target) != target:
-		return rt.delegateConstructor(constructAny, delegate)
+		return g.delegateConstructor(constructOpen, delegate)
+	case target == nil || g.Unboxing(target) != target:
+		return g.delegateConstructor(constructAny, delegate)
 	}
-	return rt.delegateConstructor(constructClosed, delegate)
+	return g.delegateConstructor(constructClosed, delegate)
 }
 
 // The names of the stubs that construct delegates.
@@ -184,24 +184,24 @@ const (
 	constructAny    = "<Construct>"
 )
 
-func (rt *Runtime) delegateConstructor(name string, delegate *types.Type) *types.Method {
-	known, base := &rt.Loader.Known, rt.CoreType("System.Delegate")
-	sig := func() *types.Signature { return rt.Loader.NewSignature(base, known.Void, known.Object, known.IntPtr) }
-	slow := rt.delegates.stubs.get(stubKey{name: "<ConstructSlow>"}, func() *types.Method {
-		return rt.NewFunc(base, "<ConstructSlow>", sig(), constructDelegate)
+func (g *Guest) delegateConstructor(name string, delegate *types.Type) *types.Method {
+	known, base := &g.Loader.Known, g.CoreType("System.Delegate")
+	sig := func() *types.Signature { return g.Loader.NewSignature(base, known.Void, known.Object, known.IntPtr) }
+	slow := g.delegates.stubs.get(stubKey{name: "<ConstructSlow>"}, func() *types.Method {
+		return g.NewFunc(base, "<ConstructSlow>", sig(), constructDelegate)
 	})
 	switch name {
 	case constructOpen:
-		return rt.stub(name, delegate, delegate, func(b *ilgen.Builder) *types.Signature {
+		return g.stub(name, delegate, delegate, func(b *ilgen.Builder) *types.Signature {
 			b.Emit("ldarg.0; ldarg.0; stfld $target; ldarg.0; ldftn $invoker; stfld $code; ldarg.0; ldarg.2; stfld $aux; ret", ilgen.Named{
-				"target": base.Field("_target"), "invoker": rt.openInvoker(delegate), "code": base.Field("_methodPtr"),
+				"target": base.Field("_target"), "invoker": g.openInvoker(delegate), "code": base.Field("_methodPtr"),
 				"aux": base.Field("_methodPtrAux"),
 			})
 			return sig()
 		})
 	case constructAny:
-		return rt.stub(name, nil, base, func(b *ilgen.Builder) *types.Signature {
-			code := rt.NewPure(base, "<ClosedCode>", rt.Loader.NewSignature(base, known.IntPtr, known.IntPtr), closedCode)
+		return g.stub(name, nil, base, func(b *ilgen.Builder) *types.Signature {
+			code := g.NewPure(base, "<ClosedCode>", g.Loader.NewSignature(base, known.IntPtr, known.IntPtr), closedCode)
 			b.Locals(known.IntPtr)
 			b.Emit(`ldarg.1; brfalse slow
 				ldarg.0; ldarg.2; call $closedCode; dup; stloc.0; brfalse slow
@@ -212,7 +212,7 @@ func (rt *Runtime) delegateConstructor(name string, delegate *types.Type) *types
 			return sig()
 		})
 	}
-	return rt.stub(name, nil, base, func(b *ilgen.Builder) *types.Signature {
+	return g.stub(name, nil, base, func(b *ilgen.Builder) *types.Signature {
 		b.Emit(`ldarg.1; brfalse null
 			ldarg.0; ldarg.1; stfld $target; ldarg.0; ldarg.2; stfld $code; ret
 			null: ldarg.0; ldnull; ldarg.2; call $slow; ret`, ilgen.Named{
@@ -224,7 +224,7 @@ func (rt *Runtime) delegateConstructor(name string, delegate *types.Type) *types
 
 // runtimeBody returns IL for a method of a delegate or array type, for callers
 // that cannot have it expanded in place. It returns nil for any other method.
-func (rt *Runtime) runtimeBody(m *types.Method) *types.Body {
+func (g *Guest) runtimeBody(m *types.Method) *types.Body {
 	var b ilgen.Builder
 	var call any = m
 	text := "call $; ret"
@@ -232,7 +232,7 @@ func (rt *Runtime) runtimeBody(m *types.Method) *types.Body {
 	case delegate && m.Name == "Invoke":
 		text = "tail.; callvirt $; ret"
 	case delegate && m.Name == ".ctor":
-		call = rt.DelegateConstructor(m.Owner, nil)
+		call = g.DelegateConstructor(m.Owner, nil)
 	case m.IsInternalCall() && importer.IsIntrinsic(m):
 	case m.Owner.Elem == nil || m.IsConstructor() || m.Hidden:
 		return nil

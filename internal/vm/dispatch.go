@@ -33,17 +33,17 @@ type dispatcher struct {
 	mu sync.Mutex // for writing any table
 }
 
-func (d *dispatcher) init(rt *Runtime) {
+func (d *dispatcher) init(g *Guest) {
 	thunks := make([]byte, abi.LazyVirtuals*target.ThunkAlign)
 	for slot := range abi.LazyVirtuals {
 		target.AppendRequest(thunks[slot*target.ThunkAlign:slot*target.ThunkAlign], abi.ServiceVirtual.With(slot))
 	}
-	first := rt.Permanent().CopyCode(thunks, target.ThunkAlign)
-	d.lazyVirtuals = rt.Data(8*abi.LazyVirtuals, 8)
+	first := g.Permanent().CopyCode(thunks, target.ThunkAlign)
+	d.lazyVirtuals = g.Data(8*abi.LazyVirtuals, 8)
 	for slot := range abi.LazyVirtuals {
 		d.lazyVirtuals.Add(8 * slot).Store(first.Add(slot * target.ThunkAlign))
 	}
-	d.emptyTable = rt.Data(dispatchTableBytes, abi.DispatchEntryBytes)
+	d.emptyTable = g.Data(dispatchTableBytes, abi.DispatchEntryBytes)
 }
 
 // Selector returns the key under which dispatch tables hold the virtual method m.
@@ -57,7 +57,7 @@ func (d *dispatcher) newSelector(u *link.Unit, m *types.Method) abi.Request {
 
 // Implementation returns the method that a virtual call of m reaches on an
 // object of the given class. For a value type it is one that takes the box.
-func (rt *Runtime) Implementation(class *types.Type, m *types.Method) *types.Method {
+func (g *Guest) Implementation(class *types.Type, m *types.Method) *types.Method {
 	target := class.Resolve(m)
 	if target == nil && m.Owner.Kind == types.Class && m.Args == nil && m.Slot() < class.NumVirtuals() {
 		target = class.Virtual(m.Slot()) // what callvirt finds in a class that does not derive from m's
@@ -66,7 +66,7 @@ func (rt *Runtime) Implementation(class *types.Type, m *types.Method) *types.Met
 		message := "Entry point was not found: '" + class.FullName() + "' has no implementation of '" + m.String() + "'."
 		panic(&types.Error{Kind: types.EntryPointNotFound, Message: message})
 	}
-	return rt.Unboxing(target)
+	return g.Unboxing(target)
 }
 
 // ImplementationOn is Implementation for an object that may be an IDynamicInterfaceCastable.
@@ -119,8 +119,8 @@ func (t *Thread) resolveSelector(a *activation, selector abi.Request) {
 
 // addEntry has fill set the target for a selector of a unit in class's dispatch table, and
 // returns the entry, or nil if there was one. Other threads may be reading the table meanwhile.
-func (rt *Runtime) addEntry(class *types.Type, u *link.Unit, selector abi.Request, fill func(target native.Addr)) *native.DispatchEntry {
-	d := &rt.dispatch
+func (g *Guest) addEntry(class *types.Type, u *link.Unit, selector abi.Request, fill func(target native.Addr)) *native.DispatchEntry {
+	d := &g.dispatch
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	entry := d.placeFor(class, selector)
@@ -159,7 +159,7 @@ func (d *dispatcher) placeFor(class *types.Type, selector abi.Request) (unused *
 }
 
 // rememberCast leaves the answer to a cast where generated code finds it.
-func (rt *Runtime) rememberCast(class, target *types.Type, ok bool) {
+func (g *Guest) rememberCast(class, target *types.Type, ok bool) {
 	answer := native.Addr(castFails)
 	if ok {
 		answer = castSucceeds
@@ -167,8 +167,8 @@ func (rt *Runtime) rememberCast(class, target *types.Type, ok bool) {
 	if target.Handle()&abi.TypeDescTag == 0 {
 		selector := &target.Table().CastSelector
 		if atomic.LoadUint32(selector) == 0 {
-			atomic.CompareAndSwapUint32(selector, 0, uint32(rt.dispatch.newSelector(target.Unit, nil)))
+			atomic.CompareAndSwapUint32(selector, 0, uint32(g.dispatch.newSelector(target.Unit, nil)))
 		}
-		rt.addEntry(class, target.Unit, abi.Request(atomic.LoadUint32(selector)), func(at native.Addr) { at.Store(answer) })
+		g.addEntry(class, target.Unit, abi.Request(atomic.LoadUint32(selector)), func(at native.Addr) { at.Store(answer) })
 	}
 }

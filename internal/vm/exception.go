@@ -98,7 +98,7 @@ func (t *Thread) NewException(class, message string) abi.Object {
 	if message != "" {
 		t.Keep(&exception)
 		text := t.NewString(message)
-		t.Heap.WriteRef(exception+t.exceptionLayout().message, text)
+		t.heap.WriteRef(exception+t.exceptionLayout().message, text)
 	}
 	return exception
 }
@@ -108,29 +108,29 @@ type exceptionLayout struct {
 	message, trace, traceText native.Addr
 }
 
-func (rt *Runtime) exceptionLayout() exceptionLayout {
-	return rt.exception.get(func() exceptionLayout {
-		class := rt.CoreType("System.Exception")
+func (g *Guest) exceptionLayout() exceptionLayout {
+	return g.exception.get(func() exceptionLayout {
+		class := g.CoreType("System.Exception")
 		offset := func(name string) native.Addr { return native.Addr(class.Field(name).Offset()) }
 		return exceptionLayout{class, offset("_message"), offset("_stackTrace"), offset("_stackTraceString")}
 	})
 }
 
-func (rt *Runtime) isException(o abi.Object) bool {
+func (g *Guest) isException(o abi.Object) bool {
 	const depth = 1 // Exception derives from Object
-	return abi.TableOf(o).Ancestors[depth] == rt.exceptionLayout().class.Handle()
+	return abi.TableOf(o).Ancestors[depth] == g.exceptionLayout().class.Handle()
 }
 
 // Describe gives an exception's type, message and stack trace without running guest code.
-func (rt *Runtime) Describe(exception abi.Object) string {
-	text := rt.TypeOf(exception).FullName()
-	if !rt.isException(exception) {
+func (g *Guest) Describe(exception abi.Object) string {
+	text := g.TypeOf(exception).FullName()
+	if !g.isException(exception) {
 		return text
 	}
-	if message := (exception + rt.exceptionLayout().message).Load(); message != 0 {
+	if message := (exception + g.exceptionLayout().message).Load(); message != 0 {
 		text += ": " + GoString(message)
 	}
-	return text + FormatFrames(rt.StackTraceOf(exception))
+	return text + FormatFrames(g.StackTraceOf(exception))
 }
 
 // wrap returns a thrown object that is no Exception inside one.

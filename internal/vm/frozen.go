@@ -17,16 +17,16 @@ type frozen struct {
 	outOfMemory lazy[abi.Object]
 }
 
-func (rt *Runtime) freeze(u *link.Unit, class *types.Type, size int) abi.Object {
+func (g *Guest) freeze(u *link.Unit, class *types.Type, size int) abi.Object {
 	o := u.Alloc(size, abi.ObjectAlign) + abi.HeaderBytes
 	o.Store(class.Handle())
-	rt.frozen.classes.getIn(u, o, func() *types.Type { return class })
+	g.frozen.classes.getIn(u, o, func() *types.Type { return class })
 	return o
 }
 
 // NewFrozen makes an object that never moves, and is part of u. Its fields are roots.
-func (rt *Runtime) NewFrozen(u *link.Unit, class *types.Type) abi.Object {
-	o := rt.freeze(u, class, int(class.Table().BaseSize))
+func (g *Guest) NewFrozen(u *link.Unit, class *types.Type) abi.Object {
+	o := g.freeze(u, class, int(class.Table().BaseSize))
 	for ; class != nil; class = class.Base() {
 		for _, f := range class.Fields() {
 			if !f.IsStatic() {
@@ -45,19 +45,19 @@ func (rt *Runtime) FrozenClass(o native.Addr) *types.Type {
 
 // reflect returns the frozen object of the named class that holds member's handle in a field.
 // Its references would serve only to keep its own unit, so they stay null and are no roots.
-func (rt *Runtime) reflect(u *link.Unit, member codeinfo.Method, class, field string, handle native.Addr) *codeinfo.Symbol {
-	return rt.frozen.reflected.getIn(u, member, func() *codeinfo.Symbol {
-		of := rt.CoreType(class)
-		o := rt.freeze(u, of, int(of.Table().BaseSize))
-		rt.FieldOf(o, field).Store(handle)
+func (g *Guest) reflect(u *link.Unit, member codeinfo.Method, class, field string, handle native.Addr) *codeinfo.Symbol {
+	return g.frozen.reflected.getIn(u, member, func() *codeinfo.Symbol {
+		of := g.CoreType(class)
+		o := g.freeze(u, of, int(of.Table().BaseSize))
+		g.FieldOf(o, field).Store(handle)
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: member}
 	})
 }
 
 // TypeObject returns t's RuntimeType.
-func (rt *Runtime) TypeObject(t *types.Type) *codeinfo.Symbol {
+func (g *Guest) TypeObject(t *types.Type) *codeinfo.Symbol {
 	handle := t.Handle()
-	s := rt.reflect(t.Unit, t, "System.RuntimeType", "m_handle", handle)
+	s := g.reflect(t.Unit, t, "System.RuntimeType", "m_handle", handle)
 	if handle&abi.TypeDescTag != 0 {
 		native.At[abi.TypeDesc](handle - abi.TypeDescTag).TypeObject = s.Addr
 	} else {
@@ -67,11 +67,11 @@ func (rt *Runtime) TypeObject(t *types.Type) *codeinfo.Symbol {
 }
 
 // MethodObject returns what m's RuntimeMethodHandle holds. The native handle is m's ID.
-func (rt *Runtime) MethodObject(m *types.Method) *codeinfo.Symbol {
-	return rt.reflect(m.Unit, m, "System.RuntimeMethodInfoStub", "m_value", native.Addr(m.ID))
+func (g *Guest) MethodObject(m *types.Method) *codeinfo.Symbol {
+	return g.reflect(m.Unit, m, "System.RuntimeMethodInfoStub", "m_value", native.Addr(m.ID))
 }
 
 // FieldObject returns what f's RuntimeFieldHandle holds. The native handle is f's ID.
-func (rt *Runtime) FieldObject(f *types.Field) *codeinfo.Symbol {
-	return rt.reflect(f.Owner.Unit, f, "System.RuntimeFieldInfoStub", "m_fieldHandle", native.Addr(f.ID))
+func (g *Guest) FieldObject(f *types.Field) *codeinfo.Symbol {
+	return g.reflect(f.Owner.Unit, f, "System.RuntimeFieldInfoStub", "m_fieldHandle", native.Addr(f.ID))
 }

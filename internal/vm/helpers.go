@@ -19,7 +19,7 @@ type helper struct {
 	stub  func(*native.Stubs) native.Addr
 	// fast, if set, writes IL for the common cases. It ends in the label "slow",
 	// from which run is called with the same arguments.
-	fast func(rt *Runtime, b *ilgen.Builder)
+	fast func(g *Guest, b *ilgen.Builder)
 	// uninlined keeps safepoints from coming between the steps of fast.
 	uninlined bool
 }
@@ -54,27 +54,27 @@ func helperFor(h importer.Helper) helper {
 }
 
 // Helper returns the method behind h.
-func (rt *Runtime) Helper(h importer.Helper) *types.Method {
-	return rt.helpers[h].get(func() *types.Method {
-		spec, owner := helperFor(h), rt.Loader.Known.Object
+func (g *Guest) Helper(h importer.Helper) *types.Method {
+	return g.helpers[h].get(func() *types.Method {
+		spec, owner := helperFor(h), g.Loader.Known.Object
 		var params []*types.Type
 		for _, kind := range spec.kinds[1:] {
-			params = append(params, rt.typeFor(kind))
+			params = append(params, g.typeFor(kind))
 		}
-		sig := rt.Loader.NewSignature(nil, rt.typeFor(rune(spec.kinds[0])), params...)
+		sig := g.Loader.NewSignature(nil, g.typeFor(rune(spec.kinds[0])), params...)
 		name := "<" + spec.name + ">"
 		if spec.pure {
-			return rt.NewPure(owner, name, sig, spec.run)
+			return g.NewPure(owner, name, sig, spec.run)
 		}
 		if spec.fast == nil {
-			return rt.newNative(owner.Unit, owner, name, sig, implementation{run: spec.run, stub: spec.stub})
+			return g.newNative(owner.Unit, owner, name, sig, implementation{run: spec.run, stub: spec.stub})
 		}
 		var b ilgen.Builder
-		if spec.fast(rt, &b); spec.run != nil {
+		if spec.fast(g, &b); spec.run != nil {
 			b.LoadArgs(0, len(params))
-			b.Emit("call $; ret", rt.NewFunc(owner, name+"Slow", sig, spec.run))
+			b.Emit("call $; ret", g.NewFunc(owner, name+"Slow", sig, spec.run))
 		}
-		stub := rt.NewStub(owner, name, sig, b.Body())
+		stub := g.NewStub(owner, name, sig, b.Body())
 		if spec.uninlined {
 			stub.ImplFlags |= metadata.ImplNoInlining
 		}
@@ -82,8 +82,8 @@ func (rt *Runtime) Helper(h importer.Helper) *types.Method {
 	})
 }
 
-func (rt *Runtime) typeFor(kind rune) *types.Type {
-	known := &rt.Loader.Known
+func (g *Guest) typeFor(kind rune) *types.Type {
+	known := &g.Loader.Known
 	switch kind {
 	case 'o':
 		return known.Object
@@ -119,20 +119,20 @@ func virtualEntry(c *Call) {
 	c.Return(c.Entry(c.ImplementationOn(c.Object(0), m)).Addr)
 }
 
-func remFloat32(rt *Runtime, b *ilgen.Builder) {
-	b.Emit("ldarg.0; conv.r8; ldarg.1; conv.r8; call $; conv.r4; ret", rt.Helper(importer.RemFloat64))
+func remFloat32(g *Guest, b *ilgen.Builder) {
+	b.Emit("ldarg.0; conv.r8; ldarg.1; conv.r8; call $; conv.r4; ret", g.Helper(importer.RemFloat64))
 }
 
-func callMonitor(name string) func(*Runtime, *ilgen.Builder) {
-	return func(rt *Runtime, b *ilgen.Builder) {
-		b.Emit("ldarg.0; call $; ret", rt.CoreMethod("System.Threading.Monitor", name, 1))
+func callMonitor(name string) func(*Guest, *ilgen.Builder) {
+	return func(g *Guest, b *ilgen.Builder) {
+		b.Emit("ldarg.0; call $; ret", g.CoreMethod("System.Threading.Monitor", name, 1))
 	}
 }
 
 // ThreadBlockMethod returns the intrinsic through which IL gets the address of its native.Thread.
-func (rt *Runtime) ThreadBlockMethod() *types.Method {
-	known := &rt.Loader.Known
-	return rt.delegates.stubs.get(stubKey{name: "<ThreadBlock>"}, func() *types.Method {
-		return rt.NewFunc(known.Object, "<ThreadBlock>", rt.Loader.NewSignature(nil, known.IntPtr), func(c *Call) { c.Return(c.stackTop()) })
+func (g *Guest) ThreadBlockMethod() *types.Method {
+	known := &g.Loader.Known
+	return g.delegates.stubs.get(stubKey{name: "<ThreadBlock>"}, func() *types.Method {
+		return g.NewFunc(known.Object, "<ThreadBlock>", g.Loader.NewSignature(nil, known.IntPtr), func(c *Call) { c.Return(c.stackTop()) })
 	})
 }

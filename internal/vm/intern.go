@@ -36,36 +36,36 @@ func (rt *Runtime) StringLiteral(text []uint16) *codeinfo.Symbol {
 	return rt.literalFor(rt.Permanent(), text)
 }
 
-func (rt *Runtime) literalFor(user *link.Unit, text []uint16) *codeinfo.Symbol {
-	table, key := &rt.interned, stringKey(text)
+func (g *Guest) literalFor(user *link.Unit, text []uint16) *codeinfo.Symbol {
+	table, key := &g.interned, stringKey(text)
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	if handle := table.handles[key]; handle != 0 {
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolStatic, Addr: handle, Of: codeinfo.Name(strconv.Quote(string(utf16.Decode(text))))}
 	}
-	return rt.frozenString(user, key, text)
+	return g.frozenString(user, key, text)
 }
 
 // FrozenString returns a string that never moves or dies.
-func (rt *Runtime) FrozenString(text string) abi.Object {
+func (g *Guest) FrozenString(text string) abi.Object {
 	chars := utf16.Encode([]rune(text))
-	rt.interned.mu.Lock()
-	defer rt.interned.mu.Unlock()
-	return rt.frozenString(rt.Permanent(), stringKey(chars), chars).Addr
+	g.interned.mu.Lock()
+	defer g.interned.mu.Unlock()
+	return g.frozenString(g.Permanent(), stringKey(chars), chars).Addr
 }
 
-func (rt *Runtime) frozenString(user *link.Unit, key string, text []uint16) *codeinfo.Symbol {
-	table := &rt.interned
+func (g *Guest) frozenString(user *link.Unit, key string, text []uint16) *codeinfo.Symbol {
+	table := &g.interned
 	if s := table.frozen[key]; s != nil && user.Keep(s.unit) {
 		return &s.symbol
 	}
-	s, class := &frozenText{unit: user}, rt.Loader.Known.String
+	s, class := &frozenText{unit: user}, g.Loader.Known.String
 	if user.Collectible() {
-		s.unit = rt.units.NewUnit(user)
+		s.unit = g.units.NewUnit(user)
 		s.unit.OnFree(func() { table.remove(key, s) })
 	}
 	s.unit.Charge(textBytes + len(key))
-	o := rt.freeze(s.unit, class, class.Table().SizeFor(len(text)))
+	o := g.freeze(s.unit, class, class.Table().SizeFor(len(text)))
 	*native.At[uint32](o + abi.LengthOffset) = uint32(len(text))
 	copy(abi.Chars(o), text)
 	if table.frozen == nil {
@@ -101,7 +101,7 @@ func (t *Thread) Intern(s abi.Object, add bool) abi.Object {
 		return 0
 	}
 	// t.NewHandle's exception would need the lock for its message.
-	handle := t.Heap.NewHandle(heap.Strong, s)
+	handle := t.heap.NewHandle(heap.Strong, s)
 	if handle == 0 {
 		return t.frozenString(t.Permanent(), key, abi.Chars(s)).Addr
 	}

@@ -142,9 +142,9 @@ func (t *Thread) complete(a *activation, layout *abi.Call) (results Results) {
 func (t *Thread) run(a *activation) {
 	kept := len(t.kept)
 	for !a.finished {
-		t.Block.Context = native.AddrOf(a.registers)
-		native.Resume(t.Block)
-		a.registers = native.At[target.Context](t.Block.Context)
+		t.block.Context = native.AddrOf(a.registers)
+		native.Resume(t.block)
+		a.registers = native.At[target.Context](t.block.Context)
 		if a.registers.Request().Service() == abi.ServiceReturn {
 			break
 		}

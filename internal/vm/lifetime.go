@@ -32,7 +32,10 @@ func (rt *Runtime) Start() error {
 	rt.stubs = *stubs
 	rt.config.Heap.FinalizerOf, rt.config.Heap.MaxBytes = rt.finalizerOf, cmp.Or(rt.config.Limits.Memory, rt.config.Heap.MaxBytes)
 	rt.life.pending = time.AfterFunc(math.MaxInt64, func() {})
-	rt.Heap, err = heap.New(rt.config.Heap)
+	rt.heap, err = heap.New(rt.config.Heap)
+	if err == nil {
+		rt.Heap = rt.heap
+	}
 	return err
 }
 
@@ -54,15 +57,15 @@ func (rt *Runtime) Run(stackBytes int, main func(t *Thread) error) error {
 
 // Terminate ends the runtime, unless it has ended already. Its threads stop at
 // their next poll and run no handlers. Any goroutine may call it.
-func (rt *Runtime) Terminate(reason error) {
-	w := &rt.world
+func (g *Guest) Terminate(reason error) {
+	w := &g.world
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.ended.Load() {
-		rt.life.reason = reason
+		g.life.reason = reason
 		w.ended.Store(true)
 		w.interrupt(true)
-		close(rt.life.done)
+		close(g.life.done)
 	}
 }
 
@@ -73,14 +76,14 @@ func (t *Thread) Abort(reason error) {
 }
 
 // Done is closed when the runtime ends. Whatever blocks should also wait on it.
-func (rt *Runtime) Done() <-chan struct{} { return rt.life.done }
+func (g *Guest) Done() <-chan struct{} { return g.life.done }
 
 // Err returns the reason for which the runtime ended, or nil if it has not.
-func (rt *Runtime) Err() error {
-	if !rt.world.ended.Load() {
+func (g *Guest) Err() error {
+	if !g.world.ended.Load() {
 		return nil
 	}
-	return rt.life.reason
+	return g.life.reason
 }
 
 // Close ends the runtime. Its memory is released once the last of its threads
@@ -91,10 +94,10 @@ func (rt *Runtime) Close() {
 }
 
 // OnClose has f called when the runtime's memory is released.
-func (rt *Runtime) OnClose(f func()) {
-	rt.life.mu.Lock()
-	defer rt.life.mu.Unlock()
-	rt.life.cleanups = append(rt.life.cleanups, f)
+func (g *Guest) OnClose(f func()) {
+	g.life.mu.Lock()
+	defer g.life.mu.Unlock()
+	g.life.cleanups = append(g.life.cleanups, f)
 }
 
 // WhileAlive runs f, during which the runtime's memory stays mapped, unless
@@ -109,35 +112,35 @@ func (rt *Runtime) WhileAlive(f func()) error {
 }
 
 // hold keeps the runtime's memory until drop, unless it has ended.
-func (rt *Runtime) hold() bool {
-	rt.life.mu.Lock()
-	defer rt.life.mu.Unlock()
-	if rt.world.ended.Load() {
+func (g *Guest) hold() bool {
+	g.life.mu.Lock()
+	defer g.life.mu.Unlock()
+	if g.world.ended.Load() {
 		return false
 	}
-	rt.life.users++
+	g.life.users++
 	return true
 }
 
-func (rt *Runtime) drop() {
-	rt.life.mu.Lock()
-	rt.life.users--
-	last := rt.life.users == 0
-	rt.life.mu.Unlock()
+func (g *Guest) drop() {
+	g.life.mu.Lock()
+	g.life.users--
+	last := g.life.users == 0
+	g.life.mu.Unlock()
 	if last {
-		rt.release()
+		g.release()
 	}
 }
 
-func (rt *Runtime) release() {
-	for _, f := range rt.life.cleanups {
+func (g *Guest) release() {
+	for _, f := range g.life.cleanups {
 		f()
 	}
-	if rt.life.pending != nil {
-		rt.life.pending.Stop()
+	if g.life.pending != nil {
+		g.life.pending.Stop()
 	}
-	if rt.Heap != nil {
-		rt.Heap.Close()
+	if g.heap != nil {
+		g.heap.Close()
 	}
-	rt.units.Close()
+	g.units.Close()
 }

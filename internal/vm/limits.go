@@ -22,11 +22,11 @@ const stackStep = 128 << 10
 
 // Charge counts memory outside the heap, or gives it back if bytes is negative.
 // If that passes the limit it ends the runtime, and returns false.
-func (rt *Runtime) Charge(bytes int) bool {
-	if rt.charged.Add(int64(bytes)); rt.config.Limits.Memory == 0 || bytes < 0 || rt.withinMemoryLimit() {
+func (g *Guest) Charge(bytes int) bool {
+	if g.charged.Add(int64(bytes)); g.config.Limits.Memory == 0 || bytes < 0 || g.withinMemoryLimit() {
 		return true
 	}
-	rt.Terminate(rt.memoryLimitError())
+	g.Terminate(g.memoryLimitError())
 	return false
 }
 
@@ -42,14 +42,14 @@ func (t *Thread) CheckMemory() {
 }
 
 // HasMemoryLimit reports whether what is charged matters.
-func (rt *Runtime) HasMemoryLimit() bool { return rt.config.Limits.Memory != 0 }
+func (g *Guest) HasMemoryLimit() bool { return g.config.Limits.Memory != 0 }
 
-func (rt *Runtime) withinMemoryLimit() bool {
-	return int(rt.charged.Load())+rt.units.Bytes()+rt.Heap.Stats().LiveBytes <= rt.config.Limits.Memory
+func (g *Guest) withinMemoryLimit() bool {
+	return int(g.charged.Load())+g.units.Bytes()+g.heap.Stats().LiveBytes <= g.config.Limits.Memory
 }
 
-func (rt *Runtime) memoryLimitError() error {
-	return fmt.Errorf("%w of %d bytes", ErrMemoryLimit, rt.config.Limits.Memory)
+func (g *Guest) memoryLimitError() error {
+	return fmt.Errorf("%w of %d bytes", ErrMemoryLimit, g.config.Limits.Memory)
 }
 
 // growStack follows a poll that found the stack pointer at or below the mark.
@@ -59,7 +59,7 @@ func (t *Thread) growStack(to native.Addr) {
 	}
 	mark := max(t.stackLimit, to-stackStep)
 	grown := int(t.stackMark - mark)
-	t.whenResumed(func() { t.stackMark, t.Block.StackLimit = mark, mark })
+	t.whenResumed(func() { t.stackMark, t.block.StackLimit = mark, mark })
 	t.Charge(grown)
 }
 

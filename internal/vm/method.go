@@ -46,14 +46,14 @@ type implementation struct {
 	stub func(*native.Stubs) native.Addr
 }
 
-func (rt *Runtime) method(m *types.Method) *method {
-	return rt.methods.get(m.ID, func(state *method) {
+func (g *Guest) method(m *types.Method) *method {
+	return g.methods.get(m.ID, func(state *method) {
 		state.Method = m
 		state.cell = codeinfo.Symbol{Kind: codeinfo.SymbolCell, Addr: m.Unit.Alloc(8, 8), Of: m}
 		state.cell.Addr.Store(requestThunk(m.Unit, abi.ServiceCompile.With(m.ID)))
 		m.Unit.Charge(methodBytes)
 		if m.Unit.Collectible() {
-			m.Unit.OnFree(func() { rt.methods.remove(m.ID) })
+			m.Unit.OnFree(func() { g.methods.remove(m.ID) })
 		}
 	})
 }
@@ -68,14 +68,14 @@ func (rt *Runtime) Cell(m *types.Method) *codeinfo.Symbol { return &rt.method(m)
 
 // Entry returns m's function pointer, which stays the same when m is recompiled.
 // For a method that is UnmanagedCallersOnly, it has C's convention.
-func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
-	state := rt.method(m)
+func (g *Guest) Entry(m *types.Method) *codeinfo.Symbol {
+	state := g.method(m)
 	return state.entry.get(func() *codeinfo.Symbol {
-		entry := rt.unmanagedEntry(m)
+		entry := g.unmanagedEntry(m)
 		if entry == 0 {
 			entry = m.Unit.CopyCode(target.AppendJumpThrough(nil, state.cell.Addr), target.ThunkAlign)
 		}
-		rt.delegates.byEntry.getIn(m.Unit, entry, func() *types.Method { return m })
+		g.delegates.byEntry.getIn(m.Unit, entry, func() *types.Method { return m })
 		return &codeinfo.Symbol{Kind: codeinfo.SymbolEntry, Addr: entry, Of: m}
 	})
 }
@@ -84,86 +84,86 @@ func (rt *Runtime) Entry(m *types.Method) *codeinfo.Symbol {
 func (rt *Runtime) IsBound(m *types.Method) bool { return rt.config.Bindings.Find(rt.Loader, m) != nil }
 
 // Body returns m's IL, or nil if m is written in Go or assembly.
-func (rt *Runtime) Body(m *types.Method) *types.Body { return rt.implementation(rt.method(m)).body }
+func (g *Guest) Body(m *types.Method) *types.Body { return g.implementation(g.method(m)).body }
 
-func (rt *Runtime) implementation(m *method) implementation {
+func (g *Guest) implementation(m *method) implementation {
 	return m.source.get(func() implementation {
 		if m.write == nil {
-			return rt.findImplementation(m.Method)
+			return g.findImplementation(m.Method)
 		}
 		return implementation{body: m.write()}
 	})
 }
 
-func (rt *Runtime) findImplementation(m *types.Method) implementation {
-	if m.IsPInvoke() && rt.config.Import != nil {
+func (g *Guest) findImplementation(m *types.Method) implementation {
+	if m.IsPInvoke() && g.config.Import != nil {
 		library, entryPoint := importOf(m)
-		if run := rt.config.Import(library, entryPoint, m); run != nil {
+		if run := g.config.Import(library, entryPoint, m); run != nil {
 			return implementation{run: run}
 		}
 	}
-	bindings := rt.config.Bindings
-	binding := bindings.Find(rt.Loader, m)
-	if m.IsPInvoke() && bindings.Interop != nil && m.Owner.Module != rt.Loader.Core {
-		if body := rt.marshallingBody(m, binding); body != nil {
+	bindings := g.config.Bindings
+	binding := bindings.Find(g.Loader, m)
+	if m.IsPInvoke() && bindings.Interop != nil && m.Owner.Module != g.Loader.Core {
+		if body := g.marshallingBody(m, binding); body != nil {
 			return implementation{body: body}
 		}
 	}
 	if binding != nil {
-		return rt.implementationBy(binding, m)
+		return g.implementationBy(binding, m)
 	}
 	body := m.Body()
 	if body == nil {
-		body = rt.runtimeBody(m)
+		body = g.runtimeBody(m)
 	}
 	if body == nil && bindings.Fallback != nil {
-		body = bindings.Fallback(rt, m)
+		body = bindings.Fallback(g, m)
 	}
 	return implementation{body: body, run: unbound}
 }
 
-func (rt *Runtime) implementationBy(binding *Binding, m *types.Method) implementation {
+func (g *Guest) implementationBy(binding *Binding, m *types.Method) implementation {
 	if binding.Pure {
-		return implementation{body: rt.pureBody(m.Unit, m.Owner, m.Name, m.Sig(), binding.Func)}
+		return implementation{body: g.pureBody(m.Unit, m.Owner, m.Name, m.Sig(), binding.Func)}
 	}
 	if binding.IL == nil {
 		return implementation{run: binding.Func, stub: binding.Stub}
 	}
 	var b ilgen.Builder
-	binding.IL(rt, m, &b)
+	binding.IL(g, m, &b)
 	return implementation{body: b.Body()}
 }
 
 // NewFunc makes a method that is written in Go.
-func (rt *Runtime) NewFunc(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
-	return rt.newNative(owner.Unit, owner, name, sig, implementation{run: run})
+func (g *Guest) NewFunc(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
+	return g.newNative(owner.Unit, owner, name, sig, implementation{run: run})
 }
 
 // NewRoutine makes a method of one of the assembly routines.
-func (rt *Runtime) NewRoutine(owner *types.Type, name string, sig *types.Signature, pick func(*native.Stubs) native.Addr) *types.Method {
-	return rt.newNative(owner.Unit, owner, name, sig, implementation{stub: pick})
+func (g *Guest) NewRoutine(owner *types.Type, name string, sig *types.Signature, pick func(*native.Stubs) native.Addr) *types.Method {
+	return g.newNative(owner.Unit, owner, name, sig, implementation{stub: pick})
 }
 
-func (rt *Runtime) newNative(u *link.Unit, owner *types.Type, name string, sig *types.Signature, code implementation) *types.Method {
-	m := rt.newStubIn(u, owner, name, sig, nil)
-	rt.method(m).source.get(func() implementation { return code })
+func (g *Guest) newNative(u *link.Unit, owner *types.Type, name string, sig *types.Signature, code implementation) *types.Method {
+	m := g.newStubIn(u, owner, name, sig, nil)
+	g.method(m).source.get(func() implementation { return code })
 	return m
 }
 
 // NewStub makes a method from IL. Stack traces leave it out.
-func (rt *Runtime) NewStub(owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
-	return rt.newStubIn(owner.Unit, owner, name, sig, body)
+func (g *Guest) NewStub(owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
+	return g.newStubIn(owner.Unit, owner, name, sig, body)
 }
 
-func (rt *Runtime) newStubIn(u *link.Unit, owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
-	m := rt.Loader.NewMethodIn(u, owner, name, sig, body)
+func (g *Guest) newStubIn(u *link.Unit, owner *types.Type, name string, sig *types.Signature, body *types.Body) *types.Method {
+	m := g.Loader.NewMethodIn(u, owner, name, sig, body)
 	m.Hidden = true
 	return m
 }
 
 // NewLazyStub is NewStub for IL that is written only if it is wanted.
-func (rt *Runtime) NewLazyStub(owner *types.Type, name string, sig *types.Signature, write func(*ilgen.Builder)) *types.Method {
-	return rt.NewDeferredStub(owner, name, sig, func() *types.Body {
+func (g *Guest) NewLazyStub(owner *types.Type, name string, sig *types.Signature, write func(*ilgen.Builder)) *types.Method {
+	return g.NewDeferredStub(owner, name, sig, func() *types.Body {
 		var b ilgen.Builder
 		write(&b)
 		return b.Body()
@@ -171,9 +171,9 @@ func (rt *Runtime) NewLazyStub(owner *types.Type, name string, sig *types.Signat
 }
 
 // NewDeferredStub is NewLazyStub for a writer that has a builder of its own.
-func (rt *Runtime) NewDeferredStub(owner *types.Type, name string, sig *types.Signature, write func() *types.Body) *types.Method {
-	m := rt.NewStub(owner, name, sig, nil)
-	rt.method(m).write = write
+func (g *Guest) NewDeferredStub(owner *types.Type, name string, sig *types.Signature, write func() *types.Body) *types.Method {
+	m := g.NewStub(owner, name, sig, nil)
+	g.method(m).write = write
 	return m
 }
 
@@ -184,10 +184,10 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 	}
 	t.KeepUnit(m.Unit) // a caller need not keep the delegate that it is calling
 	// Cached code is linked so quickly that the collector can wait, and then it need not learn of the arguments.
-	if !t.linkFirst(m) {
+	if !t.runtime.linkFirst(m) {
 		a.args = m.Sig().Call()
 		var err error
-		t.Blocking(func() { err = t.prepareMethod(m) })
+		t.Blocking(func() { err = t.runtime.prepareMethod(m) })
 		if t.ResolveAssembly(err) {
 			return t.codeFor(a, m)
 		} else if err != nil {

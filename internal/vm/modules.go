@@ -23,9 +23,9 @@ func unboundReference(err error) *types.Error {
 	return nil
 }
 
-func (rt *Runtime) mustAsk(referrer *types.Module) bool {
-	bindings := rt.config.Bindings
-	return bindings != nil && bindings.MustAsk != nil && bindings.MustAsk(rt, referrer)
+func (g *Guest) mustAsk(referrer *types.Module) bool {
+	bindings := g.config.Bindings
+	return bindings != nil && bindings.MustAsk != nil && bindings.MustAsk(g, referrer)
 }
 
 // moduleInitializers tracks the loaded modules whose initializers have yet to run.
@@ -36,23 +36,23 @@ type moduleInitializers struct {
 }
 
 // newModules reports whether any module has been loaded since it was last called, and whether any has yet to be initialized.
-func (rt *Runtime) newModules() (added, pending bool) {
-	pending = rt.anyModulePending()
-	s := &rt.moduleInits
+func (g *Guest) newModules() (added, pending bool) {
+	pending = g.anyModulePending()
+	s := &g.moduleInits
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	added, s.reported = s.reported != s.seen, s.seen
 	return added, pending
 }
 
-func (rt *Runtime) anyModulePending() bool {
-	s := &rt.moduleInits
+func (g *Guest) anyModulePending() bool {
+	s := &g.moduleInits
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	added := rt.Loader.NewModules(&s.seen)
+	added := g.Loader.NewModules(&s.seen)
 	s.pending = slices.DeleteFunc(append(s.pending, added...), func(m *types.Module) bool {
 		done := true // a damaged module fails where it is used
-		_ = catch(func() { done = m.Unit.Dead() || rt.Initialized(m.GlobalType()) })
+		_ = catch(func() { done = m.Unit.Dead() || g.Initialized(m.GlobalType()) })
 		return done
 	})
 	return len(s.pending) > 0

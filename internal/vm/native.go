@@ -18,13 +18,13 @@ import (
 // Interop is the class library's part in calls between guest code and C. Only Adopt may run guest code.
 type Interop interface {
 	// Import returns the IL of a P/Invoke that calls C.
-	Import(rt *Runtime, m *types.Method) *types.Body
+	Import(g *Guest, m *types.Method) *types.Body
 	// ConvertFor returns IL for a P/Invoke that has a binding, or nil if it needs no marshalling.
-	ConvertFor(rt *Runtime, m *types.Method) *types.Body
+	ConvertFor(g *Guest, m *types.Method) *types.Body
 	// Caller is importer.Runtime's UnmanagedCaller.
-	Caller(rt *Runtime, module *types.Module, sig *types.Signature) *types.Method
+	Caller(g *Guest, module *types.Module, sig *types.Signature) *types.Method
 	// Callback returns the Code of the native.Callback for a method that is UnmanagedCallersOnly.
-	Callback(rt *Runtime, m *types.Method) *types.Method
+	Callback(g *Guest, m *types.Method) *types.Method
 	// Adopt readies a thread through which one of C's calls in.
 	Adopt(t *Thread)
 }
@@ -41,51 +41,51 @@ func IsFrameworkLibrary(name string) bool {
 }
 
 // CallsC reports whether the P/Invoke m is left to a native library.
-func (rt *Runtime) CallsC(m *types.Method) bool {
+func (g *Guest) CallsC(m *types.Method) bool {
 	library, entryPoint := importOf(m)
-	registered := rt.config.Import != nil && rt.config.Import(library, entryPoint, m) != nil
-	return rt.config.Bindings.Interop != nil && !registered && !IsFrameworkLibrary(library)
+	registered := g.config.Import != nil && g.config.Import(library, entryPoint, m) != nil
+	return g.config.Bindings.Interop != nil && !registered && !IsFrameworkLibrary(library)
 }
 
 // marshallingBody returns the IL of a P/Invoke, or nil if its binding, or the lack of one, is all that there is to it.
-func (rt *Runtime) marshallingBody(m *types.Method, binding *Binding) *types.Body {
-	switch interop := rt.config.Bindings.Interop; {
+func (g *Guest) marshallingBody(m *types.Method, binding *Binding) *types.Body {
+	switch interop := g.config.Bindings.Interop; {
 	case binding != nil:
-		return interop.ConvertFor(rt, m)
-	case rt.CallsC(m):
-		return interop.Import(rt, m)
+		return interop.ConvertFor(g, m)
+	case g.CallsC(m):
+		return interop.Import(g, m)
 	}
 	return nil
 }
 
 // BoundAs returns the binding of the P/Invoke m as a method of another signature.
-func (rt *Runtime) BoundAs(m *types.Method, sig *types.Signature) *types.Method {
-	inner := rt.NewStub(m.Owner, m.Name, sig, nil)
-	rt.method(inner).source.get(func() implementation { return rt.implementationBy(rt.config.Bindings.Find(rt.Loader, m), inner) })
+func (g *Guest) BoundAs(m *types.Method, sig *types.Signature) *types.Method {
+	inner := g.NewStub(m.Owner, m.Name, sig, nil)
+	g.method(inner).source.get(func() implementation { return g.implementationBy(g.config.Bindings.Find(g.Loader, m), inner) })
 	return inner
 }
 
 // UnmanagedCaller returns the stub behind a calli in C's convention, or nil if the class library has none.
 func (rt *Runtime) UnmanagedCaller(caller *types.Module, sig *types.Signature) *types.Method {
 	if interop := rt.config.Bindings.Interop; interop != nil {
-		return interop.Caller(rt, caller, sig)
+		return interop.Caller(rt.Guest, caller, sig)
 	}
 	return nil
 }
 
 // NativeCall returns the intrinsic through which IL calls C, on a thread that is
 // tied. It takes the arguments and then the function. Result may be nil.
-func (rt *Runtime) NativeCall(result *types.Type, params ...*types.Type) *types.Method {
-	known := &rt.Loader.Known
-	sig := rt.Loader.NewSignature(nil, result, append(slices.Clone(params), known.IntPtr)...)
-	return rt.NewStub(known.Object, importer.NativeCallName, sig, nil)
+func (g *Guest) NativeCall(result *types.Type, params ...*types.Type) *types.Method {
+	known := &g.Loader.Known
+	sig := g.Loader.NewSignature(nil, result, append(slices.Clone(params), known.IntPtr)...)
+	return g.NewStub(known.Object, importer.NativeCallName, sig, nil)
 }
 
 // SetLinker lets the guest load native libraries.
 func (rt *Runtime) SetLinker(linker native.Linker) { rt.linker = linker }
 
 // Linker returns nil unless the guest may load native libraries.
-func (rt *Runtime) Linker() native.Linker { return rt.linker }
+func (g *Guest) Linker() native.Linker { return g.linker }
 
 // CallC calls a function of the C library as guest code would, so that it may wait, call back or crash.
 func (t *Thread) CallC(name string, first, second native.Addr) native.Addr {
@@ -103,21 +103,21 @@ func (t *Thread) CallC(name string, first, second native.Addr) native.Addr {
 
 // Tie keeps t on the system's thread that it is on, since C keeps state there, such as errno.
 func (t *Thread) Tie() {
-	if t.Block.Tied != 0 {
+	if t.block.Tied != 0 {
 		return
 	}
 	runtime.LockOSThread()
 	if t.linker != nil {
-		t.Block.ErrnoAt = t.linker.Call(t.linker.Function("__errno_location"))
+		t.block.ErrnoAt = t.linker.Call(t.linker.Function("__errno_location"))
 	}
-	t.whenResumed(func() { t.Block.Tied = ^native.Addr(0) })
+	t.whenResumed(func() { t.block.Tied = ^native.Addr(0) })
 }
 
 // untie gives a host's goroutine its freedom back. One that is the thread's
 // own stays locked, so that the system's thread ends with it, and C hears of that.
 func (t *Thread) untie() {
-	if t.Block.Tied != 0 && !t.ownsGoroutine {
-		t.Block.Tied, t.Block.ErrnoAt = 0, native.AddrOf(&t.Block.Errno)
+	if t.block.Tied != 0 && !t.ownsGoroutine {
+		t.block.Tied, t.block.ErrnoAt = 0, native.AddrOf(&t.block.Errno)
 		runtime.UnlockOSThread()
 	}
 }
@@ -127,8 +127,8 @@ type nativeCaller struct{ pc, frame native.Addr }
 
 // nativeCaller has no frame unless the thread is parked in C. Another goroutine may ask.
 func (t *Thread) nativeCaller() nativeCaller {
-	frame := native.AddrOf(&t.Block.NativeFrame).LoadAtomic()
-	return nativeCaller{t.Block.NativePC, frame}
+	frame := native.AddrOf(&t.block.NativeFrame).LoadAtomic()
+	return nativeCaller{t.block.NativePC, frame}
 }
 
 // nativeFault ends the runtime after a signal in C.

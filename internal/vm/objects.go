@@ -13,13 +13,13 @@ import (
 const maxStringLength = 0x3FFFFFDF
 
 // TypeOf returns an object's exact type.
-func (rt *Runtime) TypeOf(o abi.Object) *types.Type { return rt.Loader.TypeOf(o.Load()) }
+func (g *Guest) TypeOf(o abi.Object) *types.Type { return g.Loader.TypeOf(o.Load()) }
 
 // FieldOf returns the address of an object's instance field, declared by its
 // class or a base.
-func (rt *Runtime) FieldOf(o abi.Object, name string) native.Addr {
-	class := rt.TypeOf(o)
-	return o.Add(rt.fieldOffsets.get(namedField{class, name}, func() int {
+func (g *Guest) FieldOf(o abi.Object, name string) native.Addr {
+	class := g.TypeOf(o)
+	return o.Add(g.fieldOffsets.get(namedField{class, name}, func() int {
 		f := class.Field(name)
 		if f == nil {
 			panic(&types.Error{Kind: types.MissingField, Message: "Field not found: '" + class.FullName() + "." + name + "'."})
@@ -38,7 +38,7 @@ type namedField struct {
 func (t *Thread) New(class *types.Type) abi.Object {
 	o := t.allocate(class.Table(), 0, 0)
 	if class.HasFinalizer() {
-		t.Heap.RegisterFinalizer(o)
+		t.heap.RegisterFinalizer(o)
 	}
 	return o
 }
@@ -112,7 +112,7 @@ func (t *Thread) NewStrings(texts []string) abi.Object {
 	t.Keep(&array)
 	for i, text := range texts {
 		s := t.NewString(text)
-		t.Heap.WriteRef(abi.Elements(array).Add(8*i), s)
+		t.heap.WriteRef(abi.Elements(array).Add(8*i), s)
 	}
 	return array
 }
@@ -136,7 +136,7 @@ func (t *Thread) Box(valueType *types.Type, at native.Addr) abi.Object {
 	}
 	shape := valueType.Shape()
 	t.KeepByRef(&at)
-	if !t.Heap.Contains(at) {
+	if !t.heap.Contains(at) {
 		for _, part := range shape.Traced {
 			t.kept = append(t.kept, partRoot(at, part))
 		}
@@ -147,9 +147,9 @@ func (t *Thread) Box(valueType *types.Type, at native.Addr) abi.Object {
 }
 
 // CopyValue copies a value, with the write barrier.
-func (rt *Runtime) CopyValue(to, from native.Addr, shape *abi.Shape) {
+func (g *Guest) CopyValue(to, from native.Addr, shape *abi.Shape) {
 	copy(to.Bytes(int(shape.Size)), from.Bytes(int(shape.Size)))
 	if len(shape.Traced) > 0 {
-		rt.Heap.WroteRange(to, int(shape.Size))
+		g.heap.WroteRange(to, int(shape.Size))
 	}
 }

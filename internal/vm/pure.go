@@ -39,10 +39,10 @@ func (q question) slot() int {
 func askedByClass(t *types.Type) bool { return t.IsReference() && !t.IsCore("System", "RuntimeType") }
 
 // pureBody returns IL that calls run only if the cache lacks the answer.
-func (rt *Runtime) pureBody(u *link.Unit, owner *types.Type, name string, sig *types.Signature, run Func) *types.Body {
+func (g *Guest) pureBody(u *link.Unit, owner *types.Type, name string, sig *types.Signature, run Func) *types.Body {
 	params := sig.Arguments()
-	slots, word := u.Alloc(8<<answerSlotBits, 8), rt.Loader.Known.IntPtr
-	cache := rt.answerCaches.getIn(u, slots, func() *answerCache { return &answerCache{unit: u, slots: slots} })
+	slots, word := u.Alloc(8<<answerSlotBits, 8), g.Loader.Known.IntPtr
+	cache := g.answerCaches.getIn(u, slots, func() *answerCache { return &answerCache{unit: u, slots: slots} })
 
 	var b ilgen.Builder
 	b.Locals(word, word, word) // the question, and an answer
@@ -63,11 +63,11 @@ func (rt *Runtime) pureBody(u *link.Unit, owner *types.Type, name string, sig *t
 		ldloc.2; ldc.i4.8; add; ldind.i; ldloc.1; bne.un ask
 		ldloc.2; ldc.i4 16; add; ldobj $result; ret
 		ask:`, ilgen.Named{
-		"mixer": int64(answerMixer), "shift": 64 - answerSlotBits, "slots": rt.newAddress(owner, "Answers", slots),
+		"mixer": int64(answerMixer), "shift": 64 - answerSlotBits, "slots": g.newAddress(owner, "Answers", slots),
 		"result": sig.Result,
 	})
 	b.LoadArgs(0, len(params))
-	b.Emit("call $; ret", rt.newNative(u, owner, name, sig, implementation{run: cache.answering(params, run)}))
+	b.Emit("call $; ret", g.newNative(u, owner, name, sig, implementation{run: cache.answering(params, run)}))
 	return b.Body()
 }
 
@@ -142,6 +142,6 @@ func (cache *answerCache) empty() {
 }
 
 // NewPure is NewFunc for a pure function.
-func (rt *Runtime) NewPure(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
-	return rt.NewStub(owner, name, sig, rt.pureBody(owner.Unit, owner, name+"Slow", sig, run))
+func (g *Guest) NewPure(owner *types.Type, name string, sig *types.Signature, run Func) *types.Method {
+	return g.NewStub(owner, name, sig, g.pureBody(owner.Unit, owner, name+"Slow", sig, run))
 }

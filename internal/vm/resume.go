@@ -44,7 +44,7 @@ func (t *Thread) deoptimize(a *activation) {
 		}
 		m.heat.Setback(point.Expected())
 		m.install(m.baseline.Load().start)
-		m.heat.CountAgain(t.thresholds())
+		m.heat.CountAgain(t.runtime.thresholds())
 	}
 	if !t.replaceFrame(a, jit.Baseline) {
 		t.Fatal(ErrCrashed, "Fatal error.\nThe code for "+m.String()+" could not be deoptimized.")
@@ -62,7 +62,7 @@ func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
 		return &continuation{entry: importer.NewEntry(state, from.FrameBytes)}
 	})
 	var to *compiled
-	t.Blocking(func() { to = t.continuationCode(c, from, tier) })
+	t.Blocking(func() { to = t.runtime.continuationCode(c, from, tier) })
 	if to == nil {
 		return false
 	}

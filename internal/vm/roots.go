@@ -41,7 +41,7 @@ func (t *Thread) Scoped(f func()) {
 }
 
 // roots shows the collector everything that the runtime refers to.
-type roots Runtime
+type roots Guest
 
 func (r *roots) VisitRoots(v *heap.Visitor) {
 	tracesUnits := v.Full() && r.units.AnyCollectible()

@@ -1,6 +1,8 @@
 // Package vm runs guest code: threads and their stacks, calls between the guest
 // and Go, dispatch, statics, exceptions, and the choice of what to compile when.
 //
+// Whoever makes a Runtime owns it. A binding gets less: its Call, the Thread that it is on, and the Guest.
+//
 // A Thread's methods are for the goroutine that runs it. Those that allocate,
 // block or run guest code let the collector move objects: across them only
 // what was given to Keep, a Call's arguments and handles stay valid. They
@@ -9,16 +11,9 @@
 package vm
 
 import (
-	"fmt"
-	"reflect"
-	"strings"
-	"sync"
-	"sync/atomic"
-
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codecache"
 	"github.com/ilk/ilk/internal/heap"
-	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
@@ -51,51 +46,18 @@ type Config struct {
 	FirstChance func(t *Thread, exception func() abi.Object)
 }
 
-// Runtime is one guest world, with its own types, statics, heap and code.
+// Runtime is a Guest as its owner and its compilers see it. No binding is given one.
 type Runtime struct {
-	Loader *types.Loader
-	Heap   *heap.Heap
+	*Guest
 
-	config Config
-	units  *link.Set
-	stubs  native.Stubs
-
-	methods      sparse[method]
-	bound        registry[*boundMethod]
-	codeMap      link.CodeMap[compiled]
-	dispatch     dispatcher
-	delegates    delegates
-	helpers      [importer.HelperCount]lazy[*types.Method]
-	statics      statics
-	frozen       frozen
-	fieldOffsets memo[namedField, int]
-	coreMethods  memo[namedMethod, *types.Method]
-	answerCaches memo[native.Addr, *answerCache] // by their slots
-	interned     internTable
-	inits        initializers
-	moduleInits  moduleInitializers
-	queue        tier.Queue
-	cache        *codecache.Cache // or nil
-	world        world
-	life         lifetime
-	started      atomic.Int32                // threads that the guest has running
-	charged      atomic.Int64                // bytes outside the heap and the units
-	constructors memo[string, *types.Method] // of exceptions, by class
-	exception    lazy[exceptionLayout]
-	traceArray   lazy[*types.Type]
-	states       sync.Map // reflect.Type to its one value
-
-	linker   native.Linker
-	owner    native.Addr // a number that no other runtime has had
-	visitors visitors
-
-	firstCompiles compileCounter
-	finalizable   chan struct{}
+	queue tier.Queue
+	cache *codecache.Cache // or nil
 }
 
 // New makes a runtime that can load and compile. Start or Run lets it execute.
 func New(config Config) (rt *Runtime, err error) {
-	rt = &Runtime{config: config, owner: native.Addr(lastOwner.Add(1)), finalizable: make(chan struct{}, 1)}
+	rt = new(Runtime)
+	rt.Guest = &Guest{runtime: rt, config: config, owner: native.Addr(lastOwner.Add(1)), finalizable: make(chan struct{}, 1)}
 	rt.world.changed.L, rt.life.done, rt.life.users = &rt.world.mu, make(chan struct{}), 1
 	rt.queue.WhileAlive = rt.WhileAlive
 	if rt.units, err = link.NewSet(); err != nil {
@@ -110,7 +72,7 @@ func New(config Config) (rt *Runtime, err error) {
 
 func (rt *Runtime) load() (err error) {
 	defer types.Catch(&err)
-	rt.dispatch.init(rt)
+	rt.dispatch.init(rt.Guest)
 	rt.Loader, err = types.NewLoader(types.Config{
 		Unit: rt.Permanent(), Core: rt.config.Core, Find: rt.config.Find, MustAsk: rt.mustAsk, MissingHint: rt.config.MissingHint,
 		Virtuals: rt.dispatch.lazyVirtuals, Dispatch: rt.dispatch.emptyTable,
@@ -119,45 +81,4 @@ func (rt *Runtime) load() (err error) {
 		rt.Static(rt.Loader.Known.String.Field("Empty")).Addr.Store(rt.FrozenString(""))
 	}
 	return err
-}
-
-// Data returns zeroed native memory that lasts as long as the runtime.
-func (rt *Runtime) Data(size, align int) native.Addr { return rt.Permanent().Alloc(size, align) }
-
-// CString returns NUL-terminated text that lasts as long as the runtime.
-func (rt *Runtime) CString(text string) native.Addr {
-	return rt.Permanent().Copy([]byte(text+"\x00"), 1)
-}
-
-// State returns the runtime's one T, which starts as zero. Bindings keep their state in it.
-func State[T any](rt *Runtime) *T {
-	key := reflect.TypeFor[T]()
-	state, ok := rt.states.Load(key)
-	if !ok {
-		state, _ = rt.states.LoadOrStore(key, new(T))
-	}
-	return state.(*T)
-}
-
-// CoreType returns a type of the core library by its namespace and name, as in "System.Guid".
-func (rt *Runtime) CoreType(name string) *types.Type {
-	dot := strings.LastIndexByte(name, '.')
-	return rt.Loader.CoreType(name[:dot], name[dot+1:])
-}
-
-// CoreMethod returns a method of the core library by its number of parameters.
-func (rt *Runtime) CoreMethod(typeName, name string, params int) *types.Method {
-	return rt.coreMethods.get(namedMethod{typeName, name, params}, func() *types.Method {
-		m := rt.CoreType(typeName).Method(name, params)
-		if m == nil {
-			message := fmt.Sprintf("The core library has no method %s.%s with %d parameters.", typeName, name, params)
-			panic(&types.Error{Kind: types.MissingMethod, Message: message})
-		}
-		return m
-	})
-}
-
-type namedMethod struct {
-	typeName, name string
-	params         int
 }

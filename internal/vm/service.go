@@ -12,7 +12,7 @@ import (
 // serve does what the guest left native code for, and readies a.registers to go on.
 func (t *Thread) serve(a *activation) {
 	ctx := a.registers
-	request, operands := ctx.Request(), t.Block.Operands
+	request, operands := ctx.Request(), t.block.Operands
 	switch request.Service() {
 	case abi.ServiceBinding:
 		t.callBinding(a, t.bound.all()[request.Payload()])

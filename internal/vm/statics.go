@@ -41,8 +41,8 @@ func newStatic(u *link.Unit, shape *abi.Shape) native.Addr {
 }
 
 // Static returns the address of a static field that is not thread-static.
-func (rt *Runtime) Static(f *types.Field) *codeinfo.Symbol {
-	return rt.statics.addresses.getIn(f.Owner.Unit, f, func() *codeinfo.Symbol {
+func (g *Guest) Static(f *types.Field) *codeinfo.Symbol {
+	return g.statics.addresses.getIn(f.Owner.Unit, f, func() *codeinfo.Symbol {
 		s := &codeinfo.Symbol{Kind: codeinfo.SymbolStatic, Of: f}
 		if f.HasRVA() {
 			s.Addr = native.AddrOfBytes(f.Data())
@@ -54,12 +54,14 @@ func (rt *Runtime) Static(f *types.Field) *codeinfo.Symbol {
 }
 
 // ThreadStatic returns a thread-static field's offset from the thread block.
-func (rt *Runtime) ThreadStatic(f *types.Field) int32 {
-	s, u := &rt.statics, f.Owner.Unit
+func (rt *Runtime) ThreadStatic(f *types.Field) int32 { return rt.threadOffset(f) }
+
+func (g *Guest) threadOffset(f *types.Field) int32 {
+	s, u := &g.statics, f.Owner.Unit
 	return s.offsets.getIn(u, f, func() int32 {
 		shape := f.Type().Shape()
 		offset := s.reserve(f, shape)
-		u.OnFree(func() { rt.vacate(u, offset, shape) })
+		u.OnFree(func() { g.vacate(u, offset, shape) })
 		return offset
 	})
 }
@@ -88,11 +90,11 @@ func (s *statics) reserve(f *types.Field, shape *abi.Shape) int32 {
 }
 
 // vacate undoes reserve for a field of a unit that is being freed.
-func (rt *Runtime) vacate(u *link.Unit, offset int32, shape *abi.Shape) {
-	for _, t := range rt.world.threads {
+func (g *Guest) vacate(u *link.Unit, offset int32, shape *abi.Shape) {
+	for _, t := range g.world.threads {
 		clear(t.stackTop().Add(int(offset)).Bytes(int(shape.Size)))
 	}
-	s, key := &rt.statics, extent{shape.Size, shape.Align}
+	s, key := &g.statics, extent{shape.Size, shape.Align}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.threadRoots, u)
@@ -102,7 +104,7 @@ func (rt *Runtime) vacate(u *link.Unit, offset int32, shape *abi.Shape) {
 // StaticAddress returns where this thread finds any static field.
 func (t *Thread) StaticAddress(f *types.Field) native.Addr {
 	if f.IsThreadStatic() {
-		return t.stackTop().Add(int(t.ThreadStatic(f)))
+		return t.stackTop().Add(int(t.threadOffset(f)))
 	}
 	return t.Static(f).Addr
 }

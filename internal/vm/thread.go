@@ -22,11 +22,10 @@ const (
 	maxThreads        = 8000 // Go ends a process that has 10,000
 )
 
-// Thread is a guest thread: a goroutine, and a stack outside Go's heap.
+// Thread is a guest thread: a goroutine, and a stack outside Go's heap. Its methods are
+// what code that runs on it may do. Only a Runtime can enter or discard one.
 type Thread struct {
-	*Runtime
-	// Block is the state that generated code reaches.
-	Block *native.Thread
+	*Guest
 	// Managed is the thread's System.Threading.Thread, if it has one. It is a root.
 	Managed abi.Object
 	// Local is for the class library's bindings, and Host for whatever embeds the runtime.
@@ -39,6 +38,7 @@ type Thread struct {
 	// ActivityID is the GUID that EventSource keeps for the thread.
 	ActivityID [16]byte
 
+	block       *native.Thread // the state that generated code reaches
 	mapping     native.Addr
 	stackBytes  int
 	stackLimit  native.Addr // where the stack overflows
@@ -60,7 +60,7 @@ type Thread struct {
 	makingExceptions int
 	announcing       int           // how many first-chance handlers are running
 	trace            []native.Addr // the return addresses that throws have passed and not yet recorded
-	awaited          *initializer  // guarded by Runtime.inits.mu
+	awaited          *initializer  // guarded by Guest.inits.mu
 }
 
 // ValueRoots is a run of words that hold references or byrefs.
@@ -71,33 +71,35 @@ type ValueRoots struct {
 
 // NewThread makes a thread for the guest, which must then be started. A
 // stackBytes of 0 asks for the default.
-func (rt *Runtime) NewThread(stackBytes int) (*Thread, error) {
-	started := int(rt.started.Add(1))
-	if limit := rt.config.Limits.Threads; limit != 0 && started > limit {
-		rt.Terminate(fmt.Errorf("%w of %d", ErrThreadLimit, limit))
+func (g *Guest) NewThread(stackBytes int) (*Thread, error) {
+	started := int(g.started.Add(1))
+	if limit := g.config.Limits.Threads; limit != 0 && started > limit {
+		g.Terminate(fmt.Errorf("%w of %d", ErrThreadLimit, limit))
 	}
-	t, err := rt.NewHostThread(stackBytes)
+	t, err := g.newThread(stackBytes)
 	if err != nil {
-		rt.started.Add(-1)
+		g.started.Add(-1)
 	}
 	return t, err
 }
 
 // NewHostThread makes a thread that the host's goroutines take turns to Enter.
 // It must be discarded.
-func (rt *Runtime) NewHostThread(stackBytes int) (*Thread, error) {
-	if !rt.hold() {
-		return nil, rt.Err()
+func (rt *Runtime) NewHostThread(stackBytes int) (*Thread, error) { return rt.newThread(stackBytes) }
+
+func (g *Guest) newThread(stackBytes int) (*Thread, error) {
+	if !g.hold() {
+		return nil, g.Err()
 	}
-	limit := rt.config.Limits.Stack
+	limit := g.config.Limits.Stack
 	stackBytes = cmp.Or(stackBytes, limit, defaultStackBytes)
 	stackBytes = max(min(stackBytes, cmp.Or(limit, stackBytes)), minStackBytes)
-	t := &Thread{Runtime: rt, stackBytes: guardBytes + native.AlignUp(stackBytes, native.PageBytes)}
+	t := &Thread{Guest: g, stackBytes: guardBytes + native.AlignUp(stackBytes, native.PageBytes)}
 	if err := t.attach(); err != nil {
-		rt.drop()
+		g.drop()
 		return nil, err
 	}
-	rt.Charge(stackStep)
+	g.Charge(stackStep)
 	return t, nil
 }
 
@@ -115,12 +117,12 @@ func (t *Thread) attach() (err error) {
 		t.unmap()
 		return err
 	}
-	t.Block = native.At[native.Thread](t.stackTop())
+	t.block = native.At[native.Thread](t.stackTop())
 	t.stackLimit, t.stackMark = t.mapping+guardBytes+stackReserve, t.stackTop()-stackStep
-	t.Block.StackLimit, t.Block.StackFloor, t.Block.Stubs = t.stackMark, t.stackLimit, t.stubs
-	t.Block.Owner, t.Block.ErrnoAt = t.owner, native.AddrOf(&t.Block.Errno)
-	native.AddStack(t.Block, t.stackBytes)
-	t.Heap.Attach(t.Block)
+	t.block.StackLimit, t.block.StackFloor, t.block.Stubs = t.stackMark, t.stackLimit, t.stubs
+	t.block.Owner, t.block.ErrnoAt = t.owner, native.AddrOf(&t.block.Errno)
+	native.AddStack(t.block, t.stackBytes)
+	t.heap.Attach(t.block)
 	w.threads = append(w.threads, t)
 	return nil
 }
@@ -129,21 +131,35 @@ func (t *Thread) stackTop() native.Addr { return t.mapping.Add(t.stackBytes) }
 
 func (t *Thread) unmap() { native.Unmap(t.mapping, t.stackBytes+threadBlockBytes) }
 
+// Errno returns what guest code finds in errno.
+func (t *Thread) Errno() int32 { return t.block.Errno }
+
+// SetErrno changes that.
+func (t *Thread) SetErrno(errno int32) { t.block.Errno = errno }
+
+// SetID gives the thread the nonzero number under which it owns thin locks.
+func (t *Thread) SetID(id native.Addr) { t.block.ID = id }
+
+// FreeBlocks returns the word in which malloc keeps the address of the thread's batches.
+func (t *Thread) FreeBlocks() *native.Addr { return &t.block.FreeBlocks }
+
 // OnEnd has f run as the thread before it is discarded, unless the runtime has ended by then.
 func (t *Thread) OnEnd(f func()) { t.atEnd = append(t.atEnd, f) }
 
 // Discard releases a thread that nothing has entered.
-func (t *Thread) Discard() {
+func (*Runtime) Discard(t *Thread) { t.discard() }
+
+func (t *Thread) discard() {
 	for _, f := range t.atEnd {
-		t.Enter(f)
+		t.enter(f)
 	}
 	w := &t.world
 	w.mu.Lock()
-	t.Heap.Detach(t.Block)
+	t.heap.Detach(t.block)
 	w.threads = slices.DeleteFunc(w.threads, func(other *Thread) bool { return other == t })
 	w.mu.Unlock()
 	t.Charge(-int(t.stackTop() - t.stackMark))
-	native.RemoveStack(t.Block, t.stackBytes)
+	native.RemoveStack(t.block, t.stackBytes)
 	t.unmap()
 	t.drop()
 }
@@ -152,16 +168,18 @@ func (t *Thread) Discard() {
 func (t *Thread) Start(body func()) {
 	t.ownsGoroutine = true
 	go func() {
-		defer t.Discard()
+		defer t.discard()
 		defer t.started.Add(-1)
-		t.Enter(body)
+		t.enter(body)
 	}()
 }
 
-// Enter runs body as the thread, on this goroutine. The thread must be idle, or
+// Enter runs body as t, on this goroutine. The thread must be idle, or
 // be Blocking on this same goroutine. An exception that leaves body is
 // unhandled. If the runtime ends, Enter returns early.
-func (t *Thread) Enter(body func()) {
+func (*Runtime) Enter(t *Thread, body func()) { t.enter(body) }
+
+func (t *Thread) enter(body func()) {
 	defer t.leave(t.state.Load(), len(t.kept), debug.SetPanicOnFault(true))
 	t.unpark()
 	if err := t.Try(body); err != nil {

@@ -16,8 +16,8 @@ const earlierThrow = 1
 // maxTrace bounds the addresses in one trace, lest rethrowing in a loop take quadratic time.
 const maxTrace = 4096
 
-func (rt *Runtime) traceOf(exception abi.Object) []native.Addr {
-	return traceEntries((exception + rt.exceptionLayout().trace).Load())
+func (g *Guest) traceOf(exception abi.Object) []native.Addr {
+	return traceEntries((exception + g.exceptionLayout().trace).Load())
 }
 
 func traceEntries(array abi.Object) []native.Addr {
@@ -27,20 +27,20 @@ func traceEntries(array abi.Object) []native.Addr {
 	return native.Slice[native.Addr](abi.Elements(array), abi.Length(array))
 }
 
-func (rt *Runtime) traceClass() *types.Type {
-	return rt.traceArray.get(func() *types.Type { return rt.Loader.FunctionPointer(rt.Loader.NewSignature(nil, nil)).Vector() })
+func (g *Guest) traceClass() *types.Type {
+	return g.traceArray.get(func() *types.Type { return g.Loader.FunctionPointer(g.Loader.NewSignature(nil, nil)).Vector() })
 }
 
 // StackTraceOf returns the frames that an Exception has passed through.
-func (rt *Runtime) StackTraceOf(exception abi.Object) []Frame {
-	return rt.FramesOf((exception + rt.exceptionLayout().trace).Load())
+func (g *Guest) StackTraceOf(exception abi.Object) []Frame {
+	return g.FramesOf((exception + g.exceptionLayout().trace).Load())
 }
 
 // FramesOf is StackTraceOf for the value of an Exception's _stackTrace.
-func (rt *Runtime) FramesOf(trace abi.Object) (frames []Frame) {
+func (g *Guest) FramesOf(trace abi.Object) (frames []Frame) {
 	for _, pc := range traceEntries(trace) {
 		if pc != earlierThrow {
-			frames = rt.codeMap.Find(pc).appendFrames(frames, pc)
+			frames = g.codeMap.Find(pc).appendFrames(frames, pc)
 		} else if len(frames) > 0 {
 			frames[len(frames)-1].EndsEarlierThrow = true
 		}
@@ -71,6 +71,6 @@ func (t *Thread) recordTrace(exception *abi.Object) {
 	if array != 0 {
 		entries := native.Slice[native.Addr](abi.Elements(array), length)
 		copy(entries[copy(entries, t.traceOf(*exception)):], passed)
-		t.Heap.WriteRef(*exception+t.exceptionLayout().trace, array)
+		t.heap.WriteRef(*exception+t.exceptionLayout().trace, array)
 	}
 }

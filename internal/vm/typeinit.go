@@ -23,7 +23,7 @@ type initializer struct {
 }
 
 // Initialized reports whether class has no type initializer left to run.
-func (rt *Runtime) Initialized(class *types.Type) bool {
+func (g *Guest) Initialized(class *types.Type) bool {
 	return class.Initializer() == nil || atomic.LoadUint32(&class.Table().Initialized) != 0
 }
 

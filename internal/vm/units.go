@@ -13,12 +13,12 @@ import (
 const leastUnitGrowth = 2 << 20
 
 // Permanent returns the unit that lasts as long as the runtime.
-func (rt *Runtime) Permanent() *link.Unit { return rt.units.Permanent }
+func (g *Guest) Permanent() *link.Unit { return g.units.Permanent }
 
 // NewUnit makes a collectible unit, and calls KeepUnit. Since only a full
 // collection frees units, it first runs one if they have grown enough.
 func (t *Thread) NewUnit() *link.Unit {
-	if growth := t.units.Growth(); growth > leastUnitGrowth && growth > (t.Heap.Stats().LiveBytes+t.units.Bytes())/4 {
+	if growth := t.units.Growth(); growth > leastUnitGrowth && growth > (t.heap.Stats().LiveBytes+t.units.Bytes())/4 {
 		t.Collect(true)
 	}
 	t.CheckMemory()
@@ -44,37 +44,37 @@ type lastingPointers struct {
 
 // FunctionPointer is Entry for an address that the program may hold for any time, unseen by
 // the collector. It does not keep m. Once m is unloaded, a call through it ends the runtime.
-func (rt *Runtime) FunctionPointer(m *types.Method) native.Addr {
-	entry := rt.Entry(m).Addr
+func (g *Guest) FunctionPointer(m *types.Method) native.Addr {
+	entry := g.Entry(m).Addr
 	if !m.Unit.Collectible() || IsUnmanagedCallersOnly(m) {
 		return entry
 	}
-	return State[lastingPointers](rt).byMethod.getIn(m.Unit, m, func() native.Addr {
-		cell, unloaded := rt.Data(8, 8), rt.Entry(rt.unloadedMethod()).Addr
+	return State[lastingPointers](g).byMethod.getIn(m.Unit, m, func() native.Addr {
+		cell, unloaded := g.Data(8, 8), g.Entry(g.unloadedMethod()).Addr
 		cell.Store(entry)
 		m.Unit.OnDeath(func() { cell.Store(unloaded) })
-		pointer := rt.Permanent().CopyCode(target.AppendJumpThrough(nil, cell), target.ThunkAlign)
-		rt.delegates.byEntry.getIn(m.Unit, pointer, func() *types.Method { return m })
+		pointer := g.Permanent().CopyCode(target.AppendJumpThrough(nil, cell), target.ThunkAlign)
+		g.delegates.byEntry.getIn(m.Unit, pointer, func() *types.Method { return m })
 		return pointer
 	})
 }
 
-func (rt *Runtime) unloadedMethod() *types.Method {
+func (g *Guest) unloadedMethod() *types.Method {
 	const name = "<Unloaded>"
-	return rt.delegates.stubs.get(stubKey{name: name}, func() *types.Method {
-		return rt.NewFunc(rt.Loader.Known.Object, name, rt.Loader.NewSignature(nil, nil), func(c *Call) {
+	return g.delegates.stubs.get(stubKey{name: name}, func() *types.Method {
+		return g.NewFunc(g.Loader.Known.Object, name, g.Loader.NewSignature(nil, nil), func(c *Call) {
 			c.Fatal(ErrCrashed, "Fatal error.\nA function pointer was called after its method had been unloaded.")
 		})
 	})
 }
 
 // forgetAddresses empties the caches that could take new code or types for those that are being freed.
-func (rt *Runtime) forgetAddresses() {
-	rt.codeMap.Forget()
-	for _, t := range rt.world.threads {
+func (g *Guest) forgetAddresses() {
+	g.codeMap.Forget()
+	for _, t := range g.world.threads {
 		t.sites = siteCache{}
 	}
-	for _, cache := range rt.answerCaches.values() {
+	for _, cache := range g.answerCaches.values() {
 		cache.empty()
 	}
 }

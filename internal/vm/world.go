@@ -37,8 +37,8 @@ type terminated struct{}
 func (w *world) interrupt(on bool) {
 	w.stopped.Store(on)
 	for _, t := range w.threads {
-		if t.Block.StackLimit = t.stackMark; on {
-			t.Block.StackLimit = ^native.Addr(0)
+		if t.block.StackLimit = t.stackMark; on {
+			t.block.StackLimit = ^native.Addr(0)
 		}
 	}
 	w.changed.Broadcast()
@@ -92,7 +92,7 @@ func (t *Thread) stopTheWorld(f func()) {
 	t.whenResumed(func() {
 		w := &t.world
 		w.interrupt(true)
-		if slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.Block.Tied != 0 && t.state.Load() == running }) {
+		if slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.block.Tied != 0 && t.state.Load() == running }) {
 			native.FenceAllThreads()
 		}
 		w.await(func() bool { return !slices.ContainsFunc(w.threads, (*Thread).holdsUpWorld) })

@@ -23,9 +23,9 @@ type state struct {
 	lastHash       atomic.Uint32
 }
 
-// Attach gives rt its standard streams.
-func Attach(rt *vm.Runtime, stdout, stderr io.Writer) {
-	s := vm.State[state](rt)
+// Attach gives g its standard streams.
+func Attach(g *vm.Guest, stdout, stderr io.Writer) {
+	s := vm.State[state](g)
 	s.stdout, s.stderr = cmp.Or(stdout, io.Discard), cmp.Or(stderr, io.Discard)
 }
 
@@ -76,7 +76,7 @@ func required(c *vm.Call, arg int) abi.Object {
 }
 
 func write(c *vm.Call) {
-	s := vm.State[state](c.Runtime)
+	s := vm.State[state](c.Guest)
 	to := s.stdout
 	if c.Bool(0) {
 		to = s.stderr
@@ -110,7 +110,7 @@ func typeName(c *vm.Call) {
 
 func identityHash(c *vm.Call) {
 	hash := native.At[uint32](c.Object(0).Add(abi.HashOffset))
-	atomic.CompareAndSwapUint32(hash, 0, vm.State[state](c.Runtime).lastHash.Add(1))
+	atomic.CompareAndSwapUint32(hash, 0, vm.State[state](c.Guest).lastHash.Add(1))
 	c.ReturnInt(int(*hash))
 }
 

@@ -27,7 +27,7 @@ const entryBytes = 256
 type builders struct{ sync.Map }
 
 func builderOf(c *vm.Call) *builder {
-	b, ok := vm.State[builders](c.Runtime).Load(int(c.Part(0, 1)))
+	b, ok := vm.State[builders](c.Guest).Load(int(c.Part(0, 1)))
 	if !ok {
 		c.Throw("System.InvalidOperationException", "The module is not dynamic.")
 	}
@@ -61,7 +61,7 @@ func createAssembly(c *vm.Call) {
 	out.Add(metadata.TableAssembly, append([]uint32{cmp.Or(uint32(c.Int(hashAlgorithm)), sha1)}, identity(out, name)...)...)
 
 	m := c.Loader.AddPrivate(out.Image, unit)
-	all := vm.State[builders](c.Runtime)
+	all := vm.State[builders](c.Guest)
 	all.Store(m.ID, &builder{target: m, out: out, references: map[assemblyKey]metadata.Token{}})
 	unit.OnFree(func() { all.Delete(m.ID) })
 	reflection.Adopt(c, c.Addr(context).Load(), m)

@@ -55,35 +55,35 @@ func Bind(b *vm.Bindings) {
 	b.IL("System.Math::ModF", modf("stind.r8"))
 	b.IL("System.MathF::ModF", modf("stind.r4"))
 	for name, store := range map[string]string{"System.Math::SinCos(double,double*,double*)": "stind.r8", "System.MathF::SinCos(float,float*,float*)": "stind.r4"} {
-		b.IL(name, func(_ *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+		b.IL(name, func(_ *vm.Guest, m *types.Method, code *ilgen.Builder) {
 			code.Emit("ldarg.1; ldarg.0; call $;"+store, m.Owner.Method("Sin", 1))
 			code.Emit("ldarg.2; ldarg.0; call $;"+store+"; ret", m.Owner.Method("Cos", 1))
 		})
 	}
 }
 
-func (f function) compile(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+func (f function) compile(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
 	params := len(m.Sig().Params)
-	if translate(rt, code, params, f.common); f.rare == nil {
+	if translate(g, code, params, f.common); f.rare == nil {
 		return
 	}
-	rare := rt.NewLazyStub(m.Owner, "<"+f.name+">", m.Sig(), func(code *ilgen.Builder) { translate(rt, code, params, f.rare()) })
+	rare := g.NewLazyStub(m.Owner, "<"+f.name+">", m.Sig(), func(code *ilgen.Builder) { translate(g, code, params, f.rare()) })
 	rare.ImplFlags |= metadata.ImplNoInlining
 	code.Emit(declined + ":")
 	code.LoadArgs(0, params)
 	code.Emit("call $; ret", rare)
 }
 
-func viaDouble(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+func viaDouble(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
 	for i := range m.Sig().Params {
 		code.Emit("ldarg $; conv.r8", i)
 	}
-	code.Emit("call $; conv.r4; ret", rt.CoreMethod("System.Math", m.Name, len(m.Sig().Params)))
+	code.Emit("call $; conv.r4; ret", g.CoreMethod("System.Math", m.Name, len(m.Sig().Params)))
 }
 
 // modf stores the whole part and returns the fraction, which has the argument's sign even if it is zero.
-func modf(store string) func(*vm.Runtime, *types.Method, *ilgen.Builder) {
-	return func(_ *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+func modf(store string) func(*vm.Guest, *types.Method, *ilgen.Builder) {
+	return func(_ *vm.Guest, m *types.Method, code *ilgen.Builder) {
 		number := m.Sig().Result
 		code.Locals(number, number)
 		code.Emit("ldarg.1; ldarg.0; call $; dup; stloc.0;"+store, m.Owner.FindMethod("Truncate", number))

@@ -13,7 +13,7 @@ import (
 
 // A translator writes the IL of a formula.
 type translator struct {
-	rt        *vm.Runtime
+	guest     *vm.Guest
 	code      *ilgen.Builder
 	source    scanner.Scanner
 	token     rune
@@ -25,8 +25,8 @@ type translator struct {
 // declined is the label to which a formula sends the arguments that it declines.
 const declined = "declined"
 
-func translate(rt *vm.Runtime, code *ilgen.Builder, params int, formula string) {
-	t := &translator{rt: rt, code: code, variables: map[string]int{}}
+func translate(g *vm.Guest, code *ilgen.Builder, params int, formula string) {
+	t := &translator{guest: g, code: code, variables: map[string]int{}}
 	for i, name := range []string{"x", "y"}[:params] {
 		code.Emit("ldarg $", i)
 		t.assign(name)
@@ -83,7 +83,7 @@ func (t *translator) next() string {
 func (t *translator) assign(name string) {
 	if _, ok := t.variables[name]; !ok {
 		t.variables[name] = len(t.variables)
-		if known := &t.rt.Loader.Known; name[0] == 'i' {
+		if known := &t.guest.Loader.Known; name[0] == 'i' {
 			t.code.Locals(known.Int64)
 		} else {
 			t.code.Locals(known.Double)
@@ -158,23 +158,23 @@ func (t *translator) operand() {
 }
 
 func (t *translator) call(name string) {
-	double := t.rt.Loader.Known.Double
+	double := t.guest.Loader.Known.Double
 	switch name {
 	case "abs":
-		t.code.Emit("call $", t.rt.CoreType("System.Math").FindMethod("Abs", double))
+		t.code.Emit("call $", t.guest.CoreType("System.Math").FindMethod("Abs", double))
 	case "round":
-		t.code.Emit("call $", t.rt.CoreType("System.Math").FindMethod("Round", double))
+		t.code.Emit("call $", t.guest.CoreType("System.Math").FindMethod("Round", double))
 	case "sqrt":
-		t.code.Emit("call $", t.rt.CoreMethod("System.Math", "Sqrt", 1))
+		t.code.Emit("call $", t.guest.CoreMethod("System.Math", "Sqrt", 1))
 	case "fma":
-		t.code.Emit("call $", t.rt.CoreMethod("System.Math", "FusedMultiplyAdd", 3))
+		t.code.Emit("call $", t.guest.CoreMethod("System.Math", "FusedMultiplyAdd", 3))
 	case "bits":
-		t.code.Emit("call $", t.rt.CoreMethod("System.BitConverter", "DoubleToInt64Bits", 1))
+		t.code.Emit("call $", t.guest.CoreMethod("System.BitConverter", "DoubleToInt64Bits", 1))
 	case "frombits":
-		t.code.Emit("call $", t.rt.CoreMethod("System.BitConverter", "Int64BitsToDouble", 1))
+		t.code.Emit("call $", t.guest.CoreMethod("System.BitConverter", "Int64BitsToDouble", 1))
 	case "copysign":
 		// The sign bit of the second, and the others of the first.
-		bits := t.rt.CoreMethod("System.BitConverter", "DoubleToInt64Bits", 1)
+		bits := t.guest.CoreMethod("System.BitConverter", "DoubleToInt64Bits", 1)
 		t.code.Emit("call $; ldc.i8 $; and", bits, int64(math.MinInt64))
 		t.assign("isign")
 		t.code.Emit("call $bits; ldc.i8 $magnitude; and; ldloc $sign; or", ilgen.Named{
@@ -187,7 +187,7 @@ func (t *translator) call(name string) {
 		t.code.Emit("conv.r8")
 	default:
 		name, low := strings.CutSuffix(name, "Low")
-		t.code.Emit("ldc.i4.4; shl; call $; add; conv.i; ldc.i4 $; add; ldind.r8", t.rt.Table(name, func() []byte {
+		t.code.Emit("ldc.i4.4; shl; call $; add; conv.i; ldc.i4 $; add; ldind.r8", t.guest.Table(name, func() []byte {
 			data, _ := binary.Append(nil, binary.LittleEndian, tables[name]())
 			return data
 		}), 8*int(vm.Bool(low)))

@@ -25,9 +25,9 @@ const (
 
 type state struct{ defaultLocale locale.ID }
 
-// Attach sets rt's default culture. As on .NET, what the guest later does to its environment has no effect on it.
-func Attach(rt *vm.Runtime, environment []string) {
-	vm.State[state](rt).defaultLocale = locale.FromEnvironment(environment)
+// Attach sets g's default culture. As on .NET, what the guest later does to its environment has no effect on it.
+func Attach(g *vm.Guest, environment []string) {
+	vm.State[state](g).defaultLocale = locale.FromEnvironment(environment)
 }
 
 // Bind adds the functions of System.Globalization.Native that deal with locales.
@@ -38,7 +38,7 @@ func Bind(b *vm.Bindings) {
 	b.Text("System.Globalization.GlobalizationMode::TryGetAppLocalIcuSwitchValue", "ldc.i4.0; ret")
 
 	b.Import(prefix+"GetDefaultLocaleName", func(c *vm.Call) {
-		name := vm.State[state](c.Runtime).defaultLocale.Base()
+		name := vm.State[state](c.Guest).defaultLocale.Base()
 		if name == locale.POSIX.Base() {
 			name = "" // the invariant culture
 		}
@@ -62,7 +62,7 @@ func Bind(b *vm.Bindings) {
 // consoleCharset returns what follows the dot in the locale's name, or null. As IL, it alone would start up cultures
 // in a program that only writes text.
 func consoleCharset(c *vm.Call) {
-	for _, name := range locale.Settings(posix.SystemOf(c.Runtime).Environ) {
+	for _, name := range locale.Settings(posix.SystemOf(c.Guest).Environ) {
 		if strings.TrimSpace(name) == "" {
 			continue
 		}
@@ -79,7 +79,7 @@ func cultureName(name string) string { return strings.ReplaceAll(name, "_", "-")
 // localeAt fails for an argument that is no well-formed name.
 func localeAt(c *vm.Call, arg int) (locale.Locale, bool) {
 	id, ok := locale.Parse(c.Addr(arg).WideString())
-	return locale.Locale{ID: id, Default: vm.State[state](c.Runtime).defaultLocale}, ok
+	return locale.Locale{ID: id, Default: vm.State[state](c.Guest).defaultLocale}, ok
 }
 
 // put writes text and a NUL to the buffer at an argument, if they fit in the length at the next.

@@ -88,9 +88,9 @@ func (s *stub) anyBuffer() form {
 	known, wide := &s.Loader.Known, s.wide
 	choose := s.NewPure(s.owner, "<ConverterOf>", s.Loader.NewSignature(nil, known.IntPtr, known.Object), func(c *vm.Call) {
 		class := c.TypeOf(c.Object(0))
-		if class.IsValueType() || !hasLayout(class) || !structureOf(c.Runtime, class).blittable {
-			c.Return(cached(&vm.State[state](c.Runtime).converters, class.Unit, bufferKey{class, wide}, func() native.Addr {
-				return converter(c.Runtime, class, bufferFor(c, class, wide))
+		if class.IsValueType() || !hasLayout(class) || !structureOf(c.Guest, class).blittable {
+			c.Return(cached(&vm.State[state](c.Guest).converters, class.Unit, bufferKey{class, wide}, func() native.Addr {
+				return converter(c.Guest, class, bufferFor(c, class, wide))
 			}))
 		}
 	})
@@ -109,7 +109,7 @@ func (s *stub) anyBuffer() form {
 }
 
 func bufferFor(c *vm.Call, class *types.Type, wide bool) form {
-	l := layouter{Runtime: c.Runtime}
+	l := layouter{Guest: c.Guest}
 	switch {
 	case class == c.Loader.Known.String:
 		f := l.textPointer(encodingOf(marshalAs{}, wide, ""))

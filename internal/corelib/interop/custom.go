@@ -46,7 +46,7 @@ func customMarshaler(t *vm.Thread, scope *types.Type, as marshalAs, contract *ty
 	found := t.Invoke(t.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeReferencedByCustomAttribute", 2), name, module)
 	class := t.Loader.TypeOf(t.FieldOf(found, "m_handle").Load())
 
-	return cached(&vm.State[state](t.Runtime).marshalers, class.Unit, marshalerKey{class, as.cookie}, func() native.Addr {
+	return cached(&vm.State[state](t.Guest).marshalers, class.Unit, marshalerKey{class, as.cookie}, func() native.Addr {
 		instance, root := getInstance(t, class, as.cookie, contract), class.Unit.NewRoot()
 		root.Store(instance)
 		return root

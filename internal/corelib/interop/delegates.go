@@ -82,7 +82,7 @@ func exportFor(t *vm.Thread, delegate abi.Object) *export {
 	}
 	t.Keep(&delegate)
 	hash := t.Invoke(t.CoreMethod(compilerServices+".RuntimeHelpers", "GetHashCode", 1), delegate)
-	cs := &vm.State[state](t.Runtime).callbacks
+	cs := &vm.State[state](t.Guest).callbacks
 	c := cs.claim(t, delegate, hash, nil)
 	if c == nil {
 		// Making a handle can throw, and so cannot be done under the lock.
@@ -160,7 +160,7 @@ func delegateFor(t *vm.Thread, function native.Addr, class *types.Type) abi.Obje
 	if function == 0 {
 		return 0
 	}
-	if original := vm.State[state](t.Runtime).callbacks.delegateAt(function); original != 0 {
+	if original := vm.State[state](t.Guest).callbacks.delegateAt(function); original != 0 {
 		return original
 	}
 	if !class.IsDelegate() {
@@ -172,7 +172,7 @@ func delegateFor(t *vm.Thread, function native.Addr, class *types.Type) abi.Obje
 		t.BindDelegate(delegate, 0, m)
 		return delegate
 	}
-	code, delegate := t.Entry(delegateCaller(t.Runtime, class)).Addr, t.New(class)
+	code, delegate := t.Entry(delegateCaller(t.Guest, class)).Addr, t.New(class)
 	t.Heap.WriteRef(delegate+abi.DelegateTarget, delegate)
 	(delegate + abi.DelegateCode).Store(code)
 	(delegate + abi.DelegateAux).Store(function)
@@ -181,12 +181,12 @@ func delegateFor(t *vm.Thread, function native.Addr, class *types.Type) abi.Obje
 }
 
 // delegateCaller returns the Code of a class's delegates that call C.
-func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
-	return cached(&vm.State[state](rt).callers, class.Unit, class, func() *types.Method {
+func delegateCaller(g *vm.Guest, class *types.Type) *types.Method {
+	return cached(&vm.State[state](g).callers, class.Unit, class, func() *types.Method {
 		invoke := vm.InvokeMethod(class)
-		return rt.NewDeferredStub(class, "<CallC>", invoke.Sig(), func() *types.Body {
-			return indirectBody(rt, class, invokedBy(invoke), 1, func(s *stub) {
-				s.Emit("ldarg.0; ldfld $", rt.CoreType("System.Delegate").Field("_methodPtrAux"))
+		return g.NewDeferredStub(class, "<CallC>", invoke.Sig(), func() *types.Body {
+			return indirectBody(g, class, invokedBy(invoke), 1, func(s *stub) {
+				s.Emit("ldarg.0; ldfld $", g.CoreType("System.Delegate").Field("_methodPtrAux"))
 			})
 		})
 	})
@@ -194,16 +194,16 @@ func delegateCaller(rt *vm.Runtime, class *types.Type) *types.Method {
 
 // delegateCallback returns the Code of a class's callbacks, whose Argument is the handle.
 func delegateCallback(t *vm.Thread, class *types.Type) *types.Method {
-	rt := t.Runtime
-	return cached(&vm.State[state](rt).callbackStubs, class.Unit, class, func() *types.Method {
-		class.Unit.OnFree(func() { vm.State[state](rt).callbacks.forget(class) })
+	g := t.Guest
+	return cached(&vm.State[state](g).callbackStubs, class.Unit, class, func() *types.Method {
+		class.Unit.OnFree(func() { vm.State[state](g).callbacks.forget(class) })
 		invoke := vm.InvokeMethod(class)
-		newStub(rt, class, invokedBy(invoke), true).check(t) // for C could not take the exception
-		collected := rt.NewFunc(class, "<Collected>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) {
+		newStub(g, class, invokedBy(invoke), true).check(t) // for C could not take the exception
+		collected := g.NewFunc(class, "<Collected>", g.Loader.NewSignature(nil, nil), func(c *vm.Call) {
 			c.Fatal(vm.ErrFailFast, "Process terminated.\nA callback was made on a garbage collected delegate of type '"+
 				class.Module.Name+"!"+class.FullName()+"::Invoke'.")
 		})
-		return callbackStub(rt, invoke, func() function { return invokedBy(invoke) }, func(s *stub) {
+		return callbackStub(g, invoke, func() function { return invokedBy(invoke) }, func(s *stub) {
 			s.Emit("ldarg.1; ldind.ref; dup; brtrue alive; call $; alive:", collected)
 		})
 	})

@@ -78,7 +78,7 @@ func typeArg(c *vm.Call, arg int) *types.Type { return c.Loader.TypeOf(c.Part(ar
 
 // measured is structureOf with the exception that SizeOf and OffsetOf throw.
 func measured(c *vm.Call, t *types.Type) (s *structure) {
-	if !hasLayout(t) || c.Try(func() { s = structureOf(c.Runtime, t) }) != nil {
+	if !hasLayout(t) || c.Try(func() { s = structureOf(c.Guest, t) }) != nil {
 		c.Throw("System.ArgumentException",
 			"Type '%s' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.", t.FullName())
 	}
@@ -91,10 +91,10 @@ func structureStub(c *vm.Call) {
 	if !hasLayout(class) {
 		return
 	}
-	s := structureOf(c.Runtime, class)
+	s := structureOf(c.Guest, class)
 	c.Addr(1).Store(0)
 	if !s.blittable {
-		c.Addr(1).Store(cached(&vm.State[state](c.Runtime).converters, class.Unit, s, func() native.Addr { return converter(c.Runtime, class, s.form) }))
+		c.Addr(1).Store(cached(&vm.State[state](c.Guest).converters, class.Unit, s, func() native.Addr { return converter(c.Guest, class, s.form) }))
 	}
 	c.Addr(2).Store(native.Addr(s.size))
 	c.ReturnBool(true)
@@ -106,7 +106,7 @@ func prelink(c *vm.Call) {
 	if !m.IsPInvoke() || !c.CallsC(m) {
 		return
 	}
-	newStub(c.Runtime, m.Owner, importedBy(m), false).check(c.Thread)
+	newStub(c.Guest, m.Owner, importedBy(m), false).check(c.Thread)
 	findImport(c.Thread, m)
 }
 
@@ -127,17 +127,17 @@ func exceptionCode(c *vm.Call) {
 // stubs is the vm.Interop.
 type stubs struct{}
 
-func (stubs) Import(rt *vm.Runtime, m *types.Method) *types.Body { return importBody(rt, m) }
+func (stubs) Import(g *vm.Guest, m *types.Method) *types.Body { return importBody(g, m) }
 
-func (stubs) ConvertFor(rt *vm.Runtime, m *types.Method) *types.Body {
+func (stubs) ConvertFor(g *vm.Guest, m *types.Method) *types.Body {
 	converts := func(t *types.Type) bool {
-		return t.IsReference() || t.Kind == types.ByRef || t == rt.Loader.Known.Boolean
+		return t.IsReference() || t.Kind == types.ByRef || t == g.Loader.Known.Boolean
 	}
 	row, _ := m.Owner.Module.Image.ImplMapOf(m.Token)
 	if sig := m.Sig(); row.Flags&metadata.PInvokeLastError == 0 && !converts(sig.Result) && !slices.ContainsFunc(sig.Params, converts) {
 		return nil
 	}
-	return boundImportBody(rt, m)
+	return boundImportBody(g, m)
 }
 
 type calliKey struct {
@@ -145,25 +145,25 @@ type calliKey struct {
 	pointer *types.Type
 }
 
-func (stubs) Caller(rt *vm.Runtime, module *types.Module, sig *types.Signature) *types.Method {
-	params, loader := sig.Arguments(), rt.Loader
+func (stubs) Caller(g *vm.Guest, module *types.Module, sig *types.Signature) *types.Method {
+	params, loader := sig.Arguments(), g.Loader
 	key := calliKey{module, loader.FunctionPointer(loader.NewSignature(nil, sig.Result, params...))}
-	return cached(&vm.State[state](rt).callers, link.Younger(module.Unit, key.pointer.Unit), key, func() *types.Method {
+	return cached(&vm.State[state](g).callers, link.Younger(module.Unit, key.pointer.Unit), key, func() *types.Method {
 		owner := module.GlobalType()
 		own := loader.NewSignature(nil, sig.Result, append(slices.Clone(params), loader.Known.IntPtr)...)
-		return rt.NewDeferredStub(owner, "<CallC>", own, func() *types.Body {
-			return indirectBody(rt, owner, newFunction(module, params, sig.Result), 0, func(s *stub) { s.Emit("ldarg $", len(params)) })
+		return g.NewDeferredStub(owner, "<CallC>", own, func() *types.Body {
+			return indirectBody(g, owner, newFunction(module, params, sig.Result), 0, func(s *stub) { s.Emit("ldarg $", len(params)) })
 		})
 	})
 }
 
-func (stubs) Callback(rt *vm.Runtime, m *types.Method) *types.Method {
+func (stubs) Callback(g *vm.Guest, m *types.Method) *types.Method {
 	describe := func() function {
 		f := newFunction(m.Owner.Module, m.Sig().Params, m.Sig().Result)
 		f.unconverted = true
 		return f
 	}
-	return callbackStub(rt, m, describe, func(*stub) {})
+	return callbackStub(g, m, describe, func(*stub) {})
 }
 
 func (stubs) Adopt(t *vm.Thread) { threading.AdoptVisitor(t) }

@@ -76,7 +76,7 @@ func symbol(t *vm.Thread, library native.Addr, name string) native.Addr {
 // mainProgram returns the handle that searches all global libraries. As under
 // dotnet, libm is one of those, which libraries that forgot to name it rely on.
 func mainProgram(t *vm.Thread) native.Addr {
-	main := &vm.State[state](t.Runtime).mainProgram
+	main := &vm.State[state](t.Guest).mainProgram
 	if main.Load() == 0 {
 		t.CallC("dlopen", cText(t, "libm.so.6"), rtldLazy|rtldGlobal)
 		main.Store(uintptr(t.CallC("dlopen", 0, rtldLazy)))
@@ -86,7 +86,7 @@ func mainProgram(t *vm.Thread) native.Addr {
 
 // findImport returns the function that a DllImport names, and leaves errno as it was.
 func findImport(t *vm.Thread, m *types.Method) native.Addr {
-	errno, img := t.Block.Errno, m.Owner.Module.Image
+	errno, img := t.Errno(), m.Owner.Module.Image
 	row, _ := img.ImplMapOf(m.Token)
 	if t.Linker() == nil { // perhaps the host meant to register the function
 		t.Throw("System.DllNotFoundException", "Unable to load shared library '%s' for '%s': %s", row.Library, row.Name, notGranted)
@@ -99,7 +99,7 @@ func findImport(t *vm.Thread, m *types.Method) native.Addr {
 	if address == 0 {
 		t.Throw("System.EntryPointNotFoundException", "Unable to find an entry point named '%s' in shared library '%s'.", row.Name, row.Library)
 	}
-	t.Block.Errno = errno
+	t.SetErrno(errno)
 	return address
 }
 
@@ -184,7 +184,7 @@ func (s *search) raiseEvent() native.Addr {
 
 // probeOnce remembers what a name led to, for the other imports of the same library.
 func (s *search) probeOnce() native.Addr {
-	found := &vm.State[state](s.Runtime).libraries
+	found := &vm.State[state](s.Guest).libraries
 	if library, ok := found.Load(s.name); ok {
 		return library.(native.Addr)
 	}

@@ -35,7 +35,7 @@ func typeLoadError(format string, args ...any) *types.Error {
 
 // A layouter finds forms. It runs no guest code, and fails with a TypeLoad error for a field that has none.
 type layouter struct {
-	*vm.Runtime
+	*vm.Guest
 	verbatim bool // runtime marshalling is disabled
 	depth    int
 }
@@ -45,12 +45,12 @@ type structureKey struct {
 	verbatim bool
 }
 
-func structureOf(rt *vm.Runtime, class *types.Type) *structure {
-	return layouter{Runtime: rt}.structure(class)
+func structureOf(g *vm.Guest, class *types.Type) *structure {
+	return layouter{Guest: g}.structure(class)
 }
 
 func (l layouter) structure(class *types.Type) *structure {
-	return cached(&vm.State[state](l.Runtime).structures, class.Unit, structureKey{class, l.verbatim}, func() *structure {
+	return cached(&vm.State[state](l.Guest).structures, class.Unit, structureKey{class, l.verbatim}, func() *structure {
 		l.depth++
 		if l.depth > types.MaxDepth {
 			panic(typeLoadError("Type '%s' cannot be marshaled as an unmanaged structure; "+

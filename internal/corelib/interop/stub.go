@@ -24,8 +24,8 @@ type stub struct {
 	returned   *parameter // nil for void
 }
 
-func newStub(rt *vm.Runtime, owner *types.Type, f function, fromC bool) *stub {
-	return &stub{writer: writer{rt: rt}, layouter: layouter{Runtime: rt, verbatim: f.unconverted}, function: f, owner: owner, fromC: fromC}
+func newStub(g *vm.Guest, owner *types.Type, f function, fromC bool) *stub {
+	return &stub{writer: writer{guest: g}, layouter: layouter{Guest: g, verbatim: f.unconverted}, function: f, owner: owner, fromC: fromC}
 }
 
 // write returns the IL that emit writes or, for a signature that cannot cross, IL that says why.

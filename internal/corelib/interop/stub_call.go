@@ -15,10 +15,10 @@ import (
 type callee func(result *types.Type, params []*types.Type)
 
 // importBody is the IL of a DllImport. The function's address is kept in a static field.
-func importBody(rt *vm.Runtime, m *types.Method) *types.Body {
-	s := newStub(rt, m.Owner, importedBy(m), false)
-	address := rt.Loader.NewStatic("<Address>"+m.Name, rt.Loader.Known.IntPtr)
-	link := rt.NewFunc(m.Owner, "<Link>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) {
+func importBody(g *vm.Guest, m *types.Method) *types.Body {
+	s := newStub(g, m.Owner, importedBy(m), false)
+	address := g.Loader.NewStatic("<Address>"+m.Name, g.Loader.Known.IntPtr)
+	link := g.NewFunc(m.Owner, "<Link>", g.Loader.NewSignature(nil, nil), func(c *vm.Call) {
 		c.Tie()
 		if slot := c.Static(address).Addr; slot.Load() == 0 {
 			slot.Store(findImport(c.Thread, m))
@@ -26,28 +26,28 @@ func importBody(rt *vm.Runtime, m *types.Method) *types.Body {
 	})
 	return s.write(0, func() {
 		s.Emit("ldsfld $address; call $thread; ldc.i4 $tied; add; ldind.i; and; brtrue linked; call $link; linked:",
-			ilgen.Named{"address": address, "thread": rt.ThreadBlockMethod(), "tied": abi.ThreadTied, "link": link})
+			ilgen.Named{"address": address, "thread": g.ThreadBlockMethod(), "tied": abi.ThreadTied, "link": link})
 		s.call(s.functionAt(func() { s.Emit("ldsfld $", address) }))
 	})
 }
 
 // boundImportBody converts the arguments of a function that ilk supplies in place of one of .NET's.
-func boundImportBody(rt *vm.Runtime, m *types.Method) *types.Body {
-	s := newStub(rt, m.Owner, importedBy(m), false)
+func boundImportBody(g *vm.Guest, m *types.Method) *types.Body {
+	s := newStub(g, m.Owner, importedBy(m), false)
 	return s.write(0, func() {
 		s.call(func(result *types.Type, params []*types.Type) {
-			s.Emit("call $", rt.BoundAs(m, rt.Loader.NewSignature(nil, result, params...)))
+			s.Emit("call $", g.BoundAs(m, g.Loader.NewSignature(nil, result, params...)))
 		})
 	})
 }
 
 // indirectBody is the IL of a call to the function whose address load pushes.
-func indirectBody(rt *vm.Runtime, owner *types.Type, f function, firstArg int, load func(*stub)) *types.Body {
-	s := newStub(rt, owner, f, false)
+func indirectBody(g *vm.Guest, owner *types.Type, f function, firstArg int, load func(*stub)) *types.Body {
+	s := newStub(g, owner, f, false)
 	return s.write(firstArg, func() {
-		tie := rt.NewFunc(owner, "<Tie>", rt.Loader.NewSignature(nil, nil), func(c *vm.Call) { c.Tie() })
+		tie := g.NewFunc(owner, "<Tie>", g.Loader.NewSignature(nil, nil), func(c *vm.Call) { c.Tie() })
 		s.Emit("call $thread; ldc.i4 $tied; add; ldind.i; brtrue tied; call $tie; tied:",
-			ilgen.Named{"thread": rt.ThreadBlockMethod(), "tied": abi.ThreadTied, "tie": tie})
+			ilgen.Named{"thread": g.ThreadBlockMethod(), "tied": abi.ThreadTied, "tie": tie})
 		s.call(s.functionAt(func() { load(s) }))
 	})
 }

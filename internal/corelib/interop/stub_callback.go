@@ -9,10 +9,10 @@ import (
 )
 
 // callbackStub makes the Code of a native.Callback. Receiver pushes what comes before the arguments, and target is then called.
-func callbackStub(rt *vm.Runtime, target *types.Method, describe func() function, receiver func(*stub)) *types.Method {
-	word := rt.Loader.Known.IntPtr
-	return rt.NewDeferredStub(target.Owner, "<Callback>", rt.Loader.NewSignature(nil, nil, word, word), func() *types.Body {
-		s := newStub(rt, target.Owner, describe(), true)
+func callbackStub(g *vm.Guest, target *types.Method, describe func() function, receiver func(*stub)) *types.Method {
+	word := g.Loader.Known.IntPtr
+	return g.NewDeferredStub(target.Owner, "<Callback>", g.Loader.NewSignature(nil, nil, word, word), func() *types.Body {
+		s := newStub(g, target.Owner, describe(), true)
 		return s.write(0, func() { s.callBack(target, receiver) })
 	})
 }

@@ -73,7 +73,7 @@ func inOrder(first, second step) step {
 // A writer builds IL that converts values.
 type writer struct {
 	ilgen.Builder
-	rt *vm.Runtime
+	guest *vm.Guest
 	// cleanup pushes the address of a stub's CleanupWorkListElement, or null outside a stub.
 	cleanup string
 }
@@ -103,7 +103,7 @@ func (w *writer) ifSet(at site, condition string, body func()) {
 
 // each runs a step on the elements of two arrays. Count is IL that pushes how many there are.
 func (w *writer) each(s step, first site, managedStride, rawStride int, count string) {
-	index, top, test := w.Local(w.rt.Loader.Known.IntPtr), w.Label(), w.Label()
+	index, top, test := w.Local(w.guest.Loader.Known.IntPtr), w.Label(), w.Label()
 	nth := func(address string, stride int) string {
 		return fmt.Sprintf("%s; ldloc %d; ldc.i4 %d; mul; add", address, index, stride)
 	}
@@ -114,8 +114,8 @@ func (w *writer) each(s step, first site, managedStride, rawStride int, count st
 
 // inside returns IL that pushes the address at an offset in the object that the site refers to.
 func (w *writer) inside(at site, offset int) string {
-	data := w.Local(w.rt.Loader.Known.Byte.ByRef())
-	w.emit(at, "{managed}; ldind.ref; ldflda $data; stloc $local", ilgen.Named{"data": w.rt.BoxedData(), "local": data})
+	data := w.Local(w.guest.Loader.Known.Byte.ByRef())
+	w.emit(at, "{managed}; ldind.ref; ldflda $data; stloc $local", ilgen.Named{"data": w.guest.BoxedData(), "local": data})
 	return offsetBy(fmt.Sprint("ldloc ", data), offset-abi.FieldsOffset)
 }
 
@@ -126,15 +126,15 @@ func (w *writer) newObject(at site, class *types.Type, length string) {
 		operands["construct"] = class.Method(".ctor", class.Rank)
 		create = length + "; conv.i4" + strings.Repeat("; ldc.i4.1", class.Rank-1) + "; newobj $construct"
 	} else if class.Kind != types.Vector {
-		operands["typeOf"] = w.rt.CoreMethod("System.Type", "GetTypeFromHandle", 1)
-		operands["allocate"] = w.rt.CoreMethod(compilerServices+".RuntimeHelpers", "GetUninitializedObject", 1)
+		operands["typeOf"] = w.guest.CoreMethod("System.Type", "GetTypeFromHandle", 1)
+		operands["allocate"] = w.guest.CoreMethod(compilerServices+".RuntimeHelpers", "GetUninitializedObject", 1)
 		create = "ldtoken $class; call $typeOf; call $allocate"
 	}
 	w.emit(at, "{managed}; "+create+"; stind.ref", operands)
 }
 
 func (w *writer) throw(class, message string) {
-	w.Emit("ldstr $; newobj $; throw", message, w.rt.CoreType(class).FindMethod(".ctor", w.rt.Loader.Known.String))
+	w.Emit("ldstr $; newobj $; throw", message, w.guest.CoreType(class).FindMethod(".ctor", w.guest.Loader.Known.String))
 }
 
 // converterSignature is what the library expects of a structure's stub: the two addresses, an operation and the cleanup list.
@@ -143,9 +143,9 @@ func converterSignature(l *types.Loader) *types.Signature {
 }
 
 // converter makes a function of f's steps.
-func converter(rt *vm.Runtime, owner *types.Type, f form) native.Addr {
-	return rt.Entry(rt.NewDeferredStub(owner, "<Convert>", converterSignature(rt.Loader), func() *types.Body {
-		w, at := &writer{rt: rt, cleanup: "ldarg.3"}, site{"ldarg.0", "ldarg.1"}
+func converter(g *vm.Guest, owner *types.Type, f form) native.Addr {
+	return g.Entry(g.NewDeferredStub(owner, "<Convert>", converterSignature(g.Loader), func() *types.Body {
+		w, at := &writer{guest: g, cleanup: "ldarg.3"}, site{"ldarg.0", "ldarg.1"}
 		for op, s := range f.steps {
 			if s != nil {
 				w.ifSet(at, fmt.Sprintf("ldarg.2; ldc.i4 %d; ceq", op), func() { s(w, at) })

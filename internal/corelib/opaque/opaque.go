@@ -22,7 +22,7 @@ type Releaser interface{ Release() }
 
 // New returns a handle for value. It is never 0.
 func New[T any](t *vm.Thread, value T) native.Addr {
-	all := vm.State[table[T]](t.Runtime)
+	all := vm.State[table[T]](t.Guest)
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.values == nil {
@@ -40,7 +40,7 @@ func New[T any](t *vm.Thread, value T) native.Addr {
 
 // Get returns the value behind a handle that New[T] made, and throws if there is none.
 func Get[T any](t *vm.Thread, handle native.Addr) T {
-	all := vm.State[table[T]](t.Runtime)
+	all := vm.State[table[T]](t.Guest)
 	all.mu.RLock()
 	value, ok := all.values[handle]
 	all.mu.RUnlock()
@@ -52,7 +52,7 @@ func Get[T any](t *vm.Thread, handle native.Addr) T {
 
 // Free forgets a handle that New[T] made. It ignores any other.
 func Free[T any](t *vm.Thread, handle native.Addr) {
-	all := vm.State[table[T]](t.Runtime)
+	all := vm.State[table[T]](t.Guest)
 	all.mu.Lock()
 	value, ok := all.values[handle]
 	delete(all.values, handle)

@@ -45,7 +45,7 @@ type child struct {
 }
 
 // ChildExits delivers a value after one or more of the guest's children have exited.
-func ChildExits(rt *vm.Runtime) <-chan struct{} { return vm.State[process](rt).children.exits }
+func ChildExits(g *vm.Guest) <-chan struct{} { return vm.State[process](g).children.exits }
 
 func bindChildren(l library) {
 	l.call("ForkAndExecProcess", startChild)

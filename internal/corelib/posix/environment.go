@@ -52,7 +52,7 @@ func getVariable(c *vm.Call) {
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.System.Environ, defines(name))
 	if i < 0 {
-		c.Block.Errno = errorNotFound
+		c.SetErrno(errorNotFound)
 		return
 	}
 	value := wide(p.System.Environ[i][len(name)+1:] + "\x00")

@@ -36,11 +36,11 @@ var linuxErrors = [...]uint8{
 func bindErrors(l library) {
 	// Address is IL that turns the address of a field of the thread into that of the variable.
 	threadVariable := func(getter, setter string, offset int32, address string) {
-		l.IL(getter, func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-			code.Emit("call $; ldc.i4 $; add;"+address+"; ldind.i4; ret", rt.ThreadBlockMethod(), offset)
+		l.IL(getter, func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+			code.Emit("call $; ldc.i4 $; add;"+address+"; ldind.i4; ret", g.ThreadBlockMethod(), offset)
 		})
-		l.IL(setter, func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-			code.Emit("call $; ldc.i4 $; add;"+address+"; ldarg.0; stind.i4; ret", rt.ThreadBlockMethod(), offset)
+		l.IL(setter, func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+			code.Emit("call $; ldc.i4 $; add;"+address+"; ldarg.0; stind.i4; ret", g.ThreadBlockMethod(), offset)
 		})
 	}
 	const marshal = "System.Runtime.InteropServices.Marshal::"

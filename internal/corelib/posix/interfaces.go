@@ -138,7 +138,7 @@ func enumerateAddresses(c *vm.Call) {
 	var interfaces []Interface
 	var err error
 	if c.Blocking(func() { interfaces, err = p.interfaces() }); err != nil {
-		c.Block.Errno = errnoOf(err)
+		c.SetErrno(errnoOf(err))
 		c.ReturnInt(-1)
 		return
 	}

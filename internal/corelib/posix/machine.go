@@ -68,13 +68,13 @@ func bindMachine(l library) {
 }
 
 // readClock stays in native code, since programs read clocks in their hot loops.
-func readClock(clock int, unit time.Duration) func(*vm.Runtime, *types.Method, *ilgen.Builder) {
-	return func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-		known := &rt.Loader.Known
-		read := rt.NewRoutine(m.Owner, "<Clock>", rt.Loader.NewSignature(nil, known.Int64, known.IntPtr, known.Int32),
+func readClock(clock int, unit time.Duration) func(*vm.Guest, *types.Method, *ilgen.Builder) {
+	return func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+		known := &g.Loader.Known
+		read := g.NewRoutine(m.Owner, "<Clock>", g.Loader.NewSignature(nil, known.Int64, known.IntPtr, known.Int32),
 			func(s *native.Stubs) native.Addr { return s.Clock })
 		code.Emit("ldsfld $function; ldc.i4 $clock; call $read; ldc.i8 $unit; div; ret", ilgen.Named{
-			"function": rt.Address("ClockFunction", native.ClockFunction()), "clock": clock, "read": read, "unit": int64(unit),
+			"function": g.Address("ClockFunction", native.ClockFunction()), "clock": clock, "read": read, "unit": int64(unit),
 		})
 	}
 }

@@ -40,8 +40,8 @@ type allocator struct {
 func bindMemory(l library) {
 	memory := func(c *vm.Call) *allocator { return &processOf(c).memory }
 	likeC := func(name string, run vm.Func) {
-		l.IL("::"+prefix+name, func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-			emitMemoryCall(rt, m, code, strings.ToLower(name), run)
+		l.IL("::"+prefix+name, func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+			emitMemoryCall(g, m, code, strings.ToLower(name), run)
 		})
 	}
 	bindCachedMemory(l)

@@ -20,13 +20,13 @@ type cAllocator struct {
 	charged map[native.Addr]int // nil if there is no memory limit
 }
 
-// UseCMalloc makes rt, which has a linker, allocate from C's heap.
-func UseCMalloc(rt *vm.Runtime) {
-	c := &cAllocator{linker: rt.Linker(), charge: rt.Charge}
-	if rt.HasMemoryLimit() {
+// UseCMalloc makes g, which has a linker, allocate from C's heap.
+func UseCMalloc(g *vm.Guest) {
+	c := &cAllocator{linker: g.Linker(), charge: g.Charge}
+	if g.HasMemoryLimit() {
 		c.charged = map[native.Addr]int{}
 	}
-	vm.State[process](rt).memory.c = c
+	vm.State[process](g).memory.c = c
 }
 
 func (c *cAllocator) call(name string, args ...native.Addr) native.Addr {
@@ -75,18 +75,18 @@ func (c *cAllocator) reallocate(p, size, align native.Addr) native.Addr {
 
 // emitMemoryCall writes the body of m, which stands for the C function of that name. It calls
 // that directly if there is no limit to count against, and otherwise run.
-func emitMemoryCall(rt *vm.Runtime, m *types.Method, code *ilgen.Builder, name string, run vm.Func) {
+func emitMemoryCall(g *vm.Guest, m *types.Method, code *ilgen.Builder, name string, run vm.Func) {
 	params := m.Sig().Params
-	if c := vm.State[process](rt).memory.c; c == nil || c.charged != nil {
+	if c := vm.State[process](g).memory.c; c == nil || c.charged != nil {
 		code.LoadArgs(0, len(params))
-		code.Emit("call $; ret", rt.NewFunc(m.Owner, "<"+name+">", m.Sig(), run))
+		code.Emit("call $; ret", g.NewFunc(m.Owner, "<"+name+">", m.Sig(), run))
 		return
 	}
-	word := rt.Loader.Known.IntPtr
-	function := rt.Loader.NewStatic("<"+name+">", word)
-	rt.Static(function).Addr.Store(rt.Linker().Function(name))
-	sig := rt.Loader.NewSignature(nil, m.Sig().Result, append([]*types.Type{word}, params...)...)
+	word := g.Loader.Known.IntPtr
+	function := g.Loader.NewStatic("<"+name+">", word)
+	g.Static(function).Addr.Store(g.Linker().Function(name))
+	sig := g.Loader.NewSignature(nil, m.Sig().Result, append([]*types.Type{word}, params...)...)
 	code.Emit("ldsfld $", function)
 	code.LoadArgs(0, len(params))
-	code.Emit("call $; ret", rt.NewRoutine(m.Owner, "<CallBriefly>", sig, func(s *native.Stubs) native.Addr { return s.CallBriefly }))
+	code.Emit("call $; ret", g.NewRoutine(m.Owner, "<CallBriefly>", sig, func(s *native.Stubs) native.Addr { return s.CallBriefly }))
 }

@@ -19,21 +19,21 @@ const (
 type blockCache [maxCachedBytes/minAlign + 1]native.Batch
 
 func bindCachedMemory(l library) {
-	l.IL("::"+prefix+"Malloc", func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-		if heap := vm.State[process](rt).memory.c; heap != nil {
-			emitMemoryCall(rt, m, code, "malloc", func(c *vm.Call) { c.Return(heap.allocate(c.Addr(0), minAlign)) })
+	l.IL("::"+prefix+"Malloc", func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+		if heap := vm.State[process](g).memory.c; heap != nil {
+			emitMemoryCall(g, m, code, "malloc", func(c *vm.Call) { c.Return(heap.allocate(c.Addr(0), minAlign)) })
 			return
 		}
 		code.Emit("ldarg.0; conv.u; ldc.i4 $; conv.u; bgt.un slow; ldarg.0; conv.u; ldc.i4 $; add", maxCachedBytes, minAlign-1)
-		findBatch(rt, code)
+		findBatch(g, code)
 		code.Emit(`ldloc.1; brfalse slow
 			ldloc.0; ldloc.1; ldc.i4.1; sub; stind.i
 			ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldind.i; ret
-			slow: ldarg.0; call $; ret`, rt.NewFunc(m.Owner, "<Malloc>", m.Sig(), mallocAndRestock))
+			slow: ldarg.0; call $; ret`, g.NewFunc(m.Owner, "<Malloc>", m.Sig(), mallocAndRestock))
 	})
-	l.IL("::"+prefix+"Free", func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-		if heap := vm.State[process](rt).memory.c; heap != nil {
-			emitMemoryCall(rt, m, code, "free", func(c *vm.Call) { heap.deallocate(c.Addr(0)) })
+	l.IL("::"+prefix+"Free", func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+		if heap := vm.State[process](g).memory.c; heap != nil {
+			emitMemoryCall(g, m, code, "free", func(c *vm.Call) { heap.deallocate(c.Addr(0)) })
 			return
 		}
 		const sizeAt = -8
@@ -42,22 +42,22 @@ func bindCachedMemory(l library) {
 			ldarg.0; ldc.i4 $sizeAt; add; ldind.i; ldc.i4 $header; sub; dup; stloc.1; ldc.i4 $most; conv.u; bgt.un slow; ldloc.1`, ilgen.Named{
 			"header": blockHeaderBytes, "sizeAt": sizeAt, "most": maxCachedBytes,
 		})
-		findBatch(rt, code)
+		findBatch(g, code)
 		code.Emit(`ldloc.1; ldc.i4 $; bge.un slow
 			ldloc.0; ldloc.1; ldc.i4.1; add; dup; stloc.1; stind.i
 			ldloc.0; ldloc.1; ldc.i4.8; mul; add; ldarg.0; stind.i
 			done: ret
-			slow: ldarg.0; call $; ret`, native.BatchLength, rt.NewFunc(m.Owner, "<Free>", m.Sig(), freeAndTrim))
+			slow: ldarg.0; call $; ret`, native.BatchLength, g.NewFunc(m.Owner, "<Free>", m.Sig(), freeAndTrim))
 	})
 }
 
 // findBatch takes a size from the stack, and puts its batch in local 0 and that batch's count in local 1.
-func findBatch(rt *vm.Runtime, code *ilgen.Builder) {
-	code.Locals(rt.Loader.Known.IntPtr, rt.Loader.Known.IntPtr)
+func findBatch(g *vm.Guest, code *ilgen.Builder) {
+	code.Locals(g.Loader.Known.IntPtr, g.Loader.Known.IntPtr)
 	code.Emit(`ldc.i4 $align; div.un; ldc.i4 $batchBytes; mul; stloc.1
 		call $thread; ldc.i4 $blocks; add; ldind.i; dup; stloc.0; brfalse slow
 		ldloc.0; ldloc.1; add; dup; stloc.0; ldind.i; stloc.1`, ilgen.Named{
-		"align": minAlign, "batchBytes": batchBytes, "thread": rt.ThreadBlockMethod(), "blocks": abi.ThreadFreeBlocks,
+		"align": minAlign, "batchBytes": batchBytes, "thread": g.ThreadBlockMethod(), "blocks": abi.ThreadFreeBlocks,
 	})
 }
 
@@ -90,13 +90,13 @@ func freeAndTrim(c *vm.Call) {
 
 // cacheOf returns t's cache, or nil if there is no memory for one.
 func cacheOf(t *vm.Thread, memory *allocator) *blockCache {
-	if t.Block.FreeBlocks == 0 {
+	if *t.FreeBlocks() == 0 {
 		at := memory.allocate(native.Addr(len(blockCache{})*batchBytes), minAlign)
 		if at == 0 {
 			return nil
 		}
 		cache := native.At[blockCache](at)
-		*cache, t.Block.FreeBlocks = blockCache{}, at
+		*cache, *t.FreeBlocks() = blockCache{}, at
 		t.OnEnd(func() {
 			for i := range cache {
 				memory.trim(&cache[i], 0)
@@ -104,7 +104,7 @@ func cacheOf(t *vm.Thread, memory *allocator) *blockCache {
 			memory.deallocate(at)
 		})
 	}
-	return native.At[blockCache](t.Block.FreeBlocks)
+	return native.At[blockCache](*t.FreeBlocks())
 }
 
 func (a *allocator) trim(b *native.Batch, count int) {

@@ -57,22 +57,22 @@ func (n MutexName) permissions() fs.FileMode {
 	return 0o777
 }
 
-// SharesMutex reports whether rt's grants reach the file for a name.
-func SharesMutex(rt *vm.Runtime, name MutexName) bool {
+// SharesMutex reports whether g's grants reach the file for a name.
+func SharesMutex(g *vm.Guest, name MutexName) bool {
 	const writable = 2
-	system := &vm.State[process](rt).System
+	system := &vm.State[process](g).System
 	return system.Own || system.Files != nil &&
 		(system.Files.Access(temporaryDirectory, writable) == nil || system.Files.Access(name.top(), writable) == nil)
 }
 
 // OpenMutex returns nil if no process has the mutex open and it is not to be created.
 // One that it creates is locked, if that is asked for, before any other process can open it.
-func OpenMutex(rt *vm.Runtime, name MutexName, create, locked bool) (m *SharedMutex, created bool, err error) {
+func OpenMutex(g *vm.Guest, name MutexName, create, locked bool) (m *SharedMutex, created bool, err error) {
 	scope := "global"
 	if !name.Global {
 		scope = fmt.Sprint("session", sessionID())
 	}
-	p := vm.State[process](rt)
+	p := vm.State[process](g)
 	m = &SharedMutex{process: p, name: name, path: name.top() + "/shm/" + scope + "/" + name.Base}
 	registry, err := m.lockRegistry()
 	if err != nil {

@@ -89,7 +89,7 @@ type process struct {
 	ended       *os.File // see endSignal
 }
 
-func processOf(c *vm.Call) *process { return vm.State[process](c.Runtime) }
+func processOf(c *vm.Call) *process { return vm.State[process](c.Guest) }
 
 func (p *process) hasEnded() bool {
 	select {
@@ -100,9 +100,9 @@ func (p *process) hasEnded() bool {
 	}
 }
 
-// SystemOf returns rt's outside world, as the guest has changed it so far.
-func SystemOf(rt *vm.Runtime) System {
-	p := vm.State[process](rt)
+// SystemOf returns g's outside world, as the guest has changed it so far.
+func SystemOf(g *vm.Guest) System {
+	p := vm.State[process](g)
 	p.mu.Lock()
 	system := p.System
 	p.mu.Unlock()
@@ -110,13 +110,13 @@ func SystemOf(rt *vm.Runtime) System {
 	return system
 }
 
-// OwnsProcess reports whether rt was given the whole process.
-func OwnsProcess(rt *vm.Runtime) bool { return vm.State[process](rt).System.Own }
+// OwnsProcess reports whether g was given the whole process.
+func OwnsProcess(g *vm.Guest) bool { return vm.State[process](g).System.Own }
 
-// Attach gives rt its outside world.
-func Attach(rt *vm.Runtime, system System) {
-	p := vm.State[process](rt)
-	p.System, p.done, p.memory.charge = system, rt.Done(), rt.Charge
+// Attach gives g its outside world.
+func Attach(g *vm.Guest, system System) {
+	p := vm.State[process](g)
+	p.System, p.done, p.memory.charge = system, g.Done(), g.Charge
 	p.children.exits = make(chan struct{}, 1)
 	if system.Own {
 		p.descriptors = map[int]*description{}
@@ -125,8 +125,8 @@ func Attach(rt *vm.Runtime, system System) {
 		p.descriptors = standardStreams(&system)
 		p.place.moveTo(system.Files, system.Dir)
 	}
-	rt.OnClose(func() {
-		Leave(rt)
+	g.OnClose(func() {
+		Leave(g)
 		p.mutexes.closeAll()
 		for fd := range p.descriptors {
 			_ = p.close(fd) // nobody is left to tell
@@ -137,8 +137,8 @@ func Attach(rt *vm.Runtime, system System) {
 }
 
 // Leave undoes what would outlast the process: the terminal's settings and the files of named mutexes.
-func Leave(rt *vm.Runtime) {
-	p := vm.State[process](rt)
+func Leave(g *vm.Guest) {
+	p := vm.State[process](g)
 	p.terminal.restore()
 	p.mutexes.withdrawAll()
 }
@@ -174,7 +174,8 @@ func (l library) callOr(name string, failure int, f func(c *vm.Call, p *process)
 		var err error
 		c.Blocking(func() { result, err = f(c, processOf(c)) })
 		if err != nil {
-			c.Block.Errno, result = errnoOf(err), failure
+			c.SetErrno(errnoOf(err))
+			result = failure
 		}
 		c.ReturnInt(result)
 	})
@@ -184,8 +185,8 @@ func (l library) callOr(name string, failure int, f func(c *vm.Call, p *process)
 func (l library) status(name string, f func(c *vm.Call, p *process) error) {
 	l.call(name, func(c *vm.Call, p *process) (int, error) {
 		if err := f(c, p); err != nil {
-			c.Block.Errno = errnoOf(err)
-			return portableError(int(c.Block.Errno)), nil
+			c.SetErrno(errnoOf(err))
+			return portableError(int(c.Errno())), nil
 		}
 		return 0, nil
 	})

@@ -77,11 +77,11 @@ func (t *terminal) state() (breakIsInput, timed bool) {
 	return t.breakIsInput, t.timed
 }
 
-// HasTerminal reports whether rt's standard input is a terminal.
-func HasTerminal(rt *vm.Runtime) bool { return isTerminal(vm.State[process](rt).systemDescriptor(0)) }
+// HasTerminal reports whether g's standard input is a terminal.
+func HasTerminal(g *vm.Guest) bool { return isTerminal(vm.State[process](g).systemDescriptor(0)) }
 
-// RestoreTerminal leaves the terminal as rt found it, for good.
-func RestoreTerminal(rt *vm.Runtime) { vm.State[process](rt).terminal.restore() }
+// RestoreTerminal leaves the terminal as g found it, for good.
+func RestoreTerminal(g *vm.Guest) { vm.State[process](g).terminal.restore() }
 
-// RetakeTerminal gives the terminal rt's settings again, after a shell has had it.
-func RetakeTerminal(rt *vm.Runtime) { vm.State[process](rt).terminal.retake() }
+// RetakeTerminal gives the terminal g's settings again, after a shell has had it.
+func RetakeTerminal(g *vm.Guest) { vm.State[process](g).terminal.retake() }

@@ -39,7 +39,7 @@ type accessor struct {
 }
 
 // writeAccessor returns IL for an unsafe accessor, or nil for any other method.
-func writeAccessor(_ *vm.Runtime, m *types.Method) *types.Body {
+func writeAccessor(_ *vm.Guest, m *types.Method) *types.Body {
 	if m.Token == 0 {
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 func bindActivation(b binder) {
-	b.IL(typeHandle+"::InternalAllocNoChecks_FastPath", func(rt *vm.Runtime, _ *types.Method, il *ilgen.Builder) {
-		il.Emit("ldarg.0; ldc.i4.0; call $; ret", rt.TryAllocateMethod())
+	b.IL(typeHandle+"::InternalAllocNoChecks_FastPath", func(g *vm.Guest, _ *types.Method, il *ilgen.Builder) {
+		il.Emit("ldarg.0; ldc.i4.0; call $; ret", g.TryAllocateMethod())
 	})
 	b.imports("RuntimeTypeHandle_", funcs{
 		"InternalAllocNoChecks":                    func(c call) { c.set(1, c.New(c.handleType(0))) },

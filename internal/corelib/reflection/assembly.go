@@ -12,8 +12,8 @@ import (
 )
 
 // SetEntryAssembly tells a runtime which assembly holds the program.
-func SetEntryAssembly(rt *vm.Runtime, m *types.Module) {
-	s := vm.State[state](rt)
+func SetEntryAssembly(g *vm.Guest, m *types.Module) {
+	s := vm.State[state](g)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.entry = m

@@ -92,7 +92,7 @@ type state struct {
 	allocate   *types.Method
 }
 
-func (c call) state() *state { return vm.State[state](c.Runtime) }
+func (c call) state() *state { return vm.State[state](c.Guest) }
 
 // locked calls f with the state's lock held.
 func (c call) locked(f func(s *state)) {

@@ -53,10 +53,10 @@ func nameIn(context *loadContext, name, culture string) contextName {
 	return contextName{context, strings.ToLower(name), strings.ToLower(culture)}
 }
 
-func contextsOf(rt *vm.Runtime) *contexts { return vm.State[contexts](rt) }
+func contextsOf(g *vm.Guest) *contexts { return vm.State[contexts](g) }
 
 // Attach gives a runtime its host's files. It must come before any guest code runs.
-func Attach(rt *vm.Runtime, files Files) { contextsOf(rt).files = files }
+func Attach(g *vm.Guest, files Files) { contextsOf(g).files = files }
 
 func (s *contexts) add(context *loadContext) (nativeHandle int) {
 	s.mu.Lock()
@@ -74,7 +74,7 @@ func (s *contexts) at(nativeHandle native.Addr) *loadContext {
 
 // contextAt returns the context that has a native handle, and keeps it for this call.
 func (c call) contextAt(nativeHandle native.Addr) *loadContext {
-	context := contextsOf(c.Runtime).at(nativeHandle)
+	context := contextsOf(c.Guest).at(nativeHandle)
 	if context == nil && nativeHandle != 0 {
 		c.throwResource("System.InvalidOperationException", "AssemblyLoadContext_Verify_NotUnloading")
 	}
@@ -99,7 +99,7 @@ func (s *contexts) find(name contextName) *types.Module {
 
 // claim returns the assembly that has a name, which is img's unless another thread came first.
 func (c call) claim(name contextName, img *metadata.Image) *types.Module {
-	s := contextsOf(c.Runtime)
+	s := contextsOf(c.Guest)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	m := remember(&s.named, name, func() *types.Module { return c.Loader.AddPrivate(img, c.unitOf(name.context)) })
@@ -131,7 +131,7 @@ func (c call) handleOf(context *loadContext) native.Addr {
 		return context.handle
 	}
 	nativeHandle := c.FieldOf(c.Invoke(c.CoreMethod(loadContextClass, "get_Default", 0)), "_nativeAssemblyLoadContext").Load()
-	return contextsOf(c.Runtime).at(nativeHandle).handle
+	return contextsOf(c.Guest).at(nativeHandle).handle
 }
 
 // UnitOf returns the unit of an AssemblyLoadContext's assemblies.
@@ -142,7 +142,7 @@ func UnitOf(caller *vm.Call, contextObject abi.Object) *link.Unit {
 
 // Adopt makes m, which no name leads to, belong to an AssemblyLoadContext, and tells the listeners.
 func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
-	c, s := call{caller}, contextsOf(caller.Runtime)
+	c, s := call{caller}, contextsOf(caller.Guest)
 	context := c.contextIn(contextObject)
 	s.mu.Lock()
 	s.own(m, context)
@@ -153,7 +153,7 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 // announce raises AppDomain.AssemblyLoad for what has been loaded since it last did. The loader
 // cannot, as it runs no guest code. What a listener throws is dropped, as on .NET.
 func announce(t *vm.Thread) {
-	s := contextsOf(t.Runtime)
+	s := contextsOf(t.Guest)
 	s.mu.Lock()
 	added := t.Loader.NewModules(&s.announced)
 	s.mu.Unlock()
@@ -168,7 +168,7 @@ func announce(t *vm.Thread) {
 
 // GivenSymbols returns m's PDB if that is in memory, or nil.
 func GivenSymbols(c *vm.Call, m *types.Module) []byte {
-	s := contextsOf(c.Runtime)
+	s := contextsOf(c.Guest)
 	s.mu.Lock()
 	symbols, called := s.called[m]
 	s.mu.Unlock()

@@ -100,23 +100,23 @@ func firstHashed(t *types.Type, offset int, isNull func(offset int) bool) hashed
 }
 
 // writeHashStrategy keeps the answer for each type, and asks again only where the field that it names is null.
-func writeHashStrategy(rt *vm.Runtime, m *types.Method, il *ilgen.Builder) {
+func writeHashStrategy(g *vm.Guest, m *types.Method, il *ilgen.Builder) {
 	const sizeShift, offsetShift = 3, 32
-	word := rt.Loader.Known.IntPtr
-	usual := rt.NewPure(m.Owner, "<UsualHashStrategy>", rt.Loader.NewSignature(nil, word, word), serve(func(c call) {
+	word := g.Loader.Known.IntPtr
+	usual := g.NewPure(m.Owner, "<UsualHashStrategy>", g.Loader.NewSignature(nil, word, word), serve(func(c call) {
 		f := firstHashed(c.handleType(0), 0, func(int) bool { return false })
 		if f.strategy != hashOverride {
 			c.ReturnInt(f.offset<<offsetShift | int(f.of.Shape().Size)<<sizeShift | int(f.strategy))
 		}
 	}))
-	exact := rt.NewFunc(m.Owner, "<HashStrategy>", m.Sig(), serve(func(c call) {
+	exact := g.NewFunc(m.Owner, "<HashStrategy>", m.Sig(), serve(func(c call) {
 		f := firstHashed(c.handleType(0), 0, func(offset int) bool { return c.get(1).Add(abi.FieldsOffset+offset).Load() == 0 })
 		c.setInt(2, f.offset)
 		c.setInt(3, int(f.of.Shape().Size))
 		c.Addr(4).Store(f.of.Handle())
 		c.ReturnInt(int(f.strategy))
 	}))
-	il.Locals(word, rt.Loader.Known.Int32)
+	il.Locals(word, g.Loader.Known.Int32)
 	il.Emit(`ldarg.0; call $usual; dup; stloc.0; brfalse ask
 		ldarg.2; ldloc.0; ldc.i4 $offsetShift; shr.un; conv.i4; stind.i4
 		ldarg.3; ldloc.0; conv.i4; ldc.i4 $sizeShift; shr.un; stind.i4
@@ -125,7 +125,7 @@ func writeHashStrategy(rt *vm.Runtime, m *types.Method, il *ilgen.Builder) {
 		known: ldloc.1; ret
 		ask:`, ilgen.Named{
 		"usual": usual, "offsetShift": offsetShift, "sizeShift": sizeShift, "strategyMask": 1<<sizeShift - 1,
-		"reference": int(hashReference), "data": rt.BoxedData(),
+		"reference": int(hashReference), "data": g.BoxedData(),
 	})
 	il.LoadArgs(0, len(m.Sig().Params))
 	il.Emit("call $; ret", exact)

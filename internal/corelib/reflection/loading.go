@@ -15,7 +15,7 @@ func bindLoading(b binder) {
 	b.methods(loadContextClass, funcs{"IsTracingEnabled": returnsZero})
 	b.imports("AssemblyNative_", funcs{
 		"GetLoadContextForAssembly": func(c call) {
-			if context := contextsOf(c.Runtime).owner(c.module(0)); context != nil {
+			if context := contextsOf(c.Guest).owner(c.module(0)); context != nil {
 				c.Return(context.handle)
 			}
 		},
@@ -76,7 +76,7 @@ func loadByName(c call) {
 			r.requester = m.Owner.Module
 		}
 	}
-	context := contextsOf(c.Runtime).owner(r.requester)
+	context := contextsOf(c.Guest).owner(r.requester)
 	if o := c.get(givenContext); o != 0 {
 		context = c.contextIn(o)
 	}
@@ -129,7 +129,7 @@ func identify(path string, data []byte) identity {
 // addImage loads a copy of an assembly into the context that is the first
 // argument, unless that has one of the same name. The data may move at a collection.
 func (c call) addImage(path string, data func() []byte, symbols []byte) *types.Module {
-	all := contextsOf(c.Runtime)
+	all := contextsOf(c.Guest)
 	context, id := c.contextAt(c.Addr(0)), identify(path, data())
 	m := c.named(context, id.Name, id.Culture)
 	if m == nil && id.referenceOnly {

@@ -12,8 +12,8 @@ import (
 )
 
 func bindMetadata(b binder) {
-	b.IL("System.Reflection.MetadataImport::GetMetadataImport", func(rt *vm.Runtime, _ *types.Method, il *ilgen.Builder) {
-		il.Emit("ldarg.0; ldfld $; ret", rt.CoreType("System.Reflection.RuntimeModule").Field("m_pData"))
+	b.IL("System.Reflection.MetadataImport::GetMetadataImport", func(g *vm.Guest, _ *types.Method, il *ilgen.Builder) {
+		il.Emit("ldarg.0; ldfld $; ret", g.CoreType("System.Reflection.RuntimeModule").Field("m_pData"))
 	})
 	// Each takes a module's handle, a token and places for results. Its HRESULT
 	// stays zero, since damage throws the exception that a failure would lead to.

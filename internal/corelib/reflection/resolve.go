@@ -72,7 +72,7 @@ func (c call) named(context *loadContext, name, culture string) *types.Module {
 	if context == nil && culture == "" {
 		return c.loadFromHost(name)
 	}
-	all, key := contextsOf(c.Runtime), nameIn(context, name, culture)
+	all, key := contextsOf(c.Guest), nameIn(context, name, culture)
 	m := all.find(key)
 	if m != nil || context != nil {
 		return m
@@ -121,12 +121,12 @@ func (c call) assemblyOrNil(o abi.Object) *types.Module {
 }
 
 // inCustomContext reports whether a context's Load has a say in m's references.
-func inCustomContext(rt *vm.Runtime, m *types.Module) bool { return contextsOf(rt).owner(m) != nil }
+func inCustomContext(g *vm.Guest, m *types.Module) bool { return contextsOf(g).owner(m) != nil }
 
 // resolveMissing binds a reference that the loader did not follow.
 func resolveMissing(t *vm.Thread, m *types.Module, tok metadata.Token) bool {
 	c := call{&vm.Call{Thread: t}}
-	target := c.resolve(contextsOf(t.Runtime).owner(m), request{m.Image.AssemblyRef(tok.RID()), m})
+	target := c.resolve(contextsOf(t.Guest).owner(m), request{m.Image.AssemblyRef(tok.RID()), m})
 	if target != nil {
 		m.Bind(tok, target)
 	}

@@ -21,9 +21,9 @@ func bindTables(b binder) {
 		desc: ldarg.0; ldc.i4 $tag; sub; ldind.i4; ret`, ilgen.Named{"tag": abi.TypeDescTag, "elementType": abi.TableElementType})
 	// The library's own cast cache stays empty: 2 means "not known".
 	b.Text(compilerServices+".CastCache::TryGet", "ldc.i4.2; ret")
-	b.IL(compilerServices+".CastHelpers::IsInstanceOfAny", func(rt *vm.Runtime, _ *types.Method, il *ilgen.Builder) {
+	b.IL(compilerServices+".CastHelpers::IsInstanceOfAny", func(g *vm.Guest, _ *types.Method, il *ilgen.Builder) {
 		il.Emit("ldarg.0; conv.i4; ldc.i4 $; and; brtrue desc; ldarg.1; ldarg.0; call $; ret; desc: ldnull; ret",
-			abi.TypeDescTag, rt.Helper(importer.IsInstance))
+			abi.TypeDescTag, g.Helper(importer.IsInstance))
 	})
 
 	b.methods(table, funcs{

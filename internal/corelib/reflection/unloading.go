@@ -75,12 +75,12 @@ func newContext(c call) {
 		context.unit = c.NewUnit()
 		context.unit.Pin()
 	}
-	c.ReturnInt(contextsOf(c.Runtime).add(context))
+	c.ReturnInt(contextsOf(c.Guest).add(context))
 }
 
 // unloadContext lets a context's unit die. As on .NET, a strong handle keeps the object until it has.
 func unloadContext(c call) {
-	all, id, strong, objects := contextsOf(c.Runtime), c.Int(0), c.Addr(1), c.Heap
+	all, id, strong, objects := contextsOf(c.Guest), c.Int(0), c.Addr(1), c.Heap
 	context := c.contextAt(c.Addr(0))
 	context.unit.OnDeath(func() {
 		all.remove(id)

@@ -30,12 +30,12 @@ const changeCaseIL = `
 
 func bindCasing(b *vm.Bindings) {
 	for _, name := range [...]string{"ChangeCase", "ChangeCaseInvariant", "ChangeCaseTurkish"} {
-		b.IL("::"+prefix+name, func(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-			casing, known := casingOf(name), &rt.Loader.Known
+		b.IL("::"+prefix+name, func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+			casing, known := casingOf(name), &g.Loader.Known
 			code.Emit(changeCaseIL, ilgen.Named{
 				"source": 0, "length": 1, "destination": 2, "capacity": 3, "toUpper": 4,
 				"table": code.Local(known.IntPtr), "offset": code.Local(known.IntPtr), "unit": code.Local(known.Int32),
-				"tables": rt.Table(name, casing.tables), "change": rt.NewFunc(m.Owner, "<"+name+">", m.Sig(), casing.change),
+				"tables": g.Table(name, casing.tables), "change": g.NewFunc(m.Owner, "<"+name+">", m.Sig(), casing.change),
 			})
 		})
 	}

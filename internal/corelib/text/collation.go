@@ -41,27 +41,27 @@ func openSortHandle(c *vm.Call) {
 	if err != nil {
 		c.Throw("System.PlatformNotSupportedException", "%s.", err)
 	}
-	all := vm.State[cultures](c.Runtime)
+	all := vm.State[cultures](c.Guest)
 	all.adding.Lock()
 	defer all.adding.Unlock()
 	var list []*collate.Culture
 	if known := all.list.Load(); known != nil {
 		list = *known
 	}
-	handle := newData[sortHandle](c.Runtime)
+	handle := newData[sortHandle](c.Guest)
 	handle.culture = len(list)
 	all.list.Store(new(append(list, culture)))
 	c.Addr(1).Store(native.AddrOf(handle))
 }
 
 // newData returns a zero T in memory that guest code may read.
-func newData[T any](rt *vm.Runtime) *T {
+func newData[T any](g *vm.Guest) *T {
 	var zero T
-	return native.At[T](rt.Data(len(native.BytesOf(&zero)), 8))
+	return native.At[T](g.Data(len(native.BytesOf(&zero)), 8))
 }
 
 func cultureOf(c *vm.Call, handle native.Addr) *collate.Culture {
-	return (*vm.State[cultures](c.Runtime).list.Load())[native.At[sortHandle](handle).culture]
+	return (*vm.State[cultures](c.Guest).list.Load())[native.At[sortHandle](handle).culture]
 }
 
 // collatorOf returns the collator for a call, whose first argument is a sort handle and whose sixth has the options.

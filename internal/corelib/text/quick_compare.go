@@ -84,14 +84,14 @@ const decideIL = `
 
 func bindQuickCompare(b *vm.Bindings) { b.IL("::"+prefix+"CompareString", writeCompare) }
 
-func writeCompare(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
-	known, signature := &rt.Loader.Known, rt.Loader.NewSignature
+func writeCompare(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+	known, signature := &g.Loader.Known, g.Loader.NewSignature
 	word := known.IntPtr
 
 	var lookup ilgen.Builder
 	lookup.Emit(summaryIL, ilgen.Named{
 		"table": 0, "at": 1, "page": lookup.Local(word), "pageSize": pageSize,
-		"addPage": rt.NewFunc(m.Owner, "<AddPage>", signature(nil, word, word, word), addPage),
+		"addPage": g.NewFunc(m.Owner, "<AddPage>", signature(nil, word, word, word), addPage),
 	})
 	code.Emit(startIL+strings.ReplaceAll(readIL, "X", "a")+strings.ReplaceAll(readIL, "X", "b")+decideIL, ilgen.Named{
 		"handle": 0, "a": 1, "aLength": 2, "b": 3, "bLength": 4, "options": 5,
@@ -104,23 +104,23 @@ func writeCompare(rt *vm.Runtime, m *types.Method, code *ilgen.Builder) {
 		"partial": int(collate.Partial), "unusual": int(collate.Opaque | collate.Ignored | collate.Starts), "allOptions": int(collate.AllOptions),
 		"primaryShift": collate.PrimaryShift, "accentShift": collate.AccentShift, "variantShift": collate.VariantShift,
 
-		"summary":      rt.NewStub(m.Owner, "<Summary>", signature(nil, known.Int64, word, word), lookup.Body()),
-		"addPageTable": rt.NewFunc(m.Owner, "<AddPageTable>", signature(nil, word, word, known.Int32), addPageTable),
-		"compare":      rt.NewFunc(m.Owner, "<CompareString>", m.Sig(), compareString),
+		"summary":      g.NewStub(m.Owner, "<Summary>", signature(nil, known.Int64, word, word), lookup.Body()),
+		"addPageTable": g.NewFunc(m.Owner, "<AddPageTable>", signature(nil, word, word, known.Int32), addPageTable),
+		"compare":      g.NewFunc(m.Owner, "<CompareString>", m.Sig(), compareString),
 	})
 }
 
 // Threads that race to add a table or a page each make one, and the last stays.
 
 func addPageTable(c *vm.Call) {
-	table := newData[pageTable](c.Runtime)
+	table := newData[pageTable](c.Guest)
 	table.handle, table.options = c.Addr(0), collate.Options(c.Int(1))&collate.AllOptions
 	publish(c, &native.At[sortHandle](table.handle).pages[table.options], native.AddrOf(table))
 }
 
 func addPage(c *vm.Call) {
 	table, number := native.At[pageTable](c.Addr(0)), *native.At[uint16](c.Addr(1))/pageSize
-	page := newData[[pageSize]collate.Summary](c.Runtime)
+	page := newData[[pageSize]collate.Summary](c.Guest)
 	cultureOf(c, table.handle).Collator(table.options).Summarize(page[:], number*pageSize)
 	publish(c, &table.pages[number], native.AddrOf(page))
 }

@@ -36,27 +36,27 @@ func bindFinalizer(b *vm.Bindings) {
 		if t == f.thread || f.done == f.requested && c.Heap.PendingFinalizers() == 0 {
 			return
 		}
-		pass := t.requestPass(c.Runtime)
+		pass := t.requestPass(c.Guest)
 		f.changed.await(c.Thread, forever, false, func() bool { return f.done >= pass })
 	})
 }
 
-func (s *scheduler) watchFinalizable(rt *vm.Runtime) {
+func (s *scheduler) watchFinalizable(g *vm.Guest) {
 	for {
 		select {
-		case <-rt.Finalizable():
-			s.locked(func() { s.requestPass(rt) })
-		case <-rt.Done():
+		case <-g.Finalizable():
+			s.locked(func() { s.requestPass(g) })
+		case <-g.Done():
 			return
 		}
 	}
 }
 
 // requestPass needs the lock held. It returns the number of the pass.
-func (s *scheduler) requestPass(rt *vm.Runtime) int {
+func (s *scheduler) requestPass(g *vm.Guest) int {
 	f := &s.finalizer
 	if f.requested++; f.requested == 1 {
-		go s.startBackground(rt, s.runFinalizers)
+		go s.startBackground(g, s.runFinalizers)
 	}
 	f.changed.broadcast()
 	return f.requested

@@ -104,7 +104,7 @@ func onHandle(b *vm.Bindings, entryPoint string, f func(*vm.Call, *waitable) int
 				failure = f(c, w)
 			}
 		})
-		c.Block.Errno = int32(failure)
+		c.SetErrno(int32(failure))
 		c.ReturnBool(failure == 0)
 	})
 }

@@ -33,13 +33,13 @@ type lockWaiter struct {
 
 func bindMonitor(b *vm.Bindings) {
 	const monitor = "System.Threading.Monitor::"
-	b.HeaderIL(monitor+"TryEnter_FastPath", abi.LockOffset, func(rt *vm.Runtime, code *ilgen.Builder, word func()) {
-		emitFastPath(rt, code, word, true)
+	b.HeaderIL(monitor+"TryEnter_FastPath", abi.LockOffset, func(g *vm.Guest, code *ilgen.Builder, word func()) {
+		emitFastPath(g, code, word, true)
 	})
-	b.HeaderIL(monitor+"Exit_FastPath", abi.LockOffset, func(rt *vm.Runtime, code *ilgen.Builder, word func()) {
-		emitFastPath(rt, code, word, false)
+	b.HeaderIL(monitor+"Exit_FastPath", abi.LockOffset, func(g *vm.Guest, code *ilgen.Builder, word func()) {
+		emitFastPath(g, code, word, false)
 	})
-	b.IL(monitor+"TryEnter_FastPath_WithTimeout", func(_ *vm.Runtime, m *types.Method, code *ilgen.Builder) {
+	b.IL(monitor+"TryEnter_FastPath_WithTimeout", func(_ *vm.Guest, m *types.Method, code *ilgen.Builder) {
 		const entered, useSlowPath = 1, 2
 		code.Emit("ldarg.0; call $tryEnter; brfalse slow; ldc.i4 $entered; ret; slow: ldc.i4 $useSlowPath; ret", ilgen.Named{
 			"tryEnter": m.Owner.Method("TryEnter_FastPath", 1), "entered": entered, "useSlowPath": useSlowPath,
@@ -57,13 +57,13 @@ func bindMonitor(b *vm.Bindings) {
 
 // emitFastPath writes an uncontended entry or exit. To the library, true means
 // success for the one and failure for the other.
-func emitFastPath(rt *vm.Runtime, code *ilgen.Builder, word func(), entering bool) {
-	i32 := rt.Loader.Known.Int32
-	compareExchange := rt.CoreType("System.Threading.Interlocked").FindMethod("CompareExchange", i32.ByRef(), i32, i32)
+func emitFastPath(g *vm.Guest, code *ilgen.Builder, word func(), entering bool) {
+	i32 := g.Loader.Known.Int32
+	compareExchange := g.CoreType("System.Threading.Interlocked").FindMethod("CompareExchange", i32.ByRef(), i32, i32)
 	code.Locals(i32, i32, i32) // the word as it is, as this thread's first entry sets it, and as it should become
 	word()
 	code.Emit("volatile.; ldind.i4; stloc.0")
-	emitThreadID(rt, code)
+	emitThreadID(g, code)
 	code.Emit("ldc.i4 $; shl; stloc.1", ownerShift)
 	if entering {
 		code.Emit(`ldloc.1; stloc.2; ldloc.0; brfalse swap

@@ -72,36 +72,36 @@ func parseName(text string, userOnly bool) (posix.MutexName, int32) {
 func openNamed(c *vm.Call, first int, mayCreate bool) {
 	name, failure := parseName(c.Addr(first).WideString(), c.Bool(first+1))
 	if failure != 0 {
-		c.Block.Errno = failure
+		c.SetErrno(failure)
 		return
 	}
 	t := current(c)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	w, created, err := t.findNamed(c.Runtime, name, mayCreate, mayCreate && c.Bool(0))
+	w, created, err := t.findNamed(c.Guest, name, mayCreate, mayCreate && c.Bool(0))
 	switch {
 	case errors.Is(err, posix.ErrNotMutex):
-		c.Block.Errno = errorInvalidHandle
+		c.SetErrno(errorInvalidHandle)
 	case err != nil:
-		c.Block.Errno = errorOpenFailed
+		c.SetErrno(errorOpenFailed)
 		details := c.Addr(first + 2).Bytes(c.Int(first + 3))
 		details[copy(details[:len(details)-1], err.Error())] = 0
 	case w == nil:
-		c.Block.Errno = errorFileNotFound
+		c.SetErrno(errorFileNotFound)
 	default:
-		c.Block.Errno = errorAlreadyExists * int32(vm.Bool(mayCreate && !created))
+		c.SetErrno(errorAlreadyExists * int32(vm.Bool(mayCreate && !created)))
 		c.Return(t.newHandle(w))
 	}
 }
 
 // findNamed needs the lock held. t owns a mutex that it creates, if that is asked for.
-func (t *thread) findNamed(rt *vm.Runtime, name posix.MutexName, mayCreate, owned bool) (w *waitable, created bool, err error) {
+func (t *thread) findNamed(g *vm.Guest, name posix.MutexName, mayCreate, owned bool) (w *waitable, created bool, err error) {
 	if known := t.named[name]; known != nil {
 		return known, false, nil
 	}
 	w, created = &waitable{kind: mutex, name: name}, mayCreate
-	if posix.SharesMutex(rt, name) {
-		w.shared, created, err = posix.OpenMutex(rt, name, mayCreate, owned)
+	if posix.SharesMutex(g, name) {
+		w.shared, created, err = posix.OpenMutex(g, name, mayCreate, owned)
 	}
 	if w.shared == nil && !created {
 		return nil, false, err

@@ -12,7 +12,7 @@ import (
 
 // start stands in for Thread.StartCore, which has the object that its QCall lacks.
 func start(c *vm.Call) {
-	s, id := current(c).scheduler, idOf(c.Runtime, c.Object(0))
+	s, id := current(c).scheduler, idOf(c.Guest, c.Object(0))
 	helper := c.FieldOf(c.Object(0), "_startHelper").Load()
 	var t *thread
 	s.locked(func() {
@@ -47,13 +47,13 @@ func SetUsualStack(t *vm.Thread, bytes int) { t.Local.(*thread).usualStack = byt
 
 // StartBackground runs body as a new background thread of parent's runtime.
 func StartBackground(parent *vm.Thread, body func(*vm.Thread)) {
-	parent.Local.(*thread).startBackground(parent.Runtime, body)
+	parent.Local.(*thread).startBackground(parent.Guest, body)
 }
 
-func (s *scheduler) startBackground(rt *vm.Runtime, body func(*vm.Thread)) {
-	host, err := rt.NewThread(0)
+func (s *scheduler) startBackground(g *vm.Guest, body func(*vm.Thread)) {
+	host, err := g.NewThread(0)
 	if err != nil {
-		rt.Terminate(err)
+		g.Terminate(err)
 		return
 	}
 	t := s.newThread(stateBackground)
@@ -83,7 +83,7 @@ func abort(c *vm.Call) {
 }
 
 func join(c *vm.Call) {
-	s, id := current(c).scheduler, idOf(c.Runtime, c.Addr(0).Load())
+	s, id := current(c).scheduler, idOf(c.Guest, c.Addr(0).Load())
 	var unstarted bool
 	var result outcome
 	s.locked(func() {

@@ -63,12 +63,12 @@ type thread struct {
 
 // Bind adds the bindings for System.Threading.
 func Bind(b *vm.Bindings) {
-	b.IL("System.Environment::get_CurrentManagedThreadId", func(rt *vm.Runtime, _ *types.Method, code *ilgen.Builder) {
-		emitThreadID(rt, code)
+	b.IL("System.Environment::get_CurrentManagedThreadId", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+		emitThreadID(g, code)
 		code.Emit("ret")
 	})
 	b.Import("ThreadNative_Initialize", func(c *vm.Call) {
-		current(c).newThread(stateUnstarted).describe(c.Runtime, c.Addr(0).Load())
+		current(c).newThread(stateUnstarted).describe(c.Guest, c.Addr(0).Load())
 	})
 	b.Import("ThreadNative_GetCurrentThread", currentThread)
 	b.Func(threadClass+"::StartCore", start)
@@ -113,8 +113,8 @@ func Bind(b *vm.Bindings) {
 	bindFinalizer(b)
 }
 
-func emitThreadID(rt *vm.Runtime, code *ilgen.Builder) {
-	code.Emit("call $; ldc.i4 $; add; ldind.i4", rt.ThreadBlockMethod(), abi.ThreadID)
+func emitThreadID(g *vm.Guest, code *ilgen.Builder) {
+	code.Emit("call $; ldc.i4 $; add; ldind.i4", g.ThreadBlockMethod(), abi.ThreadID)
 }
 
 // onThread binds a QCall whose first argument is a ThreadHandle. f runs with the lock held.
@@ -140,14 +140,14 @@ func AdoptMain(t *vm.Thread) {
 		handles: map[native.Addr]*waitable{},
 		named:   map[posix.MutexName]*waitable{},
 	}
-	*vm.State[*scheduler](t.Runtime) = s
+	*vm.State[*scheduler](t.Guest) = s
 	s.newThread(0).adopt(t)
-	go s.watchFinalizable(t.Runtime)
+	go s.watchFinalizable(t.Guest)
 }
 
 // AdoptHost makes t, through which the host calls in, a background thread.
 func AdoptHost(t *vm.Thread) {
-	s := *vm.State[*scheduler](t.Runtime)
+	s := *vm.State[*scheduler](t.Guest)
 	if t.Local == nil {
 		s.newThread(stateBackground).adopt(t)
 	}
@@ -180,7 +180,8 @@ func (s *scheduler) newThread(state int) *thread {
 }
 
 func (t *thread) adopt(host *vm.Thread) {
-	t.host, host.Local, host.Block.ID = host, t, native.Addr(t.id)
+	t.host, host.Local = host, t
+	host.SetID(native.Addr(t.id))
 }
 
 func (t *thread) setState(state int) {
@@ -191,20 +192,20 @@ func (t *thread) setState(state int) {
 }
 
 // describe ties a new System.Threading.Thread to t.
-func (t *thread) describe(rt *vm.Runtime, o abi.Object) {
-	rt.FieldOf(o, "_DONT_USE_InternalThread").Store(native.Addr(t.id))
-	*native.At[int32](rt.FieldOf(o, "_managedThreadId")) = int32(t.id)
-	*native.At[int32](rt.FieldOf(o, "_priority")) = normalPriority
+func (t *thread) describe(g *vm.Guest, o abi.Object) {
+	g.FieldOf(o, "_DONT_USE_InternalThread").Store(native.Addr(t.id))
+	*native.At[int32](g.FieldOf(o, "_managedThreadId")) = int32(t.id)
+	*native.At[int32](g.FieldOf(o, "_priority")) = normalPriority
 }
 
-func idOf(rt *vm.Runtime, o abi.Object) int {
-	return int(rt.FieldOf(o, "_DONT_USE_InternalThread").Load())
+func idOf(g *vm.Guest, o abi.Object) int {
+	return int(g.FieldOf(o, "_DONT_USE_InternalThread").Load())
 }
 
 func currentThread(c *vm.Call) {
 	if c.Managed == 0 {
 		c.Managed = c.New(c.CoreType(threadClass))
-		current(c).describe(c.Runtime, c.Managed)
+		current(c).describe(c.Guest, c.Managed)
 	}
 	c.Addr(0).Store(c.Managed)
 }
@@ -212,7 +213,7 @@ func currentThread(c *vm.Call) {
 // releaseThread frees the ID of a thread that nothing refers to any more.
 func releaseThread(c *vm.Call) {
 	s := current(c).scheduler
-	if id := idOf(c.Runtime, c.Object(0)); id != 0 {
+	if id := idOf(c.Guest, c.Object(0)); id != 0 {
 		c.FieldOf(c.Object(0), "_DONT_USE_InternalThread").Store(0)
 		s.locked(func() { s.freeIDs = append(s.freeIDs, id) })
 	}

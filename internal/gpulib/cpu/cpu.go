@@ -77,7 +77,7 @@ func (k *Kernel) Bind(kernel ptx.Entry) (err error) {
 	// Only the making of exceptions needs the class library, and nobody reads their messages.
 	if err = k.hire(1); err == nil {
 		t := k.workers[0].thread
-		t.Enter(func() {
+		k.rt.Enter(t, func() {
 			k.Program.StartLibrary(t, corelib.System{Dir: "/"}, map[string]string{"System.Resources.UseSystemResourceKeys": "true"})
 		})
 	}

@@ -50,7 +50,7 @@ func newWorker(k *Kernel, index int) (*worker, error) {
 	own("SharedOffset").Store(native.Addr(index * sharedBytes))
 	w.all = native.Slice[blockThread](k.rt.Data(gpulib.MaxBlockThreads*threadBytes(), cacheLine), gpulib.MaxBlockThreads)
 	if t.Host = w; index > 0 {
-		t.Enter(func() { k.Program.Adopt(t) })
+		k.rt.Enter(t, func() { k.Program.Adopt(t) })
 	}
 	return w, nil
 }
@@ -59,7 +59,7 @@ func threadBytes() int { return int(reflect.TypeFor[blockThread]().Size()) }
 
 func (w *worker) close() {
 	w.freeSaved()
-	w.thread.Discard()
+	w.rt.Discard(w.thread)
 }
 
 // work takes runs until none is left.
@@ -67,7 +67,7 @@ func (w *worker) work(l *launch) {
 	w.reset(l.block)
 	t, run := w.thread, w.scheduler.Method("Run", 4)
 	first := native.AddrOf(&w.threads[0])
-	t.Enter(func() {
+	w.rt.Enter(t, func() {
 		for n := int(l.next.Add(1) - 1); n < l.runs; n = int(l.next.Add(1) - 1) {
 			x, row := n%l.runsPerRow*l.runBlocks, n/l.runsPerRow
 			*w.blockIndex[0], *w.blockIndex[1], *w.blockIndex[2] = int32(x), int32(row%l.grid[1]), int32(row/l.grid[1])

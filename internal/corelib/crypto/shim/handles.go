@@ -39,7 +39,7 @@ func footprint(value any) int {
 }
 
 func lockHandles(c *vm.Call) *counted {
-	all := vm.State[counted](c.Runtime)
+	all := vm.State[counted](c.Guest)
 	all.mu.Lock()
 	return all
 }

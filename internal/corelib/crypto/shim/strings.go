@@ -36,7 +36,7 @@ type constants struct{ sync.Map }
 
 // ConstantText returns a C string that lasts as long as the runtime. The text must be one of a fixed set.
 func ConstantText(c *vm.Call, text string) native.Addr {
-	all := vm.State[constants](c.Runtime)
+	all := vm.State[constants](c.Guest)
 	address, ok := all.Load(text)
 	if !ok {
 		address, _ = all.LoadOrStore(text, c.CString(text))
