@@ -60,7 +60,7 @@ func (k Kind) IsVector() bool { return k == V128 || k == V256 }
 func (k Kind) IsTraced() bool { return k == Ref || k == ByRef }
 
 // InVectorRegister tells the two register files apart.
-func (k Kind) InVectorRegister() bool { return k.IsFloat() || k.IsVector() }
+func (k Kind) InVectorRegister() bool { return (1<<F32|1<<F64|1<<V128|1<<V256)>>k&1 != 0 }
 
 // Part is one scalar within a value.
 type Part struct {

@@ -13,8 +13,6 @@ import (
 )
 
 type (
-	// Context is the registers of a guest thread that has left native code.
-	Context = cpu.Context
 	// CValue is what C's convention must know of a type.
 	CValue = cpu.CValue
 	// CPlacer places the arguments of a call to or from C.
@@ -30,6 +28,8 @@ const (
 	ThunkAlign = cpu.ThunkAlign
 	// ProcessorArchitecture is the value of RuntimeInformation.OSArchitecture.
 	ProcessorArchitecture = cpu.ProcessorArchitecture
+	// HasX86Intrinsics lets the importer turn vectors and hardware intrinsics into x86 instructions.
+	HasX86Intrinsics = cpu.HasX86Intrinsics
 )
 
 // NewCall assigns locations to a signature. A nil result stands for void. The Call may be shared, and must not be changed.
@@ -39,9 +39,6 @@ func NewCall(params []*abi.Shape, result *abi.Shape) *abi.Call {
 
 // AlignStack rounds an address down to one that the stack pointer may have at a call.
 func AlignStack(a native.Addr) native.Addr { return a &^ (StackAlign - 1) }
-
-// ContextBelow places a context whose stack pointer is stack. Its other registers hold whatever lay there.
-func ContextBelow(stack native.Addr) *Context { return cpu.ContextBelow(stack) }
 
 // Caller returns the address to which a frame returns, and the frame pointer there.
 func Caller(frame native.Addr) (pc, callerFrame native.Addr) { return cpu.Caller(frame) }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -18,11 +19,11 @@ func (im *Importer) poll() {
 	}
 }
 
-// intrinsic is intrinsicFor, less what the target lacks. On a device, vectors
-// are left to the class library's own loops.
+// intrinsic is intrinsicFor, less what the target lacks. Without x86's instructions, as on a device,
+// vectors are left to the class library's own loops.
 func (im *Importer) intrinsic(m *types.Method) intrinsic {
 	expand := intrinsicFor(m)
-	if expand == nil || !im.opts.Device {
+	if expand == nil || !im.opts.Device && target.HasX86Intrinsics {
 		return expand
 	}
 	switch set := isInstructionSet(m.Owner); {
