@@ -26,7 +26,8 @@ type compiled struct {
 // recordBytes returns about what Go's heap holds for some code, with the counter and profile that lead to it.
 func recordBytes(c *codeinfo.Code) int {
 	const fixed = 512
-	return fixed + sliceBytes(c.Roots) + sliceBytes(c.Safepoints) + sliceBytes(c.Live) + sliceBytes(c.Spans) + sliceBytes(c.Clauses) + sliceBytes(c.Scopes) + stateBytes(c.States)
+	stackMaps := sliceBytes(c.Roots) + sliceBytes(c.Safepoints) + sliceBytes(c.Live)
+	return fixed + stackMaps + sliceBytes(c.Spans) + sliceBytes(c.Clauses) + sliceBytes(c.Scopes) + stateBytes(c.States)
 }
 
 func stateBytes(states []codeinfo.FrameState) int {
