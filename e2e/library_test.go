@@ -19,8 +19,11 @@ func TestCSharp(t *testing.T) {
 		assembly := testenv.Compile(t, source)
 		want := oracle(t, outFile, func(*testing.T) string { return assembly })
 		expectOnIlk(t, assembly, want, onReal)
-		if name := filepath.Base(source); name == "collector.cs" || name == "unloading.cs" {
+		switch filepath.Base(source) {
+		case "collector.cs":
 			expectOnIlk(t, assembly, want, quickStress)
+		case "unloading.cs":
+			expectOnIlk(t, assembly, want, []config{{jit: "tiered", stress: true}}, quickStress[1:])
 		}
 	})
 }

@@ -43,11 +43,13 @@ func (t *Thread) New(class *types.Type) abi.Object {
 	return o
 }
 
-// Construct is newobj for a class whose constructor takes only references.
+// Construct is newobj for a class whose constructor takes only references and integers.
 func (t *Thread) Construct(constructor *types.Method, args ...abi.Object) abi.Object {
 	all := append([]abi.Object{0}, args...)
-	for i := range all {
-		t.Keep(&all[i])
+	for i, class := range constructor.Sig().Arguments() {
+		if class.IsReference() {
+			t.Keep(&all[i])
+		}
 	}
 	all[0] = t.New(constructor.Owner)
 	t.Invoke(constructor, all...)
