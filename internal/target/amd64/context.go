@@ -66,7 +66,7 @@ func (c *Context) Jump(pc, frame, stack native.Addr) {
 
 // Narrow returns a value of a kind as generated code leaves it in a register: the upper half of a 32-bit one is zero.
 func Narrow(kind abi.Kind, word native.Addr) native.Addr {
-	if kind.Size() <= 4 {
+	if kind <= abi.I32 || kind == abi.F32 {
 		return native.Addr(uint32(word))
 	}
 	return word
