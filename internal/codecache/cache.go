@@ -101,9 +101,9 @@ func (c *Cache) openCoreShelf() {
 	}
 }
 
-// Link gives the code for a request to place, and reports whether there was any. The
-// code's Bytes last only until place returns, and it has no States.
-func (c *Cache) Link(r Request, place func(*codeinfo.Code)) (found bool) {
+// Link gives the code for a request to place, and reports whether there was any.
+// The code's Bytes last only until place returns.
+func (c *Cache) Link(r Request, place func(Linked)) (found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var failure error // compiling will meet it again, and throw it
@@ -112,11 +112,11 @@ func (c *Cache) Link(r Request, place func(*codeinfo.Code)) (found bool) {
 	if rec == nil {
 		return false
 	}
-	code := c.link(rec, r.Method, k.operands)
-	if code != nil {
+	code, found := c.link(rec, r.Method, k.operands)
+	if found {
 		place(code)
 	}
-	return code != nil
+	return found
 }
 
 func (c *Cache) find(r Request) (*key, record) {

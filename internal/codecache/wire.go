@@ -1,10 +1,6 @@
 package codecache
 
-import (
-	"encoding/binary"
-
-	"github.com/ilk/ilk/internal/native"
-)
+import "encoding/binary"
 
 // A reader takes apart bytes whose checksum has been verified, so it does not expect them to end early.
 type reader []byte
@@ -36,19 +32,4 @@ func appendNumber(b []byte, n int) []byte { return binary.AppendUvarint(b, uint6
 
 func appendCounted[T string | []byte](b []byte, data T) []byte {
 	return append(appendNumber(b, len(data)), data...)
-}
-
-// appendRows appends a table as it lies in memory. A row holds no pointer, and its size is a multiple of four.
-func appendRows[T any](b []byte, rows []T) []byte {
-	return append(binary.LittleEndian.AppendUint32(b, uint32(len(rows))), native.BytesOfSlice(rows)...)
-}
-
-// takeRows views a table that appendRows wrote. The reader must be at a multiple of four.
-func takeRows[T any](r *reader) []T {
-	count := int(r.uint32())
-	if count == 0 {
-		return nil
-	}
-	var row T
-	return native.Slice[T](native.AddrOfBytes(r.take(count*len(native.BytesOf(&row)))), count)
 }

@@ -27,11 +27,9 @@ type Code struct {
 	Live       []Root      // storage for the safepoints' spill slots
 	States     []FrameState
 
-	Spans []Span // by rising PC
-	// PackedSpans may stand for the Spans of code that inlines nothing. Most code's are never read.
-	PackedSpans *PackedSpans
-	Clauses     []Clause
-	Scopes      []Scope
+	Spans   []Span // by rising PC
+	Clauses []Clause
+	Scopes  []Scope
 
 	Relocations []Relocation
 }
@@ -121,13 +119,9 @@ func (c *Code) SafepointAt(pc int32) *Safepoint {
 
 // SpanAt returns the span of the instruction that holds the byte before pc.
 func (c *Code) SpanAt(pc int32) Span {
-	spans := c.Spans
-	if c.PackedSpans != nil {
-		spans = c.PackedSpans.unpack()
-	}
-	i := sort.Search(len(spans), func(i int) bool { return spans[i].PC >= pc })
+	i := sort.Search(len(c.Spans), func(i int) bool { return c.Spans[i].PC >= pc })
 	if i == 0 {
 		return Span{Clause: NoClause}
 	}
-	return spans[i-1]
+	return c.Spans[i-1]
 }

@@ -60,9 +60,8 @@ func (rt *Runtime) link(m *method, request codecache.Request) (linked *compiled)
 		began = time.Now()
 	}
 	size := 0
-	found := rt.cache.Link(request, func(code *codeinfo.Code) {
-		size = len(code.Bytes)
-		linked = rt.place(m, code, jit.Options{})
+	found := rt.cache.Link(request, func(code codecache.Linked) {
+		size, linked = len(code.Bytes), rt.placePacked(m, code.Bytes, code.Tables)
 	})
 	if found && rt.config.JIT.Stats != nil {
 		rt.config.JIT.Stats.CountCached(size, time.Since(began))
@@ -95,11 +94,21 @@ func (rt *Runtime) compileThroughCache(m *method, opts jit.Options) (*compiled, 
 		}
 	}
 	rt.cache.Add(request, code, rt.Loader.ModulesAfter(before))
-	return rt.place(m, code, opts), nil
+	keepNamedBy(m.Unit, code)
+	return rt.placePacked(m, code.Bytes, code.Pack()), nil
 }
 
-// statesOf returns the frame states of some code, or nil. Few are ever used, so the
-// cache leaves them out, and the same code is compiled again to have them.
+// placePacked is place for baseline code whose tables are packed.
+func (rt *Runtime) placePacked(m *method, bytes []byte, tables codeinfo.Packed) *compiled {
+	const fixedBytes = 256 // with the counter and the entry in the map
+	c := &compiled{packed: tables, start: m.Unit.CopyCode(bytes, codeinfo.Align), method: m}
+	rt.codeMap.Add(m.Unit, c.start, len(bytes), c)
+	m.Unit.Charge(fixedBytes + len(tables))
+	return c
+}
+
+// statesOf returns the frame states of some code, or nil. Few are ever used, so
+// packed tables leave them out, and the same code is compiled again to have them.
 func (t *Thread) statesOf(code *compiled) (states []codeinfo.FrameState) {
 	if code.States != nil {
 		return code.States

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -11,7 +12,11 @@ import (
 
 // compiled is a method's code at its place in memory.
 type compiled struct {
+	// Code is nil while its tables are packed. codeAt unpacks them.
 	*codeinfo.Code
+	packed    codeinfo.Packed
+	unpacking sync.Once
+
 	start  native.Addr
 	method *method
 	tier   jit.Tier
@@ -19,8 +24,17 @@ type compiled struct {
 	assumptions *types.Assumptions
 	// continuations holds, by safepoint, the code that takes over this code's frames.
 	continuations memo[int32, *continuation]
-	recompiled    lazy[[]codeinfo.FrameState] // the States, if the code came from a cache
+	recompiled    lazy[[]codeinfo.FrameState] // the States, which packed tables lack
 	refuted       atomic.Bool                 // one of its traps has been reached
+}
+
+// codeAt returns the code that holds the byte before pc, or nil.
+func (g *Guest) codeAt(pc native.Addr) *compiled {
+	c := g.codeMap.Find(pc)
+	if c != nil && c.packed != nil {
+		c.unpacking.Do(func() { c.Code = c.packed.Unpack(c.method.Method) })
+	}
+	return c
 }
 
 // recordBytes returns about what Go's heap holds for some code, with the counter and profile that lead to it.

@@ -9,8 +9,8 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-// A countdown is where baseline code counts. It names its method, so no table has to.
-type countdown struct{ left, method int32 }
+// A countdown is where baseline code counts, in the first word. It names its method, so no table has to.
+type countdown struct{ _, method int32 }
 
 // countValue writes the helper that enters a value in a histogram.
 func countValue(_ *Guest, b *ilgen.Builder) {

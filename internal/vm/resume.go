@@ -23,7 +23,7 @@ type continuation struct {
 
 // stopped returns the innermost frame's code and the frame state at which it is, or nil.
 func (t *Thread) stopped(ctx *target.Context) (*compiled, *codeinfo.FrameState) {
-	code := t.codeMap.Find(ctx.PC())
+	code := t.codeAt(ctx.PC())
 	if safepoint := code.SafepointAt(int32(ctx.PC() - code.start)); safepoint != nil && safepoint.State != 0 {
 		if states := t.statesOf(code); states != nil {
 			return code, &states[safepoint.State-1]

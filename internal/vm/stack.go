@@ -26,7 +26,7 @@ type siteCache [256]site
 func (t *Thread) siteAt(address native.Addr) site {
 	s := &t.sites[(address^address>>8)%native.Addr(len(t.sites))]
 	if s.address != address {
-		code := t.codeMap.Find(address)
+		code := t.codeAt(address)
 		pc := int32(address - code.start)
 		*s = site{address, code, code.SafepointAt(pc), code.SpanAt(pc).Clause}
 	}
@@ -86,7 +86,7 @@ func (t *Thread) CallStack() (frames []Frame) {
 // FramesAt returns the methods whose code is just before pc, innermost first,
 // the runtime's own stubs among them.
 func (rt *Runtime) FramesAt(pc native.Addr) []Frame {
-	code := rt.codeMap.Find(pc)
+	code := rt.codeAt(pc)
 	if code == nil {
 		return nil
 	}

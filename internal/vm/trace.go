@@ -40,7 +40,7 @@ func (g *Guest) StackTraceOf(exception abi.Object) []Frame {
 func (g *Guest) FramesOf(trace abi.Object) (frames []Frame) {
 	for _, pc := range traceEntries(trace) {
 		if pc != earlierThrow {
-			frames = g.codeMap.Find(pc).appendFrames(frames, pc)
+			frames = g.codeAt(pc).appendFrames(frames, pc)
 		} else if len(frames) > 0 {
 			frames[len(frames)-1].EndsEarlierThrow = true
 		}
