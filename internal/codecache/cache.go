@@ -87,7 +87,7 @@ func New(rt Runtime, loader *types.Loader, config Config) *Cache {
 		config: config, rt: rt, loader: loader,
 		assemblies: assemblies{loader: loader, finder: config.Finder, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
 		shelves:    map[*assembly]*shelf{}, typeNames: map[*types.Type]name{}, instances: map[string]*types.Type{},
-		cells: unboundCells{byHash: map[uint64]int32{}}, encoder: encoder{numbers: map[importKey]int{}},
+		cells: unboundCells{byHash: map[uint64]int32{}},
 	}
 	go c.openCoreShelf() // while the runtime starts
 	return c
@@ -222,11 +222,11 @@ func (c *Cache) shelf(home *assembly) *shelf {
 
 // Add keeps code that was compiled for a request, if it can. Loaded are the
 // assemblies that were loaded meanwhile, which linking the code will then load too.
-func (c *Cache) Add(r Request, code *codeinfo.Code, loaded []*types.Module) {
+func (c *Cache) Add(r Request, code *codeinfo.Code, tables codeinfo.Packed, loaded []*types.Module) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if k, s := c.locate(r); s != nil {
-		if rec := c.encode(k, code, c.reachable(k, loaded)); rec != nil {
+		if rec := c.encode(k, code, tables, c.reachable(k, loaded)); rec != nil {
 			c.queue(s, rec)
 		}
 	}
@@ -252,6 +252,6 @@ func (c *Cache) Differs(r Request, code *codeinfo.Code) bool {
 	if kept == nil {
 		return false
 	}
-	fresh := c.encode(k, code, nil) // nil if the program has interned one of its literals, say
+	fresh := c.encode(k, code, code.Pack(), nil) // nil if the program has interned one of its literals, say
 	return fresh != nil && !bytes.Equal(fresh.body(), kept.body())
 }

@@ -3,6 +3,7 @@ package codecache
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/native"
@@ -38,30 +39,47 @@ func (r record) body() reader {
 
 // An encoder holds the storage that the making of records reuses.
 type encoder struct {
-	imports, uses, tables []byte
-	numbers               map[importKey]int
-	symbol                name
+	imports, uses []byte
+	imported      []*codeinfo.Symbol
+	numbers       map[native.Addr]int // the last import at an address. Those of earlier records are stale
+	symbol        name
 }
 
-type importKey struct {
-	kind codeinfo.SymbolKind
-	addr native.Addr
-	of   any // fields can share an address
+// numberOf returns the number of an import that stands for the same as s.
+func (e *encoder) numberOf(s *codeinfo.Symbol) (number int, known bool) {
+	if number, known = e.numbers[s.Addr]; !known || number >= len(e.imported) || e.imported[number].Addr != s.Addr {
+		return 0, false
+	}
+	same := func(other *codeinfo.Symbol) bool {
+		return other.Addr == s.Addr && other.Kind == s.Kind && other.Of == s.Of
+	}
+	if !same(e.imported[number]) { // fields can share an address
+		number = slices.IndexFunc(e.imported, same)
+	}
+	return number, number >= 0
+}
+
+func (e *encoder) reset() {
+	const mostStale = 512 // emptying the map for each record would cost more than filling it
+	if len(e.numbers) > mostStale || e.numbers == nil {
+		e.numbers = make(map[native.Addr]int, mostStale)
+	}
+	e.imports, e.uses, e.imported = e.imports[:0], e.uses[:0], e.imported[:0]
 }
 
 // encode returns nil if the code holds something that has no name.
-func (c *Cache) encode(k *key, code *codeinfo.Code, loaded []*types.Module) record {
+func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, loaded []*types.Module) record {
 	e := &c.encoder
-	e.imports, e.uses, e.symbol.modules = e.imports[:0], e.uses[:0], append(e.symbol.modules[:0], loaded...)
-	clear(e.numbers)
+	e.reset()
+	e.symbol.modules = append(e.symbol.modules[:0], loaded...)
 	use := func(s *codeinfo.Symbol) bool {
-		number, known := e.numbers[importKey{s.Kind, s.Addr, s.Of}]
+		number, known := e.numberOf(s)
 		if !known {
-			number, e.symbol.text = len(e.numbers), e.symbol.text[:0]
+			number, e.symbol.text = len(e.imported), e.symbol.text[:0]
 			if !c.addImport(&e.symbol, s, k.operands) {
 				return false
 			}
-			e.numbers[importKey{s.Kind, s.Addr, s.Of}], e.imports = number, appendCounted(e.imports, e.symbol.text)
+			e.numbers[s.Addr], e.imported, e.imports = number, append(e.imported, s), appendCounted(e.imports, e.symbol.text)
 		}
 		e.uses = appendNumber(e.uses, number)
 		return true
@@ -81,16 +99,16 @@ func (c *Cache) encode(k *key, code *codeinfo.Code, loaded []*types.Module) reco
 			return nil
 		}
 	}
-	e.tables = code.AppendPacked(e.tables[:0])
+	tables := []byte(packed[:len(packed)-len(code.Clauses)*codeinfo.ClassBytes])
 
 	const lengths = 32
-	r := make([]byte, 0, len(k.text)+4*(len(k.modules)+len(e.symbol.modules))+len(e.imports)+len(e.uses)+len(code.Bytes)+len(e.tables)+lengths)
+	r := make([]byte, 0, len(k.text)+4*(len(k.modules)+len(e.symbol.modules))+len(e.imports)+len(e.uses)+len(code.Bytes)+len(tables)+lengths)
 	r = c.appendIDs(c.appendIDs(appendCounted(r, k.text), k.modules), e.symbol.modules)
-	r = appendCounted(append(appendNumber(r, len(e.numbers)), e.imports...), code.Bytes)
+	r = appendCounted(append(appendNumber(r, len(e.imported)), e.imports...), code.Bytes)
 	for _, relocation := range code.Relocations {
 		clear(r[len(r)-len(code.Bytes)+int(relocation.PC):][:relocation.Bytes])
 	}
-	return append(appendCounted(r, e.tables), e.uses...)
+	return append(appendCounted(r, tables), e.uses...)
 }
 
 func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {

@@ -15,8 +15,8 @@ type Packed []byte
 // ClassBytes is the size of a clause's class in Packed tables.
 const ClassBytes = 8
 
-// AppendPacked appends all of c's Packed tables but the classes, which are addresses.
-func (c *Code) AppendPacked(b []byte) []byte {
+// appendPacked appends all of c's Packed tables but the classes, which are addresses.
+func (c *Code) appendPacked(b []byte) []byte {
 	put := func(numbers ...int32) {
 		for _, n := range numbers {
 			b = binary.AppendVarint(b, int64(n))
@@ -86,7 +86,7 @@ func (p Packed) Unpack(m Method) *Code {
 // Pack returns c's tables, for code that inlines nothing.
 func (c *Code) Pack() Packed {
 	var room [512]byte
-	b := c.AppendPacked(room[:0])
+	b := c.appendPacked(room[:0])
 	for _, clause := range c.Clauses {
 		b = binary.LittleEndian.AppendUint64(b, uint64(clause.Class))
 	}

@@ -93,9 +93,10 @@ func (rt *Runtime) compileThroughCache(m *method, opts jit.Options) (*compiled, 
 			return linked, nil
 		}
 	}
-	rt.cache.Add(request, code, rt.Loader.ModulesAfter(before))
+	tables := code.Pack()
+	rt.cache.Add(request, code, tables, rt.Loader.ModulesAfter(before))
 	keepNamedBy(m.Unit, code)
-	return rt.placePacked(m, code.Bytes, code.Pack()), nil
+	return rt.placePacked(m, code.Bytes, tables), nil
 }
 
 // placePacked is place for baseline code whose tables are packed.

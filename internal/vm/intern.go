@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"encoding/binary"
 	"strconv"
 	"sync"
 	"unicode/utf16"
@@ -118,7 +117,4 @@ type literal abi.Object
 
 func (l literal) String() string { return strconv.Quote(GoString(abi.Object(l))) }
 
-func stringKey(text []uint16) string {
-	key, _ := binary.Append(nil, binary.LittleEndian, text)
-	return string(key)
-}
+func stringKey(text []uint16) string { return string(native.BytesOfSlice(text)) }

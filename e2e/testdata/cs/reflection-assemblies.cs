@@ -44,6 +44,18 @@ Show("copy", () => (copy == self, copy.GetType("Plugin").GetMethod("Next").Invok
 Show("by name", () => context.LoadFromAssemblyName(self.GetName()) == copy);
 Show("its own types", () => copy.GetType("Plugin").GetMethod("Find").Invoke(null, null) as Type == copy.GetType("Plugin"));
 Show("from bytes", () => Assembly.Load(File.ReadAllBytes(self.Location)) is var loaded ? (loaded == self, loaded.Location) : default);
+Show("from a path again, once the file has changed or gone", () =>
+{
+    string path = Path.GetTempFileName();
+    File.Copy(self.Location, path, overwrite: true);
+    var other = new AssemblyLoadContext("other");
+    Assembly first = other.LoadFromAssemblyPath(path);
+    File.Delete(path);
+    bool gone = other.LoadFromAssemblyPath(path) == first;
+    File.WriteAllText(path, "no assembly");
+    try { return (gone, other.LoadFromAssemblyPath(path) == first); }
+    finally { File.Delete(path); }
+});
 
 AssemblyLoadContext.Default.Resolving += (_, name) => { Console.WriteLine($"resolving {name.Name}"); return null; };
 AppDomain.CurrentDomain.AssemblyResolve += (_, e) => e.Name.StartsWith("Alias") ? self : null;

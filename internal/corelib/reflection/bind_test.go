@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/testenv"
 	"github.com/ilk/ilk/internal/types"
@@ -22,7 +23,12 @@ func coreLoader(t *testing.T) *types.Loader {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l, err := types.NewLoader(types.Config{Core: img})
+	units, err := link.NewSet()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(units.Close)
+	l, err := types.NewLoader(types.Config{Unit: units.Permanent, Core: img})
 	if err != nil {
 		t.Fatal(err)
 	}

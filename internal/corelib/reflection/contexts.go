@@ -1,6 +1,7 @@
 package reflection
 
 import (
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -38,7 +39,7 @@ type contexts struct {
 	all    map[int]*loadContext
 	made   int
 	owners map[*types.Module]*loadContext // absent for the default context
-	// named holds the assemblies of custom contexts, and all satellites. The loader knows the others.
+	// named holds the assemblies of custom contexts, all satellites, and what paths led to. The loader knows the others.
 	named     map[contextName]*types.Module
 	called    map[*types.Module][]byte // those that the program loaded itself, with the PDBs that it gave
 	announced int                      // how many of the loader's modules
@@ -47,10 +48,11 @@ type contexts struct {
 type contextName struct {
 	context       *loadContext
 	name, culture string
+	path          string // instead of those, for an assembly that was loaded by path
 }
 
 func nameIn(context *loadContext, name, culture string) contextName {
-	return contextName{context, strings.ToLower(name), strings.ToLower(culture)}
+	return contextName{context: context, name: strings.ToLower(name), culture: strings.ToLower(culture)}
 }
 
 func contextsOf(g *vm.Guest) *contexts { return vm.State[contexts](g) }
@@ -95,6 +97,23 @@ func (s *contexts) find(name contextName) *types.Module {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.named[name]
+}
+
+// loadedFrom returns the assembly that a context has from a file, or nil.
+func (c call) loadedFrom(context *loadContext, path string) *types.Module {
+	if context == nil {
+		m := c.Loader.Loaded(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		if m != nil && m != c.Loader.Core && Location(m) == path {
+			return m
+		}
+	}
+	return contextsOf(c.Guest).find(contextName{context: context, path: path})
+}
+
+func (s *contexts) cameFrom(m *types.Module, context *loadContext, path string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	put(&s.named, contextName{context: context, path: path}, m)
 }
 
 // claim returns the assembly that has a name, which is img's unless another thread came first.

@@ -88,14 +88,23 @@ func loadByName(c call) {
 }
 
 // loadFromPath has the library read the file, so that a guest reaches only what it was granted.
+// loadFromPath, like CoreCLR, does not look again at a file that the context has loaded.
 func loadFromPath(c call) {
-	path := c.Addr(1).WideString()
+	context, path := c.contextAt(c.Addr(0)), c.Addr(1).WideString()
+	if m := c.loadedFrom(context, path); m != nil {
+		c.setAssembly(3, m)
+		return
+	}
 	if c.Invoke(c.CoreMethod("System.IO.File", "Exists", 1), c.NewString(path)) == 0 {
 		c.throwLoadFailure(path, fileNotFound, nil)
 	}
 	data := c.Invoke(c.CoreMethod("System.IO.File", "ReadAllBytes", 1), c.NewString(path))
 	c.Keep(&data)
-	c.setAssembly(3, c.addImage(path, func() []byte { return bytesIn(data) }, nil))
+	m := c.addImage(path, func() []byte { return bytesIn(data) }, nil)
+	if Location(m) == path {
+		contextsOf(c.Guest).cameFrom(m, context, path)
+	}
+	c.setAssembly(3, m)
 }
 
 func loadFromStream(c call) {
