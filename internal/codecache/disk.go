@@ -25,7 +25,8 @@ type Disk struct {
 func DiskIn(dir string) Disk { return Disk{Dir: filepath.Join(dir, "code"), MaxBytes: 512 << 20} }
 
 const (
-	fileSuffix = ".code"
+	// No other program's files end so. Those that do are removed without a look inside.
+	fileSuffix = ".ilkcode"
 	// A file's time says when it was last used, to within this.
 	touchInterval = 24 * time.Hour
 	// diskBlock is the room that even the smallest file takes.

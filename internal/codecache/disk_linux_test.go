@@ -19,7 +19,7 @@ func (d Disk) has(name string) bool {
 func TestDiskDropsWhatWasUsedLongestAgo(t *testing.T) {
 	const fileBytes = 8 << 10
 	d := Disk{Dir: t.TempDir(), MaxBytes: 4 * fileBytes}
-	notes := filepath.Join(d.Dir, "notes.txt")
+	notes := filepath.Join(d.Dir, "notes.code")
 	if err := os.WriteFile(notes, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 // lifetime is how long an entry that nobody uses is kept.
 const lifetime = 30 * 24 * time.Hour
 
-const draftPrefix = "draft-"
+const draftPrefix = ".ilk-draft-"
 
 // Get returns the folder under root that write fills for these inputs.
 func Get(root string, inputs []byte, write func(dir string) error) (string, error) {
@@ -54,7 +54,7 @@ func prune(root string, before time.Time) (err error) {
 	for _, entry := range entries {
 		_, notHex := hex.DecodeString(entry.Name())
 		ours := notHex == nil && len(entry.Name()) == keyDigits || strings.HasPrefix(entry.Name(), draftPrefix)
-		if info, gone := entry.Info(); ours && gone == nil && info.ModTime().Before(before) {
+		if info, gone := entry.Info(); ours && entry.IsDir() && gone == nil && info.ModTime().Before(before) {
 			err = cmp.Or(err, os.RemoveAll(filepath.Join(root, entry.Name())))
 		}
 	}

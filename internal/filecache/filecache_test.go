@@ -3,6 +3,7 @@ package filecache
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"testing"
 	"time"
 )
@@ -30,5 +31,17 @@ func TestEntriesAreBuiltOnceAndDroppedWhenUnused(t *testing.T) {
 	}
 	if exists(stale) || !exists(recent) {
 		t.Errorf("the stale entry exists: %v; the recent one: %v", exists(stale), exists(recent))
+	}
+}
+
+func TestClearLeavesTheUsersOwnFiles(t *testing.T) {
+	root := t.TempDir()
+	folder, file := filepath.Join(root, "draft-2"), filepath.Join(root, "d41d8cd98f00b204e9800998ecf8427e")
+	entry, err := Get(root, nil, func(string) error { return nil })
+	if err = errors.Join(err, os.Mkdir(folder, 0o700), os.WriteFile(file, nil, 0o600), Clear(root)); err != nil {
+		t.Fatal(err)
+	}
+	if exists(entry) || !exists(folder) || !exists(file) {
+		t.Errorf("the entry exists: %v; the user's folder: %v; their file: %v", exists(entry), exists(folder), exists(file))
 	}
 }
