@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -105,5 +106,21 @@ func TestManyWritersShareOneCache(t *testing.T) {
 	another.cache = app.cache
 	if !another.links(t) {
 		t.Error("the framework's code did not serve another program")
+	}
+}
+
+func TestLibraryThatIsOverwrittenAfterUseCausesNoCrash(t *testing.T) {
+	t.Parallel()
+	updater, library := testenv.Compile(t, "testdata/cache/updater.cs"), readFile(t, testenv.CompileLibrary(t, "testdata/cache/library.cs"))
+	for _, size := range []int{0, len(library)} {
+		path := filepath.Join(t.TempDir(), "library.dll")
+		if err := os.WriteFile(path, []byte(library), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		cmd := asUsersRunIt(t, "run", updater, path, strconv.Itoa(size))
+		cmd.Env = append(cmd.Env, "ILK_CACHE="+t.TempDir())
+		if got := string(transcript(t, cmd)); got != "6\n-- standard error --\n-- exit code 0 --\n" {
+			t.Errorf("with %d bytes left:\n%s", size, abridge(got))
+		}
 	}
 }

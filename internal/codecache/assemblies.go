@@ -91,15 +91,29 @@ func (s *assemblies) notice() bool {
 			continue
 		}
 		a := s.named(m.Name)
-		if a == nil || a.image == nil || a.image == m.Image {
+		if a == nil {
 			continue
 		}
-		if a.sum != digestOf(m.Image) {
+		if a.image != nil && a.image != m.Image && a.sum != digestOf(m.Image) {
 			return false
 		}
 		a.image = m.Image
+		if !s.finder.InFramework(a.image) {
+			s.digest(a) // now, for overwritten to compare with
+		}
 	}
 	return true
+}
+
+// overwritten reports whether one of the program's files has been written to in place, as cp does.
+// Its mapping shows that at once, so there is no telling which version code was compiled from.
+func (s *assemblies) overwritten() bool {
+	for _, a := range s.byID {
+		if a.sum != 0 && !s.finder.InFramework(a.image) && digestOf(a.image) != a.sum {
+			return true
+		}
+	}
+	return false
 }
 
 // references returns the assemblies that m's references have led to so far, and

@@ -8,19 +8,25 @@ import (
 )
 
 // digestOf hashes an image's metadata and IL. That leaves out most of a precompiled one.
+// A file that has been cut since it was mapped gets another digest than it had.
 func digestOf(img *metadata.Image) uint64 {
 	const worthAThread = 1 << 20
 	if !img.ReadyToRun {
-		return xxhash.Sum64(img.Data)
+		return hashMapped(func() []byte { return img.Data })
 	}
 	code := make(chan uint64, 1)
-	hashCode := func() { code <- xxhash.Sum64(methodBodies(img)) }
+	hashCode := func() { code <- hashMapped(func() []byte { return methodBodies(img) }) }
 	if len(img.Metadata) > worthAThread {
 		go hashCode()
 	} else {
 		hashCode()
 	}
-	return xxhash.Sum64(img.Metadata) ^ <-code
+	return hashMapped(func() []byte { return img.Metadata }) ^ <-code
+}
+
+func hashMapped(part func() []byte) (sum uint64) {
+	surviveTruncation(func() { sum = xxhash.Sum64(part()) })
+	return sum
 }
 
 // methodBodies returns the part of a precompiled image that holds the IL, or in doubt the whole.

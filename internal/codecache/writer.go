@@ -81,6 +81,10 @@ func (c *Cache) takeBatches() (batches []batch) {
 	}
 	c.timer.Stop()
 	c.timer, c.pendingBytes = nil, 0
+	if c.assemblies.overwritten() {
+		c.closed = true
+		return nil
+	}
 	now := observe(&c.assemblies)
 	for _, s := range c.shelves {
 		g := gathering{now, facts{}, map[uint32]bool{}}

@@ -1,0 +1,6 @@
+using System.Linq;
+
+public static class Library
+{
+    public static int Describe() => Enumerable.Range(1, 3).Sum();
+}
