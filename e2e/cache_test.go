@@ -111,13 +111,16 @@ func TestManyWritersShareOneCache(t *testing.T) {
 
 func TestLibraryThatIsOverwrittenAfterUseCausesNoCrash(t *testing.T) {
 	t.Parallel()
-	updater, library := testenv.Compile(t, "testdata/cache/updater.cs"), readFile(t, testenv.CompileLibrary(t, "testdata/cache/library.cs"))
+	updater := readFile(t, testenv.Compile(t, "testdata/cache/updater.cs"))
+	library := readFile(t, testenv.CompileLibrary(t, "testdata/cache/library.cs"))
 	for _, size := range []int{0, len(library)} {
-		path := filepath.Join(t.TempDir(), "library.dll")
-		if err := os.WriteFile(path, []byte(library), 0o600); err != nil {
+		dir := t.TempDir()
+		program := filepath.Join(dir, "updater.dll")
+		err := errors.Join(os.WriteFile(program, []byte(updater), 0o600), os.WriteFile(filepath.Join(dir, "library.dll"), []byte(library), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
-		cmd := asUsersRunIt(t, "run", updater, path, strconv.Itoa(size))
+		cmd := asUsersRunIt(t, "run", program, strconv.Itoa(size))
 		cmd.Env = append(cmd.Env, "ILK_CACHE="+t.TempDir())
 		if got := string(transcript(t, cmd)); got != "6\n-- standard error --\n-- exit code 0 --\n" {
 			t.Errorf("with %d bytes left:\n%s", size, abridge(got))

@@ -1,7 +1,8 @@
-// Uses the library at args[0], and then overwrites it in place with args[1] zero bytes.
+// Uses the library beside it, and then overwrites that in place with args[0] zero bytes.
 using System;
 using System.IO;
 using System.Reflection;
 
-Console.WriteLine(Assembly.LoadFrom(args[0]).GetType("Library").GetMethod("Describe").Invoke(null, null));
-File.WriteAllBytes(args[0], new byte[int.Parse(args[1])]);
+var library = Assembly.Load("library");
+Console.WriteLine(library.GetType("Library").GetMethod("Describe").Invoke(null, null));
+File.WriteAllBytes(library.Location, new byte[int.Parse(args[0])]);
