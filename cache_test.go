@@ -53,7 +53,7 @@ func TestRuntimesShareCompiledCode(t *testing.T) {
 	var tenants sync.WaitGroup
 	for range 4 {
 		tenants.Go(func() {
-			if warm := compiledBy(ilk.Config{Framework: os.DirFS(testenv.Framework(t))}); warm > cold/5 {
+			if warm := compiledBy(ilk.Config{Framework: os.DirFS(testenv.Framework(t))}); warm > cold/10 {
 				t.Errorf("from memory, %d of %d methods were compiled again", warm, cold)
 			}
 		})

@@ -119,13 +119,13 @@ func New(config Config) (*Runtime, error) {
 	return rt, nil
 }
 
-var sharedCode codecache.Memory
+var frameworkCode, programCode = codecache.Memory{MaxBytes: 64 << 20}, codecache.Memory{MaxBytes: 16 << 20}
 
 func (c *Config) cache() codecache.Config {
 	if dir, err := filepath.Abs(c.CacheDir); c.CacheDir != "" && err == nil && codecache.BuildID() != "" {
 		return codecache.Config{Stores: []codecache.Store{codecache.DiskIn(dir)}, Settings: codecache.BuildID()}
 	}
-	return codecache.Config{Stores: []codecache.Store{&sharedCode}, FrameworkOnly: true}
+	return codecache.Config{Stores: []codecache.Store{&frameworkCode}, Programs: &programCode}
 }
 
 func (c *Config) system() (posix.System, error) {

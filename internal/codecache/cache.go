@@ -34,11 +34,11 @@ type Runtime interface {
 type Config struct {
 	// Stores are read in order. New code goes to the last.
 	Stores []Store
-	Finder Finder
+	// Programs, if set, takes the code that depends on a program's own assemblies, which then cannot crowd out the framework's.
+	Programs Store
+	Finder   Finder
 	// Settings must differ wherever the compiler would make other code.
 	Settings string
-	// FrameworkOnly keeps no code that depends on a program's own assemblies.
-	FrameworkOnly bool
 }
 
 // A Cache is one runtime's use of its stores. It is safe for concurrent use.
@@ -69,6 +69,7 @@ type shelf struct {
 	file    string
 	seed    uint64
 	rank    int
+	stores  []Store
 	blocks  []*block // newest first
 	pending []record
 }
@@ -180,9 +181,6 @@ func (c *Cache) locate(r Request) (*key, *shelf) {
 			home, rank = a, c.rankOf(a)
 		}
 	}
-	if rank == programShelf && c.config.FrameworkOnly {
-		return nil, nil
-	}
 	return k, c.shelf(home)
 }
 
@@ -206,8 +204,11 @@ func (c *Cache) shelf(home *assembly) *shelf {
 	}
 	core := c.assemblies.of(c.loader.Core)
 	seed := xxhash.Sum64(fmt.Appendf(nil, "%q %x %x", c.config.Settings, c.assemblies.digest(core), c.assemblies.digest(home)))
-	s = &shelf{file: fmt.Sprintf("%016x", seed), seed: seed, rank: c.rankOf(home)}
-	for _, store := range c.config.Stores {
+	s = &shelf{file: fmt.Sprintf("%016x", seed), seed: seed, rank: c.rankOf(home), stores: c.config.Stores}
+	if s.rank == programShelf && c.config.Programs != nil {
+		s.stores = []Store{c.config.Programs}
+	}
+	for _, store := range s.stores {
 		file := store.Read(s.file)
 		c.files = append(c.files, file)
 		surviveTruncation(func() {

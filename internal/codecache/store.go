@@ -19,15 +19,15 @@ type File struct {
 	mapped bool
 }
 
-// Memory is a Store for the runtimes of one process. Its zero value is empty.
+// Memory is a Store for the runtimes of one process.
 type Memory struct {
+	// MaxBytes bounds it. A full one starts again.
+	MaxBytes int
+
 	mu    sync.Mutex
 	files map[string][]byte
 	bytes int
 }
-
-// maxMemoryBytes bounds a Memory. A full one starts again.
-const maxMemoryBytes = 64 << 20
 
 func (m *Memory) Read(name string) File {
 	m.mu.Lock()
@@ -49,8 +49,12 @@ func (m *Memory) Replace(name string, data []byte) {
 
 func (m *Memory) put(name string, data []byte) {
 	m.bytes += len(data) - len(m.files[name])
-	if m.files == nil || m.bytes > maxMemoryBytes {
+	if m.files == nil || m.bytes > m.MaxBytes {
 		m.files, m.bytes = map[string][]byte{}, len(data)
+	}
+	if len(data) > m.MaxBytes {
+		m.bytes = 0
+		return
 	}
 	m.files[name] = data
 }

@@ -57,8 +57,8 @@ type batch struct {
 func (c *Cache) Flush() {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	store := c.config.Stores[len(c.config.Stores)-1]
 	for _, b := range c.takeBatches() {
+		store := b.stores[len(b.stores)-1]
 		if merged := c.merge(store, b); merged != nil {
 			store.Replace(b.file, merged)
 		} else {

@@ -70,7 +70,7 @@ func serve(in io.Reader, out io.Writer) error {
 }
 
 // code lets a program's later modes link what its first has compiled. The reference compiles all its own.
-var code codecache.Memory
+var code = codecache.Memory{MaxBytes: 64 << 20}
 
 func (r request) answer() reply {
 	opts := host.Options{Framework: r.Framework}
