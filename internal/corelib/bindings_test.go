@@ -140,15 +140,17 @@ func surveyFramework(t *testing.T, bindings *vm.Bindings) survey {
 	return s
 }
 
-func openRuntime(t *testing.T, framework string, bindings *vm.Bindings) *vm.Runtime {
-	open := func(name string) (*metadata.Image, error) {
-		data, err := native.MapFile(filepath.Join(framework, name+".dll"))
-		if err != nil {
-			return nil, err
-		}
-		t.Cleanup(func() { native.UnmapFile(data) })
-		return metadata.Parse(name, data)
+// mapImage never unmaps, since a runtime's compiler can still be at work when its test ends.
+func mapImage(path string) (*metadata.Image, error) {
+	data, err := native.MapFile(path)
+	if err != nil {
+		return nil, err
 	}
+	return metadata.Parse(path, data)
+}
+
+func openRuntime(t *testing.T, framework string, bindings *vm.Bindings) *vm.Runtime {
+	open := func(name string) (*metadata.Image, error) { return mapImage(filepath.Join(framework, name+".dll")) }
 	core, err := open("System.Private.CoreLib")
 	if err != nil {
 		t.Fatal(err)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/posix"
-	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/testenv"
 	"github.com/ilk/ilk/internal/types"
@@ -22,12 +21,7 @@ func runWith(t *testing.T, source string, system corelib.System) *vm.Runtime {
 		t.Skip(err)
 	}
 	path := testenv.Compile(t, source)
-	data, err := native.MapFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { native.UnmapFile(data) })
-	img, err := metadata.Parse(path, data)
+	img, err := mapImage(path)
 	if err != nil {
 		t.Fatal(err)
 	}
