@@ -52,7 +52,7 @@ type Config struct {
 	NativeLibraries NativeLibraries
 
 	// CacheDir, if set, is a folder in which compiled code is kept for later processes.
-	// Without one, the runtimes of this process share the framework's code in memory.
+	// Without one, the runtimes of this process share their code in memory.
 	CacheDir string
 
 	// Timeout bounds each call, as a deadline on its context would.

@@ -3,15 +3,9 @@ package e2e
 import (
 	"bufio"
 	"bytes"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -125,7 +119,7 @@ var unsteady = regexp.MustCompile(`(?im)^date: .*|CfDJ8[\w+/=%-]+|"connection(Id
 
 func (v *visit) fetch(path string, args ...string) string {
 	jar := filepath.Join(v.scratch, "cookies")
-	args = append(args, "--silent", "--show-error", "--noproxy", "*", "--cacert", filepath.Join(v.scratch, "certificate.pem"), "--cookie", jar, "--cookie-jar", jar, v.url+path)
+	args = append(args, "--silent", "--show-error", "--noproxy", "*", "--cacert", filepath.Join(v.scratch, "host.pem"), "--cookie", jar, "--cookie-jar", jar, v.url+path)
 	return output(v.t, exec.Command("curl", args...))
 }
 
@@ -150,10 +144,10 @@ func (v *visit) expect(part, answer string) {
 // serve starts a server, visits it and stops it, and returns what it answered.
 func serve(t *testing.T, cmd *exec.Cmd, dir string, ask func(*visit)) []byte {
 	v := &visit{t: t, scratch: t.TempDir()}
-	writeCertificate(t, v.scratch)
+	saveIdentity(t, filepath.Join(v.scratch, "host"), issueCertificate(t, "Host", nil, nil))
 	cmd.Dir, cmd.Env = dir, append(cmd.Env, "ASPNETCORE_URLS=https://127.0.0.1:0", "HOME="+v.scratch,
-		"Kestrel__Certificates__Default__Path="+filepath.Join(v.scratch, "certificate.pem"),
-		"Kestrel__Certificates__Default__KeyPath="+filepath.Join(v.scratch, "key.pem"))
+		"Kestrel__Certificates__Default__Path="+filepath.Join(v.scratch, "host.pem"),
+		"Kestrel__Certificates__Default__KeyPath="+filepath.Join(v.scratch, "host.key"))
 	pipe, err := cmd.StdoutPipe()
 	cmd.Stderr = cmd.Stdout
 	if err = errors.Join(err, cmd.Start()); err != nil {
@@ -180,20 +174,4 @@ func serve(t *testing.T, cmd *exec.Cmd, dir string, ask func(*visit)) []byte {
 		t.Errorf("%s: %v\n%s", cmd, err, abridge(said.String()))
 	}
 	return v.log.Bytes()
-}
-
-func writeCertificate(t *testing.T, dir string) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		t.Fatal(err)
-	}
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
-	template.Subject.CommonName = "ilk test"
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	private, keyErr := x509.MarshalPKCS8PrivateKey(key)
-	if err = errors.Join(err, keyErr); err != nil {
-		t.Fatal(err)
-	}
-	writeFile(t, filepath.Join(dir, "certificate.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
-	writeFile(t, filepath.Join(dir, "key.pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 }
