@@ -37,6 +37,14 @@ func (x *typeIndex) build(img *Image) (err error) {
 	return nil
 }
 
+// JoinName returns a type's qualified name.
+func JoinName(namespace, name string) string {
+	if namespace == "" {
+		return name
+	}
+	return namespace + "." + name
+}
+
 // SplitName divides a type's qualified name at its last dot. Of two dots there, the name keeps one.
 func SplitName(qualified string) (namespace, name string) {
 	dot := strings.LastIndexByte(qualified, '.')

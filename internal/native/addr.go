@@ -66,12 +66,13 @@ func (a Addr) Publish(v Addr) { atomic.StoreUintptr(At[uintptr](a), uintptr(v)) 
 func (a Addr) Bytes(n int) []byte { return Slice[byte](a, n) }
 
 // CString copies the NUL-terminated UTF-8 text at a.
-func (a Addr) CString() string { return string(terminated[byte](a)) }
+func (a Addr) CString() string { return string(Terminated[byte](a)) }
 
 // WideString decodes the NUL-terminated UTF-16 text at a.
-func (a Addr) WideString() string { return string(utf16.Decode(terminated[uint16](a))) }
+func (a Addr) WideString() string { return string(utf16.Decode(Terminated[uint16](a))) }
 
-func terminated[T byte | uint16](a Addr) []T {
+// Terminated views the units at a, up to a NUL.
+func Terminated[T byte | uint16](a Addr) []T {
 	n := 0
 	for p := a; *At[T](p) != 0; p += Addr(unsafe.Sizeof(T(0))) {
 		n++

@@ -33,7 +33,7 @@ func (m *Module) emptyGlobalType() *Type {
 
 // unfinished refuses a type that its TypeBuilder has not created yet.
 func (m *Module) unfinished(tok metadata.Token) *Error {
-	err := m.missingType(qualify(m.Image.TypeName(tok)))
+	err := m.missingType(metadata.JoinName(m.Image.TypeName(tok)))
 	err.Referrer, err.Reference = m, tok
 	return err
 }

@@ -90,7 +90,7 @@ func (m *Module) find(namespace, name string, hops int) *Type {
 		return m.typeDef(tok)
 	case hops > maxIndirections:
 		panic(errorf(TypeLoad, "Could not load type '%s' from assembly '%s' because its forwarders form a cycle.",
-			qualify(namespace, name), m.FullName()))
+			metadata.JoinName(namespace, name), m.FullName()))
 	}
 	return m.scope(m.Image.ExportedType(tok.RID()).Implementation).require(namespace, name, hops+1)
 }
@@ -98,7 +98,7 @@ func (m *Module) find(namespace, name string, hops int) *Type {
 func (m *Module) require(namespace, name string, hops int) *Type {
 	t := m.find(namespace, name, hops)
 	if t == nil {
-		panic(m.missingType(qualify(namespace, name)))
+		panic(m.missingType(metadata.JoinName(namespace, name)))
 	}
 	return t
 }
@@ -146,7 +146,7 @@ func (m *Module) typeRef(tok metadata.Token, hops int) *Type {
 	outer := m.typeRef(ref.Scope, hops+1)
 	t := outer.Nested(ref.Namespace, ref.Name)
 	if t == nil {
-		panic(outer.Module.missingType(outer.FullName() + "+" + qualify(ref.Namespace, ref.Name)))
+		panic(outer.Module.missingType(outer.FullName() + "+" + metadata.JoinName(ref.Namespace, ref.Name)))
 	}
 	return publish(slot, t)
 }

@@ -220,13 +220,6 @@ func quoteAssembly(name string) string {
 	return quote + strings.ReplaceAll(escaped, quote, `\`+quote) + quote
 }
 
-func qualify(namespace, name string) string {
-	if namespace == "" {
-		return name
-	}
-	return namespace + "." + name
-}
-
 // describeReference words a method reference as MissingMethodException does.
 func (m *Module) describeReference(owner *Type, ref metadata.MemberRef) string {
 	placeholders := func(sigil string, n int) []*Type {

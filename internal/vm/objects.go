@@ -108,6 +108,21 @@ func (t *Thread) NewString(text string) abi.Object {
 	return o
 }
 
+// NewBytes allocates a byte[] with a copy of data.
+func (t *Thread) NewBytes(data []byte) abi.Object {
+	array := t.NewArray(t.Loader.Known.Byte.Vector(), len(data), 0)
+	copy(BytesIn(array), data)
+	return array
+}
+
+// BytesIn views a byte[], which may be null, until the next collection.
+func BytesIn(array abi.Object) []byte {
+	if array == 0 {
+		return nil
+	}
+	return abi.Elements(array).Bytes(abi.Length(array))
+}
+
 // NewStrings allocates a string[].
 func (t *Thread) NewStrings(texts []string) abi.Object {
 	array := t.NewArray(t.Loader.Known.String.Vector(), len(texts), 0)

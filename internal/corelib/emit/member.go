@@ -78,11 +78,7 @@ func setConstant(c call) {
 	case at == 0:
 		element = metadata.ElemClass
 	case element == metadata.ElemString:
-		size := 0
-		for *native.At[uint16](at.Add(size)) != 0 {
-			size += 2
-		}
-		data = at.Bytes(size)
+		data = native.BytesOfSlice(native.Terminated[uint16](at))
 	default:
 		data = at.Bytes(element.FixedSize())
 	}

@@ -85,10 +85,7 @@ func createType(c call) {
 
 // resolveType raises AppDomain.TypeResolve for an unfinished type, and reports whether a handler created it.
 func resolveType(c *vm.Call, m *types.Module, tok metadata.Token) bool {
-	namespace, name := m.Image.TypeName(tok)
-	if namespace != "" {
-		name = namespace + "." + name
-	}
+	name := metadata.JoinName(m.Image.TypeName(tok))
 	raise := c.CoreMethod("System.Runtime.Loader.AssemblyLoadContext", "OnTypeResolve", 2)
 	return c.Invoke(raise, reflection.AssemblyObject(c, m), c.NewString(name)) != 0 && !m.Image.Unfinished(tok.RID())
 }

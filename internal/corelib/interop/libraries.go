@@ -60,9 +60,8 @@ const notGranted = "this runtime may not load native libraries. Its host has not
 
 // cText returns NUL-terminated text that stays put until the guest is resumed.
 func cText(t *vm.Thread, text string) native.Addr {
-	at := abi.Elements(t.NewArray(t.Loader.Known.Byte.Vector(), len(text)+1, 0))
+	at := abi.Elements(t.NewBytes([]byte(text + "\x00")))
 	t.Pin(at)
-	copy(at.Bytes(len(text)), text)
 	return at
 }
 

@@ -33,7 +33,7 @@ func bindAssemblies(b binder) {
 		"GetLocale":              func(c call) { c.setString(1, c.manifest().Culture) },
 		"GetHashAlgorithm":       func(c call) { c.ReturnInt(int(c.manifest().HashAlgorithm)) },
 		"GetFlags":               func(c call) { c.ReturnInt(int(c.manifest().Flags | metadata.AssemblyPublicKey)) },
-		"GetPublicKey":           func(c call) { c.set(1, c.newBytes(c.manifest().PublicKey)) },
+		"GetPublicKey":           func(c call) { c.set(1, c.NewBytes(c.manifest().PublicKey)) },
 		"GetVersion":             assemblyVersion,
 		"GetCodeBase":            codeBase,
 		"GetEntryPoint":          entryPoint,

@@ -244,20 +244,6 @@ func (c call) newTypes(list []*types.Type, runtimeTypes bool) abi.Object {
 	return c.newObjects(class, len(list), func(i int) abi.Object { return c.typeObject(list[i]) })
 }
 
-func (c call) newBytes(data []byte) abi.Object {
-	array := c.NewArray(c.Loader.Known.Byte.Vector(), len(data), 0)
-	copy(bytesIn(array), data)
-	return array
-}
-
-// bytesIn views a byte[], which may be null, until the next collection.
-func bytesIn(array abi.Object) []byte {
-	if array == 0 {
-		return nil
-	}
-	return abi.Elements(array).Bytes(abi.Length(array))
-}
-
 type ownedText struct {
 	unit *link.Unit
 	text string

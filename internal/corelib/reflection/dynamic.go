@@ -10,6 +10,7 @@ import (
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
 )
 
 // A dynamicMethod is the runtime's side of a System.Reflection.Emit.DynamicMethod.
@@ -100,10 +101,10 @@ func (r *dynamicReader) body() types.Body {
 	r.scratch = r.NewArray(r.Loader.Known.Int64.Vector(), 3, 0)
 	r.Pin(r.scratch)
 	body := types.Body{Tokens: r.tokens}
-	body.Code = slices.Clone(bytesIn(r.ask("GetCodeInfo", r.out(0), r.out(1), r.out(2))))
+	body.Code = slices.Clone(vm.BytesIn(r.ask("GetCodeInfo", r.out(0), r.out(1), r.out(2))))
 	body.MaxStack, body.InitLocals = intAt(r.out(0)), intAt(r.out(1)) != 0
 	body.Clauses = r.clauses(body.Code, intAt(r.out(2)))
-	body.Locals = r.module.DynamicLocals(bytesIn(r.ask("GetLocalsSignature")))
+	body.Locals = r.module.DynamicLocals(vm.BytesIn(r.ask("GetLocalsSignature")))
 	for _, clause := range body.Clauses {
 		if clause.Kind == cil.ClauseCatch {
 			r.resolve(clause.Class, cil.OperandType)
@@ -135,7 +136,7 @@ func (r *dynamicReader) clauses(code []byte, count int) []cil.Clause {
 	image := make([]byte, native.AlignUp(12+len(code), 4))
 	binary.LittleEndian.PutUint16(image, fatHeaderWithSections)
 	binary.LittleEndian.PutUint32(image[4:], uint32(len(code)))
-	if raw := bytesIn(r.ask("GetRawEHInfo")); len(raw) > 0 {
+	if raw := vm.BytesIn(r.ask("GetRawEHInfo")); len(raw) > 0 {
 		image = append(image, raw...)
 	} else {
 		image = binary.LittleEndian.AppendUint32(image, uint32(fatClauseSection|(4+count*clauseBytes)<<8))
@@ -163,7 +164,7 @@ func (r *dynamicReader) resolve(tok metadata.Token, kind cil.OperandKind) {
 		}
 		return
 	case cil.OperandSignature:
-		sig := r.module.DynamicSignature(bytesIn(r.ask("ResolveSignature", native.Addr(tok), 0)))
+		sig := r.module.DynamicSignature(vm.BytesIn(r.ask("ResolveSignature", native.Addr(tok), 0)))
 		r.tokens[tok] = sig
 		r.unit.Keep(r.Loader.FunctionPointer(sig).Unit)
 		return

@@ -9,6 +9,7 @@ import (
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
 )
 
 func bindLoading(b binder) {
@@ -88,7 +89,7 @@ func loadByName(c call) {
 }
 
 // loadFromPath has the library read the file, so that a guest reaches only what it was granted.
-// loadFromPath, like CoreCLR, does not look again at a file that the context has loaded.
+// Like CoreCLR, it does not look again at a file that the context has loaded.
 func loadFromPath(c call) {
 	context, path := c.contextAt(c.Addr(0)), c.Addr(1).WideString()
 	if m := c.loadedFrom(context, path); m != nil {
@@ -100,7 +101,7 @@ func loadFromPath(c call) {
 	}
 	data := c.Invoke(c.CoreMethod("System.IO.File", "ReadAllBytes", 1), c.NewString(path))
 	c.Keep(&data)
-	m := c.addImage(path, func() []byte { return bytesIn(data) }, nil)
+	m := c.addImage(path, func() []byte { return vm.BytesIn(data) }, nil)
 	if Location(m) == path {
 		contextsOf(c.Guest).cameFrom(m, context, path)
 	}
@@ -128,7 +129,7 @@ func identify(path string, data []byte) identity {
 	if !ok {
 		img.Failf("it has no assembly manifest")
 	}
-	_, referenceOnly := img.FindAttribute(metadata.MakeToken(metadata.TableAssembly, 1), "System.Runtime.CompilerServices", "ReferenceAssemblyAttribute")
+	_, referenceOnly := img.FindAttribute(metadata.MakeToken(metadata.TableAssembly, 1), compilerServices, "ReferenceAssemblyAttribute")
 	return identity{metadata.AssemblyRef{
 		Name: strings.Clone(assembly.Name), Culture: strings.Clone(assembly.Culture), Version: assembly.Version,
 		Flags: metadata.AssemblyPublicKey, PublicKeyOrToken: bytes.Clone(assembly.PublicKey),

@@ -48,7 +48,7 @@ func findTypeFolding(m *types.Module, path []string) (t *types.Type) {
 		for _, table := range []metadata.Table{metadata.TableTypeDef, metadata.TableExportedType} {
 			for rid := range m.Image.AllRows(table).All() {
 				tok := metadata.MakeToken(table, rid)
-				if found == 0 && strings.EqualFold(qualifiedName(m.Image, tok), want) && m.Image.Enclosing(tok) == outer {
+				if found == 0 && strings.EqualFold(metadata.JoinName(m.Image.TypeName(tok)), want) && m.Image.Enclosing(tok) == outer {
 					found = tok
 				}
 			}
@@ -78,15 +78,7 @@ func forwardedType(c call) {
 
 func exportedPath(img *metadata.Image, tok metadata.Token) (path []string) {
 	for ; tok != 0 && len(path) <= int(img.Rows(metadata.TableExportedType)); tok = img.Enclosing(tok) {
-		path = slices.Insert(path, 0, qualifiedName(img, tok))
+		path = slices.Insert(path, 0, metadata.JoinName(img.TypeName(tok)))
 	}
 	return path
-}
-
-func qualifiedName(img *metadata.Image, tok metadata.Token) string {
-	namespace, name := img.TypeName(tok)
-	if namespace == "" {
-		return name
-	}
-	return namespace + "." + name
 }

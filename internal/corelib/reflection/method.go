@@ -118,7 +118,7 @@ func methodBody(c call) {
 	}
 	c.set(result, c.New(c.CoreType(space+"RuntimeMethodBody")))
 	set := func(name string, value abi.Object) { c.setField(c.get(result), name, value) }
-	set("_IL", c.newBytes(body.Code))
+	set("_IL", c.NewBytes(body.Code))
 	set("_localVariables", c.newObjects(space+"LocalVariableInfo", len(body.Locals), func(i int) abi.Object {
 		o := c.New(c.CoreType(space + "RuntimeLocalVariableInfo"))
 		c.setField(o, "_type", c.typeObject(body.Locals[i].Type))

@@ -25,7 +25,7 @@ func Attempt(c *vm.Call, f func()) (err error) {
 // ReadFile returns the contents of one of the guest's files.
 func ReadFile(c *vm.Call, path string) (data []byte, err error) {
 	err = Attempt(c, func() {
-		data = slices.Clone(Elements(c.Invoke(c.CoreMethod("System.IO.File", "ReadAllBytes", 1), c.NewString(path))))
+		data = slices.Clone(vm.BytesIn(c.Invoke(c.CoreMethod("System.IO.File", "ReadAllBytes", 1), c.NewString(path))))
 	})
 	return data, err
 }
@@ -36,7 +36,7 @@ func WriteFile(c *vm.Call, path string, data []byte) error {
 		write := c.CoreType("System.IO.File").FindMethod("WriteAllBytes", c.Loader.Known.String, c.Loader.Known.Byte.Vector())
 		name := c.NewString(path)
 		c.Keep(&name)
-		contents := NewBytes(c, data)
+		contents := c.NewBytes(data)
 		c.Invoke(write, name, contents)
 	})
 }
@@ -50,16 +50,6 @@ func FileExists(c *vm.Call, path string) bool {
 func Variable(c *vm.Call, name string) abi.Object {
 	return c.Invoke(c.CoreMethod("System.Environment", "GetEnvironmentVariable", 1), c.NewString(name))
 }
-
-// NewBytes returns a byte[] with a copy of data.
-func NewBytes(c *vm.Call, data []byte) abi.Object {
-	array := c.NewArray(c.Loader.Known.Byte.Vector(), len(data), 0)
-	copy(Elements(array), data)
-	return array
-}
-
-// Elements views a byte[] until the next collection.
-func Elements(array abi.Object) []byte { return abi.Elements(array).Bytes(abi.Length(array)) }
 
 // Class returns a type of the assembly that declares the method being called.
 func Class(c *vm.Call, namespace, name string) *types.Type {

@@ -183,8 +183,8 @@ func splitProtocols(list cryptobyte.String) (protocols []string) {
 func serverProtocols(c *vm.Call, list native.Addr) []string {
 	library := c.Method.Owner
 	size := int(int32(c.Invoke(library.Method("GetAlpnProtocolListSerializedLength", 1), list.Load())))
-	encoded := shim.NewBytes(c, make([]byte, size))
+	encoded := c.NewBytes(make([]byte, size))
 	c.Keep(&encoded)
 	c.Invoke(library.Method("SerializeAlpnProtocolList", 2), list.Load(), abi.Elements(encoded), native.Addr(size))
-	return splitProtocols(shim.Elements(encoded))
+	return splitProtocols(vm.BytesIn(encoded))
 }

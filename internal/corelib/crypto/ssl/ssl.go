@@ -77,7 +77,7 @@ func logKeys(c *vm.Call, s *session) {
 	text := make([]byte, s.loggedKeys.Len())
 	s.loggedKeys.Fill(text)
 	for line := range strings.Lines(string(text)) {
-		data := shim.NewBytes(c, []byte(strings.TrimSpace(line)))
+		data := c.NewBytes([]byte(strings.TrimSpace(line)))
 		c.Invoke(shim.Class(c, "", "SslKeyLogger").Method("WriteLineRaw", 1), abi.Elements(data), native.Addr(abi.Length(data)))
 	}
 }
