@@ -95,7 +95,7 @@ func (c *Cache) resolve(r reader, m *types.Method, operands []any) native.Addr {
 	case importCountdown:
 		return rt.Counter(m, r.byte() != 0).Addr
 	case importSite:
-		return rt.Profile(m, true).Add(r.number(), r.number()).Symbol.Addr
+		return rt.Profile(m, true).Edges(r.number(), r.number()).Symbol.Addr
 	}
 	return 0
 }

@@ -15,9 +15,6 @@ import (
 // abortInterval is how often the thread is called.
 const abortInterval = time.Millisecond
 
-// everyPoll is a limit that no stack is above.
-const everyPoll = ^native.Addr(0)
-
 // RequestAbort asks for t to be aborted. Any goroutine may call it.
 func (t *Thread) RequestAbort() {
 	if !t.aborting.Swap(true) {

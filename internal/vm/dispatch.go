@@ -108,7 +108,7 @@ func (t *Thread) resolveSelector(a *activation, selector abi.Request) {
 	a.args = m.Sig().Call()
 	target := t.method(t.ImplementationOn(*a.registers.Argument(0), m))
 	code := t.codeFor(a, target)
-	if class.AnswersCastsTo(m.Owner) { // with any implementation that it likes
+	if target.Unit.Collectible() && class.AnswersCastsTo(m.Owner) { // with any implementation that it likes
 		class.Unit.Keep(target.Unit)
 	}
 	if entry := t.addEntry(class, m.Unit, selector, target.follow); entry != nil {

@@ -21,8 +21,11 @@ type Exception struct {
 func (e *Exception) Error() string { return "a guest exception" }
 
 // Try runs f and returns the exception that it throws, if any.
-func (t *Thread) Try(f func()) *Exception {
-	switch thrown := catch(f).(type) { //nolint:errorlint // a panic value is never wrapped
+func (t *Thread) Try(f func()) *Exception { return t.asException(catch(f)) }
+
+// asException makes an exception of what catch returned.
+func (t *Thread) asException(caught error) *Exception {
+	switch thrown := caught.(type) { //nolint:errorlint // a panic value is never wrapped
 	case nil:
 		return nil
 	case *Exception:

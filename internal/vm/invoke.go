@@ -171,7 +171,7 @@ func (t *Thread) serviceFailed(a *activation, thrown error) {
 		})
 	}
 	if thrown != nil {
-		e := t.Try(func() { panic(thrown) })
+		e := t.asException(thrown)
 		t.raise(a, e.Object, e.tracing)
 	}
 }

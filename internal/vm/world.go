@@ -33,12 +33,15 @@ const (
 // terminated is the panic that unwinds the threads of a runtime that has ended.
 type terminated struct{}
 
+// everyPoll is a limit that no stack is above.
+const everyPoll = ^native.Addr(0)
+
 // interrupt makes every thread's next poll leave guest code, or undoes that.
 func (w *world) interrupt(on bool) {
 	w.stopped.Store(on)
 	for _, t := range w.threads {
 		if t.block.StackLimit = t.stackMark; on {
-			t.block.StackLimit = ^native.Addr(0)
+			t.block.StackLimit = everyPoll
 		}
 	}
 	w.changed.Broadcast()

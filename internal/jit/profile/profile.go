@@ -68,14 +68,12 @@ func (p *Profile) search(key int) (int, bool) {
 	return slices.BinarySearchFunc(p.sites, key, func(s *Site, key int) int { return s.Key - key })
 }
 
-// Edges returns the site of an instruction that has n ways to go on.
-func (p *Profile) Edges(key, n int) *Site { return p.Add(key, n) }
-
 // Values returns the site of an instruction that keeps a Histogram.
-func (p *Profile) Values(key int) *Site { return p.Add(key, 0) }
+func (p *Profile) Values(key int) *Site { return p.Edges(key, 0) }
 
-// Add returns the site with a Key and Edges, which it makes if need be.
-func (p *Profile) Add(key, edges int) *Site {
+// Edges returns the site of an instruction that has so many ways to go on, which it makes if need be.
+// One with none keeps a Histogram.
+func (p *Profile) Edges(key, edges int) *Site {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i, found := p.search(key)
