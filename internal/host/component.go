@@ -33,7 +33,7 @@ func withHostPolicy(others importer) importer {
 func resolveComponent(c *vm.Call) {
 	system, name := posix.SystemOf(c.Guest), c.Addr(0).CString()
 	if !path.IsAbs(name) {
-		name = path.Join(system.Dir, name)
+		name = path.Join(posix.WorkingDirectory(c.Guest), name)
 	}
 	var component File
 	var assemblies catalog

@@ -100,14 +100,18 @@ func (p *process) hasEnded() bool {
 	}
 }
 
-// SystemOf returns g's outside world, as the guest has changed it so far.
+// SystemOf returns g's outside world, as the guest has changed it so far. Its Dir is the first one.
 func SystemOf(g *vm.Guest) System {
 	p := vm.State[process](g)
 	p.mu.Lock()
-	system := p.System
-	p.mu.Unlock()
-	system.Dir, _ = p.workingDirectory() // it is empty if deleted
-	return system
+	defer p.mu.Unlock()
+	return p.System
+}
+
+// WorkingDirectory returns g's, or "" if that has been deleted.
+func WorkingDirectory(g *vm.Guest) string {
+	dir, _ := vm.State[process](g).workingDirectory()
+	return dir
 }
 
 // OwnsProcess reports whether g was given the whole process.
