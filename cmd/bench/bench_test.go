@@ -59,6 +59,37 @@ func TestPauses(t *testing.T) {
 	}
 }
 
+func TestCollector(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("no sh")
+	}
+	script := func(text string) engine { return engine{name: text, run: []string{"sh", "-c", text}} }
+	churn, err := selectHabits([]string{"churn"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var rows []row
+	for _, h := range churn {
+		r, err := h.measure("", []engine{script("echo 7 50"), script("echo 7 $2")}, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows = append(rows, r)
+	}
+	got := collectorTables(rows)
+	for _, want := range []string{"| Churn, 100 MiB live | 50.0 | 100.0 | 0.50 |", "grows 1.0x on ilk and 10.2x on dotnet", "| Peak memory"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+	if _, err := churn[0].measure("", []engine{script("echo 7 1"), script("echo 8 1")}, 1); err == nil || !strings.Contains(err.Error(), "wrong output") {
+		t.Errorf("two sums gave %v", err)
+	}
+	if _, err := selectHabits([]string{"nobody"}); err == nil {
+		t.Error("an unknown habit was accepted")
+	}
+}
+
 func TestMeasureTellsFailuresApart(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("no sh")

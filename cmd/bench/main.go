@@ -22,6 +22,7 @@ var (
 	timeout  = flag.Duration("timeout", 2*time.Minute, "the longest that one run may take")
 	peers    = flag.String("peers", "dotnet,mono", "the runtimes to compare with, separated by commas")
 	gcPauses = flag.Bool("pauses", false, "measure the collector's pauses at two sizes of heap, beside dotnet, and nothing else")
+	gcHabits = flag.Bool("collector", false, "measure stalls, time and memory under servers' habits, beside dotnet; NAME is then a habit, such as churn")
 	starting = flag.Bool("start", false, "measure how soon large programs start, with and without the code cache, and nothing else")
 	ilkFlags = flag.String("ilk-flags", "", "flags for ilk run, such as \"--jit opt\"")
 )
@@ -46,10 +47,6 @@ func bench(names []string) error {
 	if err != nil {
 		return err
 	}
-	workloads, err := selectWorkloads(root, names)
-	if err != nil {
-		return err
-	}
 	scratch, err := os.MkdirTemp("", "ilk-bench-")
 	if err != nil {
 		return err
@@ -61,6 +58,13 @@ func bench(names []string) error {
 	}
 	if *gcPauses {
 		return benchPauses(root, scratch)
+	}
+	if *gcHabits {
+		return benchCollector(root, scratch, names)
+	}
+	workloads, err := selectWorkloads(root, names)
+	if err != nil {
+		return err
 	}
 	engines, err := newEngines(root, scratch, strings.FieldsFunc(*peers, func(r rune) bool { return r == ',' }))
 	if err != nil {

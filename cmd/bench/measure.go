@@ -13,6 +13,7 @@ import (
 // A cell is one workload's runs on one engine.
 type cell struct {
 	seconds, megabytes []float64
+	stalls             []float64 // in milliseconds, for the collector's habits
 	failure            *failure
 }
 
@@ -45,6 +46,15 @@ func measure(w workload, engines []engine, runs int) row {
 }
 
 func (c *cell) runOnce(command []string, want string) *failure {
+	output, failed := c.run(command)
+	if failed == nil && output != want {
+		return &failure{"wrong output", fmt.Sprintf("%q", output)}
+	}
+	return failed
+}
+
+// run adds the figures of one run, and returns what it printed.
+func (c *cell) run(command []string) (string, *failure) {
 	ctx, cancel := context.WithTimeout(context.Background(), *timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
@@ -58,13 +68,11 @@ func (c *cell) runOnce(command []string, want string) *failure {
 	elapsed := time.Since(start)
 	switch {
 	case ctx.Err() != nil:
-		return &failure{"timed out", "after " + timeout.String()}
+		return "", &failure{"timed out", "after " + timeout.String()}
 	case err != nil:
-		return &failure{"failed", fmt.Sprintf("%v: %s", err, &stderr)}
-	case stdout.String() != want:
-		return &failure{"wrong output", fmt.Sprintf("%q", &stdout)}
+		return "", &failure{"failed", fmt.Sprintf("%v: %s", err, &stderr)}
 	}
 	c.seconds = append(c.seconds, elapsed.Seconds())
 	c.megabytes = append(c.megabytes, peakMegabytes(cmd.ProcessState))
-	return nil
+	return stdout.String(), nil
 }
