@@ -30,6 +30,21 @@ func (s *SDK) CompileLibrary(source string) (string, error) {
 	return s.compile(r, source)
 }
 
+// CompileWithPDB is Compile for C#, with a PDB that is "portable" or "embedded", and any other flags of csc.
+func (s *SDK) CompileWithPDB(source, kind string, flags ...string) (string, error) {
+	r, err := s.netRecipe(source, nil)
+	if err != nil {
+		return "", err
+	}
+	// The PDB holds the source's path, so the cache must go by that too.
+	folder, err := filepath.Abs(filepath.Dir(source))
+	if err != nil {
+		return "", err
+	}
+	r.flags = append(append(r.flags, "-debug:"+kind, "-lib:"+folder), flags...)
+	return s.compile(r, source)
+}
+
 // CompileAgainst is CompileLibrary for C# or F# that refers to the assembly with
 // that name and image, which is not put beside the result.
 func (s *SDK) CompileAgainst(source, name string, image []byte) (string, error) {

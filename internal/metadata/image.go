@@ -32,6 +32,7 @@ type Image struct {
 	Metadata       []byte // the metadata root and its streams
 
 	debugDirectory                     []byte // its entry in the PE header
+	pdbStream                          []byte // only a PDB has one
 	resources                          []byte
 	strings, userStrings, blobs, guids []byte
 	tables                             [NumTables]table
@@ -187,6 +188,8 @@ func (img *Image) parseStreams() (tables []byte) {
 			img.blobs = stream
 		case "#GUID":
 			img.guids = stream
+		case "#Pdb":
+			img.pdbStream = stream
 		}
 	}
 	if tables == nil {
@@ -223,19 +226,4 @@ func (img *Image) DataAt(rva uint32) []byte {
 func (img *Image) ResourceData(offset uint32) []byte {
 	size := u32(img.slice(img.resources, uint64(offset), 4, "a resource"))
 	return img.slice(img.resources, uint64(offset)+4, uint64(size), "a resource")
-}
-
-// HasEmbeddedPDB reports whether the file carries its own debugging symbols.
-func (img *Image) HasEmbeddedPDB() bool {
-	const entrySize, typeOffset, embeddedPortablePDB = 28, 12, 17
-	if img.dynamic != nil || u32(img.debugDirectory) == 0 {
-		return false
-	}
-	rva, size := u32(img.debugDirectory), u32(img.debugDirectory[4:])
-	for entries := img.slice(img.DataAt(rva), 0, uint64(size), "the debug directory"); len(entries) >= entrySize; entries = entries[entrySize:] {
-		if u32(entries[typeOffset:]) == embeddedPortablePDB {
-			return true
-		}
-	}
-	return false
 }

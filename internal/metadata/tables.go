@@ -50,9 +50,7 @@ func (img *Image) parseTables(stream []byte) {
 		tab.rows = sizes.Rows[t]
 		img.rowCounts[t].Store(tab.rows)
 		for i, c := range Schema[t].Columns {
-			width := sizes.Width(c)
-			tab.offset[i], tab.wide[i] = uint8(tab.rowSize), width == 4
-			tab.rowSize += uint32(width)
+			tab.addColumn(i, sizes.Width(c) == 4)
 		}
 		tab.data = img.slice(stream, offset, uint64(tab.rows)*uint64(tab.rowSize), what)
 		offset += uint64(len(tab.data))
@@ -64,6 +62,14 @@ func (img *Image) parseTables(stream []byte) {
 		img.Failf("the metadata has no module")
 	}
 	img.checkIndirection()
+}
+
+func (t *table) addColumn(i int, wide bool) {
+	t.offset[i], t.wide[i] = uint8(t.rowSize), wide
+	t.rowSize += 2
+	if wide {
+		t.rowSize += 2
+	}
 }
 
 // checkIndirection rejects pointer tables that reorder members, since a Range could not describe them.

@@ -35,6 +35,13 @@ func CompileLibrary(t testing.TB, source string) string {
 	return orFail(t, assembly, err)
 }
 
+// CompileWithPDB is Compile for C#, with a PDB that is "portable" or "embedded", and any other flags of csc.
+func CompileWithPDB(t testing.TB, source, kind string, flags ...string) string {
+	t.Helper()
+	assembly, err := SDK(t).CompileWithPDB(source, kind, flags...)
+	return orFail(t, assembly, err)
+}
+
 func orFail(t testing.TB, assembly string, err error) string {
 	t.Helper()
 	if err != nil {
