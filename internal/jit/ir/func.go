@@ -29,6 +29,8 @@ type Func struct {
 	// bytes. It is then jumped to with the frame pointer set, has no Params,
 	// and finds its variables in the slots that have a Home.
 	Inherited int32
+	// Remarks has what passes declined to do, if that cannot be told from the code that is left.
+	Remarks []codeinfo.Remark
 
 	values    pool[Value]
 	blocks    pool[Block]
@@ -107,9 +109,15 @@ func (f *Func) Reset() {
 	f.blocks.reset()
 	f.slots.reset()
 	*f = Func{
-		Blocks: f.Blocks[:0], Slots: f.Slots[:0], Regions: f.Regions[:0],
+		Blocks: f.Blocks[:0], Slots: f.Slots[:0], Regions: f.Regions[:0], Remarks: f.Remarks[:0],
 		values: f.values, blocks: f.blocks, slots: f.slots,
 	}
+}
+
+// Remark notes for the user why the code from pos was not improved. The reason
+// is a clause that can follow "because", in the words of one who writes C#.
+func (f *Func) Remark(kind codeinfo.RemarkKind, pos Pos, reason string) {
+	f.Remarks = append(f.Remarks, codeinfo.Remark{Kind: kind, Scope: pos.Scope, ILOffset: pos.ILOffset, Reason: reason})
 }
 
 // Entry returns the first block.
