@@ -29,8 +29,11 @@ func newEngines(root, scratch string, peers []string) ([]engine, error) {
 	ilk, host := filepath.Join(scratch, "ilk"), filepath.Join(sdk.Root, "dotnet")
 
 	forDotnet := func(w workload) (string, error) {
+		if w.isScript() {
+			return dotnet.PowerShell()
+		}
 		if filepath.Ext(w.source) != ".il" {
-			return sdk.Compile(w.source)
+			return compileWithLibraries(sdk, w.source)
 		}
 		assembly := filepath.Join(scratch, w.name+".dll")
 		if err := runTool(exec.Command(ilk, "asm", "-o", assembly, w.source)); err != nil {

@@ -24,12 +24,13 @@ var (
 	gcPauses = flag.Bool("pauses", false, "measure the collector's pauses at two sizes of heap, beside dotnet, and nothing else")
 	gcHabits = flag.Bool("collector", false, "measure stalls, time and memory under servers' habits, beside dotnet; NAME is then a habit, such as churn")
 	starting = flag.Bool("start", false, "measure how soon large programs start, with and without the code cache, and nothing else")
+	serving  = flag.Bool("server", false, "measure Kestrel's requests a second and memory under wrk, beside dotnet, and nothing else")
 	ilkFlags = flag.String("ilk-flags", "", "flags for ilk run, such as \"--jit opt\"")
 )
 
 func main() {
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "Usage: go run ./cmd/bench [flags] [NAME...]\n\nNAME is a workload, or a folder of them such as bench or extra; the default is 1-hello and every benchmark.")
+		fmt.Fprintln(os.Stderr, "Usage: go run ./cmd/bench [flags] [NAME...]\n\nNAME is a workload, or a folder of them such as bench, extra, real or powershell; the default is 1-hello and every benchmark.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -55,6 +56,9 @@ func bench(names []string) error {
 	os.Setenv("ILK_CACHE", filepath.Join(scratch, "cache")) // a workload's first run fills it
 	if *starting {
 		return benchStart(root, scratch)
+	}
+	if *serving {
+		return benchServer(root, scratch)
 	}
 	if *gcPauses {
 		return benchPauses(root, scratch)

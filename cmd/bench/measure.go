@@ -14,6 +14,7 @@ import (
 type cell struct {
 	seconds, megabytes []float64
 	stalls             []float64 // in milliseconds, for the collector's habits
+	rates              []float64 // a server's requests a second
 	failure            *failure
 }
 
@@ -32,7 +33,7 @@ func measure(w workload, engines []engine, runs int) row {
 		} else if assembly, err := e.build(w); err != nil {
 			cells[i].failure = &failure{"does not compile", err.Error()}
 		} else {
-			commands[i] = slices.Concat(e.run, []string{assembly})
+			commands[i] = slices.Concat(e.run, []string{assembly}, w.arguments())
 		}
 	}
 	for range runs {
@@ -62,6 +63,7 @@ func (c *cell) run(command []string) (string, *failure) {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.Dir = os.TempDir()                           // Mono leaves crash reports where it runs
 	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8") // and takes its encoding from the locale
+	cmd.Env = append(cmd.Env, "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 
 	start := time.Now()
 	err := cmd.Run()

@@ -16,6 +16,16 @@ type workload struct {
 	byDefault bool
 }
 
+func (w workload) isScript() bool { return filepath.Ext(w.source) == ".ps1" }
+
+// arguments returns what follows the assembly, which for a script is PowerShell's.
+func (w workload) arguments() []string {
+	if w.isScript() {
+		return []string{"-NoProfile", "-File", w.source}
+	}
+	return nil
+}
+
 // selectWorkloads returns the named workloads or folders of them, or the default ones if there are no names.
 func selectWorkloads(root string, names []string) ([]workload, error) {
 	all, err := findWorkloads(root)
@@ -45,7 +55,8 @@ func selectWorkloads(root string, names []string) ([]workload, error) {
 func findWorkloads(root string) ([]workload, error) {
 	var all []workload
 	sources, _ := filepath.Glob(filepath.Join(root, "workloads", "*", "*.[cf]s"))
-	for _, source := range sources {
+	scripts, _ := filepath.Glob(filepath.Join(root, "workloads", "*", "*.ps1"))
+	for _, source := range append(sources, scripts...) {
 		stem := strings.TrimSuffix(source, filepath.Ext(source))
 		want, err := os.ReadFile(stem + ".out")
 		if err != nil {
