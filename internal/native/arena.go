@@ -16,6 +16,10 @@ const (
 	// 32-bit fields, and above where the kernel may start the C heap. Nothing depends on getting them.
 	codeHint, codeBytes = 0x7000_0000, 0x3000_0000
 	dataHint, dataBytes = 0x4400_0000, 0x2C00_0000
+
+	// Under ulimit each takes a part of the room that there is. Code takes its part twice.
+	codeShare, dataShare = 24, 16
+	leastSpaceBytes      = 16 << 20
 )
 
 // ErrArenaFull is the panic value of an Arena whose process-wide space is used up.
@@ -35,14 +39,22 @@ func newSpace(start, writable Addr, size int) *space {
 }
 
 var dataSpace = sync.OnceValues(func() (*space, error) {
-	a, err := mapAt(dataHint, dataBytes)
-	return newSpace(a, a, dataBytes), err
+	_, room := Room()
+	size := spaceBytes(dataBytes, room/dataShare)
+	a, err := mapAt(dataHint, size)
+	return newSpace(a, a, size), err
 })
 
 var codeSpace = sync.OnceValues(func() (*space, error) {
-	executable, writable, err := mapCode(codeHint, codeBytes)
-	return newSpace(executable, writable, codeBytes), err
+	room, _ := Room()
+	size := spaceBytes(codeBytes, room/codeShare)
+	executable, writable, err := mapCode(codeHint, size)
+	return newSpace(executable, writable, size), err
 })
+
+func spaceBytes(usual, share int) int {
+	return AlignUp(min(usual, max(share, leastSpaceBytes)), ChunkBytes)
+}
 
 func (s *space) take(size int) Addr {
 	s.mu.Lock()

@@ -9,16 +9,20 @@ import (
 
 // The assembly finds a guest thread from its stack pointer, in a table with a
 // word for each span of addresses: the page number of the Thread, above the
-// number of pages in its stack.
+// number of pages in its stack. Each 4 GiB that has had a stack has a table.
 const (
-	addressBits   = 47
-	stackSpanBits = 20
-	stackPageBits = 28
-	pageShift     = 12
+	addressBits    = 47
+	stackTableBits = 32
+	stackSpanBits  = 20
+	stackPageBits  = 28
+	pageShift      = 12
 )
 
+type stackTable [1 << (stackTableBits - stackSpanBits)]Addr
+
 var (
-	stackTable Addr
+	stackTables [1 << (addressBits - stackTableBits)]Addr // of those in madeTables, or 0
+	madeTables  sync.Map                                  // index to *stackTable
 	// strayCallback is a C function that serves a *CallbackFrame that is on no guest's stack.
 	strayCallback Addr //nolint:unused // read in assembly
 )
@@ -30,11 +34,6 @@ func onForeignFault() //nolint:unused // only assembly names it
 
 func foreignFaultHandler() Addr
 
-func mapStackTable() (err error) {
-	stackTable, err = Map(8 << (addressBits - stackSpanBits))
-	return err
-}
-
 // AddStack makes it known that the bytes below t are its stack. No other stack may come within a mebibyte.
 func AddStack(t *Thread, bytes int) {
 	markStack(t, bytes, AddrOf(t)>>pageShift<<stackPageBits|Addr(bytes>>pageShift))
@@ -45,8 +44,19 @@ func RemoveStack(t *Thread, bytes int) { markStack(t, bytes, 0) }
 
 func markStack(t *Thread, bytes int, word Addr) {
 	for span := AddrOf(t).Add(-bytes) >> stackSpanBits; span <= (AddrOf(t)-1)>>stackSpanBits; span++ {
-		(stackTable + 8*span).Store(word)
+		table := stackTableAt(int(span) / len(stackTable{}))
+		table[int(span)%len(table)] = word
 	}
+}
+
+func stackTableAt(index int) *stackTable {
+	found, ok := madeTables.Load(index)
+	if !ok {
+		found, _ = madeTables.LoadOrStore(index, new(stackTable))
+	}
+	table := found.(*stackTable)
+	AddrOf(&stackTables[index]).Publish(AddrOf(table))
+	return table
 }
 
 // AdmitC readies the process, after Prepare, for guests that load libraries.

@@ -5,10 +5,15 @@
 // else jumps to none. It destroys sp and tmp.
 #define FIND_THREAD(sp, thread, tmp, none) \
 	MOVQ sp, thread; \
-	SHRQ $const_stackSpanBits, thread; \
-	CMPQ thread, $(1<<(const_addressBits-const_stackSpanBits)); \
+	SHRQ $const_stackTableBits, thread; \
+	CMPQ thread, $(1<<(const_addressBits-const_stackTableBits)); \
 	JCC  none; \
-	MOVQ ·stackTable(SB), tmp; \
+	LEAQ ·stackTables(SB), tmp; \
+	MOVQ (tmp)(thread*8), tmp; \
+	TESTQ tmp, tmp; \
+	JEQ  none; \
+	MOVL sp, thread; \
+	SHRL $const_stackSpanBits, thread; \
 	MOVQ (tmp)(thread*8), thread; \
 	MOVQ thread, tmp; \
 	ANDL $((1<<const_stackPageBits)-1), tmp; \

@@ -70,9 +70,6 @@ var prepare = sync.OnceValues(func() (*Stubs, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := mapStackTable(); err != nil {
-		return nil, err
-	}
 	guestCodeStart, guestCodeEnd = code.start, code.end
 	stubs := new(Stubs)
 	handler := stubAddresses(stubs)

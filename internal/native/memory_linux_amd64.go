@@ -1,7 +1,9 @@
 package native
 
 import (
+	"bytes"
 	"fmt"
+	"math"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +24,30 @@ func Map(size int) (Addr, error) { return mapAt(0, size) }
 
 func mapAt(hint Addr, size int) (Addr, error) {
 	return mmap(hint, size, readWrite, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE, -1)
+}
+
+// MapStack is Map for a thread's stack, which ulimit -d does not cover, and of which little is used.
+func MapStack(size int) (Addr, error) {
+	flags := unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
+	if limitOf(unix.RLIMIT_DATA) != math.MaxInt {
+		flags |= unix.MAP_GROWSDOWN // by which the kernel knows a stack
+	}
+	a, err := mmap(0, size, readWrite, flags, -1)
+	if err == nil {
+		_ = unix.Madvise(a.Bytes(size), unix.MADV_NOHUGEPAGE)
+	}
+	return a, err
+}
+
+// MapTable reserves zeros that are read-only, and so do not count as data, until Commit.
+func MapTable(size int) (Addr, error) {
+	return mmap(0, size, unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE, -1)
+}
+
+// Commit makes writable the pages of a table that hold a range.
+func Commit(a Addr, size int) error {
+	start := a &^ (PageBytes - 1)
+	return unix.Mprotect(start.Bytes(int(a-start)+size), readWrite)
 }
 
 // Unmap releases a mapping, or whole pages of one.
@@ -67,6 +93,9 @@ func mapCode(hint Addr, size int) (executable, writable Addr, err error) {
 }
 
 func mapCodeAt(executable, writable Addr, size, flags int, contents []byte) (_, _ Addr, err error) {
+	if size > limitOf(unix.RLIMIT_FSIZE) {
+		return mapCodeWithoutFile(executable, writable, size, flags, contents)
+	}
 	fd, err := unix.MemfdCreate("ilk-code", unix.MFD_CLOEXEC)
 	if err != nil {
 		return 0, 0, fmt.Errorf("cannot create code memory: %w", err)
@@ -82,6 +111,29 @@ func mapCodeAt(executable, writable Addr, size, flags int, contents []byte) (_, 
 	unforked.Store(1)
 	executable, err = mmap(executable, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|flags, fd)
 	return executable, writable, err
+}
+
+// mapCodeWithoutFile is for a process that ulimit -f denies a file so large. Moving no bytes of a shared mapping makes a second view.
+func mapCodeWithoutFile(executable, writable Addr, size, flags int, contents []byte) (_, _ Addr, err error) {
+	contents = bytes.Clone(contents) // the new mapping may replace them
+	executable, err = mmap(executable, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_ANON|unix.MAP_NORESERVE|flags, -1)
+	if err != nil {
+		return 0, 0, err
+	}
+	moving := unix.MREMAP_MAYMOVE
+	if writable != 0 {
+		moving |= unix.MREMAP_FIXED
+	}
+	view, err := unix.MremapPtr(pointer(executable), 0, pointer(writable), uintptr(size), moving)
+	if err == nil {
+		err = Commit(Addr(view), size)
+	}
+	if err != nil {
+		return 0, 0, fmt.Errorf("cannot create code memory: %w", err)
+	}
+	copy(Addr(view).Bytes(size), contents)
+	unforked.Store(1)
+	return executable, Addr(view), nil
 }
 
 // unforked is a page that reads as zero in a process that native code has forked.

@@ -4,6 +4,7 @@ package native
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"sync"
@@ -23,6 +24,24 @@ func Map(size int) (Addr, error) {
 }
 
 func mapAt(_ Addr, size int) (Addr, error) { return Map(size) }
+
+// MapStack is Map here.
+func MapStack(size int) (Addr, error) { return Map(size) }
+
+// MapTable is Map here.
+func MapTable(size int) (Addr, error) { return Map(size) }
+
+// Commit has no effect here.
+func Commit(Addr, int) error { return nil }
+
+// Room has no limit here.
+func Room() (addresses, data int) { return math.MaxInt, math.MaxInt }
+
+// StackLimit is unknown here.
+func StackLimit() int { return 0 }
+
+// PhysicalMemory is unknown here.
+func PhysicalMemory() int { return 0 }
 
 // Unmap releases a mapping.
 func Unmap(a Addr, _ int) { mappings.Delete(a) }
