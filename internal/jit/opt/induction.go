@@ -102,7 +102,10 @@ func (o *Optimizer) enter(l *simpleLoop) *preheader {
 
 // emit folds an operation, and makes it only once.
 func (p *preheader) emit(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
-	v := p.f.NewValue(op, t, args...)
+	return p.add(p.f.NewValue(op, t, args...))
+}
+
+func (p *preheader) add(v *ir.Value) *ir.Value {
 	if folded := p.f.Fold(v); folded != v {
 		return folded
 	}

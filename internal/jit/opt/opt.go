@@ -55,6 +55,7 @@ var (
 	nest       = &pass{"nest", (*Optimizer).nestLoops, true}
 	induct     = &pass{"induct", (*Optimizer).reduceProducts, true}
 	versions   = &pass{"version", (*Optimizer).versionLoops, true}
+	strips     = &pass{"strip", (*Optimizer).stripLoops, true}
 	widen      = &pass{"widen", (*Optimizer).widenIndexes, true}
 	stores     = &pass{"stores", (*Optimizer).removeDeadStores, true}
 	polls      = &pass{"polls", (*Optimizer).removePolls, true}
@@ -82,7 +83,7 @@ var pipeline = []stage{
 	{3, []*pass{deadCode, dissolve, fold, promote, fold}, false},
 	{1, []*pass{number, memory, fold, hoist, fold, peel, fold}, true},
 	{2, []*pass{number, memory, fold}, true},
-	{1, []*pass{prove, fold, induct, fold, versions, fold, polls, widen}, true},
+	{1, []*pass{prove, fold, induct, fold, versions, fold, polls, strips, widen}, true},
 	{1, []*pass{delay, memory, barriers, strength, fold, number, stores, deadCode, fold}, false},
 	{2, []*pass{selects, fold}, false},
 	{1, []*pass{deadCode, nullChecks, layout}, false},

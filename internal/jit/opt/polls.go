@@ -10,13 +10,13 @@ import (
 const (
 	// maxUnpolledCost is the largest loop that may go without a poll.
 	maxUnpolledCost = 100
-	// maxUnpolledTurns bounds such a loop, unless an array's length does.
+	// maxUnpolledTurns bounds the turns of such a loop.
 	maxUnpolledTurns = 1 << 16
 )
 
 // removePolls drops the polls that nothing would wait long for: all but one on
-// each turn of a loop, those of a small loop that counts through an array or up
-// to a modest number, and the one on entry to a method that cannot recurse.
+// each turn of a loop, those of a small loop that counts up to a modest
+// number, and the one on entry to a method that cannot recurse.
 func (o *Optimizer) removePolls() (changed bool) {
 	loops, entry := o.loopNest(), o.f.Entry()
 	// Otherwise a poll may serve a cycle that is no natural loop.
@@ -102,9 +102,7 @@ func (l *loopView) limitsTurns(v *ir.Value) bool {
 	switch {
 	case v.Op == ir.Check && abi.Failure(v.Int) == abi.FailIndex:
 		start, _ := l.counter(v.Args[0])
-		return start != nil && v.Cond == ir.Below && l.isInvariant(v.Args[1])
-	case v.Op == ir.Load || v.Op == ir.Store:
-		return l.walksMemory(v.Args[0])
+		return start != nil && v.Cond == ir.Below && l.isModest(v.Args[1])
 	case v.Op != ir.Branch || v.Args[0].Type != abi.I32 || !exits(l.nest, l.Loop, v.Block):
 		return false
 	case !l.nest.Contains(l.Loop, v.Block.Succs[0]):
@@ -124,30 +122,8 @@ func (l *loopView) limitsTurns(v *ir.Value) bool {
 	}
 }
 
-// walksMemory reports whether an address is that of the element at a 32-bit counter.
-func (l *loopView) walksMemory(address *ir.Value) bool {
-	if address.Op != ir.Add || !l.isInvariant(address.Args[0]) {
-		return false
-	}
-	index := address.Args[1]
-	if factorOf(index) > 1 {
-		index = index.Args[0]
-	}
-	if index.Op != ir.ExtendU || index.Args[0].Flags&ir.NonNegative == 0 {
-		return false
-	}
-	start, _ := l.counter(index.Args[0])
-	return start != nil
-}
-
-// isModest reports whether v stays the same, and is no more than a small number or an array's length.
+// isModest reports whether v stays the same, and is no more than a small number.
 func (l *loopView) isModest(v *ir.Value) bool {
-	if v.Op == ir.Add && v.Args[1].IsConst(-1) {
-		v = v.Args[0]
-	}
-	if v.Op == ir.Load && v.Flags&ir.Invariant != 0 && v.Int == abi.LengthOffset {
-		return l.isInvariant(v.Args[0])
-	}
 	return l.isInvariant(v) && ir.RangeOf(v).Within(ir.Range{Lo: 0, Hi: maxUnpolledTurns})
 }
 

@@ -30,8 +30,6 @@ type version struct {
 	start *ir.Block // leads into the copy
 	// lastLimit is the limit up to which that many turns are left.
 	lastLimit *ir.Value
-	// bounded tells that a length limits the turns, so the copy need not poll.
-	bounded bool
 }
 
 // A rangeTest is a Check, or a Branch to a cold way out, that a linear index is below an invariant length.
@@ -57,6 +55,7 @@ func (o *Optimizer) versionLoops() bool {
 	return o.copyApart(plans, func(c *copier) {
 		for _, v := range versions {
 			v.build(c)
+			v.expectFewTurns()
 		}
 	})
 }
@@ -101,6 +100,15 @@ func (l *simpleLoop) usualTurns() float32 {
 		return minRepeatTurns
 	}
 	return 1 / leaves
+}
+
+// expectFewTurns records that the loop takes only what a faster one has left.
+func (l *simpleLoop) expectFewTurns() {
+	const leaves = ir.Certain / maxRepeats
+	test := l.last.Last()
+	if test.Int = leaves; l.last.Succs[0] == l.Header {
+		test.Int = ir.Certain - leaves
+	}
 }
 
 func (v *version) rangeTestOf(x *ir.Value) (test rangeTest, ok bool) {
@@ -207,7 +215,6 @@ func (v *version) requireInRange(g *guard, test rangeTest, span *ir.Value) {
 		g.require(first, ir.Less, test.length)
 		g.require(last, ir.GreaterEqual, g.f.Const(abi.I64, 0))
 	}
-	v.bounded = v.bounded || rises || falls
 }
 
 // build copies the loop once for each of its turns that the copy does at once, and closes the copies to a cycle.
@@ -268,12 +275,7 @@ func (v *version) lighten(c *copier, turn int) {
 			switch {
 			case x.Op == ir.ExtendU && slices.ContainsFunc(v.tests, func(test rangeTest) bool { return test.index == x.Args[0] }):
 				c.of(x).Flags |= ir.Exact
-			case x.Op != ir.Poll:
-			case turn > 0:
-				discard(c.of(x))
-			case v.bounded && !v.writes.everything:
-				// A cycle around the loop may count on its poll.
-				v.start.InsertBeforeLast(c.copyValue(x))
+			case x.Op == ir.Poll && turn > 0:
 				discard(c.of(x))
 			}
 		}

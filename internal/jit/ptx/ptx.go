@@ -192,7 +192,7 @@ func (c *compilation) callee(v *ir.Value) *function {
 }
 
 // hostPasses are of no use here. The driver unrolls loops itself, and null checks cannot be left to a signal.
-var hostPasses = []string{"polls", "barriers", "nullchecks", "peel", "widen"}
+var hostPasses = []string{"polls", "barriers", "nullchecks", "peel", "strip", "widen"}
 
 func (c *compilation) compile(fn *function) error {
 	c.current = fn
