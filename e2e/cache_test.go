@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -124,6 +125,45 @@ func TestLibraryThatIsOverwrittenAfterUseCausesNoCrash(t *testing.T) {
 		cmd.Env = append(cmd.Env, "ILK_CACHE="+t.TempDir())
 		if got := string(transcript(t, cmd)); got != "6\n-- standard error --\n-- exit code 0 --\n" {
 			t.Errorf("with %d bytes left:\n%s", size, abridge(got))
+		}
+	}
+}
+
+func TestWarmRunLoadsAssembliesWhenAColdOneDoes(t *testing.T) {
+	t.Parallel()
+	library := readFile(t, testenv.CompileLibrary(t, "testdata/cache/library.cs"))
+	client, err := testenv.SDK(t).CompileAgainst("testdata/cache/client.cs", "library", []byte(library))
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{
+		"launcher.dll":    readFile(t, testenv.Compile(t, "testdata/cache/launcher.cs")),
+		"client.dll":      readFile(t, client),
+		"library.dll":     library,
+		"library.dll.new": readFile(t, testenv.CompileLibrary(t, "testdata/cache/newer/library.cs")),
+	}
+	run := func(cache, steps string) string {
+		dir := t.TempDir()
+		for name, data := range files {
+			writeFile(t, filepath.Join(dir, name), []byte(data))
+		}
+		cmd := asUsersRunIt(t, append([]string{"run", filepath.Join(dir, "launcher.dll")}, strings.Fields(steps)...)...)
+		cmd.Env = append(cmd.Env, "ILK_CACHE="+cache)
+		return strings.ReplaceAll(output(t, cmd), "\n", ", ")
+	}
+	for steps, want := range map[string]string{
+		"call size":         "loaded library, call 6, size 4, ",
+		"replace call size": "replace 0, loaded library, call 7, size 8, ",
+		"size replace call": "loaded library, size 4, replace 0, call 6, ",
+		"delete size call":  "delete 0, size lacks an assembly, call lacks an assembly, ",
+		"measure add":       "loaded System.Runtime.Numerics, measure 16, add 2, ",
+	} {
+		cache := t.TempDir()
+		run(cache, "call size add measure")
+		for _, cache := range []string{"off", cache, cache} {
+			if got := run(cache, steps); got != want {
+				t.Errorf("%q with the cache %s gave %q, want %q", steps, cache, got, want)
+			}
 		}
 	}
 }

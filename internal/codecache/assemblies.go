@@ -11,9 +11,9 @@ import (
 
 // Finder tells what the default load context would make of a name, without loading anything.
 type Finder interface {
-	// Peek returns the very image that the loader would get, or nil.
+	// Peek returns the very image that the loader would get, if that is part of a framework, or else nil.
 	Peek(name string) *metadata.Image
-	// InFramework reports whether an image is part of a shared framework.
+	// InFramework reports whether an image is precompiled, and lies with a framework.
 	InFramework(*metadata.Image) bool
 }
 
@@ -22,30 +22,36 @@ type assembly struct {
 	id     uint32 // a hash of the name
 	name   string
 	module *types.Module   // nil until it is known to be loaded
-	image  *metadata.Image // nil until it is known to exist
-	sum    uint64          // of the image, once that has been needed
+	image  *metadata.Image // nil until it is loaded or has been peeked at
+	peeked bool
+	sum    uint64 // of the image, once that has been needed
 }
 
 // assemblies holds those that records have named so far.
 type assemblies struct {
 	loader  *types.Loader
 	finder  Finder
+	racing  func() bool
 	byID    map[uint32]*assembly
 	known   map[*types.Module]*assembly
 	noticed int // how many of the loader's modules
+
+	searched int  // how many of them, for a sign of watching
+	watched  bool // the program can tell which assemblies are loaded
 }
 
-// named returns nil for a name whose ID another has taken.
-func (s *assemblies) named(name string) *assembly {
-	name = strings.ToLower(name)
-	id := uint32(xxhash.Sum64String(name))
-	if s.byID[id] == nil {
-		s.byID[id] = &assembly{id: id, name: name}
+// named returns nil for a name, in lower case, whose ID another has taken.
+func (s *assemblies) named(name []byte) *assembly {
+	id := uint32(xxhash.Sum64(name))
+	a := s.byID[id]
+	if a == nil {
+		a = &assembly{id: id, name: string(name)}
+		s.byID[id] = a
 	}
-	if a := s.byID[id]; a.name == name {
-		return a
+	if a.name != string(name) {
+		return nil
 	}
-	return nil
+	return a
 }
 
 // of returns nil for a module that its name does not lead to: a dynamic one, or one of a custom context.
@@ -54,51 +60,70 @@ func (s *assemblies) of(m *types.Module) *assembly {
 	if a != nil || s.loader.Loaded(m.Name) != m {
 		return a
 	}
-	if a = s.named(m.Name); a == nil || a.image != nil && a.image != m.Image {
+	a = s.named([]byte(strings.ToLower(m.Name)))
+	if a == nil || a.image != nil && a.image != m.Image && s.digest(a) != digestOf(m.Image) {
 		return nil
 	}
 	a.module, a.image, s.known[m] = m, m.Image, a
 	return a
 }
 
-func (s *assemblies) load(id uint32) *types.Module {
-	a := s.byID[id]
+func (s *assemblies) load(a *assembly) *types.Module {
 	if a.module == nil {
-		a.module = s.loader.Load(a.name)
+		m := s.loader.Load(a.name)
+		if s.of(m) != a {
+			panic(&types.Error{Kind: types.BadImage, Name: a.name, Message: "The assembly '" + a.name + "' is not the one that was expected."})
+		}
 	}
 	return a.module
 }
 
-// digest returns a hash of all in a that compiled code can depend on, or 0 while there is no such assembly.
+// digest returns a hash of all in a's image that compiled code can depend on.
 func (s *assemblies) digest(a *assembly) uint64 {
-	if a.image == nil {
-		if m := s.loader.Loaded(a.name); m != nil {
-			a.image = m.Image
-		} else if a.image = s.finder.Peek(a.name); a.image == nil {
-			return 0
-		}
-	}
 	if a.sum == 0 {
 		a.sum = digestOf(a.image)
 	}
 	return a.sum
 }
 
+// canWait reports whether a fact is true of an assembly that is not loaded, and the program has no way to tell that it is loaded late.
+// That takes a framework's file, which stays as it is. Once there are several threads, its moment is a race in any case.
+func (s *assemblies) canWait(x fact) bool {
+	a := x.assembly
+	if !a.peeked {
+		a.image, a.peeked = s.finder.Peek(a.name), true
+	}
+	return a.image != nil && (s.racing() || !s.isWatched()) && s.digest(a) == x.sum
+}
+
+func (s *assemblies) isWatched() bool {
+	for _, m := range s.loader.NewModules(&s.searched) {
+		s.watched = s.watched || !m.Unit.Collectible() && !m.Image.IsDynamic() && s.finder.Peek(m.Name) != m.Image && watchesLoading(m.Image)
+	}
+	return s.watched
+}
+
+// watchesLoading reports whether an assembly refers to a member of AppDomain or AssemblyLoadContext that shows what is loaded.
+func watchesLoading(img *metadata.Image) (watches bool) {
+	var damaged error // it fails where it is used
+	defer metadata.Catch(&damaged)
+	for rid := range img.AllRows(metadata.TableMemberRef).All() {
+		switch img.MemberRef(rid).Name {
+		case "GetAssemblies", "get_Assemblies", "add_AssemblyLoad":
+			return true
+		}
+	}
+	return false
+}
+
 // notice reports whether the assemblies that were loaded since it last looked are those that were expected.
 func (s *assemblies) notice() bool {
 	for _, m := range s.loader.NewModules(&s.noticed) {
-		if s.loader.Loaded(m.Name) != m {
-			continue
-		}
-		a := s.named(m.Name)
-		if a == nil {
-			continue
-		}
-		if a.image != nil && a.image != m.Image && a.sum != digestOf(m.Image) {
+		a := s.of(m)
+		if a == nil && s.loader.Loaded(m.Name) == m {
 			return false
 		}
-		a.image = m.Image
-		if !s.finder.InFramework(a.image) {
+		if a != nil && !s.finder.InFramework(a.image) {
 			s.digest(a) // now, for overwritten to compare with
 		}
 	}

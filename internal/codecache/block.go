@@ -3,7 +3,6 @@ package codecache
 import (
 	"bytes"
 	"encoding/binary"
-	"iter"
 	"math/bits"
 	"slices"
 
@@ -16,7 +15,7 @@ import (
 //	its length, that of its facts, and the number of slots in its index
 //	the facts
 //	the index: a hash table, whose slots have half of a key's hash and the offset of its entry
-//	the entries, each a checksum, a length and a record
+//	the entries, each a checksum, two lengths, the set of facts that a record needs, and the record
 //
 // The header's checksum starts from what the file is for, and the entries' from that. So bytes of another
 // build, file or block never pass. The index has none, for a fault in it can only hide a record.
@@ -27,10 +26,16 @@ type block struct {
 	facts facts
 }
 
+// An entry is a record in a block.
+type entry struct {
+	record
+	needs factSet
+}
+
 const (
 	headerBytes = 20
 	slotBytes   = 8
-	entryBytes  = 12
+	entryBytes  = 14
 )
 
 func checksum(seed uint64, data []byte) uint64 {
@@ -40,12 +45,12 @@ func checksum(seed uint64, data []byte) uint64 {
 	return d.Sum64()
 }
 
-func encodeBlock(seed uint64, facts []byte, records []record) []byte {
-	slots := 1 << bits.Len(uint(len(records)*3/2))
+func encodeBlock(seed uint64, assumed *facts, entries []entry) []byte {
+	facts, slots := assumed.encode(), 1<<bits.Len(uint(len(entries)*3/2))
 	index := headerBytes + len(facts)
 	size := index + slots*slotBytes
-	for _, r := range records {
-		size += entryBytes + len(r)
+	for _, e := range entries {
+		size += entryBytes + len(e.needs) + len(e.record)
 	}
 	b := make([]byte, 8, size)
 	for _, n := range [...]int{size, len(facts), slots} {
@@ -56,15 +61,17 @@ func encodeBlock(seed uint64, facts []byte, records []record) []byte {
 	binary.LittleEndian.PutUint64(b, sum)
 
 	b = b[:index+slots*slotBytes]
-	for _, r := range records {
-		hash := xxhash.Sum64(r.key())
+	for _, e := range entries {
+		hash := xxhash.Sum64(e.key())
 		slot := int(hash) & (slots - 1)
 		for binary.LittleEndian.Uint64(b[index+slot*slotBytes:]) != 0 {
 			slot = (slot + 1) & (slots - 1)
 		}
 		binary.LittleEndian.PutUint64(b[index+slot*slotBytes:], hash>>32<<32|uint64(len(b)))
-		b = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(b, checksum(sum, r)), uint32(len(r)))
-		b = append(b, r...)
+		start := len(b)
+		b = binary.LittleEndian.AppendUint32(b[:start+8], uint32(len(e.record)))
+		b = append(append(binary.LittleEndian.AppendUint16(b, uint16(len(e.needs))), e.needs...), e.record...)
+		binary.LittleEndian.PutUint64(b[start:], checksum(sum, b[start+8:]))
 	}
 	return b
 }
@@ -91,8 +98,8 @@ func (b *block) slots() int { return len(b.index) / slotBytes }
 
 func (b *block) slot(i int) uint64 { return binary.LittleEndian.Uint64(b.index[i*slotBytes:]) }
 
-// find copies the record with a key into buffer. It returns nil if there is none that is intact.
-func (b *block) find(key []byte, hash uint64, buffer []byte) record {
+// find copies the entry with a key into buffer. Its record is nil if there is none that is intact.
+func (b *block) find(key []byte, hash uint64, buffer *[]byte) entry {
 	for i := range b.slots() {
 		slot := b.slot((int(hash) + i) & (b.slots() - 1))
 		if slot == 0 {
@@ -101,44 +108,44 @@ func (b *block) find(key []byte, hash uint64, buffer []byte) record {
 		if slot>>32 != hash>>32 {
 			continue
 		}
-		if r := b.recordAt(int(uint32(slot)), buffer); r != nil && bytes.Equal(r.key(), key) {
-			return r
+		if e := b.entryAt(int(uint32(slot)), buffer); e.record != nil && bytes.Equal(e.key(), key) {
+			return e
 		}
 	}
-	return nil
+	return entry{}
 }
 
-// recordAt checks its own copy, since the file can change at any time.
-func (b *block) recordAt(offset int, buffer []byte) record {
+// entryAt checks its own copy, since the file can change at any time.
+func (b *block) entryAt(offset int, buffer *[]byte) entry {
 	if offset > len(b.data)-entryBytes {
-		return nil
+		return entry{}
 	}
-	entry := reader(b.data[offset:])
-	sum, length := entry.uint64(), int(entry.uint32())
-	if length > len(entry) {
-		return nil
+	r := reader(b.data[offset:])
+	sum, recordBytes, needBytes := r.uint64(), int(r.uint32()), int(r.uint16())
+	if recordBytes+needBytes > len(r) {
+		return entry{}
 	}
-	buffer = append(buffer[:0], entry[:length]...)
-	if checksum(b.sum, buffer) != sum {
-		return nil
+	*buffer = append((*buffer)[:0], b.data[offset+8:offset+entryBytes+needBytes+recordBytes]...)
+	if checksum(b.sum, *buffer) != sum {
+		return entry{}
 	}
-	return buffer
+	r = (*buffer)[entryBytes-8:]
+	return entry{record(r[needBytes:]), factSet(r[:needBytes])}
 }
 
-// records yields copies of the intact records, in the order in which they were compiled.
-func (b *block) records() iter.Seq[record] {
-	return func(yield func(record) bool) {
-		var offsets []int
-		for i := range b.slots() {
-			if slot := b.slot(i); slot != 0 {
-				offsets = append(offsets, int(uint32(slot)))
-			}
-		}
-		slices.Sort(offsets)
-		for _, offset := range offsets {
-			if r := b.recordAt(offset, nil); r != nil && !yield(r) {
-				return
-			}
+// entries returns copies of those that are intact, in the order in which they were compiled.
+func (b *block) entries() (entries []entry) {
+	var offsets []int
+	for i := range b.slots() {
+		if slot := b.slot(i); slot != 0 {
+			offsets = append(offsets, int(uint32(slot)))
 		}
 	}
+	slices.Sort(offsets)
+	for _, offset := range offsets {
+		if e := b.entryAt(offset, new([]byte)); e.record != nil {
+			entries = append(entries, e)
+		}
+	}
+	return entries
 }

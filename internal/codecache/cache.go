@@ -8,6 +8,7 @@ package codecache
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -28,6 +29,7 @@ type Runtime interface {
 	Make(recipe int, subject *types.Type) *types.Method
 	// UnboundCell returns a new cell, whose first call asks Cache.Callee for that number.
 	UnboundCell(number int) native.Addr
+	HasSeveralThreads() bool
 }
 
 // Config says where a runtime's code comes from and goes to.
@@ -71,7 +73,7 @@ type shelf struct {
 	rank    int
 	stores  []Store
 	blocks  []*block // newest first
-	pending []record
+	pending []draft
 }
 
 // The ranks of shelves.
@@ -86,7 +88,7 @@ func New(rt Runtime, loader *types.Loader, config Config) *Cache {
 	flushAll()
 	c := &Cache{
 		config: config, rt: rt, loader: loader,
-		assemblies: assemblies{loader: loader, finder: config.Finder, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
+		assemblies: assemblies{loader: loader, finder: config.Finder, racing: rt.HasSeveralThreads, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
 		shelves:    map[*assembly]*shelf{}, typeNames: map[*types.Type]name{}, instances: map[string]*types.Type{},
 		cells: unboundCells{byHash: map[uint64]int32{}},
 	}
@@ -129,8 +131,8 @@ func (c *Cache) find(r Request) (*key, record) {
 	hash := xxhash.Sum64(k.text)
 	surviveTruncation(func() {
 		for _, b := range s.blocks {
-			if rec := b.find(k.text, hash, c.buffer); rec != nil && b.facts.hold(rec.roots(), &c.assemblies) {
-				found, c.buffer = rec, rec
+			if e := b.find(k.text, hash, &c.buffer); e.record != nil && b.facts.admit(e, &c.assemblies) {
+				found = e.record
 				return
 			}
 		}
@@ -221,34 +223,45 @@ func (c *Cache) shelf(home *assembly) *shelf {
 	return s
 }
 
-// Add keeps code that was compiled for a request, if it can. Loaded are the
-// assemblies that were loaded meanwhile, which linking the code will then load too.
-func (c *Cache) Add(r Request, code *codeinfo.Code, tables codeinfo.Packed, loaded []*types.Module) {
+// Add keeps code that was compiled for a request since a mark was taken, if it can.
+func (c *Cache) Add(r Request, code *codeinfo.Code, tables codeinfo.Packed, began types.Mark) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if k, s := c.locate(r); s != nil {
-		if rec := c.encode(k, code, tables, c.reachable(k, loaded)); rec != nil {
-			c.queue(s, rec)
-		}
+	k, s := c.locate(r)
+	loaded, now := c.loader.ModulesAfter(began.Modules), c.loader.Mark()
+	if s == nil || now.Failures != began.Failures { // the code may make do without an assembly that another run has
+		return
+	}
+	loaded = c.reachable(k, loaded)
+	rec := c.encode(k, code, tables, loaded)
+	// Another thread may have been the one to load it. Linking must not then load it for this method.
+	doubtful := func(m *types.Module) bool {
+		return !slices.Contains(c.encoder.symbol.modules, m) && c.config.Finder.Peek(m.Name) == nil
+	}
+	if rec != nil && !slices.ContainsFunc(loaded, doubtful) {
+		c.queue(s, draft{rec, slices.Clone(k.modules), now.Modules})
 	}
 }
 
-// reachable leaves out the assemblies that other threads happened to load.
+// reachable leaves out the assemblies that compiling a key's method cannot have loaded.
 func (c *Cache) reachable(k *key, loaded []*types.Module) []*types.Module {
 	if len(loaded) == 0 {
 		return nil
 	}
-	now, seen := observe(&c.assemblies), map[uint32]bool{}
-	for _, m := range k.modules {
-		now.reach(c.assemblies.of(m).id, seen, func(uint32, *fact) bool { return true })
-	}
-	return slices.DeleteFunc(loaded, func(m *types.Module) bool { return c.assemblies.of(m) == nil || !seen[c.assemblies.of(m).id] })
+	now := newSurvey(&c.assemblies)
+	needs, _ := now.needs(k.modules, math.MaxInt)
+	return slices.DeleteFunc(loaded, func(m *types.Module) bool {
+		a := c.assemblies.of(m)
+		return a == nil || !needs.has(slices.Index(now.loaded, a))
+	})
 }
 
 // Differs reports whether the cache has code for a request that is not the same as what was compiled afresh.
 func (c *Cache) Differs(r Request, code *codeinfo.Code) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	var failure error // of loading what another thread did
+	defer types.Catch(&failure)
 	k, kept := c.find(r)
 	if kept == nil {
 		return false

@@ -2,123 +2,183 @@ package codecache
 
 import (
 	"encoding/binary"
-	"maps"
+	"iter"
+	"math/bits"
 	"slices"
+
+	"github.com/ilk/ilk/internal/types"
 )
 
-// Facts are what a block's records assume: the content of some assemblies, and which others each refers to.
-// Code can depend only on the core library, and on what references lead to from the assemblies in its key.
-type facts map[uint32]*fact
-
+// A fact says that an assembly with some content was loaded.
 type fact struct {
-	assembly   *assembly // nil if its ID is another's here
-	sum        uint64
-	references []uint32
-	holds      bool // and so do the facts of all that it leads to
+	assembly *assembly // nil if its ID is another's here, or if no record needs it
+	sum      uint64
 }
 
-// reach visits the facts that id leads to, until one is missing or refused.
-func (f facts) reach(id uint32, seen map[uint32]bool, accept func(uint32, *fact) bool) bool {
-	if seen[id] {
-		return true
+// A factSet has a bit for each of a block's facts.
+type factSet []byte
+
+func (s *factSet) add(number int) {
+	*s = append(*s, make([]byte, max(number/8+1-len(*s), 0))...)
+	(*s)[number/8] |= 1 << (number % 8)
+}
+
+func (s factSet) has(number int) bool { return number/8 < len(s) && s[number/8]>>(number%8)&1 != 0 }
+
+func (s *factSet) addAll(other factSet) {
+	*s = append(*s, make([]byte, max(len(other)-len(*s), 0))...)
+	for i, b := range other {
+		(*s)[i] |= b
 	}
-	seen[id] = true
-	return f[id] != nil && accept(id, f[id]) && !slices.ContainsFunc(f[id].references, func(next uint32) bool { return !f.reach(next, seen, accept) })
 }
 
-// hold reports whether a record's assumptions are true in this runtime.
-func (f facts) hold(roots reader, here *assemblies) bool {
-	for len(roots) > 0 {
-		id := roots.uint32()
-		if f[id] != nil && f[id].holds {
-			continue
+// beyond yields the members that other lacks.
+func (s factSet) beyond(other factSet) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, b := range s {
+			if i < len(other) {
+				b &^= other[i]
+			}
+			for ; b != 0; b &= b - 1 {
+				if !yield(8*i + bits.TrailingZeros8(b)) {
+					return
+				}
+			}
 		}
-		seen := map[uint32]bool{}
-		if !f.reach(id, seen, func(_ uint32, x *fact) bool { return x.assembly != nil && here.digest(x.assembly) == x.sum }) {
+	}
+}
+
+// facts are what a block's records assume. The loader remembers what it has worked out, so there is no telling
+// which assemblies a compilation used. It can only have been the core library, and those that were loaded by its end
+// and that references lead to from the assemblies in its key. A record needs the facts of all those.
+type facts struct {
+	list []fact
+	held factSet // those that are known to be true in this runtime
+}
+
+// admit reports whether the facts that an entry needs are true here, once it has loaded what its compilation did.
+// It loads nothing that compiling the method would not.
+func (f *facts) admit(e entry, here *assemblies) bool {
+	for number := range e.needs.beyond(f.held) {
+		switch x := f.list[number]; {
+		case x.assembly == nil:
+			return false
+		case x.assembly.module != nil:
+			if here.digest(x.assembly) != x.sum {
+				return false
+			}
+			f.held.add(number)
+		case !e.loads(x.assembly) && !here.canWait(x):
 			return false
 		}
-		for id := range seen {
-			f[id].holds = true
+	}
+	// The compiler would get to each of these as long as those before it are as they were.
+	for ids := e.loaded(); len(ids) > 0; {
+		a := here.byID[ids.uint32()]
+		here.load(a)
+		for number := range e.needs.beyond(f.held) {
+			if x := f.list[number]; x.assembly == a && here.digest(a) != x.sum {
+				return false
+			}
 		}
 	}
 	return true
 }
 
-// observe returns the facts of the loaded assemblies whose references all went by name.
-func observe(here *assemblies) facts {
-	f := facts{}
-	for _, m := range here.loader.Modules() {
-		a := here.of(m)
-		if a == nil {
-			continue
+// adopt adds to f the facts that a record of another block needs, and returns them. It fails if one is false here.
+func (f *facts) adopt(from *facts, needs factSet, here *assemblies) (adopted factSet, ok bool) {
+	for number := range needs.beyond(nil) {
+		x := from.list[number]
+		if x.assembly == nil || x.assembly.module != nil && here.digest(x.assembly) != x.sum {
+			return nil, false
 		}
-		if targets, byName := here.references(m); byName {
-			f[a.id] = &fact{assembly: a}
-			for _, target := range targets {
-				f[a.id].references = append(f[a.id].references, target.id)
-			}
+		if !slices.Contains(f.list, x) {
+			f.list = append(f.list, x)
 		}
+		adopted.add(slices.Index(f.list, x))
 	}
-	return f
+	return adopted, true
 }
 
-// A gathering collects the facts behind the records of one source.
-type gathering struct {
-	from, into facts
-	complete   map[uint32]bool // by root: whether from knows all that it leads to
-}
-
-// add copies the facts behind a record, and reports whether there are any to be had.
-func (g *gathering) add(roots reader) bool {
-	for len(roots) > 0 {
-		id := roots.uint32()
-		complete, known := g.complete[id]
-		if !known {
-			seen := map[uint32]bool{}
-			complete = g.from.reach(id, seen, func(uint32, *fact) bool { return true })
-			g.complete[id] = complete
-			if complete {
-				g.copy(seen)
-			}
-		}
-		if !complete {
-			return false
-		}
-	}
-	return true
-}
-
-func (g *gathering) copy(ids map[uint32]bool) {
-	for id := range ids {
-		if g.into[id] == nil {
-			g.into[id] = &fact{assembly: g.from[id].assembly}
-		}
-		merged := slices.Concat(g.into[id].references, g.from[id].references)
-		slices.Sort(merged)
-		g.into[id].references = slices.Compact(merged)
-	}
-}
-
-func (f facts) encode(here *assemblies) (b []byte) {
-	for _, id := range slices.Sorted(maps.Keys(f)) {
-		b = binary.LittleEndian.AppendUint32(b, id)
-		b = binary.LittleEndian.AppendUint64(appendCounted(b, f[id].assembly.name), here.digest(f[id].assembly))
-		b = appendNumber(b, len(f[id].references))
-		for _, target := range f[id].references {
-			b = binary.LittleEndian.AppendUint32(b, target)
+func (f *facts) encode() (b []byte) {
+	for _, x := range f.list {
+		b = append(b, flag(x.assembly != nil))
+		if x.assembly != nil {
+			b = binary.LittleEndian.AppendUint64(appendCounted(b, x.assembly.name), x.sum)
 		}
 	}
 	return b
 }
 
-func readFacts(r reader, here *assemblies) facts {
-	f := facts{}
+func readFacts(r reader, here *assemblies) (f facts) {
 	for len(r) > 0 {
-		id := r.uint32()
-		f[id] = &fact{assembly: here.named(string(r.counted())), sum: r.uint64()}
-		for range r.number() {
-			f[id].references = append(f[id].references, r.uint32())
+		var x fact
+		if r.byte() != 0 {
+			x = fact{here.named(r.counted()), r.uint64()}
 		}
+		f.list = append(f.list, x)
+	}
+	return f
+}
+
+// A survey numbers the assemblies that are loaded, in the order of their loading, and follows their references.
+type survey struct {
+	here    *assemblies
+	loaded  []*assembly
+	targets map[*assembly][]*assembly // absent if the program chose one
+	reaches map[*assembly]factSet     // nil if it leads to such a choice
+}
+
+func newSurvey(here *assemblies) *survey {
+	s := &survey{here: here, targets: map[*assembly][]*assembly{}, reaches: map[*assembly]factSet{}}
+	for _, m := range here.loader.Modules() {
+		if a := here.of(m); a != nil {
+			s.loaded = append(s.loaded, a)
+			if targets, byName := here.references(m); byName {
+				s.targets[a] = targets
+			}
+		}
+	}
+	return s
+}
+
+func (s *survey) visit(a *assembly, seen *factSet) bool {
+	targets, byName := s.targets[a]
+	number := slices.Index(s.loaded, a)
+	if !byName || seen.has(number) {
+		return byName
+	}
+	seen.add(number)
+	return !slices.ContainsFunc(targets, func(next *assembly) bool { return !s.visit(next, seen) })
+}
+
+// needs returns the facts for code with some modules in its key, which was compiled when so many had been loaded.
+func (s *survey) needs(roots []*types.Module, moduleCount int) (needs factSet, ok bool) {
+	for _, m := range roots {
+		root := s.here.of(m)
+		reach, known := s.reaches[root]
+		if !known {
+			if !s.visit(root, &reach) {
+				reach = nil
+			}
+			s.reaches[root] = reach
+		}
+		if reach == nil {
+			return nil, false
+		}
+		needs.addAll(reach)
+	}
+	for number := min(len(s.loaded), 8*len(needs)) - 1; number >= 0 && s.loaded[number].module.ID > moduleCount; number-- {
+		needs[number/8] &^= 1 << (number % 8)
+	}
+	return needs, true
+}
+
+// state returns the facts of a block whose records need these.
+func (s *survey) state(needed factSet) facts {
+	f := facts{list: make([]fact, len(s.loaded))}
+	for number := range needed.beyond(nil) {
+		f.list[number] = fact{s.loaded[number], s.here.digest(s.loaded[number])}
 	}
 	return f
 }

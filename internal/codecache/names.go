@@ -137,7 +137,7 @@ func (c *Cache) readType(r *reader) *types.Type {
 	case tagCore:
 		return definition(c.loader.Core)
 	case tagDefined:
-		return definition(c.assemblies.load(r.uint32()))
+		return definition(c.assemblies.load(c.assemblies.byID[r.uint32()]))
 	case tagInstance:
 		text := reader(r.counted())
 		t := c.instances[string(text)]

@@ -13,8 +13,8 @@ import (
 // A record is one compilation, with no address in it. In order, it has:
 //
 //	its key
-//	the assemblies that the key mentions, on whose references it depends
-//	the assemblies that compiling it would load
+//	the assemblies that were loaded while it was compiled
+//	those that its imports mention
 //	its imports
 //	its instructions, with zeros where the imports go
 //	its packed tables
@@ -23,11 +23,20 @@ type record []byte
 
 func (r record) key() []byte { return (*reader)(&r).counted() }
 
-// roots returns the IDs of the assemblies that the key mentions, four bytes each.
-func (r record) roots() reader {
+// loaded returns the IDs of the assemblies that were loaded while it was compiled, four bytes each.
+func (r record) loaded() reader {
 	rest := reader(r)
 	rest.counted()
 	return rest.counted()
+}
+
+func (r record) loads(a *assembly) bool {
+	for ids := r.loaded(); len(ids) > 0; {
+		if ids.uint32() == a.id {
+			return true
+		}
+	}
+	return false
 }
 
 // body returns what follows the lists of assemblies.
@@ -71,7 +80,7 @@ func (e *encoder) reset() {
 func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, loaded []*types.Module) record {
 	e := &c.encoder
 	e.reset()
-	e.symbol.modules = append(e.symbol.modules[:0], loaded...)
+	e.symbol.modules = e.symbol.modules[:0]
 	use := func(s *codeinfo.Symbol) bool {
 		number, known := e.numberOf(s)
 		if !known {
@@ -102,8 +111,8 @@ func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, load
 	tables := []byte(packed[:len(packed)-len(code.Clauses)*codeinfo.ClassBytes])
 
 	const lengths = 32
-	r := make([]byte, 0, len(k.text)+4*(len(k.modules)+len(e.symbol.modules))+len(e.imports)+len(e.uses)+len(code.Bytes)+len(tables)+lengths)
-	r = c.appendIDs(c.appendIDs(appendCounted(r, k.text), k.modules), e.symbol.modules)
+	r := make([]byte, 0, len(k.text)+4*(len(loaded)+len(e.symbol.modules))+len(e.imports)+len(e.uses)+len(code.Bytes)+len(tables)+lengths)
+	r = c.appendIDs(c.appendIDs(appendCounted(r, k.text), loaded), e.symbol.modules)
 	r = appendCounted(append(appendNumber(r, len(e.imported)), e.imports...), code.Bytes)
 	for _, relocation := range code.Relocations {
 		clear(r[len(r)-len(code.Bytes)+int(relocation.PC):][:relocation.Bytes])
@@ -130,8 +139,8 @@ type Linked struct {
 func (c *Cache) link(rec record, m *types.Method, operands []any) (code Linked, ok bool) {
 	r := reader(rec)
 	_, _ = r.counted(), r.counted()
-	for loads := reader(r.counted()); len(loads) > 0; {
-		c.assemblies.load(loads.uint32())
+	for ids := reader(r.counted()); len(ids) > 0; {
+		c.assemblies.load(c.assemblies.byID[ids.uint32()])
 	}
 	c.values = c.values[:0]
 	for range r.number() {

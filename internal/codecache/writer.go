@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/ilk/ilk/internal/types"
 )
 
 const (
@@ -32,14 +34,21 @@ func flushAll() {
 	}
 }
 
-func (c *Cache) queue(s *shelf, r record) {
+// A draft is a new record, whose facts have yet to be stated.
+type draft struct {
+	record
+	roots       []*types.Module // those in its key
+	moduleCount int             // when it had been compiled
+}
+
+func (c *Cache) queue(s *shelf, d draft) {
 	if c.timer == nil {
 		unflushed.Store(c, nil)
 		c.timer = time.AfterFunc(flushDelay, c.Flush)
 	}
-	s.pending = append(s.pending, r)
+	s.pending = append(s.pending, d)
 	before := c.pendingBytes
-	c.pendingBytes += len(r)
+	c.pendingBytes += len(d.record)
 	if before < flushBytes && c.pendingBytes >= flushBytes {
 		c.timer.Reset(0)
 	}
@@ -49,8 +58,7 @@ func (c *Cache) queue(s *shelf, r record) {
 type batch struct {
 	*shelf
 	facts   facts
-	encoded []byte // the facts
-	records []record
+	entries []entry
 }
 
 // Flush writes the new records.
@@ -62,7 +70,7 @@ func (c *Cache) Flush() {
 		if merged := c.merge(store, b); merged != nil {
 			store.Replace(b.file, merged)
 		} else {
-			store.Append(b.file, encodeBlock(b.seed, b.encoded, b.records))
+			store.Append(b.file, encodeBlock(b.seed, &b.facts, b.entries))
 		}
 	}
 	c.mu.Lock()
@@ -85,20 +93,26 @@ func (c *Cache) takeBatches() (batches []batch) {
 		c.closed = true
 		return nil
 	}
-	now := observe(&c.assemblies)
+	now := newSurvey(&c.assemblies)
 	for _, s := range c.shelves {
-		g := gathering{now, facts{}, map[uint32]bool{}}
-		records := slices.DeleteFunc(s.pending, func(r record) bool { return !g.add(r.roots()) })
+		var needed factSet
+		entries := make([]entry, 0, len(s.pending))
+		for _, d := range s.pending {
+			if needs, ok := now.needs(d.roots, d.moduleCount); ok {
+				needed.addAll(needs)
+				entries = append(entries, entry{d.record, needs})
+			}
+		}
 		s.pending = nil
-		if len(records) > 0 {
-			batches = append(batches, batch{s, g.into, g.into.encode(&c.assemblies), records})
+		if len(entries) > 0 {
+			batches = append(batches, batch{s, now.state(needed), entries})
 		}
 	}
 	return batches
 }
 
 // merge returns one block to stand for a file and a batch, or nil if the batch can simply be appended.
-// It keeps only the records that hold in this runtime.
+// It drops the records whose facts are false in this runtime.
 func (c *Cache) merge(store Store, b batch) (merged []byte) {
 	file := store.Read(b.file)
 	defer file.Close()
@@ -109,28 +123,26 @@ func (c *Cache) merge(store Store, b batch) (merged []byte) {
 		if whole && len(blocks) < maxBlocks {
 			return
 		}
-		records := c.survivors(blocks, b)
-		merged = encodeBlock(b.seed, b.facts.encode(&c.assemblies), records)
+		entries := c.survivors(blocks, &b)
+		merged = encodeBlock(b.seed, &b.facts, entries)
 	})
 	return merged
 }
 
-// survivors returns the records of blocks that hold here and that the batch does not replace,
-// and then the batch's. It adds their facts to the batch's.
-func (c *Cache) survivors(blocks []*block, b batch) (records []record) {
-	seen := map[string]bool{}
-	for _, r := range b.records {
-		seen[string(r.key())] = true
+// survivors returns the newest entry for each key, of those in blocks and in the batch. It adds their facts to the batch's.
+func (c *Cache) survivors(blocks []*block, b *batch) []entry {
+	seen, entries := map[string]bool{}, b.entries
+	for _, e := range entries {
+		seen[string(e.key())] = true
 	}
-	for _, old := range blocks {
-		g := gathering{old.facts, b.facts, map[uint32]bool{}}
-		for r := range old.records() {
-			if !seen[string(r.key())] && old.facts.hold(r.roots(), &c.assemblies) && g.add(r.roots()) {
-				seen[string(r.key())], records = true, append(records, r)
+	for _, old := range slices.Backward(blocks) {
+		for _, e := range old.entries() {
+			if needs, ok := b.facts.adopt(&old.facts, e.needs, &c.assemblies); ok && !seen[string(e.key())] {
+				seen[string(e.key())], entries = true, append(entries, entry{e.record, needs})
 			}
 		}
 	}
-	return append(records, b.records...)
+	return entries
 }
 
 // Close writes the new records, and lets go of the files.

@@ -97,7 +97,7 @@ func (a *application) assets(kind string) (found []entry) {
 		chosen := libraries[id].assets(kind)
 		for _, name := range slices.Sorted(maps.Keys(chosen)) {
 			if file, ok := a.probe(id, name, chosen[name]); ok {
-				found = append(found, entry{File: file, asset: chosen[name]})
+				found = append(found, entry{File: file, asset: chosen[name], inRuntimePack: strings.HasPrefix(id, "runtimepack.")})
 			}
 		}
 	}

@@ -16,7 +16,9 @@ type catalog map[string]entry
 type entry struct {
 	File
 	asset
-	image *metadata.Image // once it has been opened
+	// inRuntimePack is set for the part of a self-contained program that is its framework.
+	inRuntimePack bool
+	image         *metadata.Image // once it has been opened
 }
 
 func catalogKey(file string) string {

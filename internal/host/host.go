@@ -53,8 +53,10 @@ type Host struct {
 
 	framework File  // zero for the built-in core
 	missing   error // why no framework was found, if one was looked for
-	core      *metadata.Image
-	images    images
+	// ownsFramework is set if the framework lies among the program's own files.
+	ownsFramework bool
+	core          *metadata.Image
+	images        images
 
 	mu      sync.Mutex
 	catalog catalog
@@ -103,7 +105,7 @@ func (h *Host) chooseFramework(app *application, opts Options) (err error) {
 	case opts.FrameworkFS != nil:
 		h.framework, err = namedFramework(app.core(), File{frameworkFS{opts.FrameworkFS}, "."})
 	case auto && app.selfContained():
-		h.framework = app.file.dir()
+		h.framework, h.ownsFramework = app.file.dir(), true
 	case auto:
 		h.framework, h.missing = findFramework(app.core(), installRoots()...)
 	case opts.Framework != Builtin:
@@ -157,16 +159,28 @@ func (h *Host) find(name string) (*metadata.Image, error) {
 	return known.image, err
 }
 
-// Peek opens the assembly that a reference would lead to, or returns nil.
+// Peek opens the assembly that a reference would lead to, if that is part of a framework.
+// A program may replace any other file before its first use.
 func (h *Host) Peek(name string) *metadata.Image {
+	h.mu.Lock()
+	known, ok := h.catalog[strings.ToLower(name)]
+	h.mu.Unlock()
+	installed := ok && !h.ownsFramework && h.inFrameworkFolder(known.location())
+	if !installed && !known.inRuntimePack {
+		return nil
+	}
 	img, _ := h.find(name) // loading it will report the error
 	return img
 }
 
-// InFramework reports whether an image is part of a shared framework.
+// InFramework reports whether an image is precompiled, and lies with a framework.
 func (h *Host) InFramework(img *metadata.Image) bool {
-	dir, core := File{Path: img.Name}.dir(), File{Path: h.core.Name}.dir()
-	return img.ReadyToRun && (dir == core || dir.dir().dir() == core.dir().dir() && isVersion(filepath.Base(dir.Path)))
+	return img.ReadyToRun && h.inFrameworkFolder(img.Name)
+}
+
+func (h *Host) inFrameworkFolder(path string) bool {
+	dir, core := File{Path: path}.dir(), File{Path: h.core.Name}.dir()
+	return dir == core || dir.dir().dir() == core.dir().dir() && isVersion(filepath.Base(dir.Path))
 }
 
 // Load adds an assembly, and lets references find those that come with it or lie beside it.

@@ -22,7 +22,7 @@ func (p *Program) filesToPack(include []string) (files map[string][]byte, err er
 		loader.Load(name)
 	}
 	files = map[string][]byte{}
-	for id := 1; id <= loader.ModuleCount(); id++ { // each may load more
+	for id := 1; id <= loader.Mark().Modules; id++ { // each may load more
 		m := loader.ModuleByID(id)
 		if m == loader.Core {
 			if !p.usesBuiltin() {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/link"
@@ -52,12 +53,12 @@ type Loader struct {
 	config     Config
 	primitives [metadata.ElemObject + 1]*Type
 	// anyMethodVar stands for every method type parameter while signatures are compared.
-	anyMethodVar *Type
-	hierarchy    hierarchyLock
+	anyMethodVar         *Type
+	hierarchy            hierarchyLock
+	lastModule, failures atomic.Int64
 
 	mu              sync.Mutex // held only around tables, never while loading
 	modules         []*Module  // by rising ID
-	lastModule      int
 	byName          map[string]*Module
 	byImage         map[*metadata.Image]*Module
 	constructed     map[uint64]*Type // chained through Type.next
@@ -117,8 +118,7 @@ func (l *Loader) add(img *metadata.Image, unit *link.Unit, named bool) *Module {
 	if m := l.byImage[img]; m != nil {
 		return m
 	}
-	l.lastModule++
-	m := &Module{Loader: l, Image: img, Unit: unit, Name: strings.Clone(name), ID: l.lastModule}
+	m := &Module{Loader: l, Image: img, Unit: unit, Name: strings.Clone(name), ID: int(l.lastModule.Add(1))}
 	unit.Charge(moduleBytes)
 	l.onFree(unit, func() { l.forgetModule(m) })
 	m.trusted = img == l.config.Core || img.ReadyToRun
@@ -182,10 +182,13 @@ func (l *Loader) ModulesAfter(id int) []*Module { return l.NewModules(&id) }
 
 // NewModules is ModulesAfter for a caller that wants each module once. It moves *seen on.
 func (l *Loader) NewModules(seen *int) []*Module {
+	if *seen == l.Mark().Modules {
+		return nil
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	first, _ := l.indexOf(*seen + 1)
-	*seen = l.lastModule
+	*seen = l.Mark().Modules
 	return slices.DeleteFunc(slices.Clone(l.modules[first:]), func(m *Module) bool { return m.Unit.Dead() })
 }
 

@@ -54,7 +54,13 @@ func (m *Module) Reference(tok metadata.Token) *Module {
 		return target
 	}
 	ref := m.Image.AssemblyRef(tok.RID())
-	target := m.Loader.follow(m, ref)
+	var target *Module
+	defer func() {
+		if target == nil {
+			m.Loader.failures.Add(1)
+		}
+	}()
+	target = m.Loader.follow(m, ref)
 	if target == nil {
 		err := m.Loader.missingAssembly(DisplayName(ref))
 		err.Referrer, err.Reference = m, tok

@@ -28,9 +28,11 @@ func (m *Module) BoundReferences() iter.Seq2[metadata.AssemblyRef, *Module] {
 	}
 }
 
-// ModuleCount returns how many modules have been loaded, unloaded ones too. That is the ID of the last.
-func (l *Loader) ModuleCount() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.lastModule
+// A Mark says how far a loader has got.
+type Mark struct {
+	Modules  int // how many it has loaded, unloaded ones too. That is the ID of the last
+	Failures int // how often a reference has led nowhere
 }
+
+// Mark returns the counts so far.
+func (l *Loader) Mark() Mark { return Mark{int(l.lastModule.Load()), int(l.failures.Load())} }

@@ -80,7 +80,7 @@ func (rt *Runtime) compileThroughCache(m *method, opts jit.Options) (*compiled, 
 			return linked, nil
 		}
 	}
-	before := rt.Loader.ModuleCount()
+	began := rt.Loader.Mark()
 	code, err := compiler.Compile(rt, m.Method, opts)
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (rt *Runtime) compileThroughCache(m *method, opts jit.Options) (*compiled, 
 		}
 	}
 	tables := code.Pack()
-	rt.cache.Add(request, code, tables, rt.Loader.ModulesAfter(before))
+	rt.cache.Add(request, code, tables, began)
 	keepNamedBy(m.Unit, code)
 	return rt.placePacked(m, code.Bytes, tables), nil
 }
@@ -135,6 +135,9 @@ type sameCounters struct {
 func (s sameCounters) Counter(m *types.Method, _ bool) *codeinfo.Symbol {
 	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: s.method.heat.Calls().At, Of: m}
 }
+
+// HasSeveralThreads reports whether more than one of the guest's own threads is alive.
+func (rt *Runtime) HasSeveralThreads() bool { return rt.started.Load() > 1 }
 
 // UnboundCell returns a cell whose callee is found only when it is called.
 func (rt *Runtime) UnboundCell(number int) native.Addr {

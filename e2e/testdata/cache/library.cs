@@ -4,3 +4,8 @@ public static class Library
 {
     public static int Describe() => Enumerable.Range(1, 3).Sum();
 }
+
+public struct Opaque
+{
+    public int Value;
+}

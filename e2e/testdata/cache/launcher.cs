@@ -1,0 +1,4 @@
+// Hands its arguments to the client beside it.
+using System.Reflection;
+
+Assembly.Load("client").GetType("Client").GetMethod("Run").Invoke(null, [args]);
