@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
@@ -127,11 +126,11 @@ func collectionCount(c *vm.Call) {
 
 func memoryInfo(c *vm.Call) {
 	stats, info := c.Heap.Stats(), c.Object(0)
-	total, free := posix.PhysicalMemory()
+	total := c.Budget().Terms().Total
 	for name, value := range map[string]int{
 		"_totalAvailableMemoryBytes":    min(total, stats.MaxBytes),
 		"_highMemoryLoadThresholdBytes": total / 10 * 9,
-		"_memoryLoadBytes":              total - free,
+		"_memoryLoadBytes":              c.Budget().Load(),
 		"_heapSizeBytes":                stats.LiveBytes,
 		"_totalCommittedBytes":          stats.CommittedBytes,
 		"_promotedBytes":                stats.PromotedBytes,

@@ -3,7 +3,6 @@ package corelib
 import (
 	"maps"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/corelib/reflection"
 	"github.com/ilk/ilk/internal/corelib/threading"
@@ -43,7 +43,7 @@ func processorCount(c *vm.Call) {
 	if count <= 0 || count > math.MaxUint16 {
 		count = runtime.GOMAXPROCS(0)
 		// Go follows the control group's quota too, but not below two.
-		if count == 2 && posix.ProcessorQuota(os.DirFS("/")) == 1 {
+		if count == 2 && capacity.This().ProcessorQuota() == 1 {
 			count = 1
 		}
 	}

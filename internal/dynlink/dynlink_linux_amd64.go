@@ -46,3 +46,21 @@ func Finish() {
 	l.runDestructors()
 	l.Call(l.Function("fflush"), 0)
 }
+
+// FitThreads makes the system's threads small if ulimit leaves little room. With the C library loaded,
+// each that Go starts would reserve 8 MiB of stack, which guests do not run on, and 64 MiB for malloc.
+func FitThreads() {
+	const plenty, stackBytes, arenaMax = 64 << 30, 1 << 20, -8
+	if _, room := native.Room(); room > plenty {
+		return
+	}
+	var l linker
+	attributes := l.Call(l.Function("calloc"), 1, native.PageBytes)
+	defer l.Call(l.Function("free"), attributes)
+	l.Call(l.Function("pthread_attr_init"), attributes)
+	l.Call(l.Function("pthread_attr_setstacksize"), attributes, stackBytes)
+	l.Call(l.Function("pthread_setattr_default_np"), attributes)
+	if mallopt, err := purego.Dlsym(purego.RTLD_DEFAULT, "mallopt"); err == nil { // musl has no arenas
+		l.Call(native.Addr(mallopt), native.Addr(0).Add(arenaMax), 1)
+	}
+}

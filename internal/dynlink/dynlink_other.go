@@ -9,3 +9,6 @@ func Linker() native.Linker { return nil }
 
 // Finish has nothing to do here.
 func Finish() {}
+
+// FitThreads has nothing to do here.
+func FitThreads() {}

@@ -30,11 +30,11 @@ func Open(file File, opts Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Heap.MaxBytes = app.heapLimit()
 	h, err := newFor(app, opts)
 	if err != nil {
 		return nil, err
 	}
+	h.Runtime.UseSettings(app.collectorSettings())
 	app.file = h.locate(app.file)
 	p, err := h.load(app)
 	if err != nil {

@@ -7,22 +7,26 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/corelib/threading"
-	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/native"
 )
 
-// heapLimit returns the bytes at which the program wants an OutOfMemoryException, or 0.
-func (a *application) heapLimit() int {
-	limit := a.gcSetting("HeapHardLimit")
-	if percent := a.gcSetting("HeapHardLimitPercent"); limit == 0 && percent > 0 && percent < 100 {
-		total, _ := posix.PhysicalMemory()
-		limit = total / 100 * percent
+// collectorSettings returns what the program's environment and runtimeconfig.json ask of the collector.
+func (a *application) collectorSettings() capacity.Settings {
+	named := func(name string) int { return a.setting("GC"+name, "System.GC."+name) }
+	concurrent := cmp.Or(environment("gcConcurrent"), a.property("System.GC.Concurrent"))
+	s := capacity.Settings{
+		Limits:              capacity.Limits{Bytes: named("HeapHardLimit"), Percent: named("HeapHardLimitPercent")},
+		TotalPhysicalMemory: named("TotalPhysicalMemory"),
+		HighMemoryPercent:   a.setting("GCHighMemPercent", "System.GC.HighMemoryPercent"),
+		ConserveMemory:      named("ConserveMemory"),
+		NotConcurrent:       concurrent == "0" || concurrent == "false",
 	}
-	if limit == 0 {
-		return 0
+	for i, kind := range capacity.Kinds {
+		s.KindBytes[i], s.KindPercent[i] = named("HeapHardLimit"+kind), named("HeapHardLimit"+kind+"Percent")
 	}
-	return min(max(limit, heap.LeastMaxBytes), heap.MostMaxBytes)
+	return s
 }
 
 // stacks returns the bytes of stack for Main's thread and for the others, or 0 where the default is enough.
@@ -34,24 +38,33 @@ func (a *application) stacks() (main, others int) {
 		}
 		return threading.StackScale * min(bytes, most)
 	}
-	main, others = posix.StackLimit(), a.setting("Thread_DefaultStackSize", "System.Threading.DefaultStackSize")
+	main, others = native.StackLimit(), a.setting("Thread_DefaultStackSize", "System.Threading.DefaultStackSize")
 	if main != math.MaxInt {
 		others = cmp.Or(others, main)
 	}
 	return scaled(main), scaled(others)
 }
 
-func (a *application) gcSetting(name string) int { return a.setting("GC"+name, "System.GC."+name) }
-
 // setting reads a number from the environment, where it is hexadecimal, or else from the runtimeconfig.json.
 // One that is malformed counts as unset, as on .NET.
 func (a *application) setting(variable, property string) int {
-	text, base := cmp.Or(os.Getenv("DOTNET_"+variable), os.Getenv("COMPlus_"+variable)), 16
+	text, base := environment(variable), 16
 	if text != "" {
 		text = strings.TrimPrefix(strings.ToLower(text), "0x")
-	} else if value, ok := a.config.RuntimeOptions.ConfigProperties[property]; ok {
-		text, base = propertyText(value), 0
+	} else {
+		text, base = a.property(property), 0
 	}
 	n, _ := strconv.ParseUint(text, base, strconv.IntSize-1)
 	return int(n)
+}
+
+func environment(name string) string {
+	return cmp.Or(os.Getenv("DOTNET_"+name), os.Getenv("COMPlus_"+name))
+}
+
+func (a *application) property(name string) string {
+	if value, ok := a.config.RuntimeOptions.ConfigProperties[name]; ok {
+		return propertyText(value)
+	}
+	return ""
 }

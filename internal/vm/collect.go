@@ -61,12 +61,7 @@ func (t *Thread) Collect(full bool) { t.stopTheWorld(func() { t.collect(full) })
 func (g *Guest) collect(full bool) {
 	g.units.Collect(func() { g.heap.Collect((*roots)(g), full) })
 	g.units.Free(g.forgetAddresses)
-	if g.heap.PendingFinalizers() > 0 {
-		select {
-		case g.finalizable <- struct{}{}:
-		default:
-		}
-	}
+	g.announceFinalizable()
 }
 
 // HeapTables returns the heap's addresses that generated code uses. They are
@@ -96,6 +91,7 @@ func fastRegisterFinalizer(g *Guest, b *ilgen.Builder) {
 func registerFinalizer(c *Call) {
 	c.heap.ListFinalizable(c.block)
 	c.heap.RegisterFinalizer(c.Object(0))
+	c.yieldToFinalizers()
 }
 
 func (g *Guest) finalizerOf(table *abi.MethodTable) heap.Finalizer {
@@ -107,9 +103,6 @@ func (g *Guest) finalizerOf(table *abi.MethodTable) heap.Finalizer {
 	}
 	return heap.OrdinaryFinalizer
 }
-
-// Finalizable gets a value after a collection that has left objects to finalize.
-func (g *Guest) Finalizable() <-chan struct{} { return g.finalizable }
 
 // outOfMemory returns the one exception that needs no room in the heap.
 func (t *Thread) outOfMemory() abi.Object {

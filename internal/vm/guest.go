@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/link"
@@ -24,6 +25,7 @@ type Guest struct {
 
 	runtime *Runtime
 	heap    *heap.Heap
+	budget  *capacity.Budget
 	config  Config
 	units   *link.Set
 	stubs   native.Stubs
@@ -56,7 +58,7 @@ type Guest struct {
 	visitors visitors
 
 	firstCompiles compileCounter
-	finalizable   chan struct{}
+	finalizers    finalizers
 }
 
 // Heap is what bindings may do to the heap. To allocate or collect takes a Thread, which can stop the others.
@@ -68,7 +70,6 @@ type Heap interface {
 
 	RegisterFinalizer(o abi.Object)
 	SuppressFinalizer(o abi.Object)
-	NextFinalizable() abi.Object
 	PendingFinalizers() int
 
 	AddPressure(bytes int) bool

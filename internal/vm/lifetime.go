@@ -1,12 +1,10 @@
 package vm
 
 import (
-	"cmp"
 	"math"
 	"sync"
 	"time"
 
-	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/native"
 )
 
@@ -30,13 +28,8 @@ func (rt *Runtime) Start() error {
 		return err
 	}
 	rt.stubs = *stubs
-	rt.config.Heap.FinalizerOf, rt.config.Heap.MaxBytes = rt.finalizerOf, cmp.Or(rt.config.Limits.Memory, rt.config.Heap.MaxBytes)
 	rt.life.pending = time.AfterFunc(math.MaxInt64, func() {})
-	rt.heap, err = heap.New(rt.config.Heap)
-	if err == nil {
-		rt.Heap = rt.heap
-	}
-	return err
+	return rt.newHeap()
 }
 
 // Run starts the runtime, calls main on a new thread and waits until the runtime
@@ -141,6 +134,7 @@ func (g *Guest) release() {
 	}
 	if g.heap != nil {
 		g.heap.Close()
+		g.budget.Close()
 	}
 	g.units.Close()
 }

@@ -23,10 +23,18 @@ const stackStep = 128 << 10
 // Charge counts memory outside the heap, or gives it back if bytes is negative.
 // If that passes the limit it ends the runtime, and returns false.
 func (g *Guest) Charge(bytes int) bool {
-	if g.charged.Add(int64(bytes)); g.config.Limits.Memory == 0 || bytes < 0 || g.withinMemoryLimit() {
+	g.charged.Add(int64(bytes))
+	withinShare := g.budget.Charge(bytes)
+	switch {
+	case bytes < 0:
+		return true
+	case !withinShare:
+		g.Terminate(fmt.Errorf("%w that guests share, which is half of the machine's memory", ErrMemoryLimit))
+	case g.HasMemoryLimit() && !g.withinMemoryLimit():
+		g.Terminate(g.memoryLimitError())
+	default:
 		return true
 	}
-	g.Terminate(g.memoryLimitError())
 	return false
 }
 

@@ -57,7 +57,8 @@ type Runtime struct {
 // New makes a runtime that can load and compile. Start or Run lets it execute.
 func New(config Config) (rt *Runtime, err error) {
 	rt = new(Runtime)
-	rt.Guest = &Guest{runtime: rt, config: config, owner: native.Addr(lastOwner.Add(1)), finalizable: make(chan struct{}, 1)}
+	rt.Guest = &Guest{runtime: rt, config: config, owner: native.Addr(lastOwner.Add(1))}
+	rt.finalizers.init()
 	rt.world.changed.L, rt.life.done, rt.life.users = &rt.world.mu, make(chan struct{}), 1
 	rt.queue.WhileAlive = rt.WhileAlive
 	if rt.units, err = link.NewSet(); err != nil {

@@ -21,11 +21,23 @@ type site struct {
 }
 
 // siteCache spares a thread's walks most searches: a stack holds few distinct return addresses.
-type siteCache [256]site
+type siteCache struct {
+	sites  []site // a power of two of them, which grows with use, since most threads only wait
+	misses int
+}
+
+func (c *siteCache) placeFor(address native.Addr) *site {
+	const least, most, missesPerSite = 16, 256, 32
+	if n := len(c.sites); c.misses >= n*missesPerSite && n < most {
+		*c = siteCache{sites: make([]site, max(2*n, least))}
+	}
+	return &c.sites[int(address^address>>8)&(len(c.sites)-1)]
+}
 
 func (t *Thread) siteAt(address native.Addr) site {
-	s := &t.sites[(address^address>>8)%native.Addr(len(t.sites))]
+	s := t.sites.placeFor(address)
 	if s.address != address {
+		t.sites.misses++
 		code := t.codeAt(address)
 		pc := int32(address - code.start)
 		*s = site{address, code, code.SafepointAt(pc), code.SpanAt(pc).Clause}

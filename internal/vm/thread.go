@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"cmp"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -88,12 +87,13 @@ func (g *Guest) NewThread(stackBytes int) (*Thread, error) {
 func (rt *Runtime) NewHostThread(stackBytes int) (*Thread, error) { return rt.newThread(stackBytes) }
 
 func (g *Guest) newThread(stackBytes int) (*Thread, error) {
+	stackBytes, err := g.fitStack(stackBytes)
+	if err != nil {
+		return nil, err
+	}
 	if !g.hold() {
 		return nil, g.Err()
 	}
-	limit := g.config.Limits.Stack
-	stackBytes = cmp.Or(stackBytes, limit, defaultStackBytes)
-	stackBytes = max(min(stackBytes, cmp.Or(limit, stackBytes)), minStackBytes)
 	t := &Thread{Guest: g, stackBytes: guardBytes + native.AlignUp(stackBytes, native.PageBytes)}
 	if err := t.attach(); err != nil {
 		g.drop()
@@ -110,7 +110,7 @@ func (t *Thread) attach() (err error) {
 	if len(w.threads) >= maxThreads {
 		return fmt.Errorf("%w of %d", ErrThreadLimit, maxThreads)
 	}
-	if t.mapping, err = native.Map(t.stackBytes + threadBlockBytes); err != nil {
+	if t.mapping, err = native.MapStack(t.stackBytes + threadBlockBytes); err != nil {
 		return err
 	}
 	if err = native.Guard(t.mapping, guardBytes); err != nil {

@@ -1,7 +1,6 @@
 package posix
 
 import (
-	"math"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -9,20 +8,6 @@ import (
 
 // Yield offers the processor to another thread.
 func Yield() { _, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
-
-// PhysicalMemory returns the machine's bytes of memory, and how many are unused.
-func PhysicalMemory() (total, free int) {
-	var info unix.Sysinfo_t
-	_ = unix.Sysinfo(&info) // fails only for a bad address
-	return int(info.Totalram) * int(info.Unit), int(info.Freeram+info.Bufferram) * int(info.Unit)
-}
-
-// StackLimit returns the bytes that ulimit -s allows, or math.MaxInt for any number.
-func StackLimit() int {
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_STACK, &limit) // fails only for a bad address
-	return int(min(limit.Cur, math.MaxInt))
-}
 
 func processorTime() (kernel, user time.Duration) {
 	var usage unix.Rusage

@@ -17,12 +17,6 @@ const openNoFollow, openDirectory, openPath = 0, 0, 0
 // Yield has no effect here.
 func Yield() {}
 
-// PhysicalMemory is unknown here.
-func PhysicalMemory() (total, free int) { return 0, 0 }
-
-// StackLimit is unknown here.
-func StackLimit() int { return 0 }
-
 // Catch has no effect here.
 func Catch(syscall.Signal, chan<- os.Signal) {}
 

@@ -40,13 +40,20 @@ func mapFile(c *vm.Call, p *process) (int, error) {
 	if c.Int(3)&anonymous != 0 {
 		flags |= unix.MAP_ANONYMOUS
 	}
+	m := mapping{size: size}
+	if c.HasMemoryLimit() || flags != unix.MAP_SHARED { // otherwise its pages can go back to the file
+		m.charged = size
+	}
+	if !c.Budget().Affords(m.charged) {
+		return 0, unix.ENOMEM
+	}
 	at, err := unix.MmapPtr(p.systemDescriptor(c.Int(4)), c.Int64(5), nil, uintptr(size), protection, flags)
 	if err != nil {
 		return 0, err
 	}
 	p.memory.mu.Lock()
 	defer p.memory.mu.Unlock()
-	if !p.memory.own(native.Addr(at), size) {
+	if !p.memory.own(native.Addr(at), m) {
 		return 0, unix.ENOMEM
 	}
 	return int(native.Addr(at)), nil

@@ -32,10 +32,12 @@ type allocator struct {
 	mu        sync.Mutex
 	free      map[int]native.Addr // by size
 	next, end native.Addr
-	mappings  map[native.Addr]int
-	charge    func(bytes int) bool // against the runtime's memory limit
-	c         *cAllocator          // if set, it has all but the mappings of files
+	mappings  map[native.Addr]mapping
+	guest     *vm.Guest   // is charged for them
+	c         *cAllocator // if set, it has all but the mappings of files
 }
+
+type mapping struct{ size, charged int }
 
 func bindMemory(l library) {
 	memory := func(c *vm.Call) *allocator { return &processOf(c).memory }
@@ -105,8 +107,11 @@ func (a *allocator) allocate(size, align native.Addr) native.Addr {
 }
 
 func (a *allocator) mapMemory(size int) native.Addr {
+	if !a.guest.Budget().Affords(size) {
+		return 0
+	}
 	start, err := native.Map(size)
-	if err != nil || !a.own(start, size) {
+	if err != nil || !a.own(start, mapping{size, size}) {
 		return 0
 	}
 	return start
@@ -114,12 +119,12 @@ func (a *allocator) mapMemory(size int) native.Addr {
 
 // own has a mapping released with the runtime, and reports whether the runtime
 // can afford it. It needs the lock held.
-func (a *allocator) own(start native.Addr, size int) bool {
+func (a *allocator) own(start native.Addr, m mapping) bool {
 	if a.mappings == nil {
-		a.mappings, a.free = map[native.Addr]int{}, map[int]native.Addr{}
+		a.mappings, a.free = map[native.Addr]mapping{}, map[int]native.Addr{}
 	}
-	a.mappings[start] = size
-	return a.charge(size)
+	a.mappings[start] = m
+	return a.guest.Charge(m.charged)
 }
 
 func (a *allocator) deallocate(p native.Addr) {
@@ -145,11 +150,11 @@ func (a *allocator) deallocate(p native.Addr) {
 func (a *allocator) unmap(start native.Addr) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	size, ok := a.mappings[start]
+	m, ok := a.mappings[start]
 	if ok {
 		delete(a.mappings, start)
-		a.charge(-size)
-		native.Unmap(start, size)
+		a.guest.Charge(-m.charged)
+		native.Unmap(start, m.size)
 	}
 	return ok
 }
@@ -186,7 +191,7 @@ func (a *allocator) copyOut(data []byte) native.Addr {
 func (a *allocator) copyString(text string) native.Addr { return a.copyOut(append([]byte(text), 0)) }
 
 func (a *allocator) release() {
-	for start, size := range a.mappings {
-		native.Unmap(start, size)
+	for start, m := range a.mappings {
+		native.Unmap(start, m.size)
 	}
 }

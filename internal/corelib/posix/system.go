@@ -120,7 +120,7 @@ func OwnsProcess(g *vm.Guest) bool { return vm.State[process](g).System.Own }
 // Attach gives g its outside world.
 func Attach(g *vm.Guest, system System) {
 	p := vm.State[process](g)
-	p.System, p.done, p.memory.charge = system, g.Done(), g.Charge
+	p.System, p.done, p.memory.guest = system, g.Done(), g
 	p.children.exits = make(chan struct{}, 1)
 	if system.Own {
 		p.descriptors = map[int]*description{}

@@ -1,33 +1,16 @@
 package threading
 
-import (
-	"github.com/ilk/ilk/internal/native"
-	"github.com/ilk/ilk/internal/types"
-	"github.com/ilk/ilk/internal/vm"
-)
+import "github.com/ilk/ilk/internal/vm"
 
 // finalizer is the state of the thread that runs finalizers, which starts when first needed.
 type finalizer struct {
 	thread          *thread
 	requested, done int // passes over the queue
 	changed         condition
-	method          *types.Method // Object.Finalize
-	// Objects of one class tend to die together.
-	lastClass *types.Type
-	lastEntry native.Addr
 }
 
 func bindFinalizer(b *vm.Bindings) {
-	b.Import("GCInterface_GetNextFinalizableObject", func(c *vm.Call) {
-		if o := c.Heap.NextFinalizable(); o != 0 {
-			c.Addr(0).Store(o)
-			f := &current(c).finalizer
-			if class := c.TypeOf(o); class != f.lastClass {
-				f.lastEntry, f.lastClass = c.Entry(c.Implementation(class, f.method)).Addr, class
-			}
-			c.Return(f.lastEntry)
-		}
-	})
+	b.UninlinedIL("::GCInterface_GetNextFinalizableObject", vm.EmitNextFinalizable)
 	b.Import("GCInterface_WaitForPendingFinalizers", func(c *vm.Call) {
 		t := current(c)
 		f := &t.finalizer
@@ -64,7 +47,6 @@ func (s *scheduler) requestPass(g *vm.Guest) int {
 
 func (s *scheduler) runFinalizers(host *vm.Thread) {
 	f, run := &s.finalizer, host.CoreMethod("System.GC", "RunFinalizers", 0)
-	f.method = host.Loader.Known.Object.Method("Finalize", 0)
 	for pass := 0; ; host.InvokeOutermost(run) {
 		s.locked(func() {
 			f.thread, f.done = host.Local.(*thread), pass
