@@ -1,6 +1,7 @@
 package tier
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -24,6 +25,7 @@ type Queue struct {
 	mu      sync.Mutex
 	probes  []func()
 	hot     []waiting
+	ranked  int // how many of the first may be taken before all are ranked again
 	workers int
 }
 
@@ -33,7 +35,16 @@ type waiting struct {
 	optimize func()
 	since    time.Time
 	work     int64 // as it stood then
+	rate     float64
+	limits   Thresholds
 }
+
+const (
+	// methodsPerJob bounds how many methods are ranked for each that is taken, so that a long queue costs no more than a short one.
+	methodsPerJob = 64
+	// window is about how far back a method's rate looks.
+	window = 100 * time.Millisecond
+)
 
 // AddProbes queues the compilation of baseline code that fills in a profile.
 func (q *Queue) AddProbes(u *link.Unit, compile func()) {
@@ -57,10 +68,10 @@ func (q *Queue) FinishProbes() {
 }
 
 // Optimize queues a hot method.
-func (q *Queue) Optimize(u *link.Unit, h *Heat, optimize func()) {
+func (q *Queue) Optimize(u *link.Unit, h *Heat, limits Thresholds, optimize func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.hot = append(q.hot, waiting{u, h, holding(u, optimize), time.Now(), h.work()})
+	q.hot = append(q.hot, waiting{unit: u, heat: h, optimize: holding(u, optimize), since: time.Now(), work: h.work(), limits: limits})
 	q.hire()
 }
 
@@ -100,27 +111,49 @@ func (q *Queue) work() {
 func (q *Queue) take() (job func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	// One that dies just now has counters that are still mapped, and at worst it seems hot.
-	q.hot = slices.DeleteFunc(q.hot, func(w waiting) bool { return w.unit.Dead() })
-	switch {
-	case len(q.probes) > 0:
-		job = q.FinishProbes
-	case len(q.hot) > 0:
-		i := q.hottest()
-		job = q.hot[i].optimize
-		q.hot = slices.Delete(q.hot, i, i+1)
-	default:
-		q.workers--
+	if len(q.probes) > 0 {
+		return q.FinishProbes
 	}
+	if q.ranked == 0 {
+		q.rank()
+	}
+	if len(q.hot) == 0 {
+		q.workers--
+		return nil
+	}
+	job, q.hot[0] = q.hot[0].optimize, waiting{}
+	q.hot, q.ranked = q.hot[1:], q.ranked-1
 	return job
 }
 
-func (q *Queue) hottest() (best int) {
-	now, bestRate := time.Now(), -1.0
-	for i, w := range q.hot {
-		if rate := float64(w.heat.work()-w.work) / float64(now.Sub(w.since)+time.Millisecond); rate > bestRate {
-			best, bestRate = i, rate
+// rank puts the hottest first. A method that has stopped running, as one does whose callers
+// have inlined it, leaves the queue, and must become hot again.
+func (q *Queue) rank() {
+	now, kept := time.Now(), q.hot[:0]
+	for _, w := range q.hot {
+		// One that dies just now has counters that are still mapped, and at worst it seems hot.
+		if w.unit.Dead() {
+			continue
+		}
+		if w.measure(now) {
+			kept = append(kept, w)
+		} else {
+			w.heat.CountAgain(w.limits)
 		}
 	}
-	return best
+	clear(q.hot[len(kept):])
+	slices.SortFunc(kept, func(a, b waiting) int { return cmp.Compare(b.rate, a.rate) })
+	q.hot, q.ranked = kept, (len(kept)+methodsPerJob-1)/methodsPerJob
+}
+
+// measure brings the rate up to date, and reports whether the method has run lately.
+func (w *waiting) measure(now time.Time) bool {
+	work, elapsed := w.heat.work(), now.Sub(w.since)
+	w.rate = float64(work-w.work) / float64(elapsed+time.Millisecond)
+	if elapsed < window {
+		return true
+	}
+	// What it did long ago counts for ever less.
+	w.work, w.since = work-(work-w.work)/2, now.Add(-elapsed/2)
+	return w.rate > 0
 }

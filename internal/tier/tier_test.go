@@ -3,6 +3,7 @@ package tier
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/native"
@@ -64,12 +65,30 @@ func TestProbesComeFirstAndThenTheHottest(t *testing.T) {
 		h := new(Heat)
 		c := h.NewCounter(word(), false, true, Stress)
 		c.Stop()
-		q.Optimize(nil, h, func() { order <- name })
+		q.Optimize(nil, h, Stress, func() { order <- name })
 		c.set(c.left() - calls)
 	}
 	q.AddProbes(nil, func() { order <- "probes" })
 	close(start)
 	if got := []string{<-order, <-order, <-order, <-order}; !slices.Equal(got, []string{"probes", "hottest", "hot", "idle"}) {
 		t.Errorf("the order was %v", got)
+	}
+}
+
+func TestAMethodThatHasStoppedRunningMustBecomeHotAgain(t *testing.T) {
+	word, limits := counters(t), Usual(1)
+	var stopped, running Heat
+	q := Queue{workers: cap(compilers())}
+	for _, h := range []*Heat{&stopped, &running} {
+		h.NewCounter(word(), false, true, limits).RanOut(limits)
+		q.Optimize(nil, h, limits, func() {})
+		q.hot[len(q.hot)-1].since = time.Now().Add(-window)
+	}
+	running.Calls().set(never - 1)
+	if q.rank(); len(q.hot) != 1 || q.hot[0].heat != &running {
+		t.Errorf("%d methods wait, want only the one that runs", len(q.hot))
+	}
+	if calls := stopped.Calls(); calls.left() != limits.HotCalls || !calls.RanOut(limits).Optimize {
+		t.Error("the other is never queued again")
 	}
 }

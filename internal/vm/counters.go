@@ -49,7 +49,7 @@ func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	case next.Optimize && wait:
 		t.Blocking(func() { rt.optimize(m) })
 	case next.Optimize:
-		rt.queue.Optimize(m.Unit, &m.heat, func() { rt.optimize(m) })
+		rt.queue.Optimize(m.Unit, &m.heat, rt.thresholds(), func() { rt.optimize(m) })
 	}
 	if next.FinishProbes {
 		t.Blocking(rt.queue.FinishProbes)
