@@ -76,7 +76,7 @@ func (c *Call) ReturnBoxed(o abi.Object) {
 	case result.Shape().InMemory():
 		c.CopyValue(c.ResultBuffer(), o+abi.FieldsOffset, result.Shape())
 	default:
-		appendParts(c.results[:0], result.Shape(), o+abi.FieldsOffset)
+		AppendParts(c.results[:0], result.Shape(), o+abi.FieldsOffset)
 	}
 }
 

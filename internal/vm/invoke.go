@@ -60,14 +60,19 @@ func (t *Thread) InvokeAt(code native.Addr, layout *abi.Call, args ...native.Add
 // It returns a reference or byref result as it is, and any other in a box: null
 // for void, and for a pointer the box of a native int.
 func (t *Thread) Apply(code native.Addr, sig *types.Signature, this native.Addr, args []native.Addr) abi.Object {
-	layout, shape := sig.Call(), sig.Result.Shape()
-	words := make([]native.Addr, 0, len(layout.Args))
+	words := make([]native.Addr, 0, len(sig.Call().Args))
 	if sig.HasThis {
 		words = append(words, this)
 	}
 	for i, at := range args {
-		words = appendParts(words, sig.Params[i].Shape(), at)
+		words = AppendParts(words, sig.Params[i].Shape(), at)
 	}
+	return t.ApplyWords(code, sig, words)
+}
+
+// ApplyWords is Apply for arguments that are given as to Invoke. It may append to words.
+func (t *Thread) ApplyWords(code native.Addr, sig *types.Signature, words []native.Addr) abi.Object {
+	layout, shape := sig.Call(), sig.Result.Shape()
 	if shape == nil {
 		t.InvokeAt(code, layout, words...)
 		return 0

@@ -58,7 +58,8 @@ func storePart(base native.Addr, part abi.Part, word native.Addr) {
 	}
 }
 
-func appendParts(words []native.Addr, shape *abi.Shape, at native.Addr) []native.Addr {
+// AppendParts appends the value at an address as Invoke takes it.
+func AppendParts(words []native.Addr, shape *abi.Shape, at native.Addr) []native.Addr {
 	if shape.InMemory() {
 		return append(words, at)
 	}
