@@ -68,6 +68,17 @@ func hostCases(framework, hook string) map[string]hostCase {
 			files: map[string]string{config: configFor("10.0.0", `"configProperties": {"System.GC.HeapHardLimit": 134217728},`)},
 			args:  "probe.dll memory", want: "134217728 OutOfMemoryException",
 		},
+		"heap-limit-by-kind": {
+			env:  []string{"COMPlus_GCHeapHardLimitSOH=4000000", "COMPlus_GCHeapHardLimitLOH=2000000", "COMPlus_GCHeapHardLimitPOH=1000000"},
+			args: "probe.dll memory setting:GCHeapHardLimitLOH", want: "117440512 OutOfMemoryException",
+		},
+		"small-machine": {
+			env:   []string{"DOTNET_GCTotalPhysicalMemory=10000000", "DOTNET_GCHighMemPercent=32"},
+			files: map[string]string{config: configFor("10.0.0", `"configProperties": {"System.GC.Concurrent": false, "System.GC.ConserveMemory": 5},`)},
+			args:  "probe.dll memory high-load setting:GCHeapHardLimit setting:ConcurrentGC setting:GCConserveMem setting:GCName",
+			want:  "201326592 OutOfMemoryException\n128\n201326592\nFalse\n5\n",
+		},
+		"file-size":      {ulimit: "-f 40000", args: "probe.dll threads:20", want: "20 threads"},
 		"stack-limit":    {ulimit: "-s 200000", args: "probe.dll deep deep:thread", want: "1200000\n1200000"},
 		"no-stack-limit": {ulimit: "-s unlimited", args: "probe.dll deep", want: "1200000"},
 		"stack-variable": {env: []string{"DOTNET_Thread_DefaultStackSize=C000000"}, args: "probe.dll deep:thread", want: "1200000"},

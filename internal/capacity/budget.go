@@ -13,6 +13,7 @@ import (
 type Budget struct {
 	machine *Machine
 	shares  bool // with the process's other guests
+	initial Limits
 
 	heap, other atomic.Int64 // the bytes that it holds
 
@@ -36,7 +37,7 @@ type reading struct {
 
 // ForProgram returns the budget of a runtime that has the process to itself.
 func (m *Machine) ForProgram(settings Settings) *Budget {
-	b := &Budget{machine: m}
+	b := &Budget{machine: m, initial: settings.Limits}
 	b.terms = b.termsFor(settings)
 	return b
 }
@@ -69,14 +70,14 @@ func (b *Budget) Terms() Terms {
 	return b.terms
 }
 
-// Refresh reads the container's limit again, and takes new limits. It changes nothing, and returns
-// false, if they come to less than the heap needs.
-func (b *Budget) Refresh(limits Limits, needed int) bool {
+// Refresh reads the container's limit again, and puts changes in place of the limits that the program started with.
+// It keeps the old terms, and returns false, if the new ones come to less than the heap needs.
+func (b *Budget) Refresh(changes Limits, needed int) bool {
 	b.machine.findContainer()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	settings := b.terms.Settings
-	settings.Limits = limits
+	settings.Limits = b.initial.with(changes)
 	terms := b.termsFor(settings)
 	if terms.HardLimit != 0 && terms.HardLimit < needed {
 		return false

@@ -41,3 +41,19 @@ func (l Limits) hardLimit(total int, contained bool) int {
 	}
 	return cmp.Or(kindBytes, part(kindPercent), l.Bytes, part(l.Percent), usual)
 }
+
+// with returns l but for those of changes that are not negative.
+func (l Limits) with(changes Limits) Limits {
+	change := func(limit *int, to int) {
+		if to >= 0 {
+			*limit = to
+		}
+	}
+	change(&l.Bytes, changes.Bytes)
+	change(&l.Percent, changes.Percent)
+	for kind := range Kinds {
+		change(&l.KindBytes[kind], changes.KindBytes[kind])
+		change(&l.KindPercent[kind], changes.KindPercent[kind])
+	}
+	return l
+}

@@ -22,13 +22,6 @@ func bindGC(b *vm.Bindings) {
 		}
 		c.Addr(3).Store(c.NewArray(c.Loader.TypeOf(c.Addr(0)), c.Int(1), flags))
 	})
-	b.Import("GCInterface_AddMemoryPressure", func(c *vm.Call) {
-		if c.Heap.AddPressure(int(c.Int64(0))) {
-			c.Collect(true)
-		}
-	})
-	// Pressure counts only toward the next full collection, whenever it is removed.
-	b.Ignore("::GCInterface_RemoveMemoryPressure")
 	b.UninlinedIL(gc+"SuppressFinalizeInternal", suppressFinalize)
 	b.Import("GCInterface_ReRegisterForFinalize", func(c *vm.Call) { c.Heap.RegisterFinalizer(c.Addr(0).Load()) })
 
@@ -50,11 +43,10 @@ func bindGC(b *vm.Bindings) {
 	b.Constant("::GCInterface_WaitForFullGCApproach", notApplicable)
 	b.Constant("::GCInterface_WaitForFullGCComplete", notApplicable)
 
-	// ilk reads none of .NET's settings, and its limit never changes.
-	b.Ignore("::GCInterface_EnumerateConfigurationValues")
-	b.Constant("::GCInterface_RefreshMemoryLimit", 0)
 	b.Func(gc+"GetSegmentSize", func(c *vm.Call) { c.ReturnInt(c.Heap.Stats().MaxBytes) })
 	bindGCModes(b)
+	bindGCSettings(b)
+	bindPressure(b)
 	bindGCCounters(b)
 	b.Func("System.Runtime.GCFrameRegistration::RegisterForGCReporting", func(c *vm.Call) {
 		c.ValueRoots = append(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots())
@@ -126,10 +118,10 @@ func collectionCount(c *vm.Call) {
 
 func memoryInfo(c *vm.Call) {
 	stats, info := c.Heap.Stats(), c.Object(0)
-	total := c.Budget().Terms().Total
+	terms := c.Budget().Terms()
 	for name, value := range map[string]int{
-		"_totalAvailableMemoryBytes":    min(total, stats.MaxBytes),
-		"_highMemoryLoadThresholdBytes": total / 10 * 9,
+		"_totalAvailableMemoryBytes":    min(terms.Total, stats.MaxBytes),
+		"_highMemoryLoadThresholdBytes": terms.Total * terms.HighMemoryPercent / 100,
 		"_memoryLoadBytes":              c.Budget().Load(),
 		"_heapSizeBytes":                stats.LiveBytes,
 		"_totalCommittedBytes":          stats.CommittedBytes,

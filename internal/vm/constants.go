@@ -6,6 +6,12 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
+// NewData returns a zero T in native memory, which generated code may reach.
+func NewData[T any](g *Guest) *T {
+	var zero T
+	return native.At[T](g.Data(len(native.BytesOf(&zero)), 8))
+}
+
 // Address returns a read-only static that holds an address, since generated IL may not. Baseline
 // code then suits any runtime, and the optimizer makes the address a constant.
 func (g *Guest) Address(name string, at native.Addr) *types.Field {

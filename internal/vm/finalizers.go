@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -35,9 +34,7 @@ type finalizerBatch struct {
 func (f *finalizers) init() { f.due, f.refilled = make(chan struct{}, 1), make(chan struct{}, 1) }
 
 func (g *Guest) finalizerBatch() *finalizerBatch {
-	return g.finalizers.batch.get(func() *finalizerBatch {
-		return native.At[finalizerBatch](g.Data(int(reflect.TypeFor[finalizerBatch]().Size()), 64))
-	})
+	return g.finalizers.batch.get(func() *finalizerBatch { return NewData[finalizerBatch](g) })
 }
 
 func notify(c chan<- struct{}) {

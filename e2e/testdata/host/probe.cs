@@ -2,9 +2,11 @@
 using System;
 using System.Diagnostics;
 using System.IO;
+using System.Linq;
 using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;
+using System.Threading;
 using System.Threading.Tasks;
 
 Assembly self = Assembly.GetEntryAssembly();
@@ -19,6 +21,11 @@ foreach (string question in args)
         ["self"] => $"{self.Location} {AppContext.BaseDirectory} {Environment.GetCommandLineArgs()[0]}",
         ["processors"] => Environment.ProcessorCount,
         ["memory"] => $"{GC.GetGCMemoryInfo().TotalAvailableMemoryBytes} {Overfill()}",
+        ["setting", var name] => GC.GetConfigurationVariables()[name],
+        ["high-load"] => GC.GetGCMemoryInfo().HighMemoryLoadThresholdBytes >> 20,
+        ["limit", var bytes] => Refresh(ulong.Parse(bytes)),
+        ["threads", var count] => StartThreads(int.Parse(count)),
+        ["hold", var mebibytes] => Hold(int.Parse(mebibytes)),
         ["deep"] => Descend(1_200_000),
         ["deep", "thread"] => Task.Run(() => Descend(1_200_000)).Result,
         ["leave"] => Leave(),
@@ -39,6 +46,27 @@ static string Overfill()
     try { return new byte[200 << 20].Length.ToString(); }
     catch (OutOfMemoryException e) { return e.GetType().Name; }
 }
+
+static string Refresh(ulong bytes)
+{
+    var held = new byte[8 << 20];
+    AppContext.SetData("GCHeapHardLimit", bytes);
+    try { GC.RefreshMemoryLimit(); }
+    catch (InvalidOperationException) { return "too low"; }
+    GC.KeepAlive(held);
+    return "refreshed";
+}
+
+static string StartThreads(int count)
+{
+    using var barrier = new Barrier(count);
+    var threads = Enumerable.Range(0, count).Select(_ => new Thread(() => barrier.SignalAndWait())).ToList();
+    threads.ForEach(thread => thread.Start());
+    threads.ForEach(thread => thread.Join());
+    return count + " threads";
+}
+
+static string Hold(int mebibytes) => Enumerable.Range(0, mebibytes << 4).Select(_ => new byte[64 << 10]).ToList().Count / 16 + " MiB";
 
 static int Descend(int levels) => levels == 0 ? 0 : Descend(levels - 1) + Descend(0) + 1;
 

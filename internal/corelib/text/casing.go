@@ -84,8 +84,10 @@ func (k casing) tables() []byte {
 
 func (k casing) change(c *vm.Call) {
 	source, out := units(c, 0), units(c, 2)[:0]
-	for i := 0; i < len(source); {
-		r, next := normalize.Decode(source, i)
-		out, i = normalize.Encode(out, k.of(r, c.Bool(4))), next
-	}
+	inProportion(c, len(source), func() {
+		for i := 0; i < len(source); {
+			r, next := normalize.Decode(source, i)
+			out, i = normalize.Encode(out, k.of(r, c.Bool(4))), next
+		}
+	})
 }

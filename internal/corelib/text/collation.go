@@ -48,16 +48,10 @@ func openSortHandle(c *vm.Call) {
 	if known := all.list.Load(); known != nil {
 		list = *known
 	}
-	handle := newData[sortHandle](c.Guest)
+	handle := vm.NewData[sortHandle](c.Guest)
 	handle.culture = len(list)
 	all.list.Store(new(append(list, culture)))
 	c.Addr(1).Store(native.AddrOf(handle))
-}
-
-// newData returns a zero T in memory that guest code may read.
-func newData[T any](g *vm.Guest) *T {
-	var zero T
-	return native.At[T](g.Data(len(native.BytesOf(&zero)), 8))
 }
 
 func cultureOf(c *vm.Call, handle native.Addr) *collate.Culture {

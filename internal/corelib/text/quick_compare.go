@@ -113,14 +113,14 @@ func writeCompare(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
 // Threads that race to add a table or a page each make one, and the last stays.
 
 func addPageTable(c *vm.Call) {
-	table := newData[pageTable](c.Guest)
+	table := vm.NewData[pageTable](c.Guest)
 	table.handle, table.options = c.Addr(0), collate.Options(c.Int(1))&collate.AllOptions
 	publish(c, &native.At[sortHandle](table.handle).pages[table.options], native.AddrOf(table))
 }
 
 func addPage(c *vm.Call) {
 	table, number := native.At[pageTable](c.Addr(0)), *native.At[uint16](c.Addr(1))/pageSize
-	page := newData[[pageSize]collate.Summary](c.Guest)
+	page := vm.NewData[[pageSize]collate.Summary](c.Guest)
 	cultureOf(c, table.handle).Collator(table.options).Summarize(page[:], number*pageSize)
 	publish(c, &table.pages[number], native.AddrOf(page))
 }
