@@ -30,7 +30,11 @@ func (h companions) Satellite(name, culture string) *metadata.Image {
 	return nil
 }
 
-func (h companions) Symbols(m *types.Module) []byte {
+// Symbols returns the PDB that came with an assembly, if the host has it.
+func (h *Host) Symbols(m *types.Module) []byte {
+	if h.images.embedding != nil {
+		return h.images.embedding.symbolsOf(m.Image)
+	}
 	packed, ok := h.framework.FS.(*Pack)
 	if !ok || filepath.Dir(m.Image.Name) != packed.dir {
 		return nil

@@ -38,6 +38,8 @@ type Options struct {
 	Cache codecache.Config
 	// Launch is for Open alone.
 	Launch Launch
+	// Embedding, if set, must be new.
+	Embedding *Embedding
 
 	JIT    vm.JITConfig
 	Heap   heap.Config
@@ -70,9 +72,12 @@ func newFor(app *application, opts Options) (*Host, error) {
 	if opts.Framework != Builtin {
 		go corelib.Bindings() // they take about as long to list as the library takes to find
 	}
-	h := &Host{images: images{assemble: opts.Assemble}, catalog: catalog{}}
+	h := &Host{images: images{assemble: opts.Assemble, embedding: opts.Embedding}, catalog: catalog{}}
 	config := vm.Config{Find: h.find, JIT: opts.JIT, Heap: opts.Heap, Limits: opts.Limits, Import: opts.Import}
 	err := h.chooseFramework(app, opts)
+	if opts.Embedding != nil {
+		opts.Embedding.init(h.framework)
+	}
 	if err == nil {
 		err = h.openCore(&config)
 	}
@@ -156,7 +161,7 @@ func (h *Host) find(name string) (*metadata.Image, error) {
 	var err error
 	known.image, err = h.images.open(known.File)
 	h.catalog[strings.ToLower(name)] = known
-	return known.image, err
+	return known.image, h.images.embedding.hide(known.File, err)
 }
 
 // Peek opens the assembly that a reference would lead to, if that is part of a framework.
@@ -165,7 +170,7 @@ func (h *Host) Peek(name string) *metadata.Image {
 	h.mu.Lock()
 	known, ok := h.catalog[strings.ToLower(name)]
 	h.mu.Unlock()
-	installed := ok && !h.ownsFramework && h.inFrameworkFolder(known.location())
+	installed := ok && !h.ownsFramework && h.inFrameworkFolder(h.images.embedding.name(known.File))
 	if !installed && !known.inRuntimePack {
 		return nil
 	}
@@ -179,7 +184,11 @@ func (h *Host) InFramework(img *metadata.Image) bool {
 }
 
 func (h *Host) inFrameworkFolder(path string) bool {
-	dir, core := File{Path: path}.dir(), File{Path: h.core.Name}.dir()
+	return sameInstallation(File{Path: path}.dir(), File{Path: h.core.Name}.dir())
+}
+
+// sameInstallation reports whether dir is the core framework's folder, or that of a framework beside it.
+func sameInstallation(dir, core File) bool {
 	return dir == core || dir.dir().dir() == core.dir().dir() && isVersion(filepath.Base(dir.Path))
 }
 
@@ -190,10 +199,14 @@ func (h *Host) Load(file File) (*Program, error) {
 		return nil, err
 	}
 	p, err := h.load(app)
-	if err == nil {
-		p.addNeighbours()
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	p.addNeighbours()
+	if h.images.embedding != nil {
+		h.copyReferences(p.Module.Image)
+	}
+	return p, nil
 }
 
 func (h *Host) load(app *application) (*Program, error) {
@@ -205,20 +218,20 @@ func (h *Host) load(app *application) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	img.Name = app.file.location()
+	if h.images.embedding == nil { // which names it, and may have shared it by now
+		img.Name = app.file.location()
+	}
 	return p, p.listAssemblies()
 }
 
 // LoadBytes adds an assembly that has no file.
 func (h *Host) LoadBytes(data []byte) (*Program, error) {
 	const name = "the assembly"
-	img, err := h.images.copy(name, data)
+	img, err := h.images.openBytes(name, data)
 	if err != nil {
 		return nil, err
 	}
-	p, err := h.add(&application{file: File{Path: name}}, img)
-	img.Name = "" // Assembly.Location
-	return p, err
+	return h.add(&application{file: File{Path: name}}, img)
 }
 
 func (h *Host) add(app *application, img *metadata.Image) (_ *Program, err error) {

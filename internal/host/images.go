@@ -14,7 +14,8 @@ import (
 // images opens assemblies as private mappings, because guest code reads their
 // metadata in place and may write to their data.
 type images struct {
-	assemble func(path string) ([]byte, error)
+	assemble  func(path string) ([]byte, error)
+	embedding *Embedding // or nil
 
 	mu       sync.Mutex
 	releases []func()
@@ -27,10 +28,17 @@ type frameworkFS struct{ fs.FS }
 func IsIL(path string) bool { return strings.EqualFold(filepath.Ext(path), ".il") }
 
 func (s *images) open(file File) (*metadata.Image, error) {
-	path := file.Path
 	if info, err := file.stat(); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder, not an assembly", path)
+		return nil, fmt.Errorf("%s is a folder, not an assembly", file.Path)
 	}
+	if s.embedding != nil {
+		return s.embedding.open(s, file)
+	}
+	return s.openAnew(file)
+}
+
+func (s *images) openAnew(file File) (*metadata.Image, error) {
+	path := file.Path
 	if packed, ok := file.FS.(*Pack); ok {
 		data, err := packed.inPlace(path)
 		if err != nil {
@@ -67,11 +75,32 @@ func (s *images) open(file File) (*metadata.Image, error) {
 }
 
 func (s *images) copy(name string, data []byte) (*metadata.Image, error) {
-	data, err := mappedCopy(data)
+	data, err := s.keepCopy(data)
 	if err != nil {
 		return nil, err
 	}
-	return s.parse(name, data, func() { native.UnmapFile(data) })
+	return metadata.Parse(name, data)
+}
+
+// openBytes is copy for an assembly that has no Location. Only errors of parsing call it label.
+func (s *images) openBytes(label string, data []byte) (*metadata.Image, error) {
+	if s.embedding != nil {
+		return s.embedding.copy(s, label, "", data)
+	}
+	img, err := s.copy(label, data)
+	if err == nil {
+		img.Name = ""
+	}
+	return img, err
+}
+
+// keepCopy returns a mapping that lasts until close.
+func (s *images) keepCopy(data []byte) ([]byte, error) {
+	data, err := mappedCopy(data)
+	if err == nil {
+		s.onClose(func() { native.UnmapFile(data) })
+	}
+	return data, err
 }
 
 func mappedCopy(data []byte) ([]byte, error) {
@@ -87,10 +116,14 @@ func mappedCopy(data []byte) ([]byte, error) {
 }
 
 func (s *images) parse(name string, data []byte, release func()) (*metadata.Image, error) {
+	s.onClose(release)
+	return metadata.Parse(name, data)
+}
+
+func (s *images) onClose(release func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.releases = append(s.releases, release)
-	return metadata.Parse(name, data)
 }
 
 func (s *images) close() {

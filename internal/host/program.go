@@ -167,7 +167,7 @@ func (p *Program) RunMain(t *vm.Thread, main *types.Method, args []string) error
 	if p.usesBuiltin() {
 		return builtin.RunMain(t, main, args)
 	}
-	command := p.file.location()
+	command := p.images.embedding.name(p.file)
 	if packed, ok := p.file.FS.(*Pack); ok {
 		command = packed.executable // which can be run again, unlike the assembly
 	}

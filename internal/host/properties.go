@@ -26,9 +26,7 @@ func (p *Program) properties(system corelib.System) map[string]string {
 	if resolver, ok := sdkResolver(p.framework); ok {
 		properties["HOSTFXR_PATH"] = resolver.location()
 	}
-	for key, value := range p.config.RuntimeOptions.ConfigProperties {
-		properties[key] = propertyText(value)
-	}
+	maps.Copy(properties, p.Switches())
 	maps.Copy(properties, p.launch.Properties)
 
 	hooks := []string{system.Getenv("DOTNET_STARTUP_HOOKS"), properties["STARTUP_HOOKS"]}

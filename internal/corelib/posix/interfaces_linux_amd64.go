@@ -28,7 +28,9 @@ func bindNetworkInformation(l library) {
 	})
 	l.plain("GetDomainName", func(c *vm.Call) {
 		var names unix.Utsname
-		_ = unix.Uname(&names) // fails only for a bad address
+		if processOf(c).knowsMachine() {
+			_ = unix.Uname(&names) // fails only for a bad address
+		}
 		putString(c.Addr(0), c.Int(1), unix.ByteSliceToString(names.Domainname[:]))
 	})
 	l.plain("ReadEvents", reportNetworkChanges)

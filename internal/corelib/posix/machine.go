@@ -45,8 +45,11 @@ func bindMachine(l library) {
 			c.ReturnInt(-1)
 		}
 	})
-	l.call("GetHostName", func(c *vm.Call, _ *process) (int, error) {
-		name, err := os.Hostname()
+	l.call("GetHostName", func(c *vm.Call, p *process) (int, error) {
+		name, err := "localhost", error(nil)
+		if p.knowsMachine() {
+			name, err = os.Hostname()
+		}
 		putString(c.Addr(0), c.Int(1), name)
 		return 0, err
 	})
@@ -61,10 +64,22 @@ func bindMachine(l library) {
 
 	l.plain("GetPid", func(c *vm.Call) { c.ReturnInt(os.Getpid()) })
 	l.plain("GetProcessPath", func(c *vm.Call) {
-		if path, err := os.Executable(); err == nil {
+		if path, err := os.Executable(); err == nil && processOf(c).reaches(path) {
 			c.Return(processOf(c).memory.copyString(path))
 		}
 	})
+}
+
+// knowsMachine reports whether the guest may learn the machine's names.
+func (p *process) knowsMachine() bool { return p.System.Network != nil }
+
+// reaches reports whether the guest could run or open a file of the host's.
+func (p *process) reaches(path string) bool {
+	if p.System.Files == nil || p.System.Processes != nil {
+		return p.System.Processes != nil
+	}
+	_, err := p.System.Files.Stat(path)
+	return err == nil
 }
 
 // readClock stays in native code, since programs read clocks in their hot loops.
