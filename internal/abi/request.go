@@ -101,6 +101,7 @@ const (
 	ThreadStackLimit  = int32(unsafe.Offsetof(native.Thread{}.StackLimit))
 	ThreadStackFloor  = int32(unsafe.Offsetof(native.Thread{}.StackFloor))
 	ThreadAbortLimit  = int32(unsafe.Offsetof(native.Thread{}.AbortLimit))
+	ThreadCaptured    = int32(unsafe.Offsetof(native.Thread{}.CapturedContext))
 	ThreadAllocNext   = int32(unsafe.Offsetof(native.Thread{}.AllocNext))
 	ThreadAllocLimit  = int32(unsafe.Offsetof(native.Thread{}.AllocLimit))
 	ThreadGenerations = int32(unsafe.Offsetof(native.Thread{}.Generations))

@@ -40,6 +40,7 @@ func exitsyscall()
 //go:nosplit
 //go:norace
 func Resume(t *Thread) {
+	orderWithGuests()
 	entersyscall()
 	errno := (*int32)(pointer(t.ErrnoAt))
 	if errno == nil {
@@ -49,6 +50,7 @@ func Resume(t *Thread) {
 	resume(t)
 	t.Errno = *errno
 	exitsyscall()
+	orderWithGuests()
 }
 
 // Supported says why guest code cannot run on this machine, if it cannot.

@@ -51,6 +51,9 @@ type Thread struct {
 
 	// AbortLimit stands for StackLimit in the poll that leaves a catch. It is 0 unless the thread is to be aborted.
 	AbortLimit Addr
+
+	// CapturedContext is set when the thread captures an ExecutionContext.
+	CapturedContext int32
 }
 
 // A Batch is a small stack that lets generated code go to Go only now and then.

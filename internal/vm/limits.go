@@ -2,7 +2,6 @@ package vm
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ilk/ilk/internal/native"
 )
@@ -52,9 +51,12 @@ func (t *Thread) CheckMemory() {
 // HasMemoryLimit reports whether what is charged matters.
 func (g *Guest) HasMemoryLimit() bool { return g.config.Limits.Memory != 0 }
 
-func (g *Guest) withinMemoryLimit() bool {
-	return int(g.charged.Load())+g.units.Bytes()+g.heap.Stats().LiveBytes <= g.config.Limits.Memory
+// MemoryInUse returns the bytes that count against the limit.
+func (g *Guest) MemoryInUse() int {
+	return int(g.charged.Load()) + g.units.Bytes() + g.heap.Stats().LiveBytes
 }
+
+func (g *Guest) withinMemoryLimit() bool { return g.MemoryInUse() <= g.config.Limits.Memory }
 
 func (g *Guest) memoryLimitError() error {
 	return fmt.Errorf("%w of %d bytes", ErrMemoryLimit, g.config.Limits.Memory)
@@ -74,12 +76,8 @@ func (t *Thread) growStack(to native.Addr) {
 // TimeOut ends the runtime because its time is up. If every thread is waiting
 // for another, the reason says so.
 func (rt *Runtime) TimeOut(reason error) {
-	rt.world.mu.Lock()
-	waits := func(t *Thread) bool { return t.WaitsForever.Load() }
-	busy := func(t *Thread) bool { return !waits(t) && t.state.Load() != idle }
-	if slices.ContainsFunc(rt.world.threads, waits) && !slices.ContainsFunc(rt.world.threads, busy) {
+	if rt.Deadlocked() {
 		reason = fmt.Errorf("%w: %w", reason, ErrDeadlock)
 	}
-	rt.world.mu.Unlock()
 	rt.Terminate(reason)
 }

@@ -16,15 +16,8 @@ func (t *Thread) serve(a *activation) {
 	switch request.Service() {
 	case abi.ServiceBinding:
 		t.callBinding(a, t.bound.all()[request.Payload()])
-	case abi.ServiceCompile:
-		m := t.Loader.MethodByID(request.Payload())
-		ctx.EnterCallee(t.codeFor(a, t.method(m)))
-	case abi.ServiceLink:
-		t.bindCell(a, request.Payload())
-	case abi.ServiceVirtual:
-		t.resolveVirtual(a, request.Payload())
-	case abi.ServiceDispatch:
-		t.resolveSelector(a, request)
+	case abi.ServiceCompile, abi.ServiceLink, abi.ServiceVirtual, abi.ServiceDispatch, abi.ServiceHot, abi.ServiceTrap:
+		t.serveCode(a)
 	case abi.ServicePoll:
 		t.poll(ctx)
 	case abi.ServiceNew:
@@ -37,10 +30,6 @@ func (t *Thread) serve(a *activation) {
 		}
 	case abi.ServiceInitType:
 		t.Initialize(t.Loader.TypeOf(operands[0]))
-	case abi.ServiceHot:
-		t.counterRanOut(a, operands[0])
-	case abi.ServiceTrap:
-		t.deoptimize(a)
 	case abi.ServiceFault:
 		t.fault(a, operands[0])
 	case abi.ServiceCallback:
@@ -54,12 +43,35 @@ func (t *Thread) serve(a *activation) {
 	}
 }
 
+// serveCode serves the requests for code, whose time is the runtime's and not the guest's.
+func (t *Thread) serveCode(a *activation) {
+	t.compiling.Store(true)
+	defer t.compiling.Store(false)
+	ctx := a.registers
+	switch request := ctx.Request(); request.Service() {
+	case abi.ServiceCompile:
+		m := t.Loader.MethodByID(request.Payload())
+		ctx.EnterCallee(t.codeFor(a, t.method(m)))
+	case abi.ServiceLink:
+		t.bindCell(a, request.Payload())
+	case abi.ServiceVirtual:
+		t.resolveVirtual(a, request.Payload())
+	case abi.ServiceDispatch:
+		t.resolveSelector(a, request)
+	case abi.ServiceHot:
+		t.counterRanOut(a, t.block.Operands[0])
+	case abi.ServiceTrap:
+		t.deoptimize(a)
+	}
+}
+
 // A boundMethod is a method in Go that guest code has called.
 type boundMethod struct {
 	method *types.Method
 	layout *abi.Call
 	run    Func
 	calls  atomic.Int64 // counted only for statistics
+	brief  atomic.Bool  // see Call.Brief
 }
 
 // CallsIntoGo returns how often guest code left native code for each method, if statistics are kept.
@@ -93,6 +105,9 @@ func (t *Thread) poll(ctx *target.Context) {
 		t.growStack(ctx.Stack())
 	}
 	t.Blocking(func() {})
+	if t.due.Load() != nil {
+		t.takeSample(ctx.PC())
+	}
 	if t.aborting.Load() {
 		t.answerAbort(ctx.PC())
 	}

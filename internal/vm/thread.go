@@ -50,6 +50,10 @@ type Thread struct {
 	atEnd       []func()
 	caught      nativeCaller // where a stop of the world found it; guarded by world.mu
 
+	sampled
+	escort Escort // of a SharedThread, unless its activation must stay where it is
+	mover  *mover
+
 	ownsGoroutine bool
 	// ValueRoots is memory that the guest has registered with the collector:
 	// each entry is the address of a run of byrefs, and their number.
@@ -189,10 +193,22 @@ func (t *Thread) enter(body func()) {
 
 // leave takes any panic, so that none ends the host.
 func (t *Thread) leave(state int32, kept int, panicOnFault bool) {
-	switch r := recover().(type) {
-	case nil:
+	if r := recover(); r != nil {
+		t.endOn(r)
+	} else {
 		t.kept = t.kept[:kept]
-	case terminated:
+	}
+	if state == idle {
+		t.untie()
+	}
+	t.park(state)
+	debug.SetPanicOnFault(panicOnFault)
+}
+
+// endOn ends the runtime for what was recovered, unless that is nil.
+func (t *Thread) endOn(recovered any) {
+	switch r := recovered.(type) {
+	case nil, terminated:
 	case interface{ Addr() uintptr }:
 		t.Terminate(accessViolation(native.Addr(r.Addr())))
 	case error:
@@ -200,11 +216,6 @@ func (t *Thread) leave(state int32, kept int, panicOnFault bool) {
 	default:
 		t.Terminate(&InternalError{fmt.Errorf("%v", r), debug.Stack()})
 	}
-	if state == idle {
-		t.untie()
-	}
-	t.park(state)
-	debug.SetPanicOnFault(panicOnFault)
 }
 
 // freeStack returns the lowest address in use on the guest's stack.

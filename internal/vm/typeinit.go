@@ -85,6 +85,7 @@ func (s *initializers) forget(class *types.Type) {
 }
 
 func (t *Thread) runInitializer(class *types.Type, init *initializer) {
+	defer t.StayPut()()
 	defer func() {
 		t.inits.mu.Lock()
 		defer t.inits.mu.Unlock()
