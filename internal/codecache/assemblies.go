@@ -24,6 +24,7 @@ type assembly struct {
 	module *types.Module   // nil until it is known to be loaded
 	image  *metadata.Image // nil until it is loaded or has been peeked at
 	peeked bool
+	shelf  *shelf // once it has been opened
 	sum    uint64 // of the image, once that has been needed
 }
 

@@ -27,8 +27,11 @@ type Runtime interface {
 	// RecipeOf says how to Make again a method that the runtime made for the compiler.
 	RecipeOf(m *types.Method) (recipe int, subject *types.Type, ok bool)
 	Make(recipe int, subject *types.Type) *types.Method
-	// UnboundCell returns a new cell, whose first call asks Cache.Callee for that number.
-	UnboundCell(number int) native.Addr
+	// Unbound returns code for a cell, whose first call asks Cache.Callee for that number.
+	Unbound(number int) native.Addr
+	// Countdown is Counter without the symbol.
+	Countdown(m *types.Method, loops bool) native.Addr
+	Data(size, align int) native.Addr
 	HasSeveralThreads() bool
 }
 
@@ -51,19 +54,19 @@ type Cache struct {
 
 	mu         sync.Mutex
 	assemblies assemblies
-	shelves    map[*assembly]*shelf
-	typeNames  map[*types.Type]name
-	instances  map[string]*types.Type
+	shelves    []*shelf
 	cells      unboundCells
 	files      []File
 	readBytes  int // of those files, since their pages were last given back
 	writer
 
 	// Storage that is reused.
-	key     key
-	encoder encoder
-	buffer  []byte
-	values  []native.Addr
+	key      key
+	encoder  encoder
+	buffer   []byte
+	extended []byte // code with the classes of its clauses
+	values   []native.Addr
+	chars    []uint16
 }
 
 // A shelf is the files for one assembly. A record goes on that of the least widely used assembly in its key.
@@ -89,8 +92,6 @@ func New(rt Runtime, loader *types.Loader, config Config) *Cache {
 	c := &Cache{
 		config: config, rt: rt, loader: loader,
 		assemblies: assemblies{loader: loader, finder: config.Finder, racing: rt.HasSeveralThreads, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
-		shelves:    map[*assembly]*shelf{}, typeNames: map[*types.Type]name{}, instances: map[string]*types.Type{},
-		cells: unboundCells{byHash: map[uint64]int32{}},
 	}
 	go c.openCoreShelf() // while the runtime starts
 	return c
@@ -105,7 +106,7 @@ func (c *Cache) openCoreShelf() {
 }
 
 // Link gives the code for a request to place, and reports whether there was any.
-// The code's Bytes last only until place returns.
+// The code lasts only until place returns.
 func (c *Cache) Link(r Request, place func(Linked)) (found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -187,8 +188,8 @@ func (c *Cache) locate(r Request) (*key, *shelf) {
 }
 
 func (c *Cache) rankOf(a *assembly) int {
-	if s := c.shelves[a]; s != nil {
-		return s.rank
+	if a.shelf != nil {
+		return a.shelf.rank
 	}
 	switch {
 	case a.module == c.loader.Core:
@@ -200,7 +201,7 @@ func (c *Cache) rankOf(a *assembly) int {
 }
 
 func (c *Cache) shelf(home *assembly) *shelf {
-	s := c.shelves[home]
+	s := home.shelf
 	if s != nil {
 		return s
 	}
@@ -219,7 +220,7 @@ func (c *Cache) shelf(home *assembly) *shelf {
 		})
 	}
 	slices.Reverse(s.blocks)
-	c.shelves[home] = s
+	home.shelf, c.shelves = s, append(c.shelves, s)
 	return s
 }
 

@@ -41,7 +41,7 @@ func TestDiskDropsWhatWasUsedLongestAgo(t *testing.T) {
 func TestFileThatIsCutWhileMappedCausesNoCrash(t *testing.T) {
 	d := DiskIn(t.TempDir())
 	key := []byte("key")
-	d.Append("f", encodeBlock(1, nil, []record{append(appendCounted(nil, key), make([]byte, 3*diskBlock)...)}))
+	d.Append("f", encodeBlock(1, &facts{}, []entry{{record: append(appendCounted(nil, key), make([]byte, 3*diskBlock)...)}}))
 	file := d.Read("f")
 	defer file.Close()
 	blocks, whole := readBlocks(1, file.Data, nil)
@@ -49,7 +49,7 @@ func TestFileThatIsCutWhileMappedCausesNoCrash(t *testing.T) {
 		t.Fatal(err, whole, blocks)
 	}
 	surviveTruncation(func() {
-		for range blocks[0].records() {
+		for range blocks[0].entries() {
 			t.Error("a record was read from beyond the end")
 		}
 	})

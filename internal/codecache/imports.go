@@ -1,9 +1,7 @@
 package codecache
 
 import (
-	"bytes"
-
-	"github.com/cespare/xxhash/v2"
+	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -77,9 +75,9 @@ func (c *Cache) resolve(r reader, m *types.Method, operands []any) native.Addr {
 	case importFieldObject:
 		return rt.FieldObject(c.readField(&r, operands)).Addr
 	case importLiteral:
-		text := make([]uint16, len(r)/2)
-		copy(native.BytesOfSlice(text), r)
-		if s := rt.StringLiteral(text); s.Kind == codeinfo.SymbolObject {
+		c.chars = slices.Grow(c.chars[:0], len(r)/2)[:len(r)/2]
+		copy(native.BytesOfSlice(c.chars), r)
+		if s := rt.StringLiteral(c.chars); s.Kind == codeinfo.SymbolObject {
 			return s.Addr
 		}
 	case importCell:
@@ -93,52 +91,9 @@ func (c *Cache) resolve(r reader, m *types.Method, operands []any) native.Addr {
 	case importThreadStatic:
 		return native.Addr(rt.ThreadStatic(c.readField(&r, operands)))
 	case importCountdown:
-		return rt.Counter(m, r.byte() != 0).Addr
+		return rt.Countdown(m, r.byte() != 0)
 	case importSite:
-		return rt.Profile(m, true).Edges(r.number(), r.number()).Symbol.Addr
+		return rt.Profile(m, true).Counts(r.number(), r.number())
 	}
 	return 0
-}
-
-// cellFor leaves the callee unloaded. Most calls in a method are never made.
-func (c *Cache) cellFor(callee reader, operands []any) native.Addr {
-	if callee[0] == tagOperand {
-		return c.rt.Cell(c.readMethod(&callee, operands)).Addr
-	}
-	hash := xxhash.Sum64(callee)
-	number, ok := c.cells.byHash[hash]
-	if !ok || !bytes.Equal(c.cells.name(int(number)), callee) {
-		number = int32(len(c.cells.list))
-		c.cells.byHash[hash] = number
-		c.cells.names = append(c.cells.names, callee...)
-		c.cells.list = append(c.cells.list, unboundCell{c.rt.UnboundCell(int(number)), len(c.cells.names)})
-	}
-	return c.cells.list[number].at
-}
-
-// unboundCells has a cell for each callee that linked code names. There are many, so it holds no pointers for Go's collector to follow.
-type unboundCells struct {
-	byHash map[uint64]int32 // of the name
-	list   []unboundCell
-	names  []byte // end to end
-}
-
-type unboundCell struct {
-	at      native.Addr
-	nameEnd int
-}
-
-func (u *unboundCells) name(number int) reader {
-	if number == 0 {
-		return u.names[:u.list[0].nameEnd]
-	}
-	return u.names[u.list[number-1].nameEnd:u.list[number].nameEnd]
-}
-
-// Callee returns the method for which an UnboundCell was made, and that cell.
-func (c *Cache) Callee(number int) (*types.Method, native.Addr) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	name := c.cells.name(number)
-	return c.readMethod(&name, nil), c.cells.list[number].at
 }

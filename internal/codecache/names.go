@@ -19,7 +19,7 @@ type name struct {
 const (
 	tagCore     = metadata.ElemObject + 1 + iota // a row of the core library
 	tagDefined                                   // an assembly's ID and a row
-	tagInstance                                  // a length, the definition, and the arguments
+	tagInstance                                  // the definition and the arguments
 	tagVector
 	tagArray
 	tagPointer
@@ -36,41 +36,21 @@ const (
 )
 
 // maxName stops at types whose names double in length at each level.
-const maxName = 1024
+const maxName = 16 << 10
 
-func (n *name) mention(modules ...*types.Module) {
-	for _, m := range modules {
-		if m != m.Loader.Core && !slices.Contains(n.modules, m) {
-			n.modules = append(n.modules, m)
-		}
+func (n *name) mention(m *types.Module) {
+	if !slices.Contains(n.modules, m) {
+		n.modules = append(n.modules, m)
 	}
 }
 
 // addType reports whether t has a name. So do the other methods that add.
 func (c *Cache) addType(n *name, t *types.Type) bool {
-	if t.Def == t && t.Loader().Primitive(t.Element()) == t {
-		n.text = append(n.text, byte(t.Element()))
-		return true
-	}
-	known, ok := c.typeNames[t]
-	if !ok {
-		if !c.describeType(&known, t) || len(known.text) > maxName {
-			return false
-		}
-		c.typeNames[t] = known
-	}
-	n.text = append(n.text, known.text...)
-	n.mention(known.modules...)
-	return true
-}
-
-func (c *Cache) addTypes(n *name, list ...*types.Type) bool {
-	n.text = appendNumber(n.text, len(list))
-	return !slices.ContainsFunc(list, func(t *types.Type) bool { return !c.addType(n, t) })
-}
-
-func (c *Cache) describeType(n *name, t *types.Type) bool {
 	switch {
+	case len(n.text) > maxName:
+		return false
+	case t.Def == t && c.loader.Primitive(t.Element()) == t:
+		n.text = append(n.text, byte(t.Element()))
 	case t.Def == t && t.Module == c.loader.Core:
 		n.text = appendNumber(append(n.text, byte(tagCore)), int(t.Token.RID()))
 	case t.Def == t:
@@ -81,9 +61,8 @@ func (c *Cache) describeType(n *name, t *types.Type) bool {
 		n.text = appendNumber(binary.LittleEndian.AppendUint32(append(n.text, byte(tagDefined)), a.id), int(t.Token.RID()))
 		n.mention(t.Module)
 	case t.Def != nil:
-		ok := c.addType(n, t.Def) && c.addTypes(n, t.Args...)
-		n.text = appendCounted([]byte{byte(tagInstance)}, n.text)
-		return ok
+		n.text = append(n.text, byte(tagInstance))
+		return c.addType(n, t.Def) && c.addTypes(n, t.Args...)
 	case t.Elem != nil:
 		tag := [...]metadata.ElementType{types.Vector: tagVector, types.Array: tagArray, types.Pointer: tagPointer, types.ByRef: tagByRef}[t.Kind]
 		n.text = append(n.text, byte(tag), byte(t.Rank))
@@ -95,6 +74,11 @@ func (c *Cache) describeType(n *name, t *types.Type) bool {
 		return false
 	}
 	return true
+}
+
+func (c *Cache) addTypes(n *name, list ...*types.Type) bool {
+	n.text = appendNumber(n.text, len(list))
+	return !slices.ContainsFunc(list, func(t *types.Type) bool { return !c.addType(n, t) })
 }
 
 func flag(set bool) byte {
@@ -139,18 +123,11 @@ func (c *Cache) readType(r *reader) *types.Type {
 	case tagDefined:
 		return definition(c.assemblies.load(c.assemblies.byID[r.uint32()]))
 	case tagInstance:
-		text := reader(r.counted())
-		t := c.instances[string(text)]
-		if t == nil {
-			key := string(text)
-			t = c.readType(&text).Instantiate(c.readTypes(&text)...)
-			c.instances[key] = t
-		}
-		return t
+		return c.readType(r).Instantiate(c.readTypes(r, make([]*types.Type, 0, usualArguments))...)
 	case tagVector, tagArray, tagPointer, tagByRef:
 		return derive(tag, int(r.byte()), c.readType(r))
 	case tagFunction:
-		return c.loader.FunctionPointer(&types.Signature{Unmanaged: r.byte() != 0, Result: c.readType(r), Params: c.readTypes(r)})
+		return c.loader.FunctionPointer(&types.Signature{Unmanaged: r.byte() != 0, Result: c.readType(r), Params: c.readTypes(r, nil)})
 	default:
 		return c.loader.Primitive(tag)
 	}
@@ -168,10 +145,12 @@ func derive(tag metadata.ElementType, rank int, element *types.Type) *types.Type
 	return element.ByRef()
 }
 
-func (c *Cache) readTypes(r *reader) []*types.Type {
-	list := make([]*types.Type, r.number())
-	for i := range list {
-		list[i] = c.readType(r)
+// usualArguments is how many type arguments are read without an allocation.
+const usualArguments = 4
+
+func (c *Cache) readTypes(r *reader, list []*types.Type) []*types.Type {
+	for range r.number() {
+		list = append(list, c.readType(r))
 	}
 	return list
 }
@@ -184,7 +163,7 @@ func (c *Cache) readMethod(r *reader, operands []any) *types.Method {
 		return operands[r.number()].(*types.Method)
 	}
 	m := c.readType(r).MethodAt(r.number())
-	if args := c.readTypes(r); len(args) > 0 {
+	if args := c.readTypes(r, make([]*types.Type, 0, usualArguments)); len(args) > 0 {
 		return m.Instantiate(args...)
 	}
 	return m

@@ -16,6 +16,7 @@ import (
 //	the assemblies that were loaded while it was compiled
 //	those that its imports mention
 //	its imports
+//	the lengths of the next two
 //	its instructions, with zeros where the imports go
 //	its packed tables
 //	its relocations, and the classes of its clauses, which refer to the imports by number
@@ -113,11 +114,12 @@ func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, load
 	const lengths = 32
 	r := make([]byte, 0, len(k.text)+4*(len(loaded)+len(e.symbol.modules))+len(e.imports)+len(e.uses)+len(code.Bytes)+len(tables)+lengths)
 	r = c.appendIDs(c.appendIDs(appendCounted(r, k.text), loaded), e.symbol.modules)
-	r = appendCounted(append(appendNumber(r, len(e.imported)), e.imports...), code.Bytes)
+	r = append(appendNumber(r, len(e.imported)), e.imports...)
+	r = append(appendNumber(appendNumber(r, len(code.Bytes)), len(tables)), code.Bytes...)
 	for _, relocation := range code.Relocations {
 		clear(r[len(r)-len(code.Bytes)+int(relocation.PC):][:relocation.Bytes])
 	}
-	return append(appendCounted(r, tables), e.uses...)
+	return append(append(r, tables...), e.uses...)
 }
 
 func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {
@@ -128,11 +130,10 @@ func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {
 	return b
 }
 
-// Linked is code that is ready to be placed.
+// Linked is code that is ready to be placed: its instructions, and then its packed tables.
 type Linked struct {
-	// Bytes are borrowed from the cache.
-	Bytes  []byte
-	Tables codeinfo.Packed
+	Bytes     []byte
+	CodeBytes int
 }
 
 // link turns a record into code for m. It fails if an import cannot be had here, or does not fit its instruction.
@@ -151,8 +152,8 @@ func (c *Cache) link(rec record, m *types.Method, operands []any) (code Linked, 
 		c.values = append(c.values, value)
 	}
 
-	code.Bytes = r.counted()
-	tables := r.counted()
+	code.CodeBytes = r.number()
+	code.Bytes = r.take(code.CodeBytes + r.number())
 	for range r.number() {
 		field := code.Bytes[r.number():][:r.byte()]
 		switch value := int64(int32(r.number())) + int64(c.values[r.number()]); {
@@ -165,13 +166,16 @@ func (c *Cache) link(rec record, m *types.Method, operands []any) (code Linked, 
 		}
 	}
 	clauses := r.number()
-	code.Tables = append(make([]byte, 0, len(tables)+clauses*codeinfo.ClassBytes), tables...)
+	if clauses > 0 {
+		c.extended = append(slices.Grow(c.extended[:0], len(code.Bytes)+clauses*codeinfo.ClassBytes), code.Bytes...)
+		code.Bytes = c.extended
+	}
 	for range clauses {
 		var class native.Addr
 		if r.byte() != 0 {
 			class = c.values[r.number()]
 		}
-		code.Tables = binary.LittleEndian.AppendUint64(code.Tables, uint64(class))
+		code.Bytes = binary.LittleEndian.AppendUint64(code.Bytes, uint64(class))
 	}
 	return code, true
 }

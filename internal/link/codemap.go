@@ -10,40 +10,73 @@ import (
 
 // A CodeMap finds the record of a piece of code by an address in it.
 type CodeMap[T any] struct {
-	mu     sync.RWMutex
-	sorted []*placed[T]
+	mu      sync.RWMutex
+	byChunk map[native.Addr][]placed[T] // sorted, in each chunk that they reach into
 }
 
 type placed[T any] struct {
 	start, end native.Addr
 	unit       *Unit
-	record     *T
+	record     T
 }
 
-func (m *CodeMap[T]) after(pc native.Addr) int {
-	return sort.Search(len(m.sorted), func(i int) bool { return m.sorted[i].start >= pc })
+func chunkOf(at native.Addr) native.Addr { return at &^ (native.ChunkBytes - 1) }
+
+func after[T any](list []placed[T], pc native.Addr) int {
+	if len(list) == 0 || list[len(list)-1].start < pc {
+		return len(list)
+	}
+	return sort.Search(len(list), func(i int) bool { return list[i].start >= pc })
 }
 
 // Add enters code that belongs to u.
-func (m *CodeMap[T]) Add(u *Unit, start native.Addr, size int, record *T) {
+func (m *CodeMap[T]) Add(u *Unit, start native.Addr, size int, record T) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.sorted = slices.Insert(m.sorted, m.after(start), &placed[T]{start, start.Add(size), u, record})
+	if m.byChunk == nil {
+		m.byChunk = map[native.Addr][]placed[T]{}
+	}
+	for chunk := chunkOf(start); chunk < start.Add(size); chunk += native.ChunkBytes {
+		list := m.byChunk[chunk]
+		m.byChunk[chunk] = slices.Insert(list, after(list, start), placed[T]{start, start.Add(size), u, record})
+	}
 }
 
-// Find returns the record of the code that holds the byte before pc, or nil.
-func (m *CodeMap[T]) Find(pc native.Addr) *T {
+func (m *CodeMap[T]) find(pc native.Addr) *placed[T] {
+	list := m.byChunk[chunkOf(pc-1)]
+	i := after(list, pc)
+	if i == 0 || pc > list[i-1].end {
+		return nil
+	}
+	return &list[i-1]
+}
+
+// Find returns the record of the code that holds the byte before pc, or a zero one.
+func (m *CodeMap[T]) Find(pc native.Addr) (record T) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	if i := m.after(pc); i > 0 && pc <= m.sorted[i-1].end {
-		return m.sorted[i-1].record
+	if p := m.find(pc); p != nil {
+		record = p.record
 	}
-	return nil
+	return record
+}
+
+// Update lets change alter the record that Find has found, and returns the result.
+func (m *CodeMap[T]) Update(pc native.Addr, change func(record *T, start, end native.Addr)) T {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	start := m.find(pc).start
+	first := m.find(start + 1) // its entries in later chunks are copies
+	change(&first.record, first.start, first.end)
+	m.find(pc).record = first.record
+	return first.record
 }
 
 // Forget drops the code of the units that Set.Free is freeing.
 func (m *CodeMap[T]) Forget() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.sorted = slices.DeleteFunc(m.sorted, func(p *placed[T]) bool { return p.unit.isFreed() })
+	for chunk, list := range m.byChunk {
+		m.byChunk[chunk] = slices.DeleteFunc(list, func(p placed[T]) bool { return p.unit.isFreed() })
+	}
 }

@@ -97,11 +97,11 @@ func TestFreedMemoryIsUsedAgain(t *testing.T) {
 	for round := range 100 {
 		u := s.NewUnit(nil)
 		data, code := u.Alloc(40, 8), u.CopyCode([]byte{1, 2}, 16)
-		if data.Load() != 0 || codeMap.Find(code+1) != nil {
+		if data.Load() != 0 || codeMap.Find(code+1) != 0 {
 			t.Fatal("the last owner's contents are still there")
 		}
 		data.Store(1)
-		codeMap.Add(u, code, 2, &round)
+		codeMap.Add(u, code, 2, round+1)
 		u.Charge(1000)
 		seen[data], seen[code] = true, true
 		trace(s)
@@ -109,5 +109,16 @@ func TestFreedMemoryIsUsedAgain(t *testing.T) {
 	}
 	if len(seen) != 2 || s.Bytes() != before {
 		t.Errorf("%d addresses were used, and %d bytes are left over", len(seen), s.Bytes()-before)
+	}
+}
+
+func TestCodeThatSpansChunksHasOneRecord(t *testing.T) {
+	var codeMap link.CodeMap[int]
+	const start, size = 5*native.ChunkBytes - 32, native.ChunkBytes + 64
+	codeMap.Add(nil, start, size, 1)
+	codeMap.Update(start+size, func(record *int, _, _ native.Addr) { *record++ })
+	got := [...]int{codeMap.Find(start), codeMap.Find(start + 1), codeMap.Find(start + size), codeMap.Find(start + size + 1)}
+	if want := [...]int{0, 2, 2, 0}; got != want {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -52,6 +52,12 @@ func (img *Image) Field(rid uint32) Field {
 	return Field{FieldFlags(r.uint(0)), r.string(1), r.blob(2)}
 }
 
+// FieldFlags returns Field(rid).Flags without decoding the rest of the row.
+func (img *Image) FieldFlags(rid uint32) FieldFlags { return FieldFlags(img.Cell(TableField, rid, 0)) }
+
+// FieldSignature returns Field(rid).Signature without decoding the rest of the row.
+func (img *Image) FieldSignature(rid uint32) []byte { return img.row(TableField, rid).blob(2) }
+
 // A MethodDef defines a method.
 type MethodDef struct {
 	RVA       uint32 // of the body, or 0

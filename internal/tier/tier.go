@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/jit/importer"
-	"github.com/ilk/ilk/internal/native"
 )
 
 // Thresholds say when a method moves up.
@@ -42,59 +41,47 @@ const never = math.MaxInt32
 // Heat is a method's progress through the tiers. The zero value is that of one that has not run.
 type Heat struct {
 	calls    atomic.Pointer[Counter] // of its latest baseline code
-	last     atomic.Pointer[Counter] // of all its counters
 	turns    atomic.Int64            // as far as its loops have reported
 	queued   atomic.Bool             // for the optimizer
 	setbacks atomic.Int32
 }
 
-// A Counter is an int32 that baseline code counts down. Below zero, the runtime calls RanOut.
+// A Counter is what baseline code counts down, in its first word. Below zero, the runtime calls
+// Heat.RanOut. It lies outside Go's heap, and names its method so that no table has to.
 type Counter struct {
-	At native.Addr
+	left   int32
+	Method int32
 
-	heat    *Heat
-	earlier *Counter
-	loops   bool
-	// warm is set for calls of code that already keeps all the counts it will.
-	warm atomic.Bool
+	counts atomic.Int32
 	// rounds counts how often a loop counter has run out while the method's calls counter stood at callsLeft.
 	rounds, callsLeft atomic.Int32
 }
 
-// NewCounter starts a countdown at an address, for new baseline code that has probes or not.
-func (h *Heat) NewCounter(at native.Addr, loops, probes bool, limits Thresholds) *Counter {
-	c := &Counter{At: at, heat: h, loops: loops}
-	for c.earlier = h.last.Load(); !h.last.CompareAndSwap(c.earlier, c); {
-		c.earlier = h.last.Load()
-	}
+// What a counter counts.
+const (
+	firstCalls = iota
+	warmCalls  // of code that already keeps all the counts it will
+	turns
+)
+
+// Start winds up a zeroed counter, for new baseline code that has probes or not.
+func (h *Heat) Start(c *Counter, loops, probes bool, limits Thresholds) {
 	switch {
 	case loops:
-		c.set(limits.HotTurns)
-		return c
+		c.counts.Store(turns)
+		c.left = limits.HotTurns
+		return
 	case probes:
-		c.warm.Store(true)
-		c.set(limits.HotCalls)
+		c.counts.Store(warmCalls)
+		c.left = limits.HotCalls
 	default:
-		c.set(limits.WarmCalls)
+		c.left = limits.WarmCalls
 	}
 	h.calls.Store(c)
-	return c
-}
-
-// CounterAt returns the counter that was started at an address.
-func (h *Heat) CounterAt(at native.Addr) *Counter {
-	c := h.last.Load()
-	for c.At != at {
-		c = c.earlier
-	}
-	return c
 }
 
 // Calls returns the counter of calls in the latest baseline code, or nil.
 func (h *Heat) Calls() *Counter { return h.calls.Load() }
-
-func (c *Counter) set(count int32) { *native.At[int32](c.At) = count }
-func (c *Counter) left() int32     { return *native.At[int32](c.At) }
 
 // Steps are what the runtime should do for a method whose counter has run out.
 type Steps struct {
@@ -103,27 +90,27 @@ type Steps struct {
 	FinishProbes bool
 }
 
-// RanOut winds the counter up again.
-func (c *Counter) RanOut(limits Thresholds) (next Steps) {
-	if c.loops {
-		c.set(limits.HotTurns)
-		c.heat.turns.Add(int64(limits.HotTurns))
-		rounds := c.roundsInOneCall()
-		return Steps{Optimize: !c.heat.queued.Swap(true), FinishProbes: rounds > 1, ReplaceFrame: rounds > limits.PatientRounds}
+// RanOut winds one of the method's counters up again.
+func (h *Heat) RanOut(c *Counter, limits Thresholds) (next Steps) {
+	if c.counts.Load() == turns {
+		c.left = limits.HotTurns
+		h.turns.Add(int64(limits.HotTurns))
+		rounds := h.roundsInOneCall(c)
+		return Steps{Optimize: !h.queued.Swap(true), FinishProbes: rounds > 1, ReplaceFrame: rounds > limits.PatientRounds}
 	}
 	c.Stop()
-	if !c.warm.Swap(true) {
+	if c.counts.Swap(warmCalls) == firstCalls {
 		return Steps{AddProbes: true}
 	}
-	return Steps{Optimize: !c.heat.queued.Swap(true)}
+	return Steps{Optimize: !h.queued.Swap(true)}
 }
 
 // Stop keeps the counter from running out again.
-func (c *Counter) Stop() { c.set(never) }
+func (c *Counter) Stop() { c.left = never }
 
 // roundsInOneCall counts another round. Short loops that are called often need no frame replaced.
-func (c *Counter) roundsInOneCall() int32 {
-	if left := c.heat.Calls().left(); c.callsLeft.Swap(left) != left {
+func (h *Heat) roundsInOneCall(c *Counter) int32 {
+	if left := h.Calls().left; c.callsLeft.Swap(left) != left {
 		c.rounds.Store(0)
 	}
 	return c.rounds.Add(1)
@@ -131,7 +118,7 @@ func (c *Counter) roundsInOneCall() int32 {
 
 // CountAgain lets a method that stays in baseline code, or is back in it, become hot once more.
 func (h *Heat) CountAgain(limits Thresholds) {
-	h.Calls().set(limits.HotCalls)
+	h.Calls().left = limits.HotCalls
 	h.queued.Store(false)
 }
 
@@ -156,4 +143,4 @@ func (h *Heat) Speculation(stress bool) importer.Speculation {
 }
 
 // work returns a number that grows with each call of the method's baseline code, and each turn of its loops.
-func (h *Heat) work() int64 { return h.turns.Load() - int64(h.Calls().left()) }
+func (h *Heat) work() int64 { return h.turns.Load() - int64(h.Calls().left) }

@@ -87,10 +87,13 @@ func (t *Type) layoutOf(level int) *layout {
 	if t.Kind == Class && t.Depth() > 1 {
 		inherited = t.Base().layoutOf(level)
 	}
-	members := t.instanceFields(make([]member, 0, 16), level)
+	members := make([]member, 0, 16)
 	l := &layout{hasRefs: inherited.hasRefs, regular: true, offsets: make([]int32, t.fieldRows.Len())}
-	for i := range members {
-		l.hasRefs = l.hasRefs || members[i].hasRefs()
+	for index := range t.fieldRows.Len() {
+		if rid := t.fieldRows.At(index); t.Module.Image.FieldFlags(rid)&metadata.FieldStatic == 0 {
+			m := t.instanceField(rid, level)
+			members, l.hasRefs = append(members, m), l.hasRefs || m.hasRefs()
+		}
 	}
 	size, align := t.place(l, members, inherited)
 	if size > MaxInstanceBytes {
@@ -120,35 +123,30 @@ func (t *Type) layoutOf(level int) *layout {
 
 func (t *Type) tooLarge() *Error { return t.loadError("its size exceeds %d bytes", MaxInstanceBytes) }
 
-func (t *Type) instanceFields(members []member, level int) []member {
-	for rid := range t.fieldRows.All() {
-		row := t.Module.Image.Field(rid)
-		if row.Flags&metadata.FieldStatic != 0 {
-			continue
+func (t *Type) instanceField(rid uint32, level int) member {
+	img := t.Module.Image
+	p := t.Module.parser(img.FieldSignature(rid), t.Context())
+	p.FieldHeader()
+	m, byRefLike := member{rid: rid}, false
+	kind := peekScalar(p.SigReader)
+	if kind == abi.Void {
+		typ := p.parse()
+		if typ.element == metadata.ElemVoid {
+			panic(t.loadError("its field '%s' has the type System.Void", img.Field(rid).Name))
 		}
-		p := t.Module.parser(row.Signature, t.Context())
-		p.FieldHeader()
-		m, byRefLike := member{rid: rid}, false
-		kind := peekScalar(p.SigReader)
+		kind = typ.Scalar()
 		if kind == abi.Void {
-			typ := p.parse()
-			if typ.element == metadata.ElemVoid {
-				panic(t.loadError("its field '%s' has the type System.Void", row.Name))
-			}
-			if kind = typ.Scalar(); kind == abi.Void {
-				m.inner, byRefLike = typ.layoutOf(level+1), typ.IsByRefLike()
-				m.shape = &m.inner.Shape
-			}
+			m.inner, byRefLike = typ.layoutOf(level+1), typ.IsByRefLike()
+			m.shape = &m.inner.Shape
 		}
-		if kind != abi.Void {
-			m.shape = kind.Shape()
-		}
-		if (byRefLike || kind == abi.ByRef) && !t.IsByRefLike() {
-			panic(t.loadError("its field '%s' is a byref or byref-like, and the type is not byref-like", row.Name))
-		}
-		members = append(members, m)
 	}
-	return members
+	if kind != abi.Void {
+		m.shape = kind.Shape()
+	}
+	if (byRefLike || kind == abi.ByRef) && !t.IsByRefLike() {
+		panic(t.loadError("its field '%s' is a byref or byref-like, and the type is not byref-like", img.Field(rid).Name))
+	}
+	return m
 }
 
 // peekScalar returns the kind of the next type in sig, or abi.Void if that

@@ -1,6 +1,9 @@
 package types
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // publish stores v unless another thread got there first, and returns the
 // winner. Lazy values are computed with no lock held, so a failure leaves
@@ -14,16 +17,16 @@ func publish[T any](p *atomic.Pointer[T], v *T) *T {
 
 // slots is a fixed number of lazy values, itself allocated on first use.
 type slots[T any] struct {
-	items atomic.Pointer[[]atomic.Pointer[T]]
+	first atomic.Pointer[atomic.Pointer[T]] // a slice would take an allocation of its own
 }
 
+// at must be given the same count each time.
 func (s *slots[T]) at(i uint32, count int) *atomic.Pointer[T] {
-	items := s.items.Load()
-	if items == nil {
-		fresh := make([]atomic.Pointer[T], count)
-		items = publish(&s.items, &fresh)
+	first := s.first.Load()
+	if first == nil {
+		first = publish(&s.first, &make([]atomic.Pointer[T], count)[0])
 	}
-	return &(*items)[i]
+	return &unsafe.Slice(first, count)[i]
 }
 
 // A registry numbers values from 1. Writers hold the loader's lock; readers need none.

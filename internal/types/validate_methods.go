@@ -70,7 +70,7 @@ func (t *Type) methodFault(row metadata.MethodDef, header metadata.MethodHeader,
 func (t *Type) checkImplementations() {
 	for _, s := range t.vtableOf().slots {
 		if !t.IsAbstract() && t.Ancestor(int(s.impl.depth)).Module.Image.MethodFlags(s.impl.rid)&metadata.MethodAbstract != 0 {
-			panic(t.unimplemented(s.name))
+			panic(t.unimplemented(t.methodAt(s.decl).Name))
 		}
 	}
 	if t.Kind != Interface {

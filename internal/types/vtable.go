@@ -3,6 +3,8 @@ package types
 import (
 	"slices"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/ilk/ilk/internal/metadata"
 )
 
@@ -13,11 +15,13 @@ type vtable struct {
 }
 
 type slot struct {
-	name string
+	name uint32    // a hash of decl's
 	decl methodRef // the last method to take the slot by name and signature
 	impl methodRef
 	home int32 // impl's own slot, which differs after an explicit override
 }
+
+func hashName(name string) uint32 { return uint32(xxhash.Sum64String(name)) }
 
 // A methodRef is a MethodDef row of the base class at some depth.
 type methodRef struct {
@@ -68,7 +72,7 @@ func (t *Type) newVtable() *vtable {
 	img, depth := t.Module.Image, int32(t.Depth())
 	added := 0
 	for rid := range t.methodRows.All() {
-		if img.MethodFlags(rid)&(metadata.MethodVirtual|metadata.MethodStatic) == metadata.MethodVirtual {
+		if img.MethodFlags(rid)&(metadata.MethodVirtual|metadata.MethodStatic|metadata.MethodNewSlot) == metadata.MethodVirtual|metadata.MethodNewSlot {
 			added++
 		}
 	}
@@ -88,7 +92,7 @@ func (t *Type) newVtable() *vtable {
 				index, v.slots = len(v.slots), append(v.slots, slot{})
 			}
 			ref := methodRef{depth, rid}
-			v.slots[index] = slot{name, ref, ref, int32(index)}
+			v.slots[index] = slot{hashName(name), ref, ref, int32(index)}
 		}
 		v.own[t.methodRows.Index(rid)] = int32(index)
 	}
@@ -102,14 +106,15 @@ func (t *Type) newVtable() *vtable {
 // findSlot returns the slot whose method has a name, a signature and at least some
 // access, preferring the most derived one, or -1. The slots are those of a base class.
 func (t *Type) findSlot(slots []slot, name string, sig rawSignature, access metadata.MethodFlags) int {
-	best := -1
+	best, hash := -1, hashName(name)
 	for i := range slots {
 		s := &slots[i]
-		if s.name != name || best >= 0 && s.decl.depth < slots[best].decl.depth {
+		if s.name != hash || best >= 0 && s.decl.depth < slots[best].decl.depth {
 			continue
 		}
 		owner := t.Ancestor(int(s.decl.depth))
-		if owner.Module.Image.MethodFlags(s.decl.rid)&metadata.MethodAccessMask >= access && sameMethod(sig, owner.rawMethod(s.decl.rid)) {
+		img := owner.Module.Image
+		if img.MethodFlags(s.decl.rid)&metadata.MethodAccessMask >= access && img.MethodHasName(s.decl.rid, name) && sameMethod(sig, owner.rawMethod(s.decl.rid)) {
 			best = i
 		}
 	}

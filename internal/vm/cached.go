@@ -48,20 +48,20 @@ func (rt *Runtime) linkFirst(m *method) bool {
 		return true
 	}
 	code := rt.link(m, codecache.Request{Method: m.Method})
-	if code != nil {
+	if code != 0 {
 		m.installFirst(code)
 	}
-	return code != nil
+	return code != 0
 }
 
-func (rt *Runtime) link(m *method, request codecache.Request) (linked *compiled) {
+func (rt *Runtime) link(m *method, request codecache.Request) (linked native.Addr) {
 	var began time.Time
 	if rt.config.JIT.Stats != nil {
 		began = time.Now()
 	}
 	size := 0
 	found := rt.cache.Link(request, func(code codecache.Linked) {
-		size, linked = len(code.Bytes), rt.placePacked(m, code.Bytes, code.Tables)
+		size, linked = code.CodeBytes, rt.placePacked(m, code.Bytes, code.CodeBytes)
 	})
 	if found && rt.config.JIT.Stats != nil {
 		rt.config.JIT.Stats.CountCached(size, time.Since(began))
@@ -70,42 +70,43 @@ func (rt *Runtime) link(m *method, request codecache.Request) (linked *compiled)
 }
 
 // compileThroughCache makes baseline code. To verify, it compiles what the cache has too, and compares the two.
-func (rt *Runtime) compileThroughCache(m *method, opts jit.Options) (*compiled, error) {
+func (rt *Runtime) compileThroughCache(m *method) (native.Addr, error) {
+	opts := rt.jitOptions(jit.Baseline, nil)
 	request := codecache.Request{Method: m.Method, Probes: m.code() != 0}
 	if body := rt.implementation(m).body; ilgen.Wrote(body) {
 		request.Generated = body
 	}
 	if !opts.Verify {
-		if linked := rt.link(m, request); linked != nil {
+		if linked := rt.link(m, request); linked != 0 {
 			return linked, nil
 		}
 	}
 	began := rt.Loader.Mark()
 	code, err := compiler.Compile(rt, m.Method, opts)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	if opts.Verify {
 		if rt.cache.Differs(request, code) {
-			return nil, &jit.InternalError{Method: m.String(), Cause: "the code in the cache is not what the compiler makes"}
+			return 0, &jit.InternalError{Method: m.String(), Cause: "the code in the cache is not what the compiler makes"}
 		}
-		if linked := rt.link(m, request); linked != nil {
+		if linked := rt.link(m, request); linked != 0 {
 			return linked, nil
 		}
 	}
 	tables := code.Pack()
 	rt.cache.Add(request, code, tables, began)
 	keepNamedBy(m.Unit, code)
-	return rt.placePacked(m, code.Bytes, tables), nil
+	return rt.placePacked(m, append(code.Bytes, tables...), len(code.Bytes)), nil
 }
 
-// placePacked is place for baseline code whose tables are packed.
-func (rt *Runtime) placePacked(m *method, bytes []byte, tables codeinfo.Packed) *compiled {
-	const fixedBytes = 256 // with the counter and the entry in the map
-	c := &compiled{packed: tables, start: m.Unit.CopyCode(bytes, codeinfo.Align), method: m}
-	rt.codeMap.Add(m.Unit, c.start, len(bytes), c)
-	m.Unit.Charge(fixedBytes + len(tables))
-	return c
+// placePacked is place for baseline code that its packed tables follow.
+func (rt *Runtime) placePacked(m *method, bytes []byte, codeBytes int) native.Addr {
+	const entryBytes = 64 // in the map
+	start := m.Unit.CopyCode(bytes, codeinfo.Align)
+	rt.codeMap.Add(m.Unit, start, codeBytes, placed{method: m, tableBytes: len(bytes) - codeBytes})
+	m.Unit.Charge(entryBytes)
+	return start
 }
 
 // statesOf returns the frame states of some code, or nil. Few are ever used, so
@@ -133,17 +134,15 @@ type sameCounters struct {
 }
 
 func (s sameCounters) Counter(m *types.Method, _ bool) *codeinfo.Symbol {
-	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: s.method.heat.Calls().At, Of: m}
+	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: native.AddrOf(s.method.heat.Calls()), Of: m}
 }
 
 // HasSeveralThreads reports whether more than one of the guest's own threads is alive.
 func (rt *Runtime) HasSeveralThreads() bool { return rt.started.Load() > 1 }
 
-// UnboundCell returns a cell whose callee is found only when it is called.
-func (rt *Runtime) UnboundCell(number int) native.Addr {
-	cell := rt.Data(8, 8)
-	cell.Store(requestThunk(rt.Permanent(), abi.ServiceLink.With(number)))
-	return cell
+// Unbound returns the first code for a cell whose callee is found only when it is called.
+func (rt *Runtime) Unbound(number int) native.Addr {
+	return requestThunk(rt.Permanent(), abi.ServiceLink.With(number))
 }
 
 func (t *Thread) bindCell(a *activation, number int) {

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -12,10 +11,7 @@ import (
 
 // compiled is a method's code at its place in memory.
 type compiled struct {
-	// Code is nil while its tables are packed. codeAt unpacks them.
 	*codeinfo.Code
-	packed    codeinfo.Packed
-	unpacking sync.Once
 
 	start  native.Addr
 	method *method
@@ -28,13 +24,24 @@ type compiled struct {
 	refuted       atomic.Bool                 // one of its traps has been reached
 }
 
+// placed is what the code map has of a method's code. Most baseline code is never on a stack that
+// is walked. Until it is, it has no other record than this, and its packed tables lie after it.
+type placed struct {
+	method     *method
+	code       *compiled
+	tableBytes int
+}
+
 // codeAt returns the code that holds the byte before pc, or nil.
 func (g *Guest) codeAt(pc native.Addr) *compiled {
-	c := g.codeMap.Find(pc)
-	if c != nil && c.packed != nil {
-		c.unpacking.Do(func() { c.Code = c.packed.Unpack(c.method.Method) })
+	if found := g.codeMap.Find(pc); found.code != nil || found.method == nil {
+		return found.code
 	}
-	return c
+	return g.codeMap.Update(pc, func(p *placed, start, end native.Addr) {
+		if p.code == nil {
+			p.code = &compiled{Code: codeinfo.Packed(end.Bytes(p.tableBytes)).Unpack(p.method.Method), start: start, method: p.method}
+		}
+	}).code
 }
 
 // recordBytes returns about what Go's heap holds for some code, with the counter and profile that lead to it.

@@ -6,11 +6,9 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/tier"
 	"github.com/ilk/ilk/internal/types"
 )
-
-// A countdown is where baseline code counts, in the first word. It names its method, so no table has to.
-type countdown struct{ _, method int32 }
 
 // countValue writes the helper that enters a value in a histogram.
 func countValue(_ *Guest, b *ilgen.Builder) {
@@ -30,16 +28,22 @@ func (rt *Runtime) Counter(m *types.Method, loops bool) *codeinfo.Symbol {
 	if rt.config.JIT.Mode != Tiered {
 		return nil
 	}
-	state, at := rt.method(m), m.Unit.Alloc(len(native.BytesOf(&countdown{})), 4)
-	native.At[countdown](at).method = int32(m.ID)
-	state.heat.NewCounter(at, loops, state.profile.Load() != nil, rt.thresholds())
-	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: at, Of: codeinfo.Countdown{Method: m, Loops: loops}}
+	return &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: rt.Countdown(m, loops), Of: codeinfo.Countdown{Method: m, Loops: loops}}
+}
+
+// Countdown is Counter for a caller that wants only the address.
+func (rt *Runtime) Countdown(m *types.Method, loops bool) native.Addr {
+	state, at := rt.method(m), m.Unit.Alloc(len(native.BytesOf(&tier.Counter{})), 4)
+	c := native.At[tier.Counter](at)
+	c.Method = int32(m.ID)
+	state.heat.Start(c, loops, state.profile() != nil, rt.thresholds())
+	return at
 }
 
 func (t *Thread) counterRanOut(a *activation, at native.Addr) {
-	rt, m := t.runtime, t.method(t.Loader.MethodByID(int(native.At[countdown](at).method)))
-	c := m.heat.CounterAt(at)
-	next := c.RanOut(rt.thresholds())
+	c := native.At[tier.Counter](at)
+	rt, m := t.runtime, t.method(t.Loader.MethodByID(int(c.Method)))
+	next := m.heat.RanOut(c, rt.thresholds())
 	// Under stress even a short program should get to run the code.
 	switch wait := rt.config.JIT.Foreground || rt.config.JIT.DeoptStress; {
 	case next.AddProbes && wait:

@@ -32,7 +32,7 @@ type Guest struct {
 
 	methods      sparse[method]
 	bound        registry[*boundMethod]
-	codeMap      link.CodeMap[compiled]
+	codeMap      link.CodeMap[placed]
 	dispatch     dispatcher
 	delegates    delegates
 	helpers      [importer.HelperCount]lazy[*types.Method]

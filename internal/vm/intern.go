@@ -2,8 +2,10 @@ package vm
 
 import (
 	"strconv"
+	"strings"
 	"sync"
 	"unicode/utf16"
+	"unsafe"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -27,7 +29,7 @@ type frozenText struct {
 	unit   *link.Unit
 }
 
-// textBytes is about what a frozenText and its entries take of Go's heap, apart from the key.
+// textBytes is about what a frozenText and its entries take of Go's heap.
 const textBytes = 128
 
 // StringLiteral returns the interned string with the given text or, if that can move, the word that holds it.
@@ -57,13 +59,15 @@ func (g *Guest) frozenString(user *link.Unit, key string, text []uint16) *codein
 	table := &g.interned
 	if s := table.frozen[key]; s != nil && user.Keep(s.unit) {
 		return &s.symbol
+	} else if s != nil {
+		delete(table.frozen, key) // its key is about to be freed with it
 	}
 	s, class := &frozenText{unit: user}, g.Loader.Known.String
 	if user.Collectible() {
 		s.unit = g.units.NewUnit(user)
-		s.unit.OnFree(func() { table.remove(key, s) })
+		s.unit.OnFree(func() { table.remove(s) })
 	}
-	s.unit.Charge(textBytes + len(key))
+	s.unit.Charge(textBytes)
 	o := g.freeze(s.unit, class, class.Table().SizeFor(len(text)))
 	*native.At[uint32](o + abi.LengthOffset) = uint32(len(text))
 	copy(abi.Chars(o), text)
@@ -71,12 +75,13 @@ func (g *Guest) frozenString(user *link.Unit, key string, text []uint16) *codein
 		table.frozen = map[string]*frozenText{}
 	}
 	s.symbol = codeinfo.Symbol{Kind: codeinfo.SymbolObject, Addr: o, Of: literal(o)}
-	table.frozen[key] = s
+	table.frozen[stringKey(abi.Chars(o))] = s
 	return &s.symbol
 }
 
 // remove drops s, unless its text has been wanted again since it died.
-func (table *internTable) remove(key string, s *frozenText) {
+func (table *internTable) remove(s *frozenText) {
+	key := stringKey(abi.Chars(s.symbol.Addr))
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	if table.frozen[key] == s {
@@ -107,7 +112,7 @@ func (t *Thread) Intern(s abi.Object, add bool) abi.Object {
 	if table.handles == nil {
 		table.handles = map[string]native.Addr{}
 	}
-	table.handles[key] = handle
+	table.handles[strings.Clone(key)] = handle
 	t.Charge(len(key))
 	return s
 }
@@ -117,4 +122,8 @@ type literal abi.Object
 
 func (l literal) String() string { return strconv.Quote(GoString(abi.Object(l))) }
 
-func stringKey(text []uint16) string { return string(native.BytesOfSlice(text)) }
+// stringKey returns a view of text, not a copy.
+func stringKey(text []uint16) string {
+	bytes := native.BytesOfSlice(text)
+	return unsafe.String(unsafe.SliceData(bytes), len(bytes))
+}

@@ -34,7 +34,7 @@ type Results [abi.MaxParts]native.Addr
 // result. There is an argument per abi.Location: a struct's Parts, or else its
 // address, a vector's address, and a float's bits.
 func (t *Thread) Invoke(m *types.Method, args ...native.Addr) native.Addr {
-	return t.InvokeAt(t.method(m).cell.Addr.Load(), m.Sig().Call(), args...)[0]
+	return t.InvokeAt(t.method(m).cell().Load(), m.Sig().Call(), args...)[0]
 }
 
 // InvokeVirtual is Invoke with dispatch on the first argument, an object.
@@ -46,7 +46,7 @@ func (t *Thread) InvokeVirtual(m *types.Method, args ...native.Addr) native.Addr
 // leave m is unhandled and ends the runtime before any finally has run.
 func (t *Thread) InvokeOutermost(m *types.Method, args ...native.Addr) native.Addr {
 	layout := m.Sig().Call()
-	a := t.prepare(t.method(m).cell.Addr.Load(), layout, args, t.freeStack())
+	a := t.prepare(t.method(m).cell().Load(), layout, args, t.freeStack())
 	a.outermost = true
 	return t.complete(a, layout)[0]
 }

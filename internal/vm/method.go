@@ -23,20 +23,24 @@ const methodBytes = 256 // about what a method takes of Go's heap
 // reach it through words of data, so new code needs no patching of old.
 type method struct {
 	*types.Method
-	cell   codeinfo.Symbol
-	entry  lazy[*codeinfo.Symbol]
-	source lazy[implementation]
-	write  func() *types.Body // the body of a lazy stub
-
 	compiling sync.Mutex // held for the first compilation
 
 	mu      sync.Mutex
 	current native.Addr   // zero until the first call
-	copies  []native.Addr // vtable and dispatch slots that follow the cell
+	copies  []native.Addr // unbound cells, and vtable and dispatch slots, that hold it too
 
 	heat     tier.Heat
-	profile  atomic.Pointer[profile.Profile]
-	baseline atomic.Pointer[compiled] // the latest
+	baseline atomic.Uintptr // the start of the latest
+	more     atomic.Pointer[methodDetails]
+}
+
+// methodDetails are what most methods never need if their code comes from the cache.
+type methodDetails struct {
+	cell    codeinfo.Symbol
+	entry   lazy[*codeinfo.Symbol]
+	source  lazy[implementation]
+	write   func() *types.Body // the body of a lazy stub
+	profile atomic.Pointer[profile.Profile]
 }
 
 // implementation is a method's IL, or else its Go or assembly code.
@@ -49,13 +53,39 @@ type implementation struct {
 func (g *Guest) method(m *types.Method) *method {
 	return g.methods.get(m.ID, func(state *method) {
 		state.Method = m
-		state.cell = codeinfo.Symbol{Kind: codeinfo.SymbolCell, Addr: m.Unit.Alloc(8, 8), Of: m}
-		state.cell.Addr.Store(requestThunk(m.Unit, abi.ServiceCompile.With(m.ID)))
 		m.Unit.Charge(methodBytes)
 		if m.Unit.Collectible() {
 			m.Unit.OnFree(func() { g.methods.remove(m.ID) })
 		}
 	})
+}
+
+func (m *method) details() *methodDetails {
+	if d := m.more.Load(); d != nil {
+		return d
+	}
+	d := &methodDetails{cell: codeinfo.Symbol{Kind: codeinfo.SymbolCell, Addr: m.Unit.Alloc(8, 8), Of: m.Method}}
+	if m.code() == 0 {
+		d.cell.Addr.Store(requestThunk(m.Unit, abi.ServiceCompile.With(m.ID)))
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.current != 0 {
+		d.cell.Addr.Store(m.current)
+	}
+	m.more.CompareAndSwap(nil, d)
+	return m.more.Load()
+}
+
+// cell returns the address of the word through which m is called.
+func (m *method) cell() native.Addr { return m.details().cell.Addr }
+
+// profile returns m's counts, or nil.
+func (m *method) profile() *profile.Profile {
+	if d := m.more.Load(); d != nil {
+		return d.profile.Load()
+	}
+	return nil
 }
 
 func requestThunk(u *link.Unit, r abi.Request) native.Addr {
@@ -64,12 +94,12 @@ func requestThunk(u *link.Unit, r abi.Request) native.Addr {
 }
 
 // Cell returns the word through which m is called.
-func (rt *Runtime) Cell(m *types.Method) *codeinfo.Symbol { return &rt.method(m).cell }
+func (rt *Runtime) Cell(m *types.Method) *codeinfo.Symbol { return &rt.method(m).details().cell }
 
 // Entry returns m's function pointer, which stays the same when m is recompiled.
 // For a method that is UnmanagedCallersOnly, it has C's convention.
 func (g *Guest) Entry(m *types.Method) *codeinfo.Symbol {
-	state := g.method(m)
+	state := g.method(m).details()
 	return state.entry.get(func() *codeinfo.Symbol {
 		entry := g.unmanagedEntry(m)
 		if entry == 0 {
@@ -87,11 +117,12 @@ func (rt *Runtime) IsBound(m *types.Method) bool { return rt.config.Bindings.Fin
 func (g *Guest) Body(m *types.Method) *types.Body { return g.implementation(g.method(m)).body }
 
 func (g *Guest) implementation(m *method) implementation {
-	return m.source.get(func() implementation {
-		if m.write == nil {
+	d := m.details()
+	return d.source.get(func() implementation {
+		if d.write == nil {
 			return g.findImplementation(m.Method)
 		}
-		return implementation{body: m.write()}
+		return implementation{body: d.write()}
 	})
 }
 
@@ -146,7 +177,7 @@ func (g *Guest) NewRoutine(owner *types.Type, name string, sig *types.Signature,
 
 func (g *Guest) newNative(u *link.Unit, owner *types.Type, name string, sig *types.Signature, code implementation) *types.Method {
 	m := g.newStubIn(u, owner, name, sig, nil)
-	g.method(m).source.get(func() implementation { return code })
+	g.method(m).details().source.get(func() implementation { return code })
 	return m
 }
 
@@ -173,7 +204,7 @@ func (g *Guest) NewLazyStub(owner *types.Type, name string, sig *types.Signature
 // NewDeferredStub is NewLazyStub for a writer that has a builder of its own.
 func (g *Guest) NewDeferredStub(owner *types.Type, name string, sig *types.Signature, write func() *types.Body) *types.Method {
 	m := g.NewStub(owner, name, sig, nil)
-	g.method(m).write = write
+	g.method(m).details().write = write
 	return m
 }
 
@@ -220,7 +251,7 @@ func (rt *Runtime) prepareMethod(m *method) (err error) {
 		m.install(requestThunk(m.Unit, abi.ServiceBinding.With(number)))
 	default:
 		defer rt.firstCompiles.add(source.body, time.Now())
-		code, err := rt.compile(m, rt.firstTier(m, source.body), nil)
+		code, err := rt.compileWhole(m, rt.firstTier(m, source.body))
 		if err != nil {
 			return err
 		}
@@ -255,7 +286,9 @@ func (m *method) replace(old, code native.Addr) bool {
 
 func (m *method) redirect(code native.Addr) {
 	m.current = code
-	m.cell.Addr.Publish(code)
+	if d := m.more.Load(); d != nil {
+		d.cell.Addr.Publish(code)
+	}
 	for _, slot := range m.copies {
 		slot.Publish(code)
 	}

@@ -61,7 +61,7 @@ func (g *Guest) marshallingBody(m *types.Method, binding *Binding) *types.Body {
 // BoundAs returns the binding of the P/Invoke m as a method of another signature.
 func (g *Guest) BoundAs(m *types.Method, sig *types.Signature) *types.Method {
 	inner := g.NewStub(m.Owner, m.Name, sig, nil)
-	g.method(inner).source.get(func() implementation { return g.implementationBy(g.config.Bindings.Find(g.Loader, m), inner) })
+	g.method(inner).details().source.get(func() implementation { return g.implementationBy(g.config.Bindings.Find(g.Loader, m), inner) })
 	return inner
 }
 

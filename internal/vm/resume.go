@@ -43,7 +43,7 @@ func (t *Thread) deoptimize(a *activation) {
 			stats.CountDeoptimization(point.Reason)
 		}
 		m.heat.Setback(point.Expected())
-		m.install(m.baseline.Load().start)
+		m.install(native.Addr(m.baseline.Load()))
 		m.heat.CountAgain(t.runtime.thresholds())
 	}
 	if !t.replaceFrame(a, jit.Baseline) {

@@ -5,6 +5,7 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/profile"
+	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/target/codegen"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -35,6 +36,18 @@ func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options 
 	}
 }
 
+// compileWhole is compile for code that calls enter. It uses the cache if it can.
+func (rt *Runtime) compileWhole(m *method, tier jit.Tier) (native.Addr, error) {
+	if tier == jit.Baseline && rt.caches(m) {
+		return rt.compileThroughCache(m)
+	}
+	code, err := rt.compile(m, tier, nil)
+	if err != nil {
+		return 0, err
+	}
+	return code.start, nil
+}
+
 // compile compiles m and places its code.
 func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*compiled, error) {
 	opts := rt.jitOptions(tier, entry)
@@ -42,9 +55,6 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 	// Code that is not cautious has baseline code to go back to. An assumption would outlast collectible code.
 	if tier == jit.Optimized && entry == nil && opts.Speculation != importer.Cautious && !m.Unit.Collectible() {
 		opts.Assumptions = new(types.Assumptions)
-	}
-	if tier == jit.Baseline && entry == nil && rt.caches(m) {
-		return rt.compileThroughCache(m, opts)
 	}
 	code, err := compiler.Compile(rt.viewFrom(m.Unit), m.Method, opts)
 	if err != nil {
@@ -56,7 +66,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 // place puts code in executable memory.
 func (rt *Runtime) place(m *method, code *codeinfo.Code, opts jit.Options) *compiled {
 	c := &compiled{Code: code, start: m.Unit.CopyCode(code.Bytes, codeinfo.Align), method: m, tier: opts.Tier, assumptions: opts.Assumptions}
-	rt.codeMap.Add(m.Unit, c.start, len(code.Bytes), c)
+	rt.codeMap.Add(m.Unit, c.start, len(code.Bytes), placed{method: m, code: c})
 	keepNamedBy(m.Unit, code)
 	m.Unit.Charge(recordBytes(code))
 	code.Bytes, code.Relocations = nil, nil
@@ -64,18 +74,18 @@ func (rt *Runtime) place(m *method, code *codeinfo.Code, opts jit.Options) *comp
 }
 
 func (rt *Runtime) speculation(m *method) importer.Speculation {
-	if m.baseline.Load() == nil {
+	if m.baseline.Load() == 0 {
 		return importer.Cautious
 	}
 	return m.heat.Speculation(rt.config.JIT.DeoptStress)
 }
 
 // installFirst installs the code that m starts with.
-func (m *method) installFirst(code *compiled) {
+func (m *method) installFirst(code native.Addr) {
 	if m.heat.Calls() != nil {
-		m.baseline.Store(code)
+		m.baseline.Store(uintptr(code))
 	}
-	m.install(code.start)
+	m.install(code)
 }
 
 // Profile returns m's counts, or nil if it has none. With start, it makes them.
@@ -85,10 +95,10 @@ func (rt *Runtime) Profile(m *types.Method, start bool) *profile.Profile {
 		return nil
 	}
 	state := rt.method(m)
-	if start && state.profile.Load() == nil {
-		state.profile.CompareAndSwap(nil, profile.New(m, m.Unit, rt.haste()))
+	if start && state.profile() == nil {
+		state.details().profile.CompareAndSwap(nil, profile.New(m, m.Unit, rt.haste()))
 	}
-	return state.profile.Load()
+	return state.profile()
 }
 
 // addProbes replaces m's baseline code by code that fills in a profile.
@@ -96,10 +106,12 @@ func (rt *Runtime) addProbes(m *method) {
 	m.compiling.Lock()
 	defer m.compiling.Unlock()
 	if importer.WorthProbing(rt.Body(m.Method)) && rt.Profile(m.Method, true) != nil {
-		if code := rt.recompile(m, jit.Baseline, nil); code != nil {
+		code, err := rt.compileWhole(m, jit.Baseline)
+		if err == nil {
 			m.installFirst(code)
 			return
 		}
+		rt.excuse(err)
 	}
 	m.heat.CountAgain(rt.thresholds())
 }
@@ -121,7 +133,7 @@ const reasonOverride = "overriding class loaded"
 // invalidate keeps calls out of code whose assumptions a new class breaks. The
 // frames that are in it go on, for they assumed only of objects older than they are.
 func (rt *Runtime) invalidate(code *compiled) {
-	if m := code.method; m.replace(code.start, m.baseline.Load().start) {
+	if m := code.method; m.replace(code.start, native.Addr(m.baseline.Load())) {
 		rt.config.JIT.Stats.CountDeoptimization(reasonOverride)
 		m.heat.CountAgain(rt.thresholds())
 	}
@@ -130,8 +142,13 @@ func (rt *Runtime) invalidate(code *compiled) {
 // recompile returns nil if the compiler fails, for the code that there is still serves.
 func (rt *Runtime) recompile(m *method, tier jit.Tier, entry *importer.Entry) *compiled {
 	code, err := rt.compile(m, tier, entry)
+	rt.excuse(err)
+	return code
+}
+
+// excuse lets a failure to recompile pass, except when verifying.
+func (rt *Runtime) excuse(err error) {
 	if err != nil && rt.config.JIT.Verify && unboundReference(err) == nil {
 		rt.Terminate(err)
 	}
-	return code
 }

@@ -24,8 +24,15 @@ type Profile struct {
 	unit   *link.Unit
 	weight int
 
-	mu    sync.Mutex
-	sites []*Site // by Key
+	mu     sync.Mutex
+	places []place // by key
+}
+
+// A place is where an instruction counts. It has a Site only once a compiler has asked for that.
+type place struct {
+	key, edges int32
+	counts     native.Addr
+	site       *Site
 }
 
 // New makes an empty profile, whose counts will lie in unit. Each run of an instruction is reported as weight runs.
@@ -49,7 +56,7 @@ type Site struct {
 }
 
 // siteBytes is about what a site and its entry take of Go's heap.
-const siteBytes = int(unsafe.Sizeof(Site{})) + 16
+const siteBytes = int(unsafe.Sizeof(Site{}) + unsafe.Sizeof(place{}))
 
 // Site returns a site that some code has asked for, or nil. p may be nil.
 func (p *Profile) Site(key int) *Site {
@@ -59,13 +66,21 @@ func (p *Profile) Site(key int) *Site {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if i, found := p.search(key); found {
-		return p.sites[i]
+		return p.siteAt(&p.places[i])
 	}
 	return nil
 }
 
 func (p *Profile) search(key int) (int, bool) {
-	return slices.BinarySearchFunc(p.sites, key, func(s *Site, key int) int { return s.Key - key })
+	return slices.BinarySearchFunc(p.places, key, func(at place, key int) int { return int(at.key) - key })
+}
+
+func (p *Profile) siteAt(at *place) *Site {
+	if at.site == nil {
+		at.site = &Site{Key: int(at.key), Edges: int(at.edges), profile: p}
+		at.site.Symbol = codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: at.counts, Of: at.site}
+	}
+	return at.site
 }
 
 // Values returns the site of an instruction that keeps a Histogram.
@@ -76,15 +91,24 @@ func (p *Profile) Values(key int) *Site { return p.Edges(key, 0) }
 func (p *Profile) Edges(key, edges int) *Site {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	return p.siteAt(p.placeFor(key, edges))
+}
+
+// Counts is Edges for a caller that wants only the address.
+func (p *Profile) Counts(key, edges int) native.Addr {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.placeFor(key, edges).counts
+}
+
+func (p *Profile) placeFor(key, edges int) *place {
 	i, found := p.search(key)
 	if !found {
-		s := &Site{Key: key, Edges: edges, profile: p}
 		p.unit.Charge(siteBytes)
-		size := cmp.Or(CountBytes*edges, int(unsafe.Sizeof(Histogram{})))
-		s.Symbol = codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Addr: p.unit.Alloc(size, 8), Of: s}
-		p.sites = slices.Insert(p.sites, i, s)
+		counts := p.unit.Alloc(cmp.Or(CountBytes*edges, int(unsafe.Sizeof(Histogram{}))), 8)
+		p.places = slices.Insert(p.places, i, place{key: int32(key), edges: int32(edges), counts: counts})
 	}
-	return p.sites[i]
+	return &p.places[i]
 }
 
 func (s *Site) String() string { return s.profile.method.String() }
