@@ -1,0 +1,88 @@
+package marshal
+
+import (
+	"sync"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/heap"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/plain"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// exported has the host's functions that the guest can call. Each stands behind an object
+// whose only field is a weak handle to itself. When that dies, the function can be forgotten.
+type exported struct {
+	mu       sync.Mutex
+	byHandle map[native.Addr]plain.Func
+	sweepAt  int
+}
+
+// newObject returns an object of a class that stands for f.
+func (e *exported) newObject(t *vm.Thread, class *types.Type, f plain.Func) abi.Object {
+	o := t.New(class)
+	handle := t.NewHandle(heap.WeakTrackResurrection, o)
+	*firstField[native.Addr](o) = handle
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.byHandle) >= e.sweepAt {
+		live := map[native.Addr]plain.Func{}
+		for old, f := range e.byHandle {
+			if old.Load() != 0 {
+				live[old] = f
+			} else {
+				t.Heap.FreeHandle(old)
+			}
+		}
+		e.byHandle, e.sweepAt = live, 2*len(live)+64
+	}
+	e.byHandle[handle] = f
+	return o
+}
+
+// methodFor returns a method that calls the function behind its `this`.
+func (b *Binder) methodFor(cb *callback) *types.Method {
+	sig, e := cb.method.Sig(), &b.exported
+	return b.rt.NewFunc(b.known.Object, "<Go>", b.rt.Loader.NewSignature(b.known.Object, sig.Result, sig.Params...), func(call *vm.Call) {
+		e.mu.Lock()
+		f := e.byHandle[*firstField[native.Addr](call.Object(0))]
+		e.mu.Unlock()
+		cb.serve(call, f)
+	})
+}
+
+func (b *Binder) delegateIn(p *inbound, s *plain.Shape, to *types.Type) error {
+	if !to.IsDelegate() || to.IsAbstract() {
+		return cannotUse(s, to)
+	}
+	cb, err := b.newCallback(s, vm.InvokeMethod(to))
+	if err != nil {
+		return err
+	}
+	p.cost = cb.cost(s)
+	method := b.methodFor(cb)
+	p.read = func(c *conversion) (cell, error) {
+		place := c.Count()
+		if place < 0 {
+			return 0, nil
+		}
+		target := c.keep(b.exported.newObject(c.t, b.known.IntPtr, c.in.Funcs[place]))
+		delegate := c.t.New(to)
+		c.t.BindDelegate(delegate, *target, method)
+		return delegate, nil
+	}
+	return nil
+}
+
+// cost prefers the delegate that uses the function's result, best as it is, and not in a task.
+func (cb *callback) cost(s *plain.Shape) int {
+	cost := oneIf(cb.task != nil) + oneIf(len(cb.params) != len(cb.method.Sig().Params))
+	switch {
+	case cb.result != nil:
+		return cost + cb.result.cost
+	case s.Elem != nil:
+		return cost + 2*textFit
+	}
+	return cost
+}

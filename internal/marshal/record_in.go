@@ -1,0 +1,413 @@
+package marshal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/csharp"
+	"github.com/ilk/ilk/internal/plain"
+	"github.com/ilk/ilk/internal/types"
+)
+
+func memberName(m *csharp.Member) string { return m.Name }
+func fieldName(f plain.Field) string     { return f.Name }
+
+// fieldsFor lists a Struct's fields under the names that they have for a guest type.
+func fieldsFor(s *plain.Shape, guest *types.Type, members []*csharp.Member) (fields []plain.Field, err error) {
+	has := func(f plain.Field) bool { return csharp.Match(members, f.Name, memberName) >= 0 }
+	var add func(s *plain.Shape)
+	add = func(s *plain.Shape) {
+		for _, f := range s.Fields {
+			if f.Embedded && !has(f) {
+				add(f.Shape)
+			} else {
+				fields = append(fields, f)
+			}
+		}
+	}
+	add(s)
+	if !csharp.IsTuple(guest) || !slices.ContainsFunc(fields, func(f plain.Field) bool { return !has(f) }) {
+		return fields, nil
+	}
+	if len(fields) != len(csharp.TupleItems(guest)) {
+		return nil, fmt.Errorf("%s has %d items, not %d", csharp.Name(guest), len(csharp.TupleItems(guest)), len(fields))
+	}
+	for i := range fields {
+		fields[i].Name = "Item" + strconv.Itoa(i+1)
+	}
+	if last := csharp.MaxTupleArgs - 1; len(fields) > last {
+		rest := &plain.Shape{Kind: plain.Struct, Name: s.Name, Fields: slices.Clone(fields[last:])}
+		for i := range rest.Fields {
+			rest.Fields[i].Name = ""
+		}
+		fields = append(fields[:last], plain.Field{Name: "Rest", Shape: rest})
+	}
+	return fields, nil
+}
+
+// itemsShape returns a Struct that is written as the elements of a Slice are, with a field for each item of a tuple.
+func itemsShape(s *plain.Shape, tuple *types.Type) *plain.Shape {
+	fields := slices.Repeat([]plain.Field{{Shape: s.Elem}}, len(csharp.TupleItems(tuple)))
+	return &plain.Shape{Kind: plain.Struct, Name: s.Name, Fields: fields}
+}
+
+// isRecord reports whether a Struct can stand for a type.
+func isRecord(t *types.Type) bool {
+	return t.Def != nil && t != t.Loader().Known.Object && scalarKind(t) == plain.Invalid && !isDecimal(t) && t != t.Loader().Known.String
+}
+
+// A record makes objects as `new T(a, b) { C = c }` does.
+type record struct {
+	class *types.Type
+	// keyed says that a String comes before each part, as in a Map.
+	keyed bool
+	parts []part
+	// create makes the object from a cell for it and one for each argument.
+	create func(c *conversion, args []cell) abi.Object
+	args   []argument
+}
+
+// A part is a field of a Struct.
+type part struct {
+	plain.Field
+	plan *inbound
+	// arg is the part's place among the constructor's arguments, from 1. Otherwise set is used, if there is one.
+	arg int
+	set func(c *conversion, o *abi.Object, value cell)
+}
+
+type argument struct {
+	*variable
+	// otherwise gives the value if no part does.
+	otherwise func(*conversion) cell
+	part      int // or -1
+}
+
+func (b *Binder) recordIn(p *inbound, s *plain.Shape, to *types.Type) error {
+	if elem := csharp.Element(to); elem != nil && csharp.IsPair(elem) && csharp.IsFrameworkCollection(to) && elem.Args[0] == b.known.String {
+		return b.structAsMapIn(p, s, to, elem)
+	}
+	if !isRecord(to) || !csharp.IsConstructible(to) {
+		return cannotUse(s, to)
+	}
+	r, err := b.newRecord(s, to)
+	if err != nil {
+		return err
+	}
+	p.cost, p.read = looseFit, r.read
+	if to.IsValueType() {
+		p.update = b.updater(s, to)
+	}
+	return nil
+}
+
+func (b *Binder) newRecord(s *plain.Shape, class *types.Type) (*record, error) {
+	members := csharp.Members(class)
+	fields, err := fieldsFor(s, class, members)
+	if err != nil {
+		return nil, err
+	}
+	var refusal error
+	for _, constructor := range constructorsFor(class, fields) {
+		r := &record{class: class}
+		if err = r.plan(b, constructor, fields, members); err == nil {
+			return r, nil
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return nil, cmp.Or(refusal, errors.New(csharp.Name(class)+" has no public constructor that takes the fields of "+withArticle(s.Name)))
+}
+
+// constructorsFor puts first those that lack the fewest arguments, and then those that take the most.
+// A nil one stands for a struct's default value.
+func constructorsFor(class *types.Type, fields []plain.Field) []*types.Method {
+	list := csharp.Constructors(class)
+	if class.IsValueType() && class.DefaultConstructor() == nil {
+		list = append(list, nil)
+	}
+	count := func(m *types.Method) (lacking, taken int) {
+		if m == nil {
+			return 0, 0
+		}
+		for _, param := range csharp.Params(m) {
+			if csharp.Match(fields, param.Name, fieldName) >= 0 {
+				taken++
+			} else if !param.Optional {
+				lacking++
+			}
+		}
+		return lacking, taken
+	}
+	slices.SortStableFunc(list, func(a, b *types.Method) int {
+		lackingA, takenA := count(a)
+		lackingB, takenB := count(b)
+		return cmp.Or(lackingA-lackingB, takenB-takenA)
+	})
+	return slices.DeleteFunc(list, func(m *types.Method) bool {
+		lacking, taken := count(m)
+		return lacking > 0 && taken == 0
+	})
+}
+
+func (r *record) plan(b *Binder, constructor *types.Method, fields []plain.Field, members []*csharp.Member) error {
+	r.parts = make([]part, len(fields))
+	if err := r.planConstructor(b, constructor, fields); err != nil {
+		return err
+	}
+	for i, f := range fields {
+		p := &r.parts[i]
+		p.Field = f
+		if p.arg == 0 {
+			place := csharp.Match(members, f.Name, memberName)
+			if place < 0 {
+				return fmt.Errorf("%s has no public property, field or constructor parameter %s", csharp.Name(r.class), f.Name)
+			}
+			if err := p.planMember(b, members[place]); err != nil {
+				return err
+			}
+		}
+		if p.plan != nil && p.plan.err != nil {
+			return plain.Within("field "+f.Name, p.plan.err)
+		}
+	}
+	if constructor != nil && constructor.HasAttribute("System.Diagnostics.CodeAnalysis", "SetsRequiredMembersAttribute") {
+		return nil
+	}
+	for _, m := range members {
+		if m.IsRequired() && csharp.Match(fields, m.Name, fieldName) < 0 {
+			return fmt.Errorf("%s requires a value for %s", csharp.Name(r.class), m.Name)
+		}
+	}
+	return nil
+}
+
+func (r *record) planConstructor(b *Binder, m *types.Method, fields []plain.Field) error {
+	if m == nil {
+		r.create = func(c *conversion, _ []cell) abi.Object { return c.t.New(r.class) }
+		return nil
+	}
+	for i, param := range csharp.Params(m) {
+		if param.Type.Kind == types.ByRef || param.Type.IsByRefLike() && !param.Type.IsSpan() {
+			return fmt.Errorf("no field can be the parameter %s of %s", param.Name, csharp.MethodName(m))
+		}
+		place := csharp.Match(fields, param.Name, fieldName)
+		r.args = append(r.args, argument{variableOf(param.Type), b.defaultFor(m, param), place})
+		if place >= 0 {
+			r.parts[place].arg, r.parts[place].plan = i+1, b.inbound(fields[place].Shape, param.Type)
+		}
+	}
+	stored, trivial := storedFields(m)
+	if !trivial {
+		in := b.invoker(m)
+		r.create = func(c *conversion, args []cell) abi.Object { return in.construct(c, r.class, args) }
+		return nil
+	}
+	offsets := make([]int, len(stored))
+	for i, f := range stored {
+		offsets[i] = fieldOffset(f)
+	}
+	r.create = func(c *conversion, args []cell) abi.Object {
+		o := c.t.New(r.class)
+		for i, offset := range offsets {
+			c.store(r.args[i].variable, o.Add(offset), args[i+1])
+		}
+		return o
+	}
+	return nil
+}
+
+func (p *part) planMember(b *Binder, m *csharp.Member) error {
+	t := m.Type()
+	if m.CanSet() {
+		p.plan, p.set = b.inbound(p.Shape, t), b.setter(m)
+		return nil
+	}
+	if face := csharp.Implemented(t, csharp.Collections, "ICollection`1"); face != nil && t.IsReference() && !t.IsArray() && !isComputed(m) {
+		get, empty, add := b.getter(m), b.invoker(face.Method("Clear", 0)), b.adder(face)
+		p.plan = b.inbound(p.Shape, face.Args[0].Vector())
+		p.set = func(c *conversion, o *abi.Object, array cell) {
+			if array == 0 {
+				return
+			}
+			elements := c.keep(array)
+			collection := c.keep(get(c, o))
+			empty.call(c, *collection)
+			add(c, collection, elements)
+		}
+		return nil
+	}
+	if !isComputed(m) {
+		return fmt.Errorf("%s.%s is read-only", csharp.Name(m.Owner), m.Name)
+	}
+	return nil
+}
+
+// isComputed reports whether a property has no state of its own. A value
+// for it is dropped, so that a struct which came from the guest can go back.
+func isComputed(m *csharp.Member) bool {
+	if m.Get == nil || m.Get.Body() == nil || returnedField(m.Get, m.Get.Body()) != nil {
+		return false
+	}
+	return m.Owner.Method("set_"+m.Name, 1) == nil && !slices.ContainsFunc(m.Owner.Fields(), func(f *types.Field) bool {
+		return strings.HasPrefix(f.Name, "<"+m.Name+">") || strings.EqualFold(strings.TrimLeft(f.Name, "_"), m.Name)
+	})
+}
+
+func (b *Binder) setter(m *csharp.Member) func(c *conversion, o *abi.Object, value cell) {
+	f := m.Field
+	if f == nil {
+		stored, trivial := storedFields(m.Set)
+		if !trivial {
+			in := b.invoker(m.Set)
+			return func(c *conversion, o *abi.Object, value cell) { in.call(c, *o, value) }
+		}
+		f = stored[0]
+	}
+	v, offset := variableOf(f.Type()), fieldOffset(f)
+	return func(c *conversion, o *abi.Object, value cell) { c.store(v, o.Add(offset), value) }
+}
+
+// takeParts reads every part before any guest code of this record's runs. A part that is absent has a zero in given.
+func (r *record) takeParts(c *conversion, args []cell) (values, given []cell, err error) {
+	values, given = c.cells(len(r.parts)), c.cells(len(r.parts))
+	for i := range r.parts {
+		p, into := &r.parts[i], &values[i]
+		if r.keyed {
+			c.Text()
+		}
+		switch {
+		case p.OmitZero && !c.Bool():
+			continue
+		case p.plan == nil:
+			c.skip(&c.Reader, p.Shape)
+			continue
+		case p.arg > 0:
+			into = &args[p.arg]
+		}
+		value, err := c.take(p.plan)
+		if err != nil {
+			return nil, nil, plain.Within("field "+p.Name, err)
+		}
+		c.hold(into, p.plan.variable, value)
+		given[i] = 1
+	}
+	return values, given, nil
+}
+
+func (r *record) setParts(c *conversion, o *abi.Object, values, given []cell) {
+	for i := range r.parts {
+		if p := &r.parts[i]; p.set != nil && given[i] != 0 {
+			p.set(c, o, values[i])
+		}
+	}
+}
+
+func (r *record) read(c *conversion) (cell, error) {
+	args := c.cells(1 + len(r.args))
+	values, given, err := r.takeParts(c, args)
+	if err != nil {
+		return 0, err
+	}
+	for i := range r.args {
+		if arg := &r.args[i]; arg.part < 0 || given[arg.part] == 0 {
+			c.hold(&args[i+1], arg.variable, arg.otherwise(c))
+		}
+	}
+	o := c.keep(r.create(c, args))
+	r.setParts(c, o, values, given)
+	return *o, nil
+}
+
+// updater returns the update of an inbound, or nil if some field of s takes a constructor.
+func (b *Binder) updater(s *plain.Shape, class *types.Type) func(*conversion, *abi.Object) error {
+	members, r := csharp.Members(class), &record{class: class}
+	fields, err := fieldsFor(s, class, members)
+	if err != nil || r.plan(b, nil, fields, members) != nil {
+		return nil
+	}
+	return func(c *conversion, box *abi.Object) error {
+		values, given, err := r.takeParts(c, nil)
+		if err == nil {
+			r.setParts(c, box, values, given)
+		}
+		return err
+	}
+}
+
+// mapAsRecordIn plans anew for each set of keys.
+func (b *Binder) mapAsRecordIn(p *inbound, s *plain.Shape, to *types.Type) {
+	type outcome struct {
+		*record
+		err error
+	}
+	var plans lately[string, outcome]
+	value, null := s.Elem.Fields[1].Shape, b.inbound(nullShape, to)
+	p.cost = textFit
+	p.read = func(c *conversion) (cell, error) {
+		count := c.Count()
+		if count < 0 {
+			return c.take(null)
+		}
+		keys, ahead := &plain.Shape{Kind: plain.Struct, Name: s.Name}, c.Reader
+		var identity plain.Message
+		for range count {
+			key := string(ahead.Text())
+			keys.Fields = append(keys.Fields, plain.Field{Name: key, Shape: value})
+			identity.AppendString(key)
+			b.skip(&ahead, value)
+		}
+		plan := plans.get(b, string(identity.Data), func() outcome {
+			r, err := b.newRecord(keys, to)
+			if err == nil {
+				r.keyed = true
+			}
+			return outcome{r, err}
+		})
+		if plan.err != nil {
+			return 0, plan.err
+		}
+		return plan.read(c)
+	}
+}
+
+// structAsMapIn makes a dictionary whose keys are the names of the fields.
+func (b *Binder) structAsMapIn(p *inbound, s *plain.Shape, to, entry *types.Type) error {
+	fields, _ := fieldsFor(s, to, nil) // only a tuple fails
+	plans := make([]*inbound, len(fields))
+	for i, f := range fields {
+		plans[i] = b.inbound(f.Shape, entry.Args[1])
+		if plans[i].err != nil {
+			return plain.Within("field "+f.Name, plans[i].err)
+		}
+	}
+	collect, pairs, newPair := b.collector(to, entry), variableOf(entry), b.invoker(entry.Method(".ctor", 2))
+	if collect == nil {
+		return cannotUse(s, to)
+	}
+	p.cost = textFit
+	p.read = func(c *conversion) (cell, error) {
+		array, count := c.keep(c.t.NewArray(entry.Vector(), len(fields), 0)), 0
+		for i, f := range fields {
+			if f.OmitZero && !c.Bool() {
+				continue
+			}
+			value, err := c.take(plans[i])
+			if err != nil {
+				return 0, plain.Within("field "+f.Name, err)
+			}
+			args := c.cells(3)
+			c.hold(&args[2], plans[i].variable, value)
+			c.hold(&args[1], newPair.params[1], c.t.NewString(f.Name))
+			made := newPair.construct(c, entry, args)
+			c.store(pairs, elementAt(*array, count), made)
+			count++
+		}
+		return collect(c, c.truncated(array, count)), nil
+	}
+	return nil
+}

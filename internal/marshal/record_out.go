@@ -1,0 +1,104 @@
+package marshal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/csharp"
+	"github.com/ilk/ilk/internal/plain"
+	"github.com/ilk/ilk/internal/types"
+)
+
+type getter = func(c *conversion, o *abi.Object) cell
+
+// getter gives a value of the type that adapted gives for the member's.
+func (b *Binder) getter(m *csharp.Member) getter {
+	f := m.Field
+	if f == nil {
+		f = loadedField(m.Get)
+	}
+	if f == nil {
+		in := b.invoker(b.adapt(m.Get))
+		return func(c *conversion, o *abi.Object) cell { return in.call(c, *o) }
+	}
+	v, offset := variableOf(f.Type()), fieldOffset(f)
+	return func(c *conversion, o *abi.Object) cell { return c.load(v, o, offset) }
+}
+
+// A reading is a member that goes to the host.
+type reading struct {
+	name string
+	get  getter
+	plan *outbound
+}
+
+func (b *Binder) reading(m *csharp.Member, s *plain.Shape) (reading, error) {
+	t := m.Type()
+	if m.Field == nil && loadedField(m.Get) == nil {
+		t = b.adapted(t)
+	}
+	plan := b.outbound(s, t)
+	if plan.err != nil {
+		return reading{}, plain.Within("field "+m.Name, plan.err)
+	}
+	return reading{m.Name, b.getter(m), plan}, nil
+}
+
+func readableMembers(t *types.Type) []*csharp.Member {
+	return slices.DeleteFunc(csharp.Members(t), func(m *csharp.Member) bool { return !m.CanRead() })
+}
+
+func (b *Binder) recordOut(s *plain.Shape, from *types.Type) (writer, error) {
+	if !isRecord(from) {
+		return nil, cannotStore(from, s)
+	}
+	members := readableMembers(from)
+	fields, err := fieldsFor(s, from, members)
+	if err != nil {
+		return nil, err
+	}
+	readings := make([]reading, len(fields))
+	for i, f := range fields {
+		place := csharp.Match(members, f.Name, memberName)
+		if place < 0 {
+			return nil, fmt.Errorf("%s has no public property or field %s", csharp.Name(from), f.Name)
+		}
+		if readings[i], err = b.reading(members[place], f.Shape); err != nil {
+			return nil, err
+		}
+	}
+	return writeMembers(readings, false), nil
+}
+
+// recordAsMapOut writes every member under its name.
+func (b *Binder) recordAsMapOut(s *plain.Shape, from *types.Type) (writer, error) {
+	var readings []reading
+	for _, m := range readableMembers(from) {
+		r, err := b.reading(m, s.Elem.Fields[1].Shape)
+		if err != nil {
+			return nil, err
+		}
+		readings = append(readings, r)
+	}
+	return writeMembers(readings, true), nil
+}
+
+func writeMembers(readings []reading, keyed bool) writer {
+	return func(c *conversion, value cell) error {
+		o := c.keep(value)
+		if keyed {
+			c.out.AppendCount(len(readings))
+		}
+		for i := range readings {
+			r := &readings[i]
+			if keyed {
+				c.out.AppendString(r.name)
+			}
+			if err := c.give(r.plan, r.get(c, o)); err != nil {
+				return plain.Within("field "+r.name, err)
+			}
+		}
+		return nil
+	}
+}

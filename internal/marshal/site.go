@@ -1,0 +1,179 @@
+package marshal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/csharp"
+	"github.com/ilk/ilk/internal/plain"
+	"github.com/ilk/ilk/internal/types"
+)
+
+// A site is a name, with the shapes with which the host calls it.
+type site struct {
+	*Binder
+	plain.Site
+	description string
+	params      []*plain.Shape
+	result      *plain.Shape // nil if it is dropped
+
+	// home and class are nil if the member is the receiver's.
+	home   *types.Module
+	class  *types.Type
+	member string
+	// choices is guarded by the Binder's lock.
+	choices map[subject]*choice
+	lately  [2]lately[subject, *choice]
+}
+
+// A subject is what a choice depends on besides its site.
+type subject struct {
+	class *types.Type
+	// handles has the IDs of the classes of the arguments, where type arguments are inferred from those.
+	handles string
+}
+
+func (b *Binder) site(description []byte) (s *site, err error) {
+	b.mu.RLock()
+	s = b.sites[string(description)]
+	b.mu.RUnlock()
+	if s != nil {
+		return s, nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s = &site{Binder: b, Site: plain.ParseSite(description), description: string(description), choices: map[subject]*choice{}}
+	s.member, s.result = s.Name, b.shape(s.Result)
+	for _, param := range s.Params {
+		s.params = append(s.params, b.shape(param))
+	}
+	if s.Assembly != plain.OnReceiver {
+		err = attempt(s.findClass)
+	}
+	return s, err
+}
+
+func (s *site) findClass() (err error) {
+	s.home = s.rt.Loader.Core
+	if s.Assembly != plain.CoreLibrary {
+		program := s.env.Program(s.Assembly)
+		if program == nil {
+			return errors.New("the assembly is not loaded")
+		}
+		s.home = program.Module
+	}
+	owner, member := plain.SplitMember(s.Name)
+	s.class, s.member = s.home.GlobalType(), member
+	if owner != "" {
+		s.class, err = csharp.ParseType(s.home, strings.TrimSuffix(owner, "."))
+	}
+	return err
+}
+
+func (s *site) serve(c *conversion, op plain.Op) (Pending, error) {
+	var this *abi.Object
+	class := s.class
+	if class == nil {
+		o, err := c.object(&c.Reader)
+		if err != nil {
+			return Pending{}, err
+		}
+		this, class = c.keep(o), c.t.TypeOf(o)
+	}
+	if op == plain.Probe {
+		return Pending{}, planned(s.Binder, func() error { return attempt(func() error { return s.probe(c.out, class) }) })
+	}
+	choice := s.choice(0, class, nil)
+	if choice.infers && op == plain.Check {
+		return Pending{}, nil
+	}
+	if choice.infers {
+		choice = s.choice(1, class, s.classesOfHandles(c))
+	}
+	if choice.err != nil || op == plain.Check {
+		return Pending{}, choice.err
+	}
+	best, err := choice.pick(c)
+	if err != nil {
+		return Pending{}, err
+	}
+	return best.run(c, this)
+}
+
+func (s *site) choice(stage int, class *types.Type, handles []*types.Type) *choice {
+	key, lasting := subject{class: class}, !class.Unit.Collectible()
+	for _, t := range handles {
+		if t != nil {
+			key.handles, lasting = fmt.Sprint(key.handles, " ", t.ID), lasting && !t.Unit.Collectible()
+		} else {
+			key.handles += " -"
+		}
+	}
+	return s.lately[stage].get(s.Binder, key, func() *choice {
+		if known := s.choices[key]; known != nil {
+			return known
+		}
+		made := s.newChoice(class, handles)
+		// A wrong name is not remembered, since there is no end to those.
+		if made.err == nil || made.infers {
+			s.sites[s.description] = cmp.Or(s.sites[s.description], s)
+		}
+		if made.err == nil && lasting {
+			s.choices[key] = made
+		}
+		return made
+	})
+}
+
+// classesOfHandles has nil for an argument that is no object.
+func (s *site) classesOfHandles(c *conversion) []*types.Type {
+	classes := make([]*types.Type, len(s.params))
+	for i, r := range s.arguments(c) {
+		if s.params[i].Kind != plain.Object {
+			continue
+		}
+		if o, _ := c.object(&r); o != 0 { // converting a bad handle gives the reason
+			classes[i] = c.t.TypeOf(o)
+		}
+	}
+	return classes
+}
+
+// arguments returns a reader for each argument.
+func (s *site) arguments(c *conversion) []plain.Reader {
+	readers, r := make([]plain.Reader, len(s.params)), c.Reader
+	for i, param := range s.params {
+		readers[i] = r
+		if i < len(readers)-1 {
+			s.skip(&r, param)
+		}
+	}
+	return readers
+}
+
+func (s *site) probe(out *plain.Message, class *types.Type) error {
+	found, err := s.lookUp(class)
+	for i, param := range s.params {
+		out.AppendBool(param.Kind == plain.Methods && slices.ContainsFunc(slices.Concat(found.groups...), func(o overload) bool {
+			params := csharp.Params(o.Method)
+			place := min(i-oneIf(o.takesReceiver), len(params)-1)
+			if place < 0 {
+				return false
+			}
+			t := params[place].Type
+			if params[place].Variadic {
+				t = csharp.Element(t)
+			}
+			if t == nil || !t.IsInterface() || t.IsOpen() {
+				return false
+			}
+			// A value that is no collection has no other way to be an interface, and the plan says what it lacks.
+			return s.inbound(param, t).err == nil || len(found.groups) == 1 && len(found.groups[0]) == 1 && csharp.Element(t) == nil && t.Module != s.rt.Loader.Core
+		}))
+	}
+	return err
+}
