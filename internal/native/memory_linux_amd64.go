@@ -69,13 +69,18 @@ func MapFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
+	return MapOpenFile(f)
+}
+
+// MapOpenFile is MapFile for one that is open.
+func MapOpenFile(f *os.File) ([]byte, error) {
 	info, err := f.Stat()
 	if err != nil || info.Size() == 0 {
 		return nil, err
 	}
 	a, err := mmap(0, int(info.Size()), readWrite, unix.MAP_PRIVATE, int(f.Fd()))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	return a.Bytes(int(info.Size())), nil
 }
@@ -92,11 +97,16 @@ func mapCode(hint Addr, size int) (executable, writable Addr, err error) {
 	return mapCodeAt(hint, 0, size, 0, nil)
 }
 
+var newCodeFile = func() (int, error) { return unix.MemfdCreate("ilk-code", unix.MFD_CLOEXEC) }
+
+// KeepCodeIn gives an empty file in memory to a process that may not make one. It must come before Prepare.
+func KeepCodeIn(fd int) { newCodeFile = func() (int, error) { return fd, nil } }
+
 func mapCodeAt(executable, writable Addr, size, flags int, contents []byte) (_, _ Addr, err error) {
 	if size > limitOf(unix.RLIMIT_FSIZE) {
 		return mapCodeWithoutFile(executable, writable, size, flags, contents)
 	}
-	fd, err := unix.MemfdCreate("ilk-code", unix.MFD_CLOEXEC)
+	fd, err := newCodeFile()
 	if err != nil {
 		return 0, 0, fmt.Errorf("cannot create code memory: %w", err)
 	}

@@ -4,6 +4,7 @@ package native
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"runtime"
@@ -57,6 +58,12 @@ func Guard(Addr, int) error { return Supported() }
 
 // MapFile reads a file.
 func MapFile(path string) ([]byte, error) { return os.ReadFile(path) }
+
+// MapOpenFile reads a file.
+func MapOpenFile(f *os.File) ([]byte, error) { return io.ReadAll(f) }
+
+// KeepCodeIn has no effect here.
+func KeepCodeIn(int) {}
 
 // UnmapFile has no effect here.
 func UnmapFile([]byte) {}

@@ -59,11 +59,11 @@ func (p *process) workingDirectory() (string, error) {
 	w := &p.place
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.handle == nil && w.name != "" || w.isAt(p.System.Files, w.name) {
+	if w.handle == nil && w.name != "" || isAt(w.handle, p.System.Files, w.name) {
 		return w.name, nil
 	}
 	for _, name := range namesOf(p.System.Files, w.handle) {
-		if w.isAt(p.System.Files, name) {
+		if isAt(w.handle, p.System.Files, name) {
 			w.name = name
 			return name, nil
 		}
@@ -71,13 +71,18 @@ func (p *process) workingDirectory() (string, error) {
 	return "", syscall.ENOENT
 }
 
-func (w *place) isAt(files FileSystem, name string) bool {
-	held, err := w.handle.Stat()
+// isAt reports whether a name leads to a file that is open.
+func isAt(file *os.File, files FileSystem, name string) bool {
+	held, err := file.Stat()
 	if err != nil {
 		return false
 	}
 	named, err := files.Stat(name)
-	return err == nil && os.SameFile(held, named)
+	if err != nil {
+		return false
+	}
+	a, b := statusOf(held), statusOf(named)
+	return a.device == b.device && a.inode == b.inode
 }
 
 // absolute returns a name as the guest's FileSystem must be given it. It leaves ".." alone, since that may follow a link.

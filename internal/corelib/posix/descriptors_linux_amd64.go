@@ -38,12 +38,15 @@ func (l library) onFile(name string, f func(c *vm.Call, fd int) (int, error)) {
 }
 
 // onChangingFile is onFile for a change that the system allows even to a file that was opened for reading.
-func (l library) onChangingFile(name string, f func(c *vm.Call, fd int) error) {
-	l.onFile(name, func(c *vm.Call, fd int) (int, error) {
-		if d := processOf(c).lookUp(c.Int(0)); d != nil && d.readOnly {
+func (l library) onChangingFile(name string, f func(c *vm.Call, d *description) error) {
+	l.onDescriptor(name, func(c *vm.Call, d *description) (int, error) {
+		switch {
+		case d.descriptor() == noDescriptor:
+			return 0, unix.ESPIPE
+		case d.readOnly:
 			return 0, unix.EROFS
 		}
-		return 0, f(c, fd)
+		return 0, f(c, d)
 	})
 }
 
@@ -163,7 +166,7 @@ func (p *process) writeAll(fd int, data []byte) error {
 // copyFile copies contents, times and permissions.
 func copyFile(c *vm.Call, from int) (int, error) {
 	p := processOf(c)
-	to := p.systemDescriptor(c.Int(1))
+	to := p.lookUp(c.Int(1))
 	var status syscall.Stat_t
 	if err := syscall.Fstat(from, &status); err != nil {
 		return 0, err
@@ -172,7 +175,7 @@ func copyFile(c *vm.Call, from int) (int, error) {
 	// other pairs of files, and copies nothing of those that have no size, as under /proc.
 	const most = 1 << 30
 	for copied := most; copied > 0; {
-		copied, _ = unix.CopyFileRange(from, nil, to, nil, most, 0)
+		copied, _ = unix.CopyFileRange(from, nil, to.descriptor(), nil, most, 0)
 	}
 	for buffer := make([]byte, 64<<10); ; {
 		n, err := p.read(c.Int(0), buffer)
@@ -189,7 +192,7 @@ func copyFile(c *vm.Call, from int) (int, error) {
 	times := p.memory.copyOut(native.BytesOf(&[...]syscall.Timespec{status.Atim, status.Mtim}))
 	defer p.memory.deallocate(times)
 	// Only the owner may set these, and a copy is good without them.
-	_ = setFileTimes(to, times)
-	_ = unix.Fchmod(to, status.Mode&0o777)
+	_ = p.setFileTimes(to, times)
+	_ = p.setFileMode(to, int(status.Mode&0o777))
 	return 0, nil
 }

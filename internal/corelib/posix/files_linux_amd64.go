@@ -36,9 +36,20 @@ func setLinkTimes(name string, accessed, modified time.Time) error {
 	return unix.UtimesNanoAt(unix.AT_FDCWD, name, []unix.Timespec{spec(accessed), spec(modified)}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
+func (p *process) setFileMode(d *description, mode int) error {
+	if confined {
+		return p.byName(d, func(files FileSystem, name string) error { return files.Chmod(name, fileMode(mode)) })
+	}
+	return unix.Fchmod(d.descriptor(), uint32(mode))
+}
+
 // setFileTimes takes the address of two timespecs, outside Go's memory.
-func setFileTimes(fd int, times native.Addr) error {
-	_, err := systemCall(unix.SYS_UTIMENSAT, fd, 0, times)
+func (p *process) setFileTimes(d *description, times native.Addr) error {
+	if confined {
+		to := native.At[[2]timespec](times)
+		return p.byName(d, func(files FileSystem, name string) error { return files.Chtimes(name, to[0].time(), to[1].time()) })
+	}
+	_, err := systemCall(unix.SYS_UTIMENSAT, d.descriptor(), 0, times)
 	return err
 }
 
@@ -91,8 +102,8 @@ func bindHostFiles(l library) {
 	} {
 		l.onFile(name, func(c *vm.Call, fd int) (int, error) { return 0, f(c, fd) })
 	}
-	l.onChangingFile("FChMod", func(c *vm.Call, fd int) error { return unix.Fchmod(fd, uint32(c.Int(1))) })
-	l.onChangingFile("FUTimens", func(c *vm.Call, fd int) error { return setFileTimes(fd, c.Addr(1)) })
+	l.onChangingFile("FChMod", func(c *vm.Call, d *description) error { return processOf(c).setFileMode(d, c.Int(1)) })
+	l.onChangingFile("FUTimens", func(c *vm.Call, d *description) error { return processOf(c).setFileTimes(d, c.Addr(1)) })
 	l.onPath("GetSpaceInfoForMountPoint", func(c *vm.Call, files FileSystem, name string) (int, error) {
 		s, err := fileSystemOf(files, name)
 		*native.At[[3]uint64](c.Addr(1)) = [...]uint64{s.Bavail * uint64(s.Bsize), s.Bfree * uint64(s.Bsize), s.Blocks * uint64(s.Bsize)}

@@ -15,8 +15,7 @@ func processorTime() (kernel, user time.Duration) {
 	return time.Duration(usage.Stime.Nano()), time.Duration(usage.Utime.Nano())
 }
 
-// kernelName returns the system's name, release and version.
-func kernelName() []string {
+func askKernelName() []string {
 	var u unix.Utsname
 	_ = unix.Uname(&u)
 	return []string{unix.ByteSliceToString(u.Sysname[:]), unix.ByteSliceToString(u.Release[:]), unix.ByteSliceToString(u.Version[:])}

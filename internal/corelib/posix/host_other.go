@@ -35,7 +35,7 @@ func (*SharedMutex) Lock(time.Duration) (locked, abandoned bool, err error) {
 func (*SharedMutex) Unlock(bool) {}
 
 func processorTime() (kernel, user time.Duration)         { return 0, 0 }
-func kernelName() []string                                { return nil }
+func askKernelName() []string                             { return nil }
 func access(string, uint32) error                         { return errors.ErrUnsupported }
 func statusOf(fs.FileInfo) fileStatus                     { return fileStatus{} }
 func setLinkTimes(string, time.Time, time.Time) error     { return errors.ErrUnsupported }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"slices"
@@ -33,6 +34,17 @@ func (ms *Mounts) Add(at string, root *os.Root, readOnly bool) error {
 	*ms = append(*ms, mount{prefix, root, readOnly})
 	slices.SortStableFunc(*ms, func(a, b mount) int { return len(b.path) - len(a.path) })
 	return nil
+}
+
+// Writable yields the path and the root of each mount that is.
+func (ms Mounts) Writable() iter.Seq2[string, *os.Root] {
+	return func(yield func(string, *os.Root) bool) {
+		for _, m := range ms {
+			if !m.readOnly && !yield(path.Clean(m.path), m.root) {
+				return
+			}
+		}
+	}
 }
 
 // find returns the innermost mount that holds name, and the name within it.

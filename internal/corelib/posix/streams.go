@@ -63,9 +63,9 @@ func (p *process) writeStream(w io.Writer, data []byte) (int, error) {
 	return p.detached(func() (int, error) { return w.Write(own) })
 }
 
-// transferGrace is how long the runtime's end waits for a transfer, so that a host which
+// TransferGrace is how long the runtime's end waits for a transfer, so that a host which
 // then reads its buffer does not race with a write that was merely under way.
-const transferGrace = 100 * time.Millisecond
+const TransferGrace = 100 * time.Millisecond
 
 // detached runs a transfer that nothing can interrupt, and leaves it behind if the
 // runtime ends. So the transfer must not touch the guest's memory.
@@ -83,7 +83,7 @@ func (p *process) detached(transfer func() (int, error)) (int, error) {
 	case <-p.done:
 		select {
 		case reason = <-panicked:
-		case <-time.After(transferGrace):
+		case <-time.After(TransferGrace):
 			return 0, syscall.ECANCELED
 		}
 	}
