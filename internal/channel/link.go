@@ -16,8 +16,11 @@ type frame struct {
 	talk uint32
 	op   byte
 	data []byte
-	file *os.File
+	file int
 }
+
+// In place of a descriptor, these say that none was sent, and that there was no room for one.
+const NoFile, LostFile = -1, -2
 
 const (
 	headerBytes = 10
@@ -30,8 +33,8 @@ type socket interface {
 	io.Reader
 	// send writes all of data. The file may be nil.
 	send(data []byte, file *os.File) error
-	// received returns the next file that came with what has been read, or nil.
-	received() *os.File
+	// received returns the next descriptor that came with what has been read.
+	received() int
 	// shut wakes whoever is reading or sending.
 	shut()
 }
@@ -77,7 +80,7 @@ func (l *link) receive() (frame, error) {
 	if size > l.maxBytes {
 		return frame{}, fmt.Errorf("a message of %d bytes is over the limit of %d", size, l.maxBytes)
 	}
-	f := frame{talk: binary.LittleEndian.Uint32(l.header[4:]), op: l.header[8], data: make([]byte, size)}
+	f := frame{talk: binary.LittleEndian.Uint32(l.header[4:]), op: l.header[8], data: make([]byte, size), file: NoFile}
 	if _, err := io.ReadFull(l.reader, f.data); err != nil {
 		return frame{}, ErrHungUp
 	}

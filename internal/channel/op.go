@@ -27,14 +27,14 @@ func (op Op[Call, Reply]) Call(c *Conn, call Call) (Reply, error) {
 	return reply, err
 }
 
-// CallForFile is Call for the child, which also gets the file that came with the reply, or nil.
-func (op Op[Call, Reply]) CallForFile(c *Conn, call Call) (reply Reply, file *os.File, err error) {
+// CallForFile is Call for the child, which also gets the descriptor that came with the reply.
+func (op Op[Call, Reply]) CallForFile(c *Conn, call Call) (reply Reply, file int, err error) {
 	t, fresh := c.begin(op.Nests)
 	if fresh {
 		defer c.end(t)
 	}
 	if err := t.link.send(encode(t.id, op.Number, &call, false), nil); err != nil {
-		return reply, nil, c.Close(err)
+		return reply, NoFile, c.Close(err)
 	}
 	f, err := c.awaitReply(t, fresh && op.Nests)
 	if err == nil {
@@ -42,7 +42,7 @@ func (op Op[Call, Reply]) CallForFile(c *Conn, call Call) (reply Reply, file *os
 		c.hold(-len(f.data))
 	}
 	if err != nil {
-		return *new(Reply), nil, c.Close(err)
+		return *new(Reply), NoFile, c.Close(err)
 	}
 	return reply, f.file, nil
 }

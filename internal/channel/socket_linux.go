@@ -71,18 +71,18 @@ func (s unixSocket) send(data []byte, file *os.File) (err error) {
 	return err
 }
 
-func (unixSocket) received() *os.File { return nil }
+func (unixSocket) received() int { return NoFile }
 
 func (s unixSocket) shut() {
 	_ = s.raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_RDWR) })
 	s.Close()
 }
 
-// A receivingSocket is the child's. It has a nil file for one that came when there was no descriptor to spare.
+// A receivingSocket is the child's.
 type receivingSocket struct {
 	unixSocket
 	control [32]byte
-	files   []*os.File
+	files   []int
 }
 
 func (s *receivingSocket) Read(buffer []byte) (n int, err error) {
@@ -102,17 +102,17 @@ func (s *receivingSocket) Read(buffer []byte) (n int, err error) {
 	return n, nil
 }
 
-func fileIn(control []byte) *os.File {
+func fileIn(control []byte) int {
 	messages, _ := unix.ParseSocketControlMessage(control)
 	for _, message := range messages {
 		if fds, _ := unix.ParseUnixRights(&message); len(fds) > 0 {
-			return os.NewFile(uintptr(fds[0]), "")
+			return fds[0]
 		}
 	}
-	return nil
+	return LostFile
 }
 
-func (s *receivingSocket) received() *os.File {
+func (s *receivingSocket) received() int {
 	file := s.files[0]
 	s.files = s.files[1:]
 	return file
