@@ -38,4 +38,12 @@ func TestViewServesOnLoopback(t *testing.T) {
 	if page, err := io.ReadAll(reply.Body); !strings.Contains(string(page), "piped text") {
 		t.Errorf("%s, %v: the page lacks the text", reply.Status, err)
 	}
+	bare, err := http.Get("http://" + reply.Request.URL.Host)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer bare.Body.Close()
+	if bare.StatusCode != http.StatusForbidden {
+		t.Errorf("without the secret: %s", bare.Status)
+	}
 }

@@ -45,7 +45,7 @@ type diffFlags struct {
 	compare                   compare.Options
 	render                    render.Options
 	files                     [len(outputs)]string
-	metrics                   []string
+	metrics, pairs            []string
 	pattern, color, threshold string
 	json, sideBySide          bool
 
@@ -70,6 +70,7 @@ func diffCommand() *cobra.Command {
 	flags.StringVar(&f.folders.extension, "file-extension", "", "read only the files of a folder that end in `EXT`")
 	flags.StringVar(&f.folders.contains, "filter", "", "read only the files of a folder whose path contains `TEXT`")
 	flags.StringVar(&f.pattern, "method", "", "compare only the methods that match `PATTERN`")
+	flags.StringArrayVar(&f.pairs, "pair", nil, "compare two methods with one another: `BASE=NEW`, each a pattern and perhaps a (tier)")
 	flags.BoolVar(&f.compare.Common, "no-reconcile", false, "leave out the methods that only one side has")
 	flags.BoolVar(&f.compare.Raw, "raw", false, "hide nothing")
 	flags.StringSliceVarP(&f.metrics, "metrics", "m", []string{read.CodeSize.String()}, "total and rank by these `METRICS`")
@@ -88,7 +89,7 @@ func diffCommand() *cobra.Command {
 		flags.StringVar(&f.files[i], o.flag, "", "write "+o.what+" to `FILE`, or - for standard output")
 	}
 	command.Args = func(_ *cobra.Command, args []string) error {
-		return errors.Join(f.takePaths(args), f.takeMetrics(), f.takeLayout())
+		return errors.Join(f.takePaths(args), f.takePairs(), f.takeMetrics(), f.takeLayout())
 	}
 	command.RunE = action(func([]string) error {
 		err := f.run()
@@ -110,6 +111,17 @@ func (f *diffFlags) takePaths(args []string) error {
 		return errors.New("diff needs two files or folders, BASE and NEW")
 	}
 	return checkOneStdin(f.paths[:])
+}
+
+func (f *diffFlags) takePairs() error {
+	for _, pair := range f.pairs {
+		base, new, ok := strings.Cut(pair, "=")
+		if !ok {
+			return fmt.Errorf("--pair needs two methods, as in 'Sum (Tier0)=Sum (Tier1)', not %q", pair)
+		}
+		f.compare.Pairs = append(f.compare.Pairs, [2]string{strings.TrimSpace(base), strings.TrimSpace(new)})
+	}
+	return nil
 }
 
 func (f *diffFlags) takeMetrics() (err error) {
@@ -185,6 +197,9 @@ func (f *diffFlags) run() error {
 	result := compare.Files(sides[0], sides[1], f.compare)
 	for _, warning := range result.Warnings {
 		fmt.Fprintln(os.Stderr, "ilk: warning:", warning)
+	}
+	if result.Unpaired != nil {
+		return errors.Join(result.Unpaired...)
 	}
 	if f.pattern != "" && len(result.Methods) == 0 {
 		return fmt.Errorf("no method matches %q", f.pattern)

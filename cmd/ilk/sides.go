@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -93,7 +94,8 @@ func (s source) read() (*read.File, error) {
 	if s.name == "" {
 		return nil, fmt.Errorf("%s is %s", s.path, problem)
 	}
-	f.Text, f.Warnings = "", []read.Warning{{Path: s.path, Message: "skipped, as it is " + problem}}
+	f = read.Parse(s.path, fmt.Sprintf("%s, with the SHA-256 digest %x\n", compare.Plural(len(text), "byte"), sha256.Sum256([]byte(text))))
+	f.Name, f.Warnings = s.name, []read.Warning{{Path: s.path, Message: "compared by its digest, as it is " + problem}}
 	return f, nil
 }
 

@@ -36,9 +36,10 @@ func viewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Printf("http://%s/\n", listener.Addr())
+			handler, path := view.Handler(sides[0], sides[1])
+			fmt.Printf("http://%s%s\n", listener.Addr(), path)
 			fmt.Fprintln(os.Stderr, "Open that address in a browser. Ctrl-C stops the server.")
-			server := http.Server{Handler: view.Handler(sides[0], sides[1]), ReadHeaderTimeout: time.Minute}
+			server := http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
 			return server.Serve(listener)
 		}),
 	}

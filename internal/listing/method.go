@@ -26,6 +26,9 @@ type Method struct {
 	IR []Stage
 }
 
+// SourceMark opens a line that quotes the source.
+const SourceMark = ";>"
+
 // Stage is the IR as a pass left it.
 type Stage struct{ After, Text string }
 

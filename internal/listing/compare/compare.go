@@ -8,7 +8,7 @@ package compare
 
 import (
 	"runtime"
-	"strings"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -17,12 +17,15 @@ import (
 
 // Options adjusts a comparison. The zero value hides renaming in all methods.
 type Options struct {
-	// Raw compares lines as they are written, and the text between listings too.
+	// Raw compares lines as they are written.
 	Raw bool
-	// Wants, if set, selects methods by name.
+	// Wants, if set, selects methods by name, and leaves out all plain text.
 	Wants func(method string) bool
 	// Common leaves out the methods that only one side has.
 	Common bool
+	// Pairs names methods of the base and of the new side to compare with one another:
+	// each by its title, or by a pattern that a tier in brackets may follow.
+	Pairs [][2]string
 }
 
 // Status says what became of a method.
@@ -43,8 +46,13 @@ type Result struct {
 	// new side's. A file of plain text is a row with the tier [TextTier].
 	Methods  []*Method
 	Warnings []read.Warning
+	// Unpaired says why any of Options.Pairs could not be made.
+	Unpaired []error
+	// Apart lists the ways in which files with no change differ all the same, such as "line endings".
+	Apart []string
 
-	raw bool
+	base, new []*read.File
+	opts      Options
 }
 
 // TextTier is the tier of what was compared as plain text.
@@ -71,18 +79,31 @@ func (t *Totals) add(l *read.Listing) {
 // Method is the listings of one name and tier.
 type Method struct {
 	Name, Tier string
-	Status     Status
-	Base, New  Totals
-	Pairs      []Pair
+	// NewName and NewTier are those of the new side's listings, which may have been paired with others.
+	NewName, NewTier string
+	Status           Status
+	Base, New        Totals
+	Pairs            []Pair
 }
 
-// Title returns the name with the tier.
-func (m *Method) Title() string {
-	if m.Tier == "" {
-		return m.Name
+// Names returns the name, or both with an arrow between them.
+func (m *Method) Names() string { return both(m.Name, m.NewName) }
+
+// Tiers is like Names.
+func (m *Method) Tiers() string { return both(m.Tier, m.NewTier) }
+
+func both(base, new string) string {
+	if base == new {
+		return base
 	}
-	return m.Name + " (" + m.Tier + ")"
+	return base + " → " + new
 }
+
+// Title returns the names with the tiers.
+func (m *Method) Title() string { return read.Title(m.Names(), m.Tiers()) }
+
+// IsSound reports whether none of m's listings is cut off or interleaved.
+func (m *Method) IsSound() bool { return m.Base.Broken+m.New.Broken == 0 }
 
 // Delta returns how much a metric grew.
 func (m *Method) Delta(metric read.Metric) float64 { return m.New.Value[metric] - m.Base.Value[metric] }
@@ -91,83 +112,79 @@ func (m *Method) Delta(metric read.Metric) float64 { return m.New.Value[metric] 
 type Pair struct {
 	Base, New *read.Listing
 	Same      bool
+	// verbatim is set for broken listings whose only differences are ones that would be hidden.
+	verbatim bool
 }
 
 // Files compares two sets of files. Either may be empty.
 func Files(base, new []*read.File, opts Options) *Result {
-	r := &Result{raw: opts.Raw}
-	for _, files := range [][]*read.File{base, new} {
-		for _, f := range files {
-			r.Warnings = append(r.Warnings, f.Warnings...)
+	r := &Result{base: base, new: new, opts: opts}
+	for _, f := range slices.Concat(base, new) {
+		r.Warnings = append(r.Warnings, f.Warnings...)
+	}
+	groups := groupListings(r.listings(base, new), r.listings(new, base))
+	for _, pair := range opts.Pairs {
+		if err := groups.joinNamed(pair); err != nil {
+			r.Unpaired = append(r.Unpaired, err)
 		}
 	}
-	groups := joinCompilers(groupListings(r.listings(base, new, opts), r.listings(new, base, opts)))
-	for _, g := range groups {
-		if !opts.Common || len(g.base) > 0 && len(g.new) > 0 {
-			r.Methods = append(r.Methods, &Method{Name: g.name, Tier: g.tier, Pairs: g.pairs()})
-		}
-	}
+	groups.joinCompilers()
+	groups.joinOnlyTwo()
 	var pairs []*Pair
-	for _, m := range r.Methods {
-		for i := range m.Pairs {
-			pairs = append(pairs, &m.Pairs[i])
+	for _, g := range groups {
+		if len(g.base)+len(g.new) > 0 && (!opts.Common || len(g.base) > 0 && len(g.new) > 0) {
+			m := &Method{Name: g.name, Tier: g.tier, NewName: g.newName, NewTier: g.newTier, Pairs: g.pairs()}
+			r.Methods = append(r.Methods, m)
+			for i := range m.Pairs {
+				pairs = append(pairs, &m.Pairs[i])
+			}
 		}
 	}
-	Parallel(len(pairs), func(i int) { pairs[i].Same = r.isSame(*pairs[i]) })
+	Parallel(len(pairs), func(i int) { r.judge(pairs[i]) })
 	for _, m := range r.Methods {
 		r.tally(m)
 	}
+	r.Methods = slices.DeleteFunc(r.Methods, func(m *Method) bool { return m.Status == Same && m.Pairs[0].Base.IsOutside() })
+	r.compareForms()
 	return r
 }
 
-// listings returns what is to be compared in one side's files.
-func (r *Result) listings(files, others []*read.File, opts Options) (list []*read.Listing) {
-	isPlain := func(f *read.File) bool { return len(f.Listings) == 0 && strings.TrimSpace(f.Text) != "" }
-	counterpart := make(map[string]*read.File, len(others))
-	for _, f := range others {
-		counterpart[f.Name] = f
-	}
-	text := func(l *read.Listing, name string) {
-		if l.Name == "" {
-			l.Name = name
-		}
-		if l.Tier = TextTier; opts.Wants == nil {
-			list = append(list, l)
-		}
-	}
-	for _, f := range files {
-		other := counterpart[f.Name]
-		switch {
-		case len(f.Listings) > 0 && other != nil && isPlain(other):
-			r.Warnings = append(r.Warnings, read.Warning{Path: other.Path, Message: "no listing was found, so both sides are compared as plain text"})
-			text(f.Plain(), "(file)")
-		case len(f.Listings) > 0:
-			for _, l := range f.Listings {
-				if opts.Wants == nil || opts.Wants(l.Name) {
-					list = append(list, l)
-				}
-			}
-			if opts.Raw {
-				if rest := f.Outside(); strings.TrimSpace(rest.Text) != "" {
-					text(rest, "(between listings)")
-				}
-			}
-		case isPlain(f) || other == nil || len(other.Listings) == 0:
-			text(f.Plain(), "(file)")
-		}
-	}
-	return list
+// WithRaw compares the same files again, with Options.Raw turned on or off.
+func (r *Result) WithRaw(raw bool) *Result {
+	opts := r.opts
+	opts.Raw = raw
+	return Files(r.base, r.new, opts)
 }
 
-func (r *Result) isSame(p Pair) bool {
-	if p.Base == nil || p.New == nil || p.Base.Metrics != p.New.Metrics {
-		return false
-	} else if p.Base.Text == p.New.Text {
-		return true
+// IsRaw reports whether lines were compared as they are written.
+func (r *Result) IsRaw() bool { return r.opts.Raw }
+
+// Swapped returns r with its sides exchanged, and its methods in the same order.
+func (r *Result) Swapped() *Result {
+	swapped := &Result{Warnings: r.Warnings, Unpaired: r.Unpaired, Apart: r.Apart, opts: r.opts}
+	for _, m := range r.Methods {
+		mirror := &Method{Name: m.NewName, Tier: m.NewTier, NewName: m.Name, NewTier: m.Tier, Pairs: slices.Clone(m.Pairs)}
+		for i, p := range m.Pairs {
+			mirror.Pairs[i].Base, mirror.Pairs[i].New = p.New, p.Base
+		}
+		swapped.tally(mirror)
+		swapped.Methods = append(swapped.Methods, mirror)
 	}
-	d := r.Diff(p)
-	defer d.Release()
-	return d.ChangedLines() == 0
+	return swapped
+}
+
+func (r *Result) judge(p *Pair) {
+	switch {
+	case p.Base == nil || p.New == nil || p.Base.Metrics != p.New.Metrics || p.Base.Broken != p.New.Broken:
+	case p.Base.Text == p.New.Text:
+		p.Same = true
+	default:
+		d := r.Diff(*p)
+		defer d.Release()
+		// Where a broken listing ends is a guess, so what it hides may be anything.
+		unchanged := d.ChangedLines() == 0
+		p.Same, p.verbatim = unchanged && !p.Base.Broken, unchanged && p.Base.Broken
+	}
 }
 
 func (r *Result) tally(m *Method) {

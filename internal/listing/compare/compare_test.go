@@ -8,6 +8,7 @@ import (
 
 	"github.com/ilk/ilk/internal/listing/compare"
 	"github.com/ilk/ilk/internal/listing/read"
+	"github.com/ilk/ilk/internal/listing/render"
 )
 
 // method lays out a listing as a release RyuJIT does.
@@ -97,8 +98,21 @@ func TestWhatIsAChange(t *testing.T) {
 		{"a half of a slot", "mov qword ptr [rbp-0x10], rdi|mov eax, dword ptr [rbp-0x10]", "mov qword ptr [rbp-0x10], rdi|mov eax, dword ptr [rbp-0x0C]", 2},
 		{"a parameter on the stack", "push qword ptr [rbp+0x10]", "push qword ptr [rbp+0x18]", 2},
 		{"an argument on the stack", "mov qword ptr [rsp], rdi", "mov qword ptr [rsp+0x08], rdi", 2},
-		{"an address", "mov rax, 0x7F1234560018", "mov rax, 0x7A99AB000420", 0},
-		{"two addresses become one", "mov rax, 0x7F1234560018|mov rax, 0x7F1234560020", "mov rax, 0x7A99AB000420|mov rax, 0x7A99AB000420", 2},
+		{"a helper's address", "mov rdi, 0x7F1234560018|call CORINFO_HELP_NEWSFAST", "mov rdi, 0x7A99AB000420|call CORINFO_HELP_NEWSFAST", 0},
+		{"an address that is read", "mov rax, 0x7F1234560018|add rax, rdi|mov eax, dword ptr [rax]", "mov rax, 0x7A99AB000420|add rax, rdi|mov eax, dword ptr [rax]", 0},
+		{"a class", "mov rax, 0x7F1234560018|cmp qword ptr [rdi], rax", "mov rax, 0x7A99AB000420|cmp qword ptr [rdi], rax", 0},
+		{"a literal", "mov rdi, 0x7F1234560018|call [T:F(System.String,int)]", "mov rdi, 0x7A99AB000420|call [T:F(System.String,int)]", 0},
+		{"a number near an address", "mov rax, 0x7F1200000018|cmp rax, rsi|mov rdi, 0x7F1234560018|inc dword ptr [rdi]", "mov rax, 0x7A9900000018|cmp rax, rsi|mov rdi, 0x7A99AB000420|inc dword ptr [rdi]", 0},
+		{"a factor near an address", "mov rax, 0x7F1200000018|imul rax, rsi|mov rdi, 0x7F1234560018|inc dword ptr [rdi]", "mov rax, 0x7A9900000018|imul rax, rsi|mov rdi, 0x7A99AB000420|inc dword ptr [rdi]", 2},
+		{"a number that looks like an address", "mov rdi, 0x7ABC12345678|call [T:F(long)]", "mov rdi, 0x7BBC12345678|call [T:F(long)]", 2},
+		{"a last digit", "mov rax, 0x7ABC12345678|ret", "mov rax, 0x7ABC12345679|ret", 2},
+		{"an address's alignment", "mov rax, 0x7F1234560018|inc byte ptr [rax]", "mov rax, 0x7A99AB000419|inc byte ptr [rax]", 2},
+		{"an address within its page", "mov rax, 0x7F1234560018|inc byte ptr [rax]", "mov rax, 0x7F1234560020|inc byte ptr [rax]", 2},
+		{"one address of two", "mov rax, 0x7F1234560018 ; A|mov rax, 0x7F1234570018 ; B", "mov rax, 0x7F1234560018 ; A|mov rax, 0x7F1234580018 ; B", 2},
+		{"two addresses become one", "mov rax, 0x7F1234560018 ; A|mov rax, 0x7F1234560020 ; A", "mov rax, 0x7A99AB000420 ; A|mov rax, 0x7A99AB000420 ; A", 2},
+		{"semicolons in a literal", "mov rax, 1 ; 'a;;b'", "mov rax, 1 ; 'a;;c'", 2},
+		{"a comment that is no statistic", ";; one|; INLINE one|; = one", ";; two|; INLINE two|; = two", 6},
+		{"code after a label", "G_M000_IG02: inc eax", "G_M000_IG02: dec eax", 2},
 		{"a stack guard", "mov qword ptr [rbp-0x08], 0x6AA0FE|cmp qword ptr [rbp-0x08], 0x6AA0FE|je G_M000_IG01|call CORINFO_HELP_FAIL_FAST", "mov qword ptr [rbp-0x08], 0x6AAE9E|cmp qword ptr [rbp-0x08], 0x6AAE9E|je G_M000_IG01|call CORINFO_HELP_FAIL_FAST", 0},
 		{"a large constant", "mov rax, 0x5AF3107A4000", "mov rax, 0x5AF3107A4008", 2},
 		{"a mask", "mov rax, 0x7FFFFFFFFFFF", "mov rax, 0x7EFFFFFFFFFF", 2},
@@ -121,6 +135,9 @@ func TestOtherCompilers(t *testing.T) {
 	}{
 		{ilkMethod, []string{"0x48001000", "0x48002040", "ebx", "r15d", "rbx", "r15"}, 0},
 		{ilkMethod, []string{"T:count", "T:total"}, 2},
+		{strings.Replace(ilkMethod, "ebx, dword ptr [0x48001000]", "dword ptr [0x48001000], 0x12345678", 1), []string{"5678", "5670"}, 2},
+		{strings.Replace(ilkMethod, "ebx, dword ptr [0x48001000]      ; static T:count", "qword ptr [0x48001000], 0x48003000 ; static T:t, type T", 1), []string{"0x4800", "0x4900"}, 0},
+		{ilkMethod, []string{"rbx]", "rbx]      ; IL_0002 at T.cs:9", "       ret", ";> T.cs:9  return n;\n       ret"}, 0},
 		{ilkMethod, []string{"rdi+", "rsi+"}, 2},
 		{checkedMethod, []string{"0x10]", "0x30]", "0x08]", "0x28]", "V0", "V4"}, 0},
 		{checkedMethod, []string{"0x08]", "0x0C]"}, 4},
@@ -144,6 +161,7 @@ func TestSavedListingsAreTheSame(t *testing.T) {
 		for _, edit := range [][]string{
 			{"\n", "\r\n"}, {"\n", "\r"}, {"\n", "\r\r\n"}, {"\n", " \t\n"}, {"\t", "    "},
 			{"two  ", "two  ", "   ", "\t", "  ", "\t"}, {" ", "\u00A0"}, {" ", "\u202F"},
+			{"\n", "\x1b[0m\n\x1b[1;32m", ",", "\x1b(B\x1b[m,\x1b[K"},
 		} {
 			r := compareTexts(text, "\uFEFF"+strings.NewReplacer(edit...).Replace(text), compare.Options{})
 			if got := rows(r); r.Differs() || !slices.Equal(got, want) {
@@ -177,14 +195,49 @@ func TestPairing(t *testing.T) {
 		{a + a2, a2 + a, compare.Options{}, []string{"T:A() (Tier1) same 20 20"}},
 		{a, a + a, compare.Options{}, []string{"T:A() (Tier1) changed 10 20"}},
 		{"", a, compare.Options{}, []string{"T:A() (Tier1) added 0 10"}},
-		{"one\n" + a, "two\n" + a, compare.Options{}, []string{"T:A() (Tier1) same 10 10"}},
-		{"one\n" + a, "two\n" + a, compare.Options{Raw: true}, []string{"T:A() (Tier1) same 10 10", "(between listings) (text) changed 0 0"}},
+		{"one\n" + a, "two\n" + a, compare.Options{}, []string{"T:A() (Tier1) same 10 10", "(between listings) (text) changed 0 0"}},
+		{"one\n" + a, a + "\none\n", compare.Options{}, []string{"T:A() (Tier1) same 10 10"}},
+		{"one\n" + a, "two\n" + a, compare.Options{Wants: func(string) bool { return true }}, []string{"T:A() (Tier1) same 10 10"}},
+		{"one\n" + c2Method, c2Method, compare.Options{}, []string{"p.T::m(I)I (C2) same 23 23", "(between listings) (text) removed 0 0"}},
+		{a + b, b + a, compare.Options{Raw: true}, []string{"T:A() (Tier1) same 10 10", "T:B() (Tier1) same 10 10", "(file) (text) changed 0 0"}},
+		{a, b, compare.Options{}, []string{"T:A() → T:B() (Tier1) changed 10 10"}},
+		{a, strings.Replace(a, "Tier1", "Tier0", 1), compare.Options{}, []string{"T:A() (Tier1 → Tier0) changed 10 10"}},
+		{a + b, c + a, compare.Options{Pairs: [][2]string{{"B", "C (tier1)"}}}, []string{"T:A() (Tier1) same 10 10", "T:B() → T:C() (Tier1) changed 10 10"}},
+		{a + b, a + b, compare.Options{Pairs: [][2]string{{"A", "T:B() (Tier1)"}}}, []string{"T:A() → T:B() (Tier1) changed 10 10", "T:B() (Tier1) removed 10 0", "T:A() (Tier1) added 0 10"}},
 		{"words\n", a, compare.Options{}, []string{"(file) (text) changed 0 0"}},
 		{"a b\r\n", "\uFEFFa\u00A0b\n", compare.Options{}, []string{"(file) (text) same 0 0"}},
 		{b + checkedMethod, ilkMethod, compare.Options{}, []string{"T:B() (Tier1) removed 10 0", "T:M(int):int (FullOpts → opt) changed 11 12"}},
 	} {
 		if got := rows(compareTexts(test.base, test.new, test.opts)); !slices.Equal(got, test.want) {
 			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
+
+func TestNothingUnreadCountsAsEqual(t *testing.T) {
+	const prose = "It opens with `; Assembly listing for method NAME (TIER)`, and ends with `; Total bytes of code N`.\n"
+	cut := checkedMethod[:strings.Index(checkedMethod, "G_M1_IG03")]
+	for _, test := range []struct {
+		base, new string
+		raw       bool
+		want      string
+	}{
+		{prose + "one\n", prose + "two\n", false, "1 file changed, 0 added, 0 removed, 0 the same."},
+		{"Freq: one\nB1: a <- x\n", "Freq: two\nB1: a <- y\n", false, "1 file changed, 0 added, 0 removed, 0 the same."},
+		{c2Method, strings.Replace(c2Method, " - name", "a word\n - name", 1), false, "1 method changed"},
+		{"one\n" + ilkMethod, "two\n" + ilkMethod, false, "0 methods changed, 0 added, 0 removed, 1 the same. Other text differs."},
+		{"a\n", "a", true, "1 file changed"},
+		{"a b\n", "a\u00A0b\n", true, "1 file changed"},
+		{ilkMethod, strings.Replace(ilkMethod, "ebx, ", "ebx,\u00A0", 1), true, "0 methods changed, 0 added, 0 removed, 1 the same. Other text differs."},
+		{"a\n", "a\r\n", true, "No change in 1 file. Not counted: a difference in line endings."},
+		{"a b\n", "a\u00A0b", false, "No change in 1 file. Not counted: a difference in no-break spaces or colour codes and the line break at the end."},
+		{"caf\xe9\n", "caf\xe8\n", false, "1 file changed"},
+		{cut, cut, false, "What is there of 1 method is the same. The size is unknown, with 2 listings cut off or interleaved."},
+		{cut, strings.ReplaceAll(cut, "bbWeight=8", "bbWeight=9"), false, "1 method changed, 0 added, 0 removed, 0 the same. The size is unknown"},
+	} {
+		r := compareTexts(test.base, test.new, compare.Options{Raw: test.raw})
+		if got := render.Headline(r); !strings.HasPrefix(got, test.want) || r.Differs() != (len(changes(r)) > 0) {
+			t.Errorf("%q and %q: got %s with the changes %q, want %s", test.base, test.new, got, changes(r), test.want)
 		}
 	}
 }
@@ -201,6 +254,8 @@ func TestSummary(t *testing.T) {
 		{checkedMethod, []string{"dec ", "inc "}, `"dec edi" becomes "inc edi".`},
 		{checkedMethod, []string{"dec      edi", "mov dword ptr [rbp-0x04], edi"}, "to the frame go from 0 to 1"},
 		{checkedMethod, []string{"dec      edi", "call [N.T:F(int)]\ncall [N.T:F(long)]\ntail.jmp [N.T:G()]"}, "It gains a call to N.T:F(int), a call to N.T:F(long) and a call to T:G."},
+		{strings.Replace(ilkMethod, "T:count", "T:count; INL01 IL_0002 at U.cs:3 < T.cs:9", 1), []string{"lea ", "add "}, "The changed code is from U.cs:3 < T.cs:9."},
+		{ilkMethod, []string{"ret", "call [r14+0x40] ; trap: class never seen | T:M IL_0003"}, "Uncommon traps for class never seen go from 0 to 1."},
 		{c2Method, []string{"unstable_if", "null_check"}, "Uncommon traps for null_check go from 0 to 1."},
 	} {
 		r := compareTexts(test.text, strings.NewReplacer(test.edit...).Replace(test.text), compare.Options{})

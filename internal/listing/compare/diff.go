@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/ilk/ilk/internal/listing/read"
@@ -31,15 +32,25 @@ type Row struct {
 // Diff is two listings, aligned. A side that is missing has no lines.
 type Diff struct {
 	Base, New *read.Body
-	// Rows has every line of both sides, in order.
+	// Rows has every line of both sides, in order, but for the gaps in the text between listings.
 	Rows []Row
 
 	base, new side
 	verbatim  bool
+	// swapped is set while the sides are not in the order in which they were aligned.
+	swapped bool
 }
 
 // Diff aligns the lines of a pair. It may be called from several goroutines.
-func (r *Result) Diff(p Pair) *Diff {
+func (r *Result) Diff(p Pair) *Diff { return diff(p, r.opts.Raw || p.verbatim) }
+
+func diff(p Pair, raw bool) *Diff {
+	// Ties are broken by side. Aligning in one fixed order makes the diff of a swapped pair a mirror image.
+	if p.Base != nil && p.New != nil && p.Base.Text > p.New.Text {
+		d := diff(Pair{Base: p.New, New: p.Base}, raw)
+		d.Swap()
+		return d
+	}
 	d, ok := spare.Get().(*Diff)
 	if !ok {
 		d = &Diff{Base: new(read.Body), New: new(read.Body)}
@@ -53,7 +64,7 @@ func (r *Result) Diff(p Pair) *Diff {
 	}
 	load(d.Base, p.Base, p.New)
 	load(d.New, p.New, p.Base)
-	d.verbatim = r.raw || d.Base.Format == read.Text || p.Base == nil || p.New == nil
+	d.verbatim, d.swapped = raw || d.Base.Format == read.Text || p.Base == nil || p.New == nil, false
 	if d.verbatim {
 		d.base.readVerbatim()
 		d.new.readVerbatim()
@@ -66,6 +77,14 @@ func (r *Result) Diff(p Pair) *Diff {
 		d.layOut(d.matchCode())
 	}
 	return d
+}
+
+// Swap exchanges the sides.
+func (d *Diff) Swap() {
+	d.Base, d.New, d.base, d.new, d.swapped = d.New, d.Base, d.new, d.base, !d.swapped
+	for i, row := range d.Rows {
+		d.Rows[i] = Row{row.New, row.Base, [...]Op{Equal, Cosmetic, Replace, Insert, Delete}[row.Op]}
+	}
 }
 
 var spare sync.Pool
@@ -89,7 +108,9 @@ func (d *Diff) layOut(matches []match) {
 			if next.New < to.New {
 				row.New, next.New = next.New, next.New+1
 			}
-			d.addRow(row)
+			if a.Format != read.Text {
+				d.addRow(row)
+			}
 		}
 	}
 	add := func(i, j int32, op Op) {
@@ -118,7 +139,7 @@ func (d *Diff) layOut(matches []match) {
 	}
 	var alike aligner
 	gaps(whole(a.lines, b.lines), matches, func(g gap) {
-		gaps(g, d.alignMnemonics(&alike, g), inOrder, func(m match) { add(m.a, m.b, Replace) })
+		gaps(g, d.alignChanged(&alike, g), inOrder, func(m match) { add(m.a, m.b, Replace) })
 	}, func(m match) { add(m.a, m.b, Cosmetic) })
 	catchUp(Row{Base: len(a.Lines), New: len(b.Lines)})
 }
@@ -130,9 +151,12 @@ func (d *Diff) addRow(row Row) {
 	d.Rows = append(d.Rows, row)
 }
 
-// alignMnemonics chooses which changed lines stand side by side.
-func (d *Diff) alignMnemonics(x *aligner, g gap) []match {
-	if d.verbatim || g.to.a-g.from.a == g.to.b-g.from.b {
+// alignChanged chooses which changed lines stand side by side: those with words in common or, in code, with one mnemonic.
+func (d *Diff) alignChanged(x *aligner, g gap) []match {
+	if d.verbatim {
+		return d.alignSimilar(g)
+	}
+	if g.to.a-g.from.a == g.to.b-g.from.b {
 		return nil
 	}
 	if x.a == nil {
@@ -186,8 +210,16 @@ func (d *Diff) Words(row Row) (base, new []Span) {
 	if row.Op != Replace {
 		return nil, nil
 	}
-	aSpans, aKeys := d.keyedWords(&d.base, row.Base)
-	bSpans, bKeys := d.keyedWords(&d.new, row.New)
+	if d.swapped {
+		new, base = d.changedWords(&d.new, &d.base, row.New, row.Base)
+		return base, new
+	}
+	return d.changedWords(&d.base, &d.new, row.Base, row.New)
+}
+
+func (d *Diff) changedWords(a, b *side, aLine, bLine int) (base, new []Span) {
+	aSpans, aKeys := d.keyedWords(a, aLine)
+	bSpans, bKeys := d.keyedWords(b, bLine)
 	x := aligner{a: aKeys, b: bKeys}
 	x.align(whole(aKeys, bKeys))
 	gaps(whole(aKeys, bKeys), x.matches, func(g gap) {
@@ -226,8 +258,12 @@ func (d *Diff) keyedWords(s *side, line int) (spans []Span, keys []uint64) {
 	return spans, keys
 }
 
-// BlockPairs returns, for each block of the new side, its block in the base, or -1.
-func (d *Diff) BlockPairs() []int {
+// blockPairs returns, for each block of the new side, its block in the base, or -1.
+func (d *Diff) blockPairs() []int {
+	if d.verbatim { // labels that were renamed are not aligned
+		d = diff(Pair{Base: d.Base.Listing, New: d.New.Listing}, false)
+		defer d.Release()
+	}
 	pairs := make([]int, len(d.New.Blocks))
 	for i := range pairs {
 		pairs[i] = -1
@@ -241,3 +277,25 @@ func (d *Diff) BlockPairs() []int {
 	}
 	return pairs
 }
+
+// Sources returns the places in the source that the changed instructions among some rows came from.
+func (d *Diff) Sources(rows []Row) (places []string) {
+	for _, row := range rows {
+		b, line := d.New, row.New
+		if line < 0 {
+			b, line = d.Base, row.Base
+		}
+		if !row.Op.IsChange() || len(places) > mostPlaces {
+			continue
+		}
+		if place := b.SourceOf(line); place != "" && !slices.Contains(places, place) {
+			places = append(places, place)
+		}
+	}
+	if len(places) > mostPlaces {
+		places[mostPlaces] = "elsewhere"
+	}
+	return places
+}
+
+const mostPlaces = 4

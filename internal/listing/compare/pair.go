@@ -1,25 +1,30 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ilk/ilk/internal/listing"
 	"github.com/ilk/ilk/internal/listing/read"
 )
 
-// group is the listings of one name and tier.
+// group is the listings of one name and tier, or those of two that have been joined.
 type group struct {
-	name, tier string
-	base, new  []*read.Listing
+	name, tier, newName, newTier string
+	base, new                    []*read.Listing
 }
 
-func groupListings(base, new []*read.Listing) (groups []*group) {
+// groups may have members that joining has left empty.
+type groups []*group
+
+func groupListings(base, new []*read.Listing) (all groups) {
 	index := make(map[[2]string]*group, len(base))
 	of := func(l *read.Listing) *group {
 		key := [2]string{l.Name, l.Tier}
 		if index[key] == nil {
-			index[key] = &group{name: l.Name, tier: l.Tier}
-			groups = append(groups, index[key])
+			index[key] = &group{name: l.Name, tier: l.Tier, newName: l.Name, newTier: l.Tier}
+			all = append(all, index[key])
 		}
 		return index[key]
 	}
@@ -31,42 +36,89 @@ func groupListings(base, new []*read.Listing) (groups []*group) {
 		g := of(l)
 		g.new = append(g.new, l)
 	}
-	return groups
+	return all
+}
+
+// code returns the groups that have listings, and not plain text.
+func (all groups) code() groups {
+	return slices.DeleteFunc(slices.Clone(all), func(g *group) bool { return len(g.base)+len(g.new) == 0 || g.any().Format == read.Text })
+}
+
+// joinNamed makes a pair that the user chose. What either was paired with before is left alone on its side.
+func (all *groups) joinNamed(pair [2]string) error {
+	base, err := all.named(pair[0], "the base", func(g *group) []*read.Listing { return g.base })
+	if err != nil {
+		return err
+	}
+	new, err := all.named(pair[1], "the new side", func(g *group) []*read.Listing { return g.new })
+	if err != nil || base == new {
+		return err
+	}
+	if len(base.new) > 0 {
+		*all = append(*all, &group{base.newName, base.newTier, base.newName, base.newTier, nil, base.new})
+	}
+	base.join(new)
+	return nil
+}
+
+func (all groups) named(text, side string, listings func(*group) []*read.Listing) (*group, error) {
+	name, tier := read.SplitTitle(text)
+	pattern := listing.ParsePattern(name)
+	var found groups
+	for _, g := range all.code() {
+		if len(listings(g)) == 0 {
+			continue
+		}
+		l := listings(g)[0]
+		if l.Title() == text {
+			return g, nil
+		}
+		if pattern.Matches(l.Name) && (tier == "" || strings.EqualFold(tier, l.Tier)) {
+			found = append(found, g)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, fmt.Errorf("%s has no method %s to pair", side, text)
+	case 1:
+		return found[0], nil
+	}
+	return nil, fmt.Errorf("%s has %d methods that match %s, such as %s and %s", side, len(found), text, listings(found[0])[0].Title(), listings(found[1])[0].Title())
 }
 
 // joinCompilers pairs the listings that two compilers made of one method, which
 // have different tiers and may spell its signature differently.
-func joinCompilers(groups []*group) []*group {
-	formats := map[read.Format]bool{}
-	for _, g := range groups {
-		formats[g.any().Format] = true
-	}
-	if delete(formats, read.Text); len(formats) < 2 {
-		return groups
-	}
+func (all groups) joinCompilers() {
 	stem := func(g *group) string { name, _, _ := strings.Cut(g.name, "("); return name }
 	for _, key := range []func(*group) string{
 		func(g *group) string { return g.name + g.level() },
 		func(g *group) string { return stem(g) + g.level() },
 		stem,
 	} {
-		waiting := map[string][]*group{}
-		for _, g := range slices.Backward(groups) { // the last compilation is the best
+		waiting, code := map[string][]*group{}, all.code()
+		slices.Reverse(code) // the last compilation is the best
+		for _, g := range code {
 			if len(g.base) == 0 {
 				waiting[key(g)] = append(waiting[key(g)], g)
 			}
 		}
-		for _, g := range slices.Backward(groups) {
-			if others := waiting[key(g)]; len(g.new) == 0 && len(g.base) > 0 && len(others) > 0 && g.join(others[0]) {
+		for _, g := range code {
+			if len(g.new) > 0 || len(g.base) == 0 {
+				continue
+			}
+			if others := waiting[key(g)]; len(others) > 0 && g.any().Format != others[0].any().Format {
+				g.join(others[0])
 				waiting[key(g)] = others[1:]
 			}
 		}
-		groups = slices.DeleteFunc(groups, func(g *group) bool { return len(g.base)+len(g.new) == 0 })
 	}
-	if len(groups) == 2 && len(groups[0].new) == 0 && len(groups[1].base) == 0 && groups[0].join(groups[1]) {
-		return groups[:1]
+}
+
+// joinOnlyTwo pairs the methods of two sides that have one each, whatever they are called.
+func (all groups) joinOnlyTwo() {
+	if code := all.code(); len(code) == 2 && len(code[0].new) == 0 && len(code[1].base) == 0 {
+		code[0].join(code[1])
 	}
-	return groups
 }
 
 func (g *group) any() *read.Listing {
@@ -87,14 +139,10 @@ func (g *group) level() string {
 	return " optimized"
 }
 
-func (g *group) join(other *group) bool {
-	a, b := g.any().Format, other.any().Format
-	if a == b || a == read.Text || b == read.Text {
-		return false
-	}
-	g.tier += " → " + other.tier
-	g.new, other.new = other.new, nil
-	return true
+// join gives g the new side of other.
+func (g *group) join(other *group) {
+	g.newName, g.newTier, g.new = other.newName, other.newTier, other.new
+	other.newName, other.newTier, other.new = other.name, other.tier, nil
 }
 
 // pairs matches the listings of a method that was compiled more than once: by

@@ -143,7 +143,7 @@ var generated = rapid.Custom(func(t *rapid.T) string {
 			a, b := register.Draw(t, "a"), register.Draw(t, "b")
 			lines = append(lines, rapid.SampledFrom([]string{
 				"sub " + a + ", " + b, "imul " + a + ", " + b + ", 7", "add " + a + ", " + slot(), "mov " + slot() + ", " + a,
-				"cmp " + a + ", " + b, "jl " + label(), "mov " + a + ", 0x7F1234560018", "mov " + a + ", 0x7F1234560F20",
+				"cmp " + a + ", " + b, "jl " + label(), "mov " + a + ", 0x7F1234560018 ; T", "mov " + a + ", 0x7F1234560F20 ; U",
 				"xor " + a + ", qword ptr [reloc @RWD00]", "lea " + a + ", [reloc @RWD08]", "call [T:F(int)]",
 			}).Draw(t, "instruction"))
 		}

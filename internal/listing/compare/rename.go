@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ilk/ilk/internal/listing/read"
 )
@@ -10,6 +11,7 @@ import (
 // matchCode returns the pairs of lines that are the same but for renaming.
 func (d *Diff) matchCode() []match {
 	a, b := &d.base, &d.new
+	d.pinUnmovedAddresses()
 	candidates := d.alignShapes()
 	d.elect(candidates)
 	candidates = slices.DeleteFunc(candidates, func(m match) bool { return !d.agree(m) })
@@ -27,6 +29,23 @@ func (d *Diff) matchCode() []match {
 		x.align(g)
 	}, x.add)
 	return x.matches
+}
+
+// pinUnmovedAddresses looks for a page that both sides have an address in. Outside Windows all of
+// RyuJIT's pages move from run to run, so if one has not, a change of address is no accident.
+func (d *Diff) pinUnmovedAddresses() {
+	a, b := &d.base, &d.new
+	if a.Format != read.RyuJIT || strings.Contains(a.Machine, "Windows") {
+		return
+	}
+	slices.Sort(a.pages)
+	slices.Sort(b.pages)
+	if shared(a.pages, b.pages) == 0 {
+		return
+	}
+	for i := range a.names {
+		a.names[i].pinned = a.names[i].pinned || a.names[i].address
+	}
 }
 
 // alignShapes pairs the blocks whose shapes are unique, then the lines between them.

@@ -60,8 +60,20 @@ func TestCheckedPair(t *testing.T) {
 	if lines := changes(r); len(lines) > 100 {
 		t.Errorf("%d changed lines:\n%s", len(lines), strings.Join(lines, "\n"))
 	}
-	if n := len(changes(compareTexts(base, new, compare.Options{Raw: true}))); n < 595 || n > 640 {
+	raw := compareTexts(base, new, compare.Options{Raw: true})
+	if said := raw.Diff(raw.Methods[0].Pairs[0]).Summary(); !strings.HasSuffix(summary, said[len(said)-1]) {
+		t.Errorf("raw, the summary ends with: %s", said[len(said)-1])
+	}
+	if n := len(changes(raw)); n < 595 || n > 640 {
 		t.Errorf("%d raw changed lines, where a minimal diff has 595", n)
+	}
+}
+
+func TestProseAboutListings(t *testing.T) {
+	text := sample(t, "README.md")
+	r := compareTexts(text, strings.Replace(text, "What it is", "What it was", 1), compare.Options{})
+	if len(changes(r)) != 2 || r.Base.Listings != 0 || len(r.Warnings) != 0 {
+		t.Errorf("got %q, with %d listings and the warnings %v", changes(r), r.Base.Listings, r.Warnings)
 	}
 }
 

@@ -27,13 +27,15 @@ type name struct {
 	read   bool
 	// edited is set if a line that the other side lacks has the name.
 	edited bool
+	// address is set if it is known to be one.
+	address bool
 }
 
 // word is a token with its name, or with literal or wildcard in place of one.
 type word struct {
 	read.Token
 	name   int32
-	within int32 // a slot's offset in its variable
+	within int32 // a slot's offset in its variable, or an address's in its four bytes
 }
 
 const (
@@ -51,6 +53,7 @@ type side struct {
 	words  []word
 	starts []int32 // in words, by line, and one more
 	names  []name
+	pages  []uint64 // that its addresses are in
 
 	// These are here only so that their memory is used again.
 	spelled map[string]int32
@@ -62,14 +65,16 @@ func (s *side) wordsOf(line int32) []word { return s.words[s.starts[line]:s.star
 
 // readVerbatim prepares for a comparison of the lines as they are written.
 func (s *side) readVerbatim() {
-	s.lines, s.shapes = make([]int32, len(s.Lines)), make([]uint64, len(s.Lines))
+	s.lines, s.shapes = s.lines[:0], s.shapes[:0]
 	for i := range s.Lines {
-		s.lines[i], s.shapes[i] = int32(i), hash(s.Lines[i].Text)
+		if l := &s.Lines[i]; l.Kind != read.Noise || s.Format != read.Text {
+			s.lines, s.shapes = append(s.lines, int32(i)), append(s.shapes, hash(l.Text))
+		}
 	}
 }
 
 func (s *side) readCode() {
-	s.words, s.starts, s.lines, s.names = s.words[:0], s.starts[:0], s.lines[:0], s.names[:0]
+	s.words, s.starts, s.lines, s.names, s.pages = s.words[:0], s.starts[:0], s.lines[:0], s.names[:0], s.pages[:0]
 	if clear(s.spelled); s.spelled == nil {
 		s.spelled = map[string]int32{}
 	}
@@ -105,6 +110,9 @@ func (s *side) readCode() {
 					spelled[text] = id
 				}
 				w.name = id
+				if t.Kind == read.Address && !s.IsCookie(i, *t) {
+					s.judgeAddress(i, w)
+				}
 			}
 		}
 	}
@@ -116,6 +124,22 @@ func (s *side) readCode() {
 	s.shapes = s.shapes[:0]
 	for _, line := range s.lines {
 		s.shapes = append(s.shapes, s.shapeOf(line))
+	}
+}
+
+// judgeAddress pins a number that only looks like an address. A real one keeps its alignment from run to run.
+func (s *side) judgeAddress(line int, w *word) {
+	n := &s.names[w.name]
+	n.address = !n.pinned && s.IsAddress(line, w.Token)
+	n.pinned = !n.address
+	if s.Format != read.RyuJIT {
+		return
+	}
+	const pageBytes = 4096
+	value := s.Value(line, w.Token)
+	w.within = int32(value % 4)
+	if n.address {
+		s.pages = append(s.pages, value/pageBytes)
 	}
 }
 

@@ -54,14 +54,16 @@ func isSpill(l *read.Line, tokens []read.Token) bool {
 func (d *Diff) Summary() []string {
 	a, b := d.Base, d.New
 	switch {
+	case d.ChangedLines() == 0 && a.Broken && b.Broken:
+		return []string{"The listing is cut off or interleaved on both sides. What is there is the same, and the rest is unknown."}
 	case d.ChangedLines() == 0 && a.Metrics == b.Metrics:
 		return nil
 	case a.Format == read.Text:
-		return []string{d.countLines()}
+		return append([]string{d.countLines()}, d.describeForm()...)
 	case len(a.Lines) == 0:
-		return []string{fmt.Sprintf("Only the new side has this listing, of %s.", Plural(b.Metrics.Bytes(), "byte"))}
+		return []string{"Only the new side has this listing, of " + sizeOf(b) + "."}
 	case len(b.Lines) == 0:
-		return []string{fmt.Sprintf("Only the base has this listing, of %s.", Plural(a.Metrics.Bytes(), "byte"))}
+		return []string{"Only the base has this listing, of " + sizeOf(a) + "."}
 	case a.Broken || b.Broken:
 		return []string{"The listing is cut off or interleaved, so its figures cannot be compared.", d.countLines()}
 	}
@@ -87,7 +89,26 @@ func (d *Diff) Summary() []string {
 	if score := d.describeScore(); score != "" {
 		said = append(said, score)
 	}
+	if places := d.Sources(d.Rows); places != nil {
+		said = append(said, "The changed code is from "+Series(places)+".")
+	}
 	return said
+}
+
+func sizeOf(b *read.Body) string {
+	if b.Broken {
+		return "unknown size"
+	}
+	return Plural(b.Metrics.Bytes(), "byte")
+}
+
+// describeForm points out changes to a text that cannot be seen in its lines.
+func (d *Diff) describeForm() []string {
+	a, b := d.Base, d.New
+	if differences := formDifferences(a.File, b.File); differences != nil && a.Text != "" && b.Text != "" {
+		return []string{"The files differ in " + Series(differences) + "."}
+	}
+	return nil
 }
 
 func (d *Diff) countLines() string {
@@ -186,6 +207,11 @@ func list(items []string) string {
 	if len(items) > most+1 {
 		items = append(items[:most:most], fmt.Sprintf("calls to %d other methods", len(items)-most))
 	}
+	return Series(items)
+}
+
+// Series joins items with commas and "and".
+func Series(items []string) string {
 	if last := len(items) - 1; last > 0 {
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}
@@ -238,7 +264,7 @@ func (d *Diff) describeScore() string {
 	}
 	said := fmt.Sprintf("PerfScore goes from %.2f to %.2f", from, to)
 	reweighting := 0.0
-	for n, old := range d.BlockPairs() {
+	for n, old := range d.blockPairs() {
 		if old < 0 {
 			continue
 		}

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -119,6 +120,12 @@ func (b *Body) Read(l *Listing) {
 		b.readRyuJIT()
 	case C2:
 		b.readC2()
+	case Text:
+		for i := range b.Lines {
+			if l.outside && isFiller(b.Lines[i].Text) {
+				b.Lines[i].Kind = Noise
+			}
+		}
 	}
 }
 
@@ -129,6 +136,22 @@ func (b *Body) BlockNamed(label string) int {
 	}
 	return -1
 }
+
+// SourceOf returns the file and line that an instruction of ilk's came from, through any inlined calls, or "".
+func (b *Body) SourceOf(line int) string {
+	if b.Format != Ilk || b.Lines[line].Kind != InstructionLine {
+		return ""
+	}
+	for ; line >= 0 && b.Lines[line].Block >= 0; line-- {
+		l := &b.Lines[line]
+		if m := origin.FindStringSubmatch(l.Text[l.End:]); m != nil {
+			return m[1]
+		}
+	}
+	return ""
+}
+
+var origin = regexp.MustCompile(`; (?:INL\d+ )?IL_[0-9a-f]+(?: at ([^;]+))?`)
 
 // HotPath returns the blocks that are met by going from the entry to the
 // heaviest successor that has not been met yet, for as long as there is one.

@@ -1,6 +1,8 @@
 package read
 
 import (
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,8 +18,11 @@ func (f *File) indexC2() {
 	}
 	for start := 0; start < len(text); {
 		end := nextMethodC2(text, start+1)
+		if !strings.HasPrefix(text[start:], methodMark) {
+			start += startOfCodeC2(text[start:end])
+		}
 		l := &Listing{File: f, Format: C2, Tier: "C2", Text: text[start:end], Offset: start, Line: lines.at(start)}
-		if b := l.Body(); len(b.Blocks) > 0 {
+		if b := l.Body(); len(b.Blocks) > 0 && slices.ContainsFunc(b.Lines, func(l Line) bool { return l.Kind == InstructionLine && l.Block >= 0 }) {
 			b.finishC2()
 			f.Listings = append(f.Listings, l)
 		}
@@ -25,11 +30,22 @@ func (f *File) indexC2() {
 	}
 }
 
+const methodMark = "{method}"
+
+// startOfCodeC2 finds the first block of a listing that was copied without its head.
+func startOfCodeC2(text string) int {
+	if found := firstBlockC2.FindStringIndex(text); found != nil {
+		return found[0]
+	}
+	return len(text)
+}
+
+var firstBlockC2 = regexp.MustCompile(`(?m)^[0-9a-f]{3,}[ \t]+[BN]\d+: .*<-.*Freq: `)
+
 // nextMethodC2 finds the line that heads a listing. Other lines go on after the same word.
 func nextMethodC2(text string, from int) int {
-	const mark = "{method}"
-	for at := find(text, mark, from); at < len(text); at = find(text, mark, at+1) {
-		if strings.HasPrefix(text[skipBlanks(text, at+len(mark)):], "\n") {
+	for at := find(text, methodMark, from); at < len(text); at = find(text, methodMark, at+1) {
+		if strings.HasPrefix(text[skipBlanks(text, at+len(methodMark)):], "\n") {
 			return at
 		}
 	}
@@ -63,14 +79,12 @@ func (b *Body) finishC2() {
 
 	for n, block := range b.Blocks {
 		if b.BlockNamed(block.Label) != n {
-			b.Broken = true
-			b.File.warn(b.Line+block.First, "a second block %s in the listing of %s: two listings are interleaved", block.Label, b.Name)
+			b.damage(b.Line+block.First, "a second block %s in the listing of %s: two listings are interleaved", block.Label, b.Name)
 			return
 		}
 		for _, label := range successorsC2(&b.Lines[block.First]) {
 			if b.BlockNamed(label) < 0 {
-				b.Broken = true
-				b.File.warn(b.Line+b.Blocks[len(b.Blocks)-1].End-1, "the listing of %s, from line %d, is cut off: it has no block %s", b.Name, b.Line, label)
+				b.damage(b.Line+b.Blocks[len(b.Blocks)-1].End-1, "the listing of %s, from line %d, is cut off: it has no block %s", b.Name, b.Line, label)
 				return
 			}
 		}
@@ -92,7 +106,7 @@ func (b *Body) readC2() {
 		code := l.Code()
 		label, rest, _ := strings.Cut(code, ":")
 		switch {
-		case isBlockC2(label) && strings.Contains(rest, "<-"):
+		case placed && isBlockC2(label) && strings.Contains(rest, "<-"):
 			l.Kind = LabelLine
 			b.openBlock(label, i)
 			b.Blocks[len(b.Blocks)-1].Weight, _ = numberAfter(rest, "Freq:")
@@ -101,9 +115,9 @@ func (b *Body) readC2() {
 		case strings.Contains(code, "Framesize:"):
 			size, _ := numberAfter(code, "Framesize:")
 			l.Kind, b.FrameBytes = CommentLine, int(size)
-		case offset < 0, code == "", strings.Contains(rest, "Freq:"):
+		case code == "", offset < 0 && strings.IndexByte("-#{", code[0]) >= 0, placed && code[0] == 'N' && strings.Contains(rest, "Freq:"):
 			l.Kind = Noise
-		case code[0] == '#', strings.HasPrefix(code, "AllocatedObj("), strings.HasPrefix(code, "OopMap"):
+		case offset < 0, code[0] == '#', strings.HasPrefix(code, "AllocatedObj("), strings.HasPrefix(code, "OopMap"):
 			l.Kind = CommentLine
 		default:
 			l.readInstructionC2()

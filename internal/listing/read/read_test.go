@@ -1,6 +1,7 @@
 package read_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -223,7 +224,7 @@ func FuzzListing(f *testing.F) {
 
 func checkReading(t *testing.T, text string) {
 	f := read.Parse("f", text)
-	for _, l := range append(f.Listings, f.Plain(), f.Outside()) {
+	for _, l := range append(f.Listings, f.Plain(false), cmp.Or(f.Outside(), f.Plain(true))) {
 		b := l.Body()
 		for i, line := range b.Lines {
 			at := line.Start
@@ -232,6 +233,9 @@ func checkReading(t *testing.T, text string) {
 					t.Fatalf("token %+v is out of place in %q", token, line.Text)
 				}
 				at = token.End
+				if token.Kind == read.Address {
+					b.IsAddress(i, token)
+				}
 			}
 		}
 		if len(b.HotPath()) > len(b.Blocks) {

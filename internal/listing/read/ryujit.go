@@ -1,6 +1,11 @@
 package read
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/ilk/ilk/internal/listing"
+)
 
 const (
 	headerMark = "; Assembly listing for method "
@@ -16,7 +21,7 @@ func (f *File) indexRyuJIT() {
 		for at := from; ; at++ {
 			if at = find(text, mark[2:], at); at == len(text) {
 				return at
-			} else if at-2 >= from && text[at-2] == ';' {
+			} else if at-2 >= from && text[at-2] == ';' && !isQuoted(text, at-2, mark) {
 				return at - 2
 			}
 		}
@@ -35,21 +40,37 @@ func (f *File) indexRyuJIT() {
 			footer = seek(footerMark, footer+1)
 			continue
 		}
-		l.Text, l.Broken = text[l.Offset:header], true
+		l.Text = text[l.Offset:header]
 		if header == len(text) {
-			f.warn(lines.at(header-1), "the listing of %s, from line %d, is cut off", l.Title(), l.Line)
+			l.damage(lines.at(header-1), "the listing of %s, from line %d, is cut off", l.Title(), l.Line)
 		} else {
-			f.warn(lines.at(header), "another listing starts inside that of %s, from line %d: they are interleaved, or it is cut off", l.Title(), l.Line)
+			l.damage(lines.at(header), "another listing starts inside that of %s, from line %d: they are interleaved, or it is cut off", l.Title(), l.Line)
 		}
 	}
 }
 
+// isQuoted reports whether prose only speaks of the mark at an offset. A real one starts its line,
+// unless the program's own output left a line open; and then its end is that of the line.
+func isQuoted(text string, at int, mark string) bool {
+	start := at
+	for start > 0 && isBlank(text[start-1]) {
+		start--
+	}
+	if start == 0 || text[start-1] == '\n' {
+		return false
+	}
+	rest, next := lineAt(text, at+len(mark))
+	if mark == footerMark {
+		size, _, _ := strings.Cut(rest, ", prolog size ")
+		return !all(strings.TrimSpace(size), isDigit)
+	}
+	return !strings.HasPrefix(text[next:], "; Emitting ")
+}
+
 func (f *File) open(header, line int) *Listing {
 	title, next := lineAt(f.Text, header+len(headerMark))
-	l := &Listing{File: f, Format: RyuJIT, Name: strings.TrimSpace(title), Offset: header, Line: line}
-	if i := strings.LastIndex(l.Name, " ("); i >= 0 && strings.HasSuffix(l.Name, ")") {
-		l.Name, l.Tier = l.Name[:i], l.Name[i+2:len(l.Name)-1]
-	}
+	l := &Listing{File: f, Format: RyuJIT, Offset: header, Line: line}
+	l.Name, l.Tier = SplitTitle(strings.TrimSpace(title))
 	if second, _ := lineAt(f.Text, next); strings.Contains(second, "; Emitting code for ") {
 		l.Format = Ilk
 	}
@@ -64,7 +85,7 @@ func (l *Listing) close(footer, limit int, lines *lineCounter) {
 	last, end := lineAt(text, footer)
 	for end < limit {
 		line, next := lineAt(text, end)
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "; ====") {
+		if line = strings.TrimSpace(line); line != "" && !isRule(line) {
 			break
 		}
 		end = next
@@ -85,15 +106,16 @@ func (l *Listing) close(footer, limit int, lines *lineCounter) {
 	second := find(text[:footer], entryMark, min(find(text[:footer], entryMark, l.Offset)+1, footer))
 	switch title = strings.TrimSpace(title); {
 	case second < footer:
-		l.Broken = true
-		f.warn(lines.at(second), "a second first block in the listing of %s, from line %d: two listings are interleaved", l.Title(), l.Line)
+		l.damage(lines.at(second), "a second first block in the listing of %s, from line %d: two listings are interleaved", l.Title(), l.Line)
 	case !m.Has(CodeSize), end == len(f.Text) && !strings.HasSuffix(text, "\n") && !named && strings.Contains(l.Text, "bbWeight="):
-		l.Broken, l.Metrics = true, Metrics{}
-		f.warn(lines.at(footer), "the listing of %s, from line %d, is cut off", l.Title(), l.Line)
+		l.damage(lines.at(footer), "the listing of %s, from line %d, is cut off", l.Title(), l.Line)
 	case named && !strings.HasPrefix(title, l.Name) && !strings.HasPrefix(l.Name, title):
-		l.Broken = true
-		f.warn(lines.at(footer), "the listing of %s, from line %d, ends as that of %s: they are interleaved", l.Title(), l.Line, title)
+		l.damage(lines.at(footer), "the listing of %s, from line %d, ends as that of %s: they are interleaved", l.Title(), l.Line, title)
 	}
+}
+
+func isRule(line string) bool {
+	return strings.HasPrefix(line, "; ====") && strings.Trim(line, "; =") == ""
 }
 
 func (l *Listing) takeFigures(figures string) {
@@ -121,7 +143,7 @@ func (b *Body) readRyuJIT() {
 		switch code := l.Code(); {
 		case code == "":
 			l.Kind = Noise
-		case strings.HasPrefix(code, ";;"):
+		case isStatistics(code), b.Format == Ilk && strings.HasPrefix(code, listing.SourceMark):
 			l.Kind = Noise
 			if !inData {
 				b.readStatistics(b.extendBlock(i), code)
@@ -131,7 +153,7 @@ func (b *Body) readRyuJIT() {
 			if b.readComment(i); !inData {
 				b.extendBlock(i)
 			}
-		case code[0] == 'G' && isCodeLabel(code[:find(code, ":", 0)]):
+		case code[0] == 'G' && isLabelLine(code):
 			// What follows is the offset, or liveness that the code implies.
 			l.Kind, inData = LabelLine, false
 			l.cutAt(":")
@@ -141,6 +163,7 @@ func (b *Body) readRyuJIT() {
 			l.Kind, inData = DataLine, true
 		default:
 			if b.Format == Ilk {
+				b.readTrap(code)
 				l.cutExplanation()
 			}
 			if l.readInstruction(); l.Flow == Call && strings.HasSuffix(l.Code(), "CORINFO_HELP_FAIL_FAST") {
@@ -150,6 +173,24 @@ func (b *Body) readRyuJIT() {
 		}
 	}
 	b.linkRyuJIT()
+}
+
+func isStatistics(code string) bool {
+	rest, ok := strings.CutPrefix(code, ";;")
+	rest = rest[skipBlanks(rest, 0):]
+	return ok && slices.ContainsFunc([]string{"size=", "bbWeight=", "offset=", "NOP compensation"}, func(start string) bool { return strings.HasPrefix(rest, start) })
+}
+
+func isLabelLine(code string) bool {
+	label, rest, _ := strings.Cut(code, ":")
+	rest = rest[skipBlanks(rest, 0):]
+	return isCodeLabel(label) && (rest == "" || rest[0] == ';')
+}
+
+func (b *Body) readTrap(code string) {
+	if _, rest, ok := strings.Cut(code, "; trap: "); ok && len(b.Blocks) > 0 && strings.HasPrefix(code, "call") {
+		b.Blocks[len(b.Blocks)-1].Trap = strings.TrimSpace(rest[:min(find(rest, "|", 0), find(rest, ";", 0))])
+	}
 }
 
 // cutExplanation drops the end of one of ilk's comments, which says where the
@@ -188,7 +229,7 @@ func (b *Body) readComment(i int) {
 	l.Kind = CommentLine
 	text := strings.TrimLeft(l.Code(), ";*# \t")
 	switch {
-	case text == "" || text[0] == '=':
+	case strings.Trim(text, "=") == "":
 		l.Kind = Noise
 	case strings.HasPrefix(l.Code(), footerMark):
 		l.cutAt("(MethodHash=")
@@ -197,7 +238,7 @@ func (b *Body) readComment(i int) {
 		b.readLocal(i, text)
 	case strings.HasPrefix(text, "Emitting "):
 		_, b.Machine, _ = strings.Cut(text, " for ")
-	case strings.HasPrefix(text, "INL"):
+	case b.Format == Ilk && len(text) > 3 && strings.HasPrefix(text, "INL") && isDigit(text[3]):
 		l.Kind = Noise // numbers and IL offsets shift; the calls and the count of inlinees tell the change
 	case text == "rbp based frame":
 		b.FramePointer = true
@@ -255,7 +296,7 @@ func (l *Line) readInstruction() {
 		l.Start += int32(len(word))
 		l.trim()
 	}
-	if strings.IndexByte(l.Code(), ';') >= 0 {
+	if at := strings.IndexByte(l.Code(), ';'); at >= 0 && isStatistics(l.Code()[at:]) {
 		l.cutAt(";;")
 	}
 	switch name := l.Mnemonic(); name {
@@ -340,5 +381,5 @@ func (b *Body) linkRyuJIT() {
 
 // throws reports whether a line is one of ilk's calls that do not return.
 func (b *Body) throws(l *Line) bool {
-	return b.Format == Ilk && l.Flow == Call && strings.Contains(l.Text, "; throw ")
+	return b.Format == Ilk && l.Flow == Call && (strings.Contains(l.Text, "; throw ") || strings.Contains(l.Text, "; trap: "))
 }

@@ -20,7 +20,7 @@ const (
 	Register
 	Label    // of a block or of data
 	Slot     // a place in the frame: the "rbp-0x10" of "[rbp-0x10]"
-	Address  // a number that changes from run to run
+	Address  // a number that may change from run to run: see [Body.IsAddress]
 	Variable // such as V07
 )
 
@@ -211,7 +211,7 @@ func (s *scanner) name(start, end int, machine bool) (Token, bool) {
 		return t, false
 	case strings.HasPrefix(word, "0x"):
 		t.Kind = Address
-		return t, word == s.cookie || s.isAddress(start, end)
+		return t, word == s.cookie || s.mayBeAddress(start, end)
 	case end < len(s.text) && (s.text[end] == ':' || s.text[end] == '/' || s.text[end] == '.' && s.Format != C2):
 		return t, false // the start of a longer name
 	}
@@ -257,29 +257,6 @@ func (s *scanner) slot(t *Token, start int) {
 			}
 		}
 	}
-}
-
-// isAddress tells an address from a constant, by where each runtime puts things.
-func (s *scanner) isAddress(start, end int) bool {
-	if end-start < len("0x10000") {
-		return false
-	}
-	n, err := strconv.ParseUint(s.text[start+2:end], 16, 47)
-	switch {
-	case err != nil || s.line.Kind == DataLine:
-		return false
-	case s.Format == C2:
-		return n > 0xFFFF && (start == 0 || s.text[start-1] != '#')
-	case s.Format == Ilk:
-		return n >= 1<<28 && (start > 0 && s.text[start-1] == '[' || strings.Contains(s.text[end:], "; "))
-	case n&0xFFFFFF == 0 || n&0xFFFFF == 0xFFFFF:
-		return false // a mask or a limit
-	case n >= 0x7000_0000_0000:
-		return true
-	}
-	// Windows puts heaps lower, and macOS everything; there only alignment is left to go by.
-	lower := strings.Contains(s.Machine, "Windows") && n >= 1<<40 || strings.Contains(s.Machine, "Apple") && n >= 1<<32
-	return lower && n%4 == 0 && n%1000 != 0
 }
 
 // comment reads the rest of the line. RyuJIT's comments quote strings, so only

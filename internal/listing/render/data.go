@@ -12,12 +12,15 @@ import (
 type jsonTotals struct {
 	Listings  int                `json:"listings"`
 	CodeBytes int                `json:"code_bytes"`
+	Damaged   int                `json:"damaged,omitempty"`
 	Metrics   map[string]float64 `json:"metrics,omitempty"`
 }
 
 type jsonMethod struct {
 	Name        string             `json:"name"`
+	NewName     string             `json:"new_name,omitempty"`
 	Tier        string             `json:"tier"`
+	Damaged     bool               `json:"damaged,omitempty"`
 	Status      compare.Status     `json:"status"`
 	BaseBytes   int                `json:"base_bytes"`
 	NewBytes    int                `json:"new_bytes"`
@@ -50,13 +53,18 @@ func JSON(w io.Writer, r *compare.Result, opts Options) error {
 		New      jsonTotals    `json:"new"`
 		Methods  []jsonMethod  `json:"methods"`
 		Warnings []jsonWarning `json:"warnings"`
+		Apart    []string      `json:"not_counted,omitempty"`
 	}{
-		jsonTotals{r.Base.Listings, r.Base.Bytes(), metrics(&r.Base)},
-		jsonTotals{r.New.Listings, r.New.Bytes(), metrics(&r.New)},
-		[]jsonMethod{}, []jsonWarning{},
+		jsonTotals{r.Base.Listings, r.Base.Bytes(), r.Base.Broken, metrics(&r.Base)},
+		jsonTotals{r.New.Listings, r.New.Bytes(), r.New.Broken, metrics(&r.New)},
+		[]jsonMethod{}, []jsonWarning{}, r.Apart,
 	}
 	for _, m := range r.Methods {
-		out.Methods = append(out.Methods, jsonMethod{m.Name, m.Tier, m.Status, m.Base.Bytes(), m.New.Bytes(), metrics(&m.Base), metrics(&m.New)})
+		row := jsonMethod{m.Name, "", m.Tiers(), !m.IsSound(), m.Status, m.Base.Bytes(), m.New.Bytes(), metrics(&m.Base), metrics(&m.New)}
+		if m.NewName != m.Name {
+			row.NewName = m.NewName
+		}
+		out.Methods = append(out.Methods, row)
 	}
 	for _, warning := range r.Warnings {
 		out.Warnings = append(out.Warnings, jsonWarning(warning))
@@ -89,6 +97,10 @@ func TSV(w io.Writer, r *compare.Result, _ Options) error {
 		row = append(row[:0], file, m.Title())
 		for metric := range read.MetricCount {
 			e, percent := entry{from: m.Base.Value[metric], to: m.New.Value[metric]}, ""
+			if !m.IsSound() {
+				row = append(row, "", "", "", "")
+				continue
+			}
 			if e.from != 0 {
 				percent = number(100 * e.ratio())
 			}

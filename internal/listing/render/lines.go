@@ -28,6 +28,9 @@ func (p *page) section(s section) {
 		p.style(cyan)
 		fmt.Fprintf(p, "@@%s%s @@", place(d.Base, rows, false), place(d.New, rows, true))
 		p.style(plain)
+		if places := d.Sources(rows); places != nil {
+			p.WriteString(" " + printable(strings.Join(places, ", ")))
+		}
 		p.WriteByte('\n')
 		if p.Width > 0 {
 			p.sideBySide(d, rows)

@@ -15,19 +15,47 @@ import (
 
 // Headline says in a sentence or two how the sides differ.
 func Headline(r *compare.Result) string {
-	from, to := r.Base.Bytes(), r.New.Bytes()
 	noun, size := "file", ""
-	if r.Base.Listings+r.New.Listings > 0 {
+	from, to, broken := r.Base.Bytes(), r.New.Bytes(), r.Base.Broken+r.New.Broken
+	switch {
+	case broken > 0:
+		noun, size = "method", fmt.Sprintf(" The size is unknown, with %s cut off or interleaved.", compare.Plural(broken, "listing"))
+	case from != to:
+		noun, size = "method", fmt.Sprintf(" The code goes from %d to %d bytes (%s).", from, to, compare.Percent(float64(from), float64(to)))
+	case r.Base.Listings+r.New.Listings > 0:
 		noun, size = "method", fmt.Sprintf(" The code stays at %s.", compare.Plural(to, "byte"))
 	}
-	if from != to {
-		size = fmt.Sprintf(" The code goes from %d to %d bytes (%s).", from, to, compare.Percent(float64(from), float64(to)))
+	if r.Apart != nil {
+		size = " Not counted: a difference in " + compare.Series(r.Apart) + "." + size
 	}
-	if !r.Differs() {
-		return fmt.Sprintf("No change in %s.%s", compare.Plural(len(r.Methods), noun), size)
+	switch {
+	case r.Differs():
+		return countStatuses(r, noun) + size
+	case broken > 0:
+		return fmt.Sprintf("What is there of %s is the same.%s", compare.Plural(len(r.Methods), noun), size)
 	}
-	return fmt.Sprintf("%s changed, %d added, %d removed, %d the same.%s", compare.Plural(r.Count(compare.Changed), noun),
-		r.Count(compare.Added), r.Count(compare.Removed), r.Count(compare.Same), size)
+	return fmt.Sprintf("No change in %s.%s", compare.Plural(len(r.Methods), noun), size)
+}
+
+// countStatuses speaks apart of any text beside the listings, and of methods that are only the same as far as they go.
+func countStatuses(r *compare.Result, noun string) string {
+	counts, cutOff, text := map[compare.Status]int{}, 0, ""
+	for _, m := range r.Methods {
+		switch {
+		case m.Status == compare.Same && !m.IsSound():
+			cutOff++
+		case m.Tier != compare.TextTier || noun == "file":
+			counts[m.Status]++
+		case m.Status != compare.Same:
+			text = " Other text differs."
+		}
+	}
+	said := fmt.Sprintf("%s changed, %d added, %d removed, %d the same", compare.Plural(counts[compare.Changed], noun),
+		counts[compare.Added], counts[compare.Removed], counts[compare.Same])
+	if cutOff > 0 {
+		said += fmt.Sprintf(", %d unknown", cutOff)
+	}
+	return said + "." + text
 }
 
 func (p *page) opening(changed []*compare.Method) {
@@ -77,6 +105,9 @@ type entry struct {
 	from, to float64
 }
 
+// unknown stands for a figure that the listings do not give. No real one is negative.
+const unknown = -1
+
 func (e entry) delta() float64 { return round(e.to - e.from) }
 
 func (e entry) ratio() float64 { return (e.to - e.from) / e.from }
@@ -87,6 +118,10 @@ func (p *page) entries(title, of string, list []entry) {
 	}
 	rows := [][]string{{"Base", "New", "Delta", "Percent", of}}
 	for _, e := range list {
+		if e.from == unknown {
+			rows = append(rows, []string{"unknown", "unknown", "", "", e.name})
+			continue
+		}
 		delta := number(e.delta())
 		if e.delta() > 0 {
 			delta = "+" + delta
@@ -97,29 +132,34 @@ func (p *page) entries(title, of string, list []entry) {
 	p.table(rows)
 }
 
+// totals leaves out both sides of a method whose figures one side lacks.
 func (p *page) totals() {
 	list := []entry{{"Listings", float64(p.Base.Listings), float64(p.New.Listings)}}
+	sound := slices.DeleteFunc(slices.Clone(p.Methods), func(m *compare.Method) bool { return !m.IsSound() })
 	for _, metric := range p.Metrics {
-		e := entry{metric.String(), p.Base.Value[metric], p.New.Value[metric]}
-		better, worse := 0, 0
-		for _, m := range p.Methods {
-			if delta := round(m.Delta(metric)); m.Status == compare.Changed && isSound(m) && delta < 0 {
+		e := entry{name: metric.String()}
+		better, worse, given := 0, 0, false
+		for _, m := range sound {
+			e.from, e.to = e.from+m.Base.Value[metric], e.to+m.New.Value[metric]
+			given = given || m.Base.Has(metric) || m.New.Has(metric)
+			if delta := round(m.Delta(metric)); m.Status == compare.Changed && delta < 0 {
 				better++
-			} else if m.Status == compare.Changed && isSound(m) && delta > 0 {
+			} else if m.Status == compare.Changed && delta > 0 {
 				worse++
 			}
 		}
-		if p.Base.Has(metric) || p.New.Has(metric) {
+		if left := len(p.Methods) - len(sound); left > 0 {
+			e.name += ", without " + compare.Plural(left, "damaged method")
+		}
+		if given {
 			e.name += fmt.Sprintf(": %s improved, %d regressed", compare.Plural(better, "method"), worse)
 		} else {
-			e.name += ": these listings do not give it"
+			e = entry{e.name + ": these listings do not give it", unknown, unknown}
 		}
 		list = append(list, e)
 	}
 	p.entries("Totals", "Metric", list)
 }
-
-func isSound(m *compare.Method) bool { return m.Base.Broken+m.New.Broken == 0 }
 
 // extremes lists what grew most and what shrank most, by amount, and also by
 // percentage if some do not fit.
@@ -142,7 +182,7 @@ func (p *page) extremes(metric read.Metric, of string, all []entry) {
 func (p *page) methods(metric read.Metric, changed []*compare.Method) {
 	var list []entry
 	for _, m := range changed {
-		if isSound(m) && m.Base.Has(metric) && m.New.Has(metric) {
+		if m.IsSound() && m.Base.Has(metric) && m.New.Has(metric) {
 			list = append(list, entry{m.Title(), m.Base.Value[metric], m.New.Value[metric]})
 		}
 	}
@@ -153,6 +193,9 @@ func (p *page) files(metric read.Metric) {
 	sums := map[string]entry{}
 	for _, m := range p.Methods {
 		for _, pair := range m.Pairs {
+			if !m.IsSound() {
+				break
+			}
 			if l := pair.Base; l != nil {
 				e := sums[l.File.Name]
 				sums[l.File.Name] = entry{l.File.Name, e.from + l.Metrics.Value[metric], e.to}
@@ -178,7 +221,13 @@ func (p *page) oneSided(title string, all []*compare.Method) {
 	}
 	rows := [][]string{{"Bytes", "Method"}}
 	for _, m := range list {
-		rows = append(rows, []string{strconv.Itoa(m.Base.Bytes() + m.New.Bytes()), m.Title()})
+		size := strconv.Itoa(m.Base.Bytes() + m.New.Bytes())
+		if m.Tier == compare.TextTier {
+			size = ""
+		} else if !m.IsSound() {
+			size = "unknown"
+		}
+		rows = append(rows, []string{size, m.Title()})
 	}
 	p.heading(title)
 	p.table(rows)

@@ -12,8 +12,9 @@ const shortestFold = 3
 
 // detail is one pair of listings, ready to draw.
 type detail struct {
-	Same    bool     `json:"same"`
-	Summary []string `json:"summary,omitempty"`
+	Same bool `json:"same"`
+	// Summaries has what changed, and what would have with the sides exchanged.
+	Summaries [2][]string `json:"summaries"`
 	// Sides has null for a listing that is missing.
 	Sides [2]*body `json:"sides"`
 	// Rows has the base's line, the new side's line and the compare.Op of each row.
@@ -75,15 +76,16 @@ func (c *comparison) detail(m *compare.Method, p compare.Pair) detail {
 			}
 		}
 	}
-	for _, h := range d.Hunks(c.context) {
+	for _, h := range d.Hunks(c.opts.Context) {
 		if n := len(out.Hunks) - 1; n >= 0 && h.Start-out.Hunks[n][1] < shortestFold {
 			out.Hunks[n][1] = h.End
 		} else {
 			out.Hunks = append(out.Hunks, [2]int{h.Start, h.End})
 		}
 	}
-	if !c.report.Single {
-		out.Summary = d.Summary()
+	for s := 0; s < len(out.Summaries) && !c.report.Single; s++ {
+		out.Summaries[s] = d.Summary()
+		d.Swap()
 	}
 	for s, l := range listingsOf(p) {
 		if l != nil {

@@ -3,6 +3,7 @@ package view
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"embed"
@@ -20,31 +21,44 @@ import (
 //go:embed assets/*.js assets/*.css assets/*.html
 var assets embed.FS
 
-// unchangedAllowance is how many bytes of unchanged listings a saved page holds.
-const unchangedAllowance = 4 << 20
+// spareAllowance is how many bytes of listings a saved page holds besides those that changed, for each setting of Raw.
+const spareAllowance = 4 << 20
 
 // HTML writes a comparison as a page that needs no other file and no server.
 func HTML(w io.Writer, r *compare.Result, opts render.Options) error {
-	return newComparison(r, opts).writePage(w)
+	return newComparison(r, opts).writeSaved(w)
 }
 
-func (c *comparison) writePage(w io.Writer) error {
-	return writePage(w, "'none'", func(put func(string, any)) {
+// writeSaved writes the comparison and, for the page's Raw switch, the other one of the same files.
+func (c *comparison) writeSaved(w io.Writer) error {
+	changed := map[string]bool{}
+	for _, m := range c.Methods {
+		changed[m.Title()] = m.Status != compare.Same
+	}
+	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // only a bad level fails
+	return writePage(w, comparingPage, "'none'", func(put func(string, any)) {
 		put("report", c.report)
-		left := unchangedAllowance
-		zipper, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // only a bad level fails
-		for i, m := range c.Methods {
-			if m.Status == compare.Same {
-				for _, p := range m.Pairs {
-					left -= len(p.New.Text)
-				}
-				if left < 0 {
-					continue
-				}
-			}
-			put(fmt.Sprint("method-", i), packed{zipper, c.details(i)})
-		}
+		c.putMethods(put, "", zipper, changed)
+		other := newComparison(c.WithRaw(!c.IsRaw()), c.opts)
+		put("other-report", packed{zipper, other.report})
+		other.putMethods(put, "other-", zipper, changed)
 	})
+}
+
+func (c *comparison) putMethods(put func(string, any), prefix string, zipper *gzip.Writer, changed map[string]bool) {
+	put(prefix+"swapped-report", packed{zipper, c.swappedReport()})
+	left := spareAllowance
+	for i, m := range c.Methods {
+		if !changed[m.Title()] {
+			for _, p := range m.Pairs {
+				left -= len(cmp.Or(p.New, p.Base).Text)
+			}
+			if left < 0 {
+				continue
+			}
+		}
+		put(fmt.Sprint(prefix, "method-", i), packed{zipper, c.details(i)})
+	}
 }
 
 // packed is a value that is written as a string: its JSON, in gzip and then base64.
@@ -63,11 +77,20 @@ func (p packed) MarshalJSON() ([]byte, error) {
 	return json.Marshal(zipped.Bytes())
 }
 
+// A pageKind names the assets of one kind of page.
+type pageKind struct {
+	body            string
+	styles, scripts []string
+}
+
+var comparingPage = pageKind{"body.html", []string{"style.css"}, []string{
+	"dom.js", "table.js", "graph.js", "flow.js", "code.js", "method.js", "pairing.js", "report.js", "server.js", "editor.js", "saved.js", "main.js",
+}}
+
 // writePage writes the assets around some named pieces of JSON. The page may run
 // only its own script, and may connect only to the given source.
-func writePage(w io.Writer, connect string, data func(put func(id string, value any))) (err error) {
-	style := joinAssets("style.css")
-	script := joinAssets("dom.js", "table.js", "graph.js", "code.js", "method.js", "report.js", "editor.js", "main.js")
+func writePage(w io.Writer, kind pageKind, connect string, data func(put func(id string, value any))) (err error) {
+	style, script := joinAssets(kind.styles...), joinAssets(kind.scripts...)
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, `<!doctype html>
 <html lang="en">
@@ -77,7 +100,7 @@ func writePage(w io.Writer, connect string, data func(put func(id string, value 
 <link rel="icon" href="data:,">
 <title>ilk</title>
 <style>%s</style>
-%s`, connect, digest(style), digest(script), style, joinAssets("body.html"))
+%s`, connect, digest(style), digest(script), style, joinAssets(kind.body))
 	encoder := json.NewEncoder(out) // it escapes "<", so no text can end the element
 	data(func(id string, value any) {
 		if err == nil {

@@ -7,6 +7,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ilk/ilk/internal/listing/compare"
@@ -18,6 +19,7 @@ import (
 type report struct {
 	Headline string `json:"headline"`
 	Note     string `json:"note,omitempty"`
+	Raw      bool   `json:"raw"`
 	// Single says that one side is empty, so that the other is only shown.
 	Single   bool        `json:"single"`
 	Sides    [2]side     `json:"sides"`
@@ -43,6 +45,10 @@ type methodRow struct {
 	Name   string         `json:"name"`
 	Tier   string         `json:"tier"`
 	Status compare.Status `json:"status"`
+	// Titles has what to call each side's listings when pairing them, or "" if there are none.
+	Titles [2]string `json:"titles"`
+	// Damaged says that a listing is cut off or interleaved.
+	Damaged bool `json:"damaged,omitempty"`
 	// Bytes and PerfScore are null where a side does not give them.
 	Bytes        [2]*float64 `json:"bytes"`
 	PerfScore    [2]*float64 `json:"perfScore"`
@@ -52,24 +58,25 @@ type methodRow struct {
 // comparison is a result with what the page needs to know about all of it.
 type comparison struct {
 	*compare.Result
-	report  report
-	context int
+	report report
+	opts   render.Options
 	// named has the indices of the methods with each name, one for each tier.
 	named map[string][]int
 }
 
 func newComparison(r *compare.Result, opts render.Options) *comparison {
-	c := &comparison{Result: r, context: opts.Context, named: make(map[string][]int, len(r.Methods))}
-	c.report = report{Headline: render.Headline(r), Note: opts.Note, Methods: make([]methodRow, len(r.Methods))}
+	c := &comparison{Result: r, opts: opts, named: make(map[string][]int, len(r.Methods))}
+	c.report = report{Note: opts.Note, Raw: r.IsRaw(), Methods: make([]methodRow, len(r.Methods))}
 	files := filesOf(r)
 	for s := range files {
 		c.report.Sides[s] = describeSide(files[s])
 	}
-	if c.report.Single = len(files[0]) == 0 || len(files[1]) == 0; c.report.Single {
-		c.report.Headline = singleHeadline(r)
-	}
+	c.report.Single = len(files[0]) == 0 || len(files[1]) == 0
 	for _, w := range r.Warnings {
 		c.report.Warnings = append(c.report.Warnings, w.String())
+	}
+	for _, err := range r.Unpaired {
+		c.report.Warnings = append(c.report.Warnings, err.Error())
 	}
 	changes := make([][2]counts, len(r.Methods))
 	if !c.report.Single {
@@ -77,27 +84,60 @@ func newComparison(r *compare.Result, opts render.Options) *comparison {
 	}
 	for i, m := range r.Methods {
 		c.named[m.Name] = append(c.named[m.Name], i)
+		if m.NewName != m.Name {
+			c.named[m.NewName] = append(c.named[m.NewName], i)
+		}
 		c.report.Sides[0].Changed.add(changes[i][0])
 		c.report.Sides[1].Changed.add(changes[i][1])
-		c.report.Methods[i] = methodRow{
-			m.Name, m.Tier, m.Status, figures(m, read.CodeSize), figures(m, read.PerfScore),
-			changes[i][0].Lines + changes[i][1].Lines,
-		}
+		c.report.Methods[i].ChangedLines = changes[i][0].Lines + changes[i][1].Lines
 	}
+	c.report.describe(r)
 	return c
 }
 
-func singleHeadline(r *compare.Result) string {
-	listings := r.Base.Listings + r.New.Listings
-	if listings == 0 {
-		return ""
+// describe fills in the parts of the report that depend on which side is which.
+func (to *report) describe(r *compare.Result) {
+	to.Headline = render.Headline(r)
+	if to.Single {
+		to.Headline = singleHeadline(r)
 	}
-	return fmt.Sprintf("%s, with %s of code.", compare.Plural(listings, "listing"), compare.Plural(r.Base.Bytes()+r.New.Bytes(), "byte"))
+	for i, m := range r.Methods {
+		row := &to.Methods[i]
+		*row = methodRow{
+			Name: m.Names(), Tier: m.Tiers(), Status: m.Status, Damaged: !m.IsSound(),
+			Bytes: figures(m, read.CodeSize), PerfScore: figures(m, read.PerfScore), ChangedLines: row.ChangedLines,
+		}
+		if m.Base.Listings > 0 {
+			row.Titles[0] = read.Title(m.Name, m.Tier)
+		}
+		if m.New.Listings > 0 {
+			row.Titles[1] = read.Title(m.NewName, m.NewTier)
+		}
+	}
+}
+
+// swappedReport returns the report as it would be with the sides exchanged.
+func (c *comparison) swappedReport() report {
+	swapped := c.report
+	swapped.Sides, swapped.Methods = [2]side{swapped.Sides[1], swapped.Sides[0]}, slices.Clone(swapped.Methods)
+	swapped.describe(c.Swapped())
+	return swapped
+}
+
+func singleHeadline(r *compare.Result) string {
+	listings := compare.Plural(r.Base.Listings+r.New.Listings, "listing")
+	switch broken := r.Base.Broken + r.New.Broken; {
+	case r.Base.Listings+r.New.Listings == 0:
+		return ""
+	case broken > 0:
+		return fmt.Sprintf("%s. The size is unknown, with %d cut off or interleaved.", listings, broken)
+	}
+	return fmt.Sprintf("%s, with %s of code.", listings, compare.Plural(r.Base.Bytes()+r.New.Bytes(), "byte"))
 }
 
 func figures(m *compare.Method, metric read.Metric) (values [2]*float64) {
 	for s, totals := range [2]*compare.Totals{&m.Base, &m.New} {
-		if totals.Has(metric) && isFinite(totals.Value[metric]) {
+		if totals.Broken == 0 && totals.Has(metric) && isFinite(totals.Value[metric]) {
 			values[s] = &totals.Value[metric]
 		}
 	}
@@ -164,6 +204,7 @@ func (c *comparison) countChanges(m *compare.Method) (sum [2]counts) {
 				sum[s].add(counts{1, wordsTouched(text, spans[s])})
 			}
 		}
+		d.Release()
 	}
 	return sum
 }

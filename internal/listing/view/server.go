@@ -2,6 +2,7 @@ package view
 
 import (
 	"crypto/rand"
+	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/ilk/ilk/internal/listing/compare"
 	"github.com/ilk/ilk/internal/listing/read"
@@ -37,35 +39,44 @@ type source struct {
 type server struct {
 	given    [2][]*read.File
 	maxBytes int64
+	// secret is the first part of every path. Only who was told the address knows it.
+	secret string
 
-	mu sync.Mutex
-	// kept is keyed by random names, which a page from an earlier run cannot hit.
+	mu    sync.Mutex
 	kept  map[string]*comparison
 	order []string
 }
 
-// Handler serves the page, which starts with the given files. Either side may be
-// empty. It answers only requests that are addressed to loopback and that come
-// from its own page, and it reads no file.
-func Handler(base, new []*read.File) http.Handler {
-	return (&server{given: [2][]*read.File{base, new}, maxBytes: maxRequestBytes}).handler()
+// Handler serves the page at a path that cannot be guessed. It starts with the given
+// files, and either side may be empty. It answers only requests that are addressed to
+// loopback and that come from its own page, and it reads no file.
+func Handler(base, new []*read.File) (handler http.Handler, path string) {
+	s := &server{given: [2][]*read.File{base, new}, maxBytes: maxRequestBytes, secret: rand.Text()}
+	return s.handler(), "/" + s.secret + "/"
 }
 
 func (s *server) handler() http.Handler {
 	s.kept = map[string]*comparison{}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", s.serveEditor)
-	mux.HandleFunc("POST /comparisons", s.serveComparison)
-	mux.HandleFunc("GET /comparisons/{id}/page", s.withComparison(servePage))
-	mux.HandleFunc("GET /comparisons/{id}/methods/{n}", s.withComparison(serveMethod))
+	mux.HandleFunc("GET /{secret}/{$}", s.serveEditor)
+	mux.HandleFunc("GET /{secret}/running", func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("POST /{secret}/comparisons", s.serveComparison)
+	mux.HandleFunc("GET /{secret}/comparisons/{id}/page", s.withComparison(servePage))
+	mux.HandleFunc("GET /{secret}/comparisons/{id}/methods/{n}", s.withComparison(serveMethod))
 	sameOrigin := http.NewCrossOriginProtection().Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("X-Frame-Options", "DENY")
+		w.Header().Set("Referrer-Policy", "no-referrer")
 		// Another site could point its own name at this machine, and then read the replies.
 		if host := (&url.URL{Host: r.Host}).Hostname(); !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
 			http.Error(w, "ilk view answers only at localhost", http.StatusForbidden)
+			return
+		}
+		secret, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		if subtle.ConstantTimeCompare([]byte(secret), []byte(s.secret)) == 0 {
+			http.Error(w, "This address lacks the secret of the ilk view that is running. It may be from an earlier run. Open the address that ilk view printed.", http.StatusForbidden)
 			return
 		}
 		sameOrigin.ServeHTTP(w, r)
@@ -82,21 +93,23 @@ func (s *server) serveEditor(w http.ResponseWriter, _ *http.Request) {
 		}
 		sources[i] = source{Path: compare.Plural(len(files), "file"), Given: &i}
 		if f := files[0]; len(files) == 1 {
-			if sources[i].Path = f.Path; len(f.Text) <= maxEditableBytes {
-				sources[i].Text = f.Text
+			sources[i].Path = f.Path
+			if len(f.Written) <= maxEditableBytes && utf8.ValidString(f.Written) { // JSON would make all other bytes alike
+				sources[i].Text = f.Written
 			}
 		}
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = writePage(w, "'self'", func(put func(string, any)) {
+	_ = writePage(w, comparingPage, "'self'", func(put func(string, any)) {
 		put("editor", map[string]any{"sources": sources, "maxLength": maxEditableBytes})
 	})
 }
 
 func (s *server) serveComparison(w http.ResponseWriter, r *http.Request) {
 	var request struct {
-		Sources [2]source `json:"sources"`
-		Raw     bool      `json:"raw"`
+		Sources [2]source   `json:"sources"`
+		Raw     bool        `json:"raw"`
+		Pairs   [][2]string `json:"pairs"`
 	}
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, s.maxBytes)).Decode(&request)
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
@@ -111,7 +124,7 @@ func (s *server) serveComparison(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	result := compare.Files(sides[0], sides[1], compare.Options{Raw: request.Raw})
+	result := compare.Files(sides[0], sides[1], compare.Options{Raw: request.Raw, Pairs: request.Pairs})
 	c := newComparison(result, render.Options{Context: contextLines})
 	writeJSON(w, map[string]any{"id": s.keep(c), "report": c.report})
 }
@@ -160,7 +173,7 @@ func (s *server) withComparison(serve func(http.ResponseWriter, *http.Request, *
 
 func servePage(w http.ResponseWriter, _ *http.Request, c *comparison) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = c.writePage(w)
+	_ = c.writeSaved(w)
 }
 
 func serveMethod(w http.ResponseWriter, r *http.Request, c *comparison) {

@@ -49,6 +49,34 @@ func TestCounts(t *testing.T) {
 	}
 }
 
+func TestEditedLinesFindOneAnother(t *testing.T) {
+	for _, length := range []int{2, 500} {
+		var base, new strings.Builder
+		new.WriteString(strings.Repeat("A line that is quite new.\n", length/2))
+		for i := range length {
+			fmt.Fprintf(&base, "The quick fox%d jumps over the dog.\n", i)
+			fmt.Fprintf(&new, "The quick fox%d leaps over the dog.\n", i)
+		}
+		sides := compared(parse("a", base.String()), parse("b", new.String())).report.Sides
+		if removed, added := sides[0].Changed.Words, sides[1].Changed.Words; removed != length || added != length+6*length/2 {
+			t.Errorf("in %d lines, %d words are removed and %d added", length, removed, added)
+		}
+	}
+}
+
+func TestSwappingMirrors(t *testing.T) {
+	for _, names := range [][2]string{{"ryujit-base.dasm", "ryujit-diff.dasm"}, {"listings/net10-base.dasm", "listings/net10-diff.dasm"}, {"listings/Shop.cs", "README.md"}} {
+		for _, raw := range []bool{false, true} {
+			base, new := sample(t, names[0]), sample(t, names[1])
+			there := newComparison(compare.Files(base, new, compare.Options{Raw: raw}), render.Options{}).swappedReport()
+			back := newComparison(compare.Files(new, base, compare.Options{Raw: raw}), render.Options{}).report
+			if there.Sides != back.Sides || there.Headline != back.Headline {
+				t.Errorf("%s, raw %v: %v %s\nbut the other way round %v %s", names[0], raw, there.Sides, there.Headline, back.Sides, back.Headline)
+			}
+		}
+	}
+}
+
 func TestCountsOfWholeSample(t *testing.T) {
 	sides := compared(sample(t, "ryujit-base.dasm"), sample(t, "ryujit-diff.dasm")).report.Sides
 	if sides[0].Total != (counts{617, 3784}) || sides[1].Total != (counts{580, 3531}) {
@@ -86,7 +114,7 @@ func checkDetails(t *testing.T, c *comparison) {
 			}
 		}
 	}
-	if err := c.writePage(io.Discard); err != nil {
+	if err := c.writeSaved(io.Discard); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -139,11 +167,11 @@ func TestHotPathOfC2(t *testing.T) {
 func TestSavedPageLimitsUnchangedMethods(t *testing.T) {
 	var filler strings.Builder
 	for i := range 3 {
-		fmt.Fprintf(&filler, "; Assembly listing for method A:M%d() (opt)\n; %s\n; Total bytes of code 1\n", i, strings.Repeat("x", unchangedAllowance*2/5))
+		fmt.Fprintf(&filler, "; Assembly listing for method A:M%d() (opt)\n; %s\n; Total bytes of code 1\n", i, strings.Repeat("x", spareAllowance*2/5))
 	}
 	base, new := pairOfTexts(t)
 	var page strings.Builder
-	if err := compared(parse("a", filler.String()+base), parse("b", filler.String()+new)).writePage(&page); err != nil {
+	if err := compared(parse("a", filler.String()+base), parse("b", filler.String()+new)).writeSaved(&page); err != nil {
 		t.Fatal(err)
 	}
 	for i, want := range []bool{true, true, false, true} {
@@ -154,14 +182,14 @@ func TestSavedPageLimitsUnchangedMethods(t *testing.T) {
 }
 
 func TestServerRefusals(t *testing.T) {
-	handler := (&server{maxBytes: 1000}).handler()
+	handler := (&server{maxBytes: 1000, secret: "S"}).handler()
 	ask := func(method, url, body, site string) *httptest.ResponseRecorder {
 		request, reply := httptest.NewRequest(method, url, strings.NewReader(body)), httptest.NewRecorder()
 		request.Header.Set("Sec-Fetch-Site", site)
 		handler.ServeHTTP(reply, request)
 		return reply
 	}
-	const comparisons, texts = "http://localhost/comparisons", `{"sources": [{"text": "a"}, {"text": "b"}]}`
+	const comparisons, texts = "http://localhost/S/comparisons", `{"sources": [{"text": "a"}, {"text": "b"}]}`
 	var ids []string
 	for range keptComparisons + 1 {
 		var reply struct{ ID string }
@@ -174,11 +202,15 @@ func TestServerRefusals(t *testing.T) {
 		method, url, body, site string
 		want                    int
 	}{
-		{"GET", "http://127.0.0.1:81/", "", "none", http.StatusOK},
-		{"GET", "http://[::1]:81/", "", "none", http.StatusOK},
-		{"GET", "http://example.test/", "", "none", http.StatusForbidden},
-		{"GET", "http://localhost.example.test:81/", "", "none", http.StatusForbidden},
-		{"GET", "http://localhost/server.go", "", "none", http.StatusNotFound},
+		{"GET", "http://127.0.0.1:81/S/", "", "none", http.StatusOK},
+		{"GET", "http://127.0.0.1:81/", "", "none", http.StatusForbidden},
+		{"GET", "http://127.0.0.1:81/T/", "", "none", http.StatusForbidden},
+		{"POST", "http://localhost/comparisons", texts, "same-origin", http.StatusForbidden},
+		{"GET", strings.Replace(ids[1], "/S/", "/T/", 1) + "/page", "", "same-origin", http.StatusForbidden},
+		{"GET", "http://[::1]:81/S/", "", "none", http.StatusOK},
+		{"GET", "http://example.test/S/", "", "none", http.StatusForbidden},
+		{"GET", "http://localhost.example.test:81/S/", "", "none", http.StatusForbidden},
+		{"GET", "http://localhost/S/server.go", "", "none", http.StatusNotFound},
 		{"POST", comparisons, texts, "cross-site", http.StatusForbidden},
 		{"POST", comparisons, `{"sources": [{"text": "` + strings.Repeat("a", 1000) + `"}]}`, "same-origin", http.StatusRequestEntityTooLarge},
 		{"POST", comparisons, `{"sources": `, "same-origin", http.StatusBadRequest},

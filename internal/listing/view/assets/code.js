@@ -8,7 +8,7 @@ class CodeView {
   static batch = 2000;
 
   /** The symbols that are marked, and the side that they belong to. */
-  marked = { side: 0, symbols: new Set(/** @type {number[]} */ ([])) };
+  marked = { side: 0, id: 0, symbols: new Set(/** @type {number[]} */ ([])) };
   /** The row that was last gone to. */
   target = -1;
 
@@ -51,7 +51,7 @@ class CodeView {
   mark(side, id) {
     const { lines, symbols } = this.listing(side);
     const marked = new Set([id, ...(symbols[id].homes ?? [])]);
-    this.marked = { side, symbols: marked };
+    this.marked = { side, id, symbols: marked };
     const uses = [...this.rows.keys()].filter((r) => {
       const line = this.rows[r][side];
       return line !== symbols[id].line && lines[line]?.some((piece) => marked.has(piece.s ?? 0));
@@ -66,6 +66,22 @@ class CodeView {
     this.shown.fill(1, Math.max(row - 2, 0), row + 8);
     this.draw();
     byId("code").querySelector(".target")?.scrollIntoView({ block: "center" });
+  }
+
+  /** Gives the keyboard to a name in the row that was last gone to: the marked one, if it is there. */
+  focusTarget() {
+    const { side, id } = this.marked;
+    const name = byId("code").querySelector(`.target [data-side="${side}"] [data-symbol="${id}"]`)
+      ?? byId("code").querySelector(`.target [data-side="${side}"] [data-symbol]`);
+    if (name instanceof HTMLElement) name.focus({ preventScroll: true });
+  }
+
+  /** Moves the keyboard from a name to the nearest line, up or down its side, that has one. @param {HTMLElement} from @param {number} step */
+  focusLine(from, step) {
+    const cells = [...byId("code").querySelectorAll(byId("code").matches(".split") ? `td[data-side="${from.closest("td")?.dataset.side}"]` : "td[data-side]")];
+    const firstNames = cells.map((cell) => cell.querySelector("[data-symbol]")).filter((name) => name !== null);
+    const next = firstNames[firstNames.findIndex((name) => name.parentElement === from.parentElement) + step];
+    if (next instanceof HTMLElement) next.focus();
   }
 
   /** Draws again, and keeps a row where it is on the screen. @param {number} row */
@@ -167,6 +183,8 @@ class CodeView {
       const span = element(piece.x ? "mark" : "span", piece.c ?? "", piece.t);
       if (piece.s) {
         span.dataset.symbol = String(piece.s);
+        span.tabIndex = 0;
+        span.role = "link";
         span.classList.toggle("use", side === this.marked.side && this.marked.symbols.has(piece.s));
       }
       cell.append(span);

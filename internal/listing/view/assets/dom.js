@@ -70,6 +70,14 @@ function embedded(name) {
   return JSON.parse(document.getElementById(`data-${name}`)?.textContent ?? "null");
 }
 
+/** Reads JSON that came with the page as gzip in base64, or null. @param {string} name */
+async function unpack(name) {
+  const packed = embedded(name);
+  if (typeof packed !== "string") return packed;
+  const zipped = new Blob([Uint8Array.from(atob(packed), (c) => c.charCodeAt(0))]);
+  return new Response(zipped.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
 /** Shows what went wrong, or for null that nothing did. @param {unknown} error */
 function showError(error) {
   byId("error").hidden = error === null;

@@ -1,28 +1,49 @@
 
-/** The graph's grid, in pixels. Edges run in the gaps between the blocks. */
-const grid = { width: 54, height: 22, gapX: 24, gapY: 20 };
+/** Where a graph's blocks are, in pixels. Edges run in the gaps between them. */
+class Grid {
+  static gapX = 24;
+  static gapY = 20;
 
-/** @param {Block} block */
-function corner(block) {
-  return { x: block.column * (grid.width + grid.gapX), y: block.row * (grid.height + grid.gapY) };
-}
-
-/**
- * Routes an edge so that it crosses no block. Long edges to one block share a lane.
- * @param {Block} from @param {Block} to @param {number} lane
- * @param {boolean} clear whether nothing lies between the two
- */
-function edgePath(from, to, lane, clear) {
-  const [a, b] = [corner(from), corner(to)];
-  const [x1, y1, x2, y2] = [a.x + grid.width / 2, a.y + grid.height, b.x + grid.width / 2, b.y];
-  if (clear || to.row === from.row + 1) {
-    const lean = Math.sign(x2 - x1) * 14;
-    return `M${x1 + lean} ${y1}L${x2 - lean} ${y2}`;
+  /** A column is as wide as its longest trap's reason. @param {Graph} graph */
+  constructor({ nodes }) {
+    /** @type {Map<number, {x: number, width: number}>} */
+    this.columns = new Map();
+    for (const { column, trap } of [...nodes].sort((a, b) => a.column - b.column)) {
+      const width = Math.max(this.columns.get(column)?.width ?? 54, 16 + 6 * (trap?.length ?? 0));
+      this.columns.set(column, { x: 0, width });
+    }
+    this.width = Grid.gapX;
+    for (const column of this.columns.values()) {
+      column.x = this.width;
+      this.width += column.width + Grid.gapX;
+    }
+    this.blockHeight = nodes.some((block) => block.trap) ? 30 : 22;
+    this.height = nodes.reduce((most, block) => Math.max(most, this.box(block).y), 0) + this.blockHeight + Grid.gapY;
   }
-  const side = to.row > from.row ? 1 : -1; // down on the right of the target, and up on its left
-  const gutter = x2 + side * (grid.width / 2 + 4 + lane * 4);
-  const out = x1 + Math.sign(gutter - x1) * 8;
-  return `M${out} ${y1}v${4 + lane}H${gutter}V${y2 - 9}H${x2 + side * 8}V${y2}`;
+
+  /** @param {Block} block */
+  box(block) {
+    const { x = 0, width = 0 } = this.columns.get(block.column) ?? {};
+    return { x, y: Grid.gapY + block.row * (this.blockHeight + Grid.gapY), width, height: this.blockHeight };
+  }
+
+  /**
+   * Routes an edge so that it crosses no block. Long edges to one block share a lane.
+   * @param {Block} from @param {Block} to @param {number} lane
+   * @param {boolean} clear whether nothing lies between the two
+   */
+  edgePath(from, to, lane, clear) {
+    const [a, b] = [this.box(from), this.box(to)];
+    const [x1, y1, x2, y2] = [a.x + a.width / 2, a.y + a.height, b.x + b.width / 2, b.y];
+    if (clear || to.row === from.row + 1) {
+      const lean = Math.sign(x2 - x1) * 14;
+      return `M${x1 + lean} ${y1}L${x2 - lean} ${y2}`;
+    }
+    const side = to.row > from.row ? 1 : -1; // down on the right of the target, and up on its left
+    const gutter = x2 + side * (b.width / 2 + 4 + lane * 4);
+    const out = x1 + Math.sign(gutter - x1) * 8;
+    return `M${out} ${y1}v${4 + lane}H${gutter}V${y2 - 9}H${x2 + side * 8}V${y2}`;
+  }
 }
 
 /**
@@ -36,20 +57,18 @@ function drawGraph(graph, choose) {
   const [edges, hotEdges, blocks] = [shape("g", {}), shape("g", {}), shape("g", {})];
   /** @type {Element[][]} */
   const touching = graph.nodes.map(() => []);
-  let [left, right, bottom] = [Infinity, -Infinity, 0];
+  const grid = new Grid(graph);
 
   graph.nodes.forEach((block, i) => {
     for (const s of block.succs ?? []) {
       const [to, hot] = [graph.nodes[s], nextHot.get(i) === s];
       const back = to.row <= block.row;
-      const edge = shape("path", { class: `edge${hot ? " hot" : ""}${back ? " back" : ""}`, d: edgePath(block, to, s % 5, hot && !back) });
+      const edge = shape("path", { class: `edge${hot ? " hot" : ""}${back ? " back" : ""}`, d: grid.edgePath(block, to, s % 5, hot && !back) });
       (hot ? hotEdges : edges).append(edge);
       touching[i].push(edge);
       touching[s].push(edge);
     }
-    const { x, y } = corner(block);
-    [left, right, bottom] = [Math.min(left, x), Math.max(right, x), Math.max(bottom, y)];
-    const node = drawBlock(block, graph.weighted, nextHot.has(i));
+    const node = drawBlock(block, grid, graph.weighted, nextHot.has(i));
     /** @param {boolean} on */
     const light = (on) => touching[i].forEach((edge) => edge.classList.toggle("lit", on));
     node.onmouseenter = node.onfocus = () => light(true);
@@ -59,27 +78,27 @@ function drawGraph(graph, choose) {
     blocks.append(node);
   });
 
-  const [width, height] = [right - left + grid.width + 2 * grid.gapX, bottom + grid.height + 2 * grid.gapY];
   const arrow = shape(
     "marker",
     { id: "arrow", viewBox: "0 0 6 6", refX: 5, refY: 3, markerWidth: 6, markerHeight: 6, markerUnits: "userSpaceOnUse", orient: "auto" },
     shape("path", { d: "M0 0L6 3L0 6z" }),
   );
-  return shape("svg", { width, height, viewBox: `${left - grid.gapX} ${-grid.gapY} ${width} ${height}` }, arrow, edges, hotEdges, blocks);
+  return shape("svg", { viewBox: `0 0 ${grid.width} ${grid.height}` }, arrow, edges, hotEdges, blocks);
 }
 
-/** @param {Block} block @param {boolean} weighted @param {boolean} hot */
-function drawBlock(block, weighted, hot) {
-  const { x, y } = corner(block);
+/** @param {Block} block @param {Grid} grid @param {boolean} weighted @param {boolean} hot */
+function drawBlock(block, grid, weighted, hot) {
+  const { x, y, width, height } = grid.box(block);
   const facts = [block.label, weighted && `frequency ${block.weight}`, block.trap && `trap: ${block.trap}`, block.changed && "changed"];
   const node = shape(
     "g",
-    { class: `block${hot ? " hot" : ""}${block.trap ? " trap" : ""}`, transform: `translate(${x} ${y})`, tabindex: 0, "data-line": block.line },
+    { class: ["block", hot && "hot", block.trap && "trap", weighted && "shaded"].filter(Boolean).join(" "), transform: `translate(${x} ${y})`, tabindex: 0, "data-line": block.line },
     shape("title", {}, facts.filter(Boolean).join(", ")),
-    shape("rect", { width: grid.width, height: grid.height, rx: block.trap ? 11 : 4 }),
-    shape("text", { x: grid.width / 2, y: grid.height / 2 }, block.label),
+    shape("rect", { width, height, rx: block.trap ? 11 : 4 }),
+    shape("text", { x: width / 2, y: block.trap ? 9 : height / 2 }, block.label),
   );
-  if (block.changed) node.append(shape("circle", { cx: grid.width - 1, cy: 1, r: 4 }));
+  if (block.trap) node.append(shape("text", { class: "reason", x: width / 2, y: 21 }, block.trap));
+  if (block.changed) node.append(shape("circle", { cx: width - 1, cy: 1, r: 4 }));
   node.style.setProperty("--heat", `${block.heat * 100}%`);
   return node;
 }

@@ -1,15 +1,18 @@
 
-/** @typedef {{pair: number, side: number, id: number, row: number}} Place */
-
 /** One method: its summary, its lines and its graph. */
 class MethodView {
   /** @type {Detail[]} */ details = [];
   /** @type {CodeView | undefined} */ code;
   /** The rows that use the marked symbol. @type {number[]} */ uses = [];
   graphSide = 1;
+  flow = new FlowPane();
 
-  /** @param {(callee: number, from: Place) => void} follow */
-  constructor(follow) {
+  /**
+   * @param {() => void} leave is called before a jump, to remember the place
+   * @param {(callee: number) => void} follow
+   */
+  constructor(leave, follow) {
+    this.leave = leave;
     this.follow = follow;
     for (const layout of ["split", "unified"]) {
       byId(layout).onclick = () => {
@@ -23,12 +26,12 @@ class MethodView {
       this.code?.draw();
     });
     onToggle("show-graph", () => this.showGraph(this.graphSide));
-    onToggle("wrap", () => byId("panes").classList.toggle("wrap"));
-    onToggle("fit", () => byId("graph").classList.toggle("fit"));
+    onToggle("wrap", () => byId("panes").classList.toggle("wrap", isPressed("wrap")));
     for (const side of [0, 1]) byId(`graph-${side}`).onclick = () => this.showGraph(side);
     byId("pair").onchange = () => this.showPair(Number(inputById("pair").value));
     byId("next-use").onclick = () => this.code?.goTo(this.uses.find((row) => row > (this.code?.target ?? -1)) ?? this.uses[0]);
-    byId("code").onclick = (event) => this.click(/** @type {HTMLElement} */ (event.target));
+    byId("code").onclick = (event) => !getSelection()?.isCollapsed || this.choose(/** @type {HTMLElement} */ (event.target));
+    byId("code").onkeydown = (event) => this.press(event);
   }
 
   /** @param {MethodRow} method @param {Detail[] | null} details */
@@ -37,11 +40,13 @@ class MethodView {
     byId("title").replaceChildren(method.name, " ", element("span", "quiet", isText ? "" : method.tier));
     byId("title").hidden = isText && method.name === "(file)";
     byId("toolbar").hidden = byId("panes").hidden = !details;
+    byId("panes").classList.toggle("wrap", isPressed("wrap"));
+    this.details = details ?? [];
     if (!details) {
-      fillList("summary", ["This method is unchanged, and was left out to keep the page small."]);
+      this.code = undefined;
+      fillList("summary", ["This method was left out to keep the page small."]);
       return;
     }
-    this.details = details;
     byId("pair").hidden = details.length < 2;
     byId("pair").replaceChildren(...details.map((_, i) => new Option(`Compilation ${i + 1} of ${details.length}`, String(i))));
     this.showPair(Math.max(details.findIndex((detail) => !detail.same), 0));
@@ -52,7 +57,7 @@ class MethodView {
     const detail = this.details[pair];
     inputById("pair").value = String(pair);
     this.code = new CodeView(detail);
-    fillList("summary", detail.same ? ["No change."] : detail.summary ?? []);
+    fillList("summary", detail.summaries[0] ?? (detail.same ? ["No change."] : []));
     byId("layouts").hidden = byId("graph-sides").hidden = this.code.sides.length < 2;
     byId("unfold").hidden = !this.code.foldable;
     byId("marked").textContent = "";
@@ -64,37 +69,19 @@ class MethodView {
   /** @param {number} side */
   showGraph(side) {
     const code = this.code;
-    const graph = code?.detail.sides[side]?.graph;
-    const any = code?.detail.sides.some((listing) => listing?.graph);
+    if (!code) return;
+    const any = code.detail.sides.some((listing) => listing?.graph);
     this.graphSide = side;
     byId("show-graph").hidden = !any;
     byId("flow").hidden = !any || !isPressed("show-graph");
     for (const s of [0, 1]) setPressed(`graph-${s}`, s === side);
-    byId("legend").textContent = graph ? describeGraph(graph) : "No blocks";
-    byId("graph").replaceChildren();
-    if (!code || !graph || byId("flow").hidden) return;
-    byId("graph").append(drawGraph(graph, (block) => {
+    this.flow.show(code.detail.sides[side]?.graph, (block) => {
+      this.leave();
       const label = code.listing(side).symbols.findIndex((symbol) => symbol.line === block.line);
       if (label > 0) this.mark(code, side, label);
       code.goTo(code.rowOf(side, block.line));
-      this.showBlock(block.line);
-    }));
-    this.scrollGraphTo(byId("graph").querySelector(".block"));
-  }
-
-  /** Picks out the block that starts at a line, if one does. @param {number} line */
-  showBlock(line) {
-    byId("graph").querySelector(".current")?.classList.remove("current");
-    const block = byId("graph").querySelector(`[data-line="${line}"]`);
-    block?.classList.add("current");
-    return block;
-  }
-
-  /** @param {Element | null} block */
-  scrollGraphTo(block) {
-    if (!block) return;
-    const [frame, box] = [byId("graph").getBoundingClientRect(), block.getBoundingClientRect()];
-    byId("graph").scrollBy(box.x + box.width / 2 - frame.x - frame.width / 2, box.y - frame.y - frame.height / 2);
+      this.flow.pick(block.line);
+    });
   }
 
   /** @param {CodeView} code @param {number} side @param {number} id */
@@ -104,30 +91,61 @@ class MethodView {
     byId("next-use").hidden = this.uses.length === 0;
   }
 
-  /** Marks the uses of what was clicked, and goes to its definition. @param {HTMLElement} clicked */
-  click(clicked) {
-    const code = this.code;
-    if (!code || !clicked.dataset.symbol || !getSelection()?.isCollapsed) return;
-    const [id, side] = [Number(clicked.dataset.symbol), Number(clicked.closest("td")?.dataset.side)];
-    const row = Number(clicked.closest("tr")?.dataset.row);
-    const symbol = code.listing(side).symbols[id];
-    this.mark(code, side, id);
-    if (symbol.line >= 0) {
-      code.goTo(code.rowOf(side, symbol.line));
-      if (side !== this.graphSide) this.showGraph(side);
-      this.scrollGraphTo(this.showBlock(symbol.line));
-      return;
-    }
-    code.target = row;
-    code.drawAround(row);
-    if (symbol.method >= 0) this.follow(symbol.method, { pair: Number(inputById("pair").value), side, id, row });
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const name = /** @type {HTMLElement} */ (event.target);
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = {
+      "Enter": () => this.choose(name),
+      " ": () => this.choose(name),
+      "ArrowUp": () => this.code?.focusLine(name, -1),
+      "ArrowDown": () => this.code?.focusLine(name, 1),
+      "Escape": () => byId(byId("flow").hidden ? "wrap" : "graph").focus(),
+    };
+    if (!name.dataset.symbol || event.altKey || !actions[event.key]) return;
+    event.preventDefault();
+    actions[event.key]?.();
   }
 
-  /** Returns to a call that was followed. @param {Place} place */
-  returnTo({ pair, side, id, row }) {
+  /** Marks the uses of a name, and goes to its definition. @param {HTMLElement} name */
+  choose(name) {
+    const code = this.code;
+    if (!code || !name.dataset.symbol) return;
+    const [id, side] = [Number(name.dataset.symbol), Number(name.closest("td")?.dataset.side)];
+    const row = Number(name.closest("tr")?.dataset.row);
+    const symbol = code.listing(side).symbols[id];
+    code.target = row;
+    this.mark(code, side, id);
+    code.drawAround(row);
+    if (symbol.line >= 0 && code.rowOf(side, symbol.line) !== row) {
+      this.leave();
+      code.goTo(code.rowOf(side, symbol.line));
+    }
+    if (symbol.line >= 0) {
+      if (side !== this.graphSide) this.showGraph(side);
+      this.flow.scrollTo(this.flow.pick(symbol.line));
+    }
+    code.focusTarget();
+    if (symbol.method >= 0) this.follow(symbol.method);
+  }
+
+  /** @returns {Place | undefined} */
+  place() {
+    if (!this.code) return undefined;
+    const { shown, target, marked: { side, id } } = this.code;
+    return { pair: Number(inputById("pair").value), shown, target, marked: id ? { side, id } : undefined, graphSide: this.graphSide };
+  }
+
+  /** Returns to a place, unless the texts have changed so that it is gone. @param {Place} place */
+  returnTo({ pair, shown, target, marked, graphSide }) {
+    if (this.details[pair]?.rows?.length !== shown.length) return;
     this.showPair(pair);
-    if (!this.code) return;
-    this.mark(this.code, side, id);
-    this.code.goTo(row);
+    const code = /** @type {CodeView} */ (this.code);
+    if (marked && code.detail.sides[marked.side]?.symbols[marked.id]) this.mark(code, marked.side, marked.id);
+    code.rows.forEach((row, r) => (code.shown[r] = shown[r] || Number(code.shown[r] && row[2] >= Op.replace)));
+    code.target = target;
+    code.draw();
+    code.focusTarget();
+    if (graphSide !== this.graphSide) this.showGraph(graphSide);
   }
 }

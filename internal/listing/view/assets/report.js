@@ -1,19 +1,37 @@
 
-/** Everything below the editors. */
+/** Everything below the editors. Each jump is an entry in the tab's history, which also outlasts a reload. */
 class ReportView {
+  /** The buttons whose state a reload keeps. */
+  static switches = ["split", "unified", "unfold", "wrap", "show-graph", "fit"];
+
+  /** @type {Overview | undefined} */ report;
   /** @type {MethodRow[]} */ methods = [];
   /** @type {(method: number) => Promise<Detail[] | null>} */ load = async () => null;
-  /** The calls that were followed. @type {{method: number, place: Place}[]} */ trail = [];
+  /** @type {Pairing | undefined} */ pairing;
   /** Counts requests for methods, so that only the latest is shown. */
   requests = 0;
-  /** Whether the reader picked the method that is shown. */
+  /** The method whose code is on the screen. @type {MethodRow | undefined} */ shown;
+  /** Whether the reader picked it. */
   chosen = false;
+  timer = 0;
 
-  table = new MethodTable((method) => this.open(method, []).catch(showError));
-  method = new MethodView((callee, place) => this.follow(callee, place).catch(showError));
+  table = new MethodTable((method) => this.go(method));
+  method = new MethodView(() => this.leave(), async (callee) => {
+    if (!await this.go(callee)) return;
+    byId("method").scrollIntoView();
+    byId("back").focus({ preventScroll: true });
+  });
 
   constructor() {
-    byId("back").onclick = () => this.back().catch(showError);
+    history.scrollRestoration = "manual";
+    byId("back").onclick = () => history.back();
+    addEventListener("popstate", () => this.revisit(history.state).catch(showError));
+    addEventListener("beforeunload", () => this.remember());
+    for (const kind of ["click", "keyup", "scroll"]) document.addEventListener(kind, () => this.rememberSoon());
+    const visit = /** @type {Visit | null} */ (history.state);
+    if (!visit) return;
+    for (const id of ReportView.switches) setPressed(id, visit.pressed.includes(id));
+    inputById("filter").value = visit.filter;
   }
 
   /**
@@ -21,9 +39,8 @@ class ReportView {
    * @param {Overview} report @param {ReportView["load"]} load
    */
   async show(report, load) {
-    const before = this.methods[this.table.selected];
-    this.methods = report.methods ?? [];
-    this.load = load;
+    const [first, before] = [!this.report, this.methods[this.table.selected]];
+    [this.report, this.methods, this.load, this.shown] = [report, report.methods ?? [], load, undefined];
     document.title = report.sides.map((side) => side.title).filter(Boolean).join(" → ") || "ilk";
     byId("headline").textContent = report.headline;
     byId("note").textContent = report.note ?? "";
@@ -34,11 +51,19 @@ class ReportView {
     if (this.methods.length === 0) {
       this.requests++;
       byId("method").hidden = true;
-      return;
+    } else if (first && history.state) {
+      await this.revisit(history.state);
+    } else {
+      const same = this.chosen && before ? this.successorOf(before) : -1;
+      await this.open(same >= 0 ? same : this.table.order()[0], same >= 0);
+      this.rememberSoon();
     }
-    const same = this.methods.findIndex((m) => m.name === before?.name && m.tier === before.tier);
-    const stay = this.chosen && same >= 0;
-    await this.open(stay ? same : this.table.order()[0], [], stay);
+  }
+
+  /** Finds a row of an earlier report, whose sides may since have been swapped or paired otherwise. @param {MethodRow} before */
+  successorOf(before) {
+    const same = this.methods.findIndex((m) => titleOf(m) === titleOf(before));
+    return same >= 0 ? same : this.methods.findIndex((m) => m.titles.some((title) => title && before.titles.includes(title)));
   }
 
   /** @param {Overview} report */
@@ -55,27 +80,73 @@ class ReportView {
 
   /**
    * Shows a method, and reports whether no later request has overtaken it.
-   * @param {number} method @param {ReportView["trail"]} trail
+   * @param {number} method @param {boolean} chosen
    */
-  async open(method, trail, chosen = true) {
+  async open(method, chosen) {
     const request = ++this.requests;
+    this.shown = undefined;
     this.table.select(method);
-    const details = await this.load(method);
-    if (request !== this.requests) return false;
-    [this.trail, this.chosen] = [trail, chosen];
+    byId("method").ariaBusy = "true";
+    const details = await this.load(method).catch((error) => {
+      if (request !== this.requests) return null;
+      byId("method").hidden = true; // what is there belongs to another row
+      throw error;
+    });
+    if (request !== this.requests || !this.report) return false;
+    [this.shown, this.chosen] = [this.methods[method], chosen];
     byId("method").hidden = false;
-    byId("back").hidden = trail.length === 0;
-    this.method.show(this.methods[method], details);
+    byId("method").ariaBusy = "false";
+    byId("back").hidden = !history.state?.depth;
+    this.method.show(this.shown, details);
+    this.pairing?.show(this.report, this.shown);
     return true;
   }
 
-  /** @param {number} callee @param {Place} place */
-  async follow(callee, place) {
-    if (await this.open(callee, [...this.trail, { method: this.table.selected, place }])) byId("method").scrollIntoView();
+  /** Goes to a method that the reader picked. @param {number} method */
+  async go(method) {
+    this.leave();
+    const arrived = await this.open(method, true).catch(showError);
+    this.remember();
+    return arrived;
   }
 
-  async back() {
-    const last = this.trail.at(-1);
-    if (last && await this.open(last.method, this.trail.slice(0, -1))) this.method.returnTo(last.place);
+  /** @returns {Visit | undefined} */
+  visit() {
+    return this.shown && {
+      method: titleOf(this.shown), chosen: this.chosen, place: this.method.place(), scroll: scrollY, depth: history.state?.depth ?? 0,
+      pressed: ReportView.switches.filter(isPressed), filter: inputById("filter").value,
+    };
+  }
+
+  remember() {
+    const visit = this.visit();
+    if (visit) history.replaceState(visit, "");
+  }
+
+  /** Browsers refuse a page that rewrites its history at every key. */
+  rememberSoon() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.remember(), 300);
+  }
+
+  /** Starts a new entry in the history. */
+  leave() {
+    const visit = this.visit();
+    if (!visit) return;
+    history.replaceState(visit, "");
+    history.pushState({ ...visit, depth: visit.depth + 1 }, "");
+    byId("back").hidden = false;
+  }
+
+  /** @param {Visit | null} visit */
+  async revisit(visit) {
+    if (this.methods.length === 0) return;
+    const method = this.methods.findIndex((m) => titleOf(m) === visit?.method);
+    if (!visit || method < 0) {
+      await this.open(this.table.order()[0], false);
+    } else if (await this.open(method, visit.chosen)) {
+      if (visit.place) this.method.returnTo(visit.place);
+      scrollTo(0, visit.scroll);
+    }
   }
 }

@@ -6,9 +6,19 @@
  * @property {"text" | "figure" | "delta"} kind
  */
 
+/** @param {MethodRow} m */
+function titleOf(m) {
+  return `${m.name} (${m.tier})`;
+}
+
 /** @param {Both<number | null>} figures */
 function delta([from, to]) {
   return from === null && to === null ? null : (to ?? 0) - (from ?? 0);
+}
+
+/** @param {MethodRow} m @param {number} side */
+function bytesOf(m, side) {
+  return m.bytes[side] ?? (m.damaged && m.titles[side] ? "unknown" : null);
 }
 
 /** @param {boolean} single @returns {Column[]} */
@@ -21,17 +31,17 @@ function columnsFor(single) {
   if (single) {
     return [
       ...names,
-      { title: "Bytes", kind: "figure", value: (m) => m.bytes[0] ?? m.bytes[1] },
+      { title: "Bytes", kind: "figure", value: (m) => bytesOf(m, 0) ?? bytesOf(m, 1) },
       { title: "PerfScore", kind: "figure", value: (m) => m.perfScore[0] ?? m.perfScore[1] },
     ];
   }
   return [
     ...names,
-    { title: "Status", kind: "text", value: (m) => m.status },
-    { title: "Base bytes", kind: "figure", value: (m) => m.bytes[0] },
-    { title: "New bytes", kind: "figure", value: (m) => m.bytes[1] },
-    { title: "Δ bytes", kind: "delta", value: (m) => delta(m.bytes) },
-    { title: "Δ PerfScore", kind: "delta", value: (m) => delta(m.perfScore) },
+    { title: "Status", kind: "text", value: (m) => (m.damaged && m.status === "same" ? "cut off" : m.status) },
+    { title: "Base bytes", kind: "figure", value: (m) => bytesOf(m, 0) },
+    { title: "New bytes", kind: "figure", value: (m) => bytesOf(m, 1) },
+    { title: "Δ bytes", kind: "delta", value: (m) => (m.damaged ? null : delta(m.bytes)) },
+    { title: "Δ PerfScore", kind: "delta", value: (m) => (m.damaged ? null : delta(m.perfScore)) },
     { title: "Changed lines", kind: "figure", value: (m) => m.changedLines },
   ];
 }
@@ -78,7 +88,8 @@ class MethodTable {
     const compare = (a, b) => {
       if (!column) return rank[a.status] - rank[b.status] || b.changedLines - a.changedLines;
       const [x, y] = [column.value(a), column.value(b)];
-      if (x === null || y === null) return Number(x === null) - Number(y === null);
+      const [lacksX, lacksY] = [x, y].map((value) => column.kind !== "text" && typeof value !== "number");
+      if (lacksX || lacksY) return Number(lacksX) - Number(lacksY);
       const sign = column.kind === "text" ? collator.compare(String(x), String(y)) : Number(x) - Number(y);
       return this.descending ? -sign : sign;
     };
@@ -86,9 +97,9 @@ class MethodTable {
   }
 
   draw() {
-    const wanted = inputById("filter").value.trim().toLowerCase();
+    const wanted = inputById("filter").value.toLowerCase().split(/\s+/);
     const rows = this.order()
-      .filter((i) => this.methods[i].name.toLowerCase().includes(wanted))
+      .filter((i) => wanted.every((word) => titleOf(this.methods[i]).toLowerCase().includes(word)))
       .slice(0, MethodTable.mostRows);
     const all = plural(this.methods.length, "method");
     byId("shown").textContent = rows.length < this.methods.length ? `${rows.length} of ${all}` : all;
@@ -117,7 +128,7 @@ class MethodTable {
     const m = this.methods[method];
     const cells = this.columns.map((column, i) => {
       const value = column.value(m) ?? "";
-      if (typeof value === "string") return element("td", "text", i === 0 ? element("button", "", value) : value);
+      if (typeof value === "string") return element("td", column.kind, i === 0 ? element("button", "", value) : value);
       const rounded = Math.round(value * 100) / 100;
       if (column.kind !== "delta" || rounded === 0) return element("td", "figure", String(rounded));
       return rounded > 0 ? element("td", "figure worse", `+${rounded}`) : element("td", "figure better", String(rounded));

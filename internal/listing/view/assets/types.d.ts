@@ -8,6 +8,7 @@ interface Counts { lines: number; words: number }
 interface Overview {
   headline: string;
   note?: string;
+  raw: boolean;
   single: boolean;
   sides: Both<{ title: string; total: Counts; changed: Counts }>;
   warnings?: string[];
@@ -18,6 +19,8 @@ interface MethodRow {
   name: string;
   tier: string;
   status: "same" | "changed" | "added" | "removed";
+  titles: Both<string>;
+  damaged?: boolean;
   bytes: Both<number | null>;
   perfScore: Both<number | null>;
   changedLines: number;
@@ -25,7 +28,7 @@ interface MethodRow {
 
 interface Detail {
   same: boolean;
-  summary?: string[];
+  summaries: Both<string[] | null>;
   sides: Both<Listing | null>;
   rows?: [base: number, new_: number, op: number][];
   hunks?: [start: number, end: number][];
@@ -52,6 +55,23 @@ interface Block {
   column: number;
 }
 
-interface Source { path: string; text: string; given?: number }
+interface Source { path: string; text: string; given?: number; unreadable?: boolean }
 
 interface EditorSetup { sources: Both<Source>; maxLength: number }
+
+// What the page itself keeps, for a reload or a step back.
+
+/** What is to be compared, and the address of the server that was given any files. */
+interface Draft { sources: Both<Source>; raw: boolean; pairs: Both<string>[]; address: string }
+
+/** Where the reader is in a method. */
+interface Place {
+  pair: number;
+  shown: Uint8Array;
+  target: number;
+  marked?: { side: number; id: number };
+  graphSide: number;
+}
+
+/** An entry of the tab's history. Depth counts the page's own entries before it. */
+interface Visit { method: string; chosen: boolean; place?: Place; scroll: number; depth: number; pressed: string[]; filter: string }
