@@ -84,7 +84,13 @@ func (b *Bindings) Text(name, il string, operands ...any) {
 
 // Constant binds a method whose result is always the same 32-bit number.
 func (b *Bindings) Constant(name string, result int) {
-	b.Func(name, func(c *Call) { c.ReturnInt(result) })
+	b.IL(name, func(_ *Guest, m *types.Method, code *ilgen.Builder) {
+		code.Emit("ldc.i4 $", result)
+		if m.Sig().Result.Shape().Size == 8 {
+			code.Emit("conv.i")
+		}
+		code.Emit("ret")
+	})
 }
 
 // Ignore binds methods that have nothing to do in ilk, and no result.
