@@ -35,6 +35,28 @@ static class Sockets
         return (client, listener.Accept());
     }
 
+    // A collection neither waits for a thread that is in the kernel, nor misses what its frames refer to.
+    static void CollectingMeanwhile()
+    {
+        var (client, server) = Pair();
+        string received = "";
+        var reader = new Thread(() =>
+        {
+            var (buffer, text) = (new byte[1], new StringBuilder());
+            while (server.Receive(buffer) > 0) text.Append((char)buffer[0]);
+            received = text.ToString();
+        });
+        reader.Start();
+        foreach (byte letter in Bytes("collected"))
+        {
+            GC.Collect(0);
+            client.Send([letter]);
+        }
+        client.Close();
+        reader.Join();
+        Console.WriteLine(received);
+    }
+
     static void Blocking()
     {
         var (client, server) = Pair();
@@ -183,6 +205,7 @@ static class Sockets
 
     static async Task Main()
     {
+        CollectingMeanwhile();
         Blocking();
         Errors();
         Options();

@@ -51,19 +51,8 @@ func linuxFlags(portable int) (int, error) {
 
 // bindMessages adds sending and receiving.
 func bindMessages(l library) {
-	simple := func(number uintptr, always int) func(*vm.Call, int) error {
-		return func(c *vm.Call, fd int) error {
-			n := 0
-			flags, err := linuxFlags(c.Int(3))
-			if err == nil {
-				n, err = systemCall(number, fd, c.Addr(1), native.Addr(c.Int(2)), native.Addr(flags|always))
-			}
-			*intAt(c, 4) = int32(n)
-			return err
-		}
-	}
-	l.onSocket("Receive", simple(unix.SYS_RECVFROM, 0))
-	l.onSocket("Send", simple(unix.SYS_SENDTO, unix.MSG_NOSIGNAL))
+	l.IL("::"+prefix+"Receive", transfer{unix.SYS_RECVFROM, 0}.write)
+	l.IL("::"+prefix+"Send", transfer{unix.SYS_SENDTO, unix.MSG_NOSIGNAL}.write)
 	l.onSocket("ReceiveMessage", receiveMessage)
 	l.onSocket("SendMessage", sendMessage)
 	l.onSocket("ReceiveSocketError", receiveError)

@@ -16,7 +16,11 @@ func (osNetwork) Socket(family, kind, protocol int) (int, error) {
 
 // onSocket is status for a function whose first argument is a socket. f gets the system's descriptor.
 func (l library) onSocket(name string, f func(c *vm.Call, fd int) error) {
-	l.status(name, func(c *vm.Call, p *process) error {
+	l.plain(name, socketFunc(f))
+}
+
+func socketFunc(f func(c *vm.Call, fd int) error) vm.Func {
+	return statusFunc(func(c *vm.Call, p *process) error {
 		switch d := p.lookUp(c.Int(0)); {
 		case d == nil:
 			return unix.EBADF

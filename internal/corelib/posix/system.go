@@ -173,7 +173,11 @@ func (l library) call(name string, f func(c *vm.Call, p *process) (int, error)) 
 
 // callOr is call with another result for failure.
 func (l library) callOr(name string, failure int, f func(c *vm.Call, p *process) (int, error)) {
-	l.plain(name, func(c *vm.Call) {
+	l.plain(name, blockingFunc(failure, f))
+}
+
+func blockingFunc(failure int, f func(c *vm.Call, p *process) (int, error)) vm.Func {
+	return func(c *vm.Call) {
 		var result int
 		var err error
 		c.Blocking(func() { result, err = f(c, processOf(c)) })
@@ -182,12 +186,16 @@ func (l library) callOr(name string, failure int, f func(c *vm.Call, p *process)
 			result = failure
 		}
 		c.ReturnInt(result)
-	})
+	}
 }
 
 // status is call for a function whose result is the library's number for its error.
 func (l library) status(name string, f func(c *vm.Call, p *process) error) {
-	l.call(name, func(c *vm.Call, p *process) (int, error) {
+	l.plain(name, statusFunc(f))
+}
+
+func statusFunc(f func(c *vm.Call, p *process) error) vm.Func {
+	return blockingFunc(-1, func(c *vm.Call, p *process) (int, error) {
 		if err := f(c, p); err != nil {
 			c.SetErrno(errnoOf(err))
 			return portableError(int(c.Errno())), nil

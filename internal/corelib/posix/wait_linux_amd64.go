@@ -144,7 +144,8 @@ func pollDescriptors(c *vm.Call, p *process) error {
 	return err
 }
 
-// createPort makes an epoll that Go's poller watches in turn, so that waiting on it takes no thread.
+// createPort makes an epoll. In a host's process Go's poller watches it in turn, so that waiting takes no thread.
+// A runtime that owns its process has the kernel wake it directly, which is sooner.
 func createPort(c *vm.Call, p *process) error {
 	*native.At[int](c.Addr(0)) = -1
 	ended, err := p.endSignal()
@@ -155,7 +156,7 @@ func createPort(c *vm.Call, p *process) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(unix.SetNonblock(fd, true), unix.EpollCtl(fd, unix.EPOLL_CTL_ADD, int(ended), &unix.EpollEvent{Events: unix.EPOLLIN}))
+	err = errors.Join(unix.SetNonblock(fd, !p.System.Own), unix.EpollCtl(fd, unix.EPOLL_CTL_ADD, int(ended), &unix.EpollEvent{Events: unix.EPOLLIN}))
 	port := os.NewFile(uintptr(fd), "event port")
 	if err != nil {
 		return errors.Join(err, port.Close())
@@ -191,8 +192,12 @@ func waitForEvents(c *vm.Call, p *process) error {
 	// The system's events are smaller, so they arrive in the same buffer and are widened from the last.
 	count, n := intAt(c, 2), 0
 	raw := native.Slice[unix.EpollEvent](c.Addr(1), int(*count))
+	timeout := 0
+	if p.System.Own {
+		timeout = -1
+	}
 	waitErr := port.Read(func(fd uintptr) bool {
-		n, err = uninterrupted(func() (int, error) { return unix.EpollWait(int(fd), raw, 0) })
+		n, err = uninterrupted(func() (int, error) { return unix.EpollWait(int(fd), raw, timeout) })
 		return n != 0
 	})
 	*count = int32(max(n, 0))
