@@ -3,7 +3,6 @@ package corelib
 import (
 	"maps"
 	"math"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +40,7 @@ func bindProgram(b *vm.Bindings) {
 func processorCount(c *vm.Call) {
 	count, _ := strconv.Atoi(posix.SystemOf(c.Guest).Getenv("DOTNET_PROCESSOR_COUNT"))
 	if count <= 0 || count > math.MaxUint16 {
-		count = runtime.GOMAXPROCS(0)
+		count = capacity.Processors()
 		// Go follows the control group's quota too, but not below two.
 		if count == 2 && capacity.This().ProcessorQuota() == 1 {
 			count = 1

@@ -20,7 +20,8 @@ const (
 	depthMask  = 0xFE
 	ownerShift = 8
 
-	lockSpins = 40
+	// A thread looks this often at a lock before it blocks, and pauses twice as long each time, up to the most.
+	lockSpins, longestPause = 32, 32
 )
 
 // A lockWaiter waits to enter a monitor or, in Monitor.Wait, for a pulse.
@@ -115,13 +116,13 @@ func enter(c *vm.Call, milliseconds int, interruptible bool) outcome {
 		}
 		return satisfied
 	}
-	for range lockSpins {
+	for look := range lockSpins {
 		if word.Load() == 0 && word.CompareAndSwap(0, mine) {
 			return satisfied
 		} else if milliseconds == 0 {
 			return timedOut
 		}
-		spin(1)
+		spin(min(1<<look, longestPause))
 	}
 	t.contentions.Add(1)
 	t.mu.Lock()

@@ -2,10 +2,8 @@ package threading
 
 import (
 	"cmp"
-
 	"sync/atomic"
 
-	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -104,7 +102,7 @@ func sleep(c *vm.Call) {
 	current(c).locked(func() { result = await(c.Thread, c.Int(0), true, func() bool { return false }) })
 	c.ThrowIfAborted()
 	if result.succeeded(c); c.Int(0) == 0 {
-		c.Blocking(posix.Yield)
+		yield(c)
 	}
 }
 

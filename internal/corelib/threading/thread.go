@@ -46,6 +46,7 @@ type scheduler struct {
 	lastHandle native.Addr
 
 	finalizer finalizer
+	crowd     crowd
 }
 
 // A thread is the runtime's side of a System.Threading.Thread.
@@ -55,6 +56,7 @@ type thread struct {
 	host        *vm.Thread // nil unless it is running
 	state       int
 	interrupted bool
+	signalled   bool // and so counted in the crowd's queue
 	wake        chan struct{}
 	stopped     condition
 	mutexes     []*waitable         // that it owns
@@ -99,7 +101,7 @@ func Bind(b *vm.Bindings) {
 
 	b.Import("ThreadNative_Sleep", sleep)
 	b.Import("ThreadNative_YieldThread", func(c *vm.Call) {
-		c.Blocking(posix.Yield)
+		yield(c)
 		c.ReturnBool(true)
 	})
 	b.Import("ThreadNative_SpinWait", func(c *vm.Call) { spin(c.Int(0)) })
@@ -140,6 +142,7 @@ func AdoptMain(t *vm.Thread) {
 		handles: map[native.Addr]*waitable{},
 		named:   map[posix.MutexName]*waitable{},
 	}
+	s.crowd.init(t.Guest)
 	*vm.State[*scheduler](t.Guest) = s
 	s.newThread(0).adopt(t)
 	go s.watchFinalizable(t.Guest)

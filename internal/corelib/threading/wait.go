@@ -32,6 +32,10 @@ func (o outcome) succeeded(c *vm.Call) bool {
 
 // signal has t look again at what it is waiting for.
 func (t *thread) signal() {
+	if t.state&stateWaiting != 0 && !t.signalled {
+		t.signalled = true
+		t.crowd.join(len(t.threads) - len(t.freeIDs))
+	}
 	select {
 	case t.wake <- struct{}{}:
 	default:
@@ -75,11 +79,17 @@ func (t *thread) block(host *vm.Thread, timeout <-chan time.Time) (expired bool)
 // unlocked lets go of the scheduler's lock for as long as wait blocks.
 func (t *thread) unlocked(host *vm.Thread, wait func()) {
 	t.state |= stateWaiting
+	t.crowd.waiting++
 	t.mu.Unlock()
 	// Blocking panics when the runtime ends, and callers count on holding the lock.
 	defer func() {
 		t.mu.Lock()
 		t.state &^= stateWaiting
+		t.crowd.waiting--
+		if t.signalled {
+			t.signalled = false
+			t.crowd.queued.Add(-1)
+		}
 	}()
 	host.Blocking(wait)
 }

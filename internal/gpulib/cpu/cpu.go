@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/gpulib"
 	"github.com/ilk/ilk/internal/host"
@@ -35,7 +35,7 @@ type Kernel struct {
 
 // Open loads an assembly. Bind then picks the kernel.
 func Open(file host.File, opts host.Options) (*Kernel, error) {
-	k := &Kernel{workers: make([]*worker, runtime.GOMAXPROCS(0))}
+	k := &Kernel{workers: make([]*worker, capacity.Processors())}
 	// A frame that is suspended cannot change tiers, and nor can the scheduler's below it.
 	opts.JIT = vm.JITConfig{Mode: vm.OptimizedOnly, ExactThrows: true, Redirect: k.redirect, Verify: os.Getenv("ILK_VERIFY") != ""}
 	var err error
