@@ -109,6 +109,7 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 	c.phases.time("import", func() {
 		err = c.importer.Import(f, rt, m, importer.Options{
 			Optimize: optimize, Entry: opts.Entry, Speculation: opts.Speculation, Assumptions: opts.Assumptions, Redirect: opts.Redirect,
+			Processor: c.backEnd,
 		})
 	})
 	if err != nil {
@@ -142,7 +143,7 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 		after("import", f)
 	}
 	if f.Optimized {
-		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Verify: opts.Verify, After: after, Times: c.phases}); err != nil {
+		if err := c.optimizer.Run(f, opt.Options{Inline: c.importer.InlineCalls, Lower: c.backEnd.Lower, Verify: opts.Verify, After: after, Times: c.phases}); err != nil {
 			return nil, err
 		}
 	}

@@ -14,8 +14,8 @@ import (
 )
 
 // knowX86 matches the files that may: the target, the back end, the assembly,
-// the importer's intrinsics, and the tools that read or describe x86 code.
-var knowX86 = regexp.MustCompile(`^(internal/(target|jit/amd64|native|listing)/|internal/jit/importer/x86|cmd/ilk/isa\.go)|_(amd64|test)\.go$`)
+// and the tools that read or describe x86 code.
+var knowX86 = regexp.MustCompile(`^(internal/(target|jit/amd64|native|listing)/|cmd/ilk/isa\.go)|_(amd64|test)\.go$`)
 
 // x86Layouts are the names in package native whose meaning depends on the processor.
 var x86Layouts = []string{"Context", "CIntArgs", "CFloatArgs"}

@@ -28,9 +28,10 @@ const (
 	ThunkAlign = cpu.ThunkAlign
 	// ProcessorArchitecture is the value of RuntimeInformation.OSArchitecture.
 	ProcessorArchitecture = cpu.ProcessorArchitecture
-	// HasX86Intrinsics lets the importer turn vectors and hardware intrinsics into x86 instructions.
-	HasX86Intrinsics = cpu.HasX86Intrinsics
 )
+
+// Extensions names the optional instructions that this machine has, on which compiled code may depend.
+func Extensions() string { return cpu.Extensions() }
 
 // NewCall assigns locations to a signature. A nil result stands for void. The Call may be shared, and must not be changed.
 func NewCall(params []*abi.Shape, result *abi.Shape) *abi.Call {

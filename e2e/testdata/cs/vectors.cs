@@ -124,7 +124,7 @@ static unsafe class Vectors
         Type[] sets =
         [
             typeof(X86Base), typeof(Sse), typeof(Sse2), typeof(Sse3), typeof(Ssse3), typeof(Sse41), typeof(Sse42), typeof(Avx),
-            typeof(Avx2), typeof(Fma), typeof(Bmi1), typeof(Bmi2), typeof(Lzcnt), typeof(Popcnt),
+            typeof(Avx2), typeof(Fma), typeof(Bmi1), typeof(Bmi2), typeof(Lzcnt), typeof(Popcnt), typeof(Aes), typeof(Pclmulqdq),
         ];
         Type[] portable = [typeof(Vector128), typeof(Vector128<>), typeof(Vector256), typeof(Vector256<>), typeof(Vector), typeof(Vector<>)];
         var methods = sets.Concat(sets.Select(t => t.GetNestedType("X64"))).Concat(portable).SelectMany(Methods);

@@ -7,10 +7,14 @@ import (
 	"fmt"
 
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/amd64/lower"
+	"github.com/ilk/ilk/internal/jit/amd64/x86"
 	"github.com/ilk/ilk/internal/jit/backend"
+	"github.com/ilk/ilk/internal/jit/intrinsic"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/mir"
 	"github.com/ilk/ilk/internal/jit/regalloc"
+	"github.com/ilk/ilk/internal/types"
 )
 
 // Compiler holds storage that is reused between methods. The zero value is
@@ -57,6 +61,7 @@ func (c *Compiler) Compile(f *ir.Func, opts backend.Options) (code *codeinfo.Cod
 			panic(r)
 		}
 	}()
+	c.Lower(f)
 	c.selector.run(&c.unit, f)
 	allocation := c.allocator.Run(&c.unit.mir)
 	if opts.Verify {
@@ -72,6 +77,12 @@ func (c *Compiler) Compile(f *ir.Func, opts backend.Options) (code *codeinfo.Cod
 	}
 	return code, nil
 }
+
+// Lower implements backend.Compiler.
+func (*Compiler) Lower(f *ir.Func) bool { return lower.Func(f) }
+
+// Expansion implements backend.Compiler.
+func (*Compiler) Expansion(m *types.Method) intrinsic.Expansion { return x86.Expansion(m) }
 
 func (u *unit) reset(f *ir.Func) {
 	u.fn = f

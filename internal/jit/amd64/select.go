@@ -86,7 +86,7 @@ var rules = [ir.OpCount]rule{
 	ir.FloatToInt: (*selector).floatToInt, ir.FloatToUint: (*selector).floatToInt,
 	ir.FloatToFloat: (*selector).floatToFloat,
 
-	ir.Vector: (*selector).vector, ir.Machine: (*selector).machine,
+	ir.Vector: (*selector).vector, ir.Machine: (*selector).machine, ir.Access: (*selector).access, ir.Hint: (*selector).access,
 
 	ir.Compare: (*selector).compareValue, ir.Select: (*selector).choose, ir.Check: (*selector).check,
 

@@ -36,6 +36,7 @@ const (
 	opFloatToInt
 	opFloatToUint
 	opUintToFloat
+	opGather
 	opMove
 	opZero
 	opBarrier
@@ -77,6 +78,7 @@ var pseudos = [pseudoCount]struct {
 	opFloatToInt:    {"floattoint", isa.WritesFlags, (*emitter).floatToInt},
 	opFloatToUint:   {"floattouint", isa.WritesFlags, (*emitter).floatToUint},
 	opUintToFloat:   {"uinttofloat", isa.WritesFlags, (*emitter).uintToFloat},
+	opGather:        {"gather", isa.MayLoad, (*emitter).gather},
 	opMove:          {"move", isa.MayLoad | isa.MayStore | isa.WritesFlags, (*emitter).moveBlock},
 	opZero:          {"zero", isa.MayStore | isa.WritesFlags, (*emitter).zeroBlock},
 	opBarrier:       {"barrier", isa.WritesFlags | isa.SideEffects, (*emitter).barrier},

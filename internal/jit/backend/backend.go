@@ -5,14 +5,20 @@ import (
 	"errors"
 
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/intrinsic"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/listing"
+	"github.com/ilk/ilk/internal/types"
 )
 
 // A Compiler turns IR into machine code. It reuses its storage between methods, and serves one goroutine at a time.
 type Compiler interface {
 	// Compile makes code for f, every block of which must be reachable from an entry. It redirects any uses of aliases in f.
 	Compile(f *ir.Func, opts Options) (*codeinfo.Code, error)
+	// Lower turns the operations that need it into the target's own, and reports whether there were any. Compile does so too.
+	Lower(f *ir.Func) bool
+	// Expansion returns the code for a static method of an instruction set, or nil if the processor lacks the set.
+	Expansion(m *types.Method) intrinsic.Expansion
 }
 
 // Options qualify one compilation.

@@ -56,7 +56,7 @@ func (im *Importer) element(base, index *ir.Value, offset int64, size int32) add
 	if index.Op == ir.Const && uint64(index.Int) < math.MaxInt32/2/uint64(max(size, 1)) {
 		return address{base: base, offset: offset + index.Int*int64(size), nonNull: true}
 	}
-	return address{base: im.displace(ir.Add, base, im.scale(index, size), ir.NonNull), offset: offset, nonNull: true}
+	return address{base: im.displace(ir.Add, base, im.scale(index, size), ir.NonNull|ir.InRange), offset: offset, nonNull: true}
 }
 
 // popElement pops a vector and an index, and returns the element's place.

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"github.com/ilk/ilk/internal/jit/ir"
-	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -19,26 +18,23 @@ func (im *Importer) poll() {
 	}
 }
 
-// intrinsic is intrinsicFor, less what the target lacks. Without x86's instructions, as on a device,
-// vectors are left to the class library's own loops.
-func (im *Importer) intrinsic(m *types.Method) intrinsic {
+// intrinsic is intrinsicFor, less what needs lowering on a device. There, vectors are left to the class library's own loops.
+func (im *Importer) intrinsic(m *types.Method) expander {
 	expand := intrinsicFor(m)
-	if expand == nil || !im.opts.Device && target.HasX86Intrinsics {
-		return expand
-	}
-	switch set := isInstructionSet(m.Owner); {
-	case m.Name == "get_IsHardwareAccelerated", set && m.Name == "get_IsSupported":
+	switch {
+	case expand == nil || !im.opts.Device:
+	case m.Name == "get_IsHardwareAccelerated":
 		return constant(false)
-	case set:
-		return always(func(im *Importer) { im.throwNew("PlatformNotSupportedException", "") })
 	case m.Owner.Namespace == hardware, m.Owner.IsCore("System.Numerics", "Vector"), m.Owner.Name == "Vector`1":
+		return nil
+	case m.Owner.Namespace == "System" && (m.Name == "Min" || m.Name == "Max"):
 		return nil
 	}
 	return expand
 }
 
 // unaligned adapts an access for an address that may be any.
-func unaligned(access intrinsic) intrinsic {
+func unaligned(access expander) expander {
 	return func(im *Importer, m *types.Method) bool {
 		im.prefix.unaligned = 1
 		return access(im, m)

@@ -175,7 +175,7 @@ func (im *Importer) readScalar(at native.Addr, kind abi.Kind) *ir.Value {
 	case abi.Ref:
 		return im.frozenObject(at.Load())
 	case abi.V128, abi.V256:
-		return vector{im, kind, lane{kind: abi.I64}}.constant(func(i int) int64 { return *native.At[int64](at.Add(8 * i)) })
+		return im.builder().Lanes(kind, abi.I64).Constant(func(i int) int64 { return *native.At[int64](at.Add(8 * i)) })
 	default:
 		return nil
 	}

@@ -26,9 +26,11 @@ type Options struct {
 	Speculation Speculation
 	// Assumptions, if set, lets optimized code rely on the classes loaded so far, and gathers what it relies on.
 	Assumptions *types.Assumptions
-	// Device asks for code for a GPU, which has no polls, tail calls, vector or
-	// x86 instructions, whose calls are costly, and whose accesses must be aligned.
+	// Device asks for code for a GPU, which has no polls, tail calls or vector
+	// instructions, whose calls are costly, and whose accesses must be aligned.
 	Device bool
+	// Processor, if set, has the instruction sets that code may use.
+	Processor Processor
 	// Redirect, if set, gives the method to call in place of the one that an instruction names.
 	Redirect func(CallSite) *types.Method
 }

@@ -4,17 +4,18 @@ import (
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/intrinsic"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/types"
 )
 
-// An intrinsic imports a call of m in line: it replaces the arguments on the
+// An expander imports a call of m in line: it replaces the arguments on the
 // stack by the result. It may instead decline, having changed nothing. It
 // serves callvirt too, so an instance method checks its receiver for null.
-type intrinsic func(im *Importer, m *types.Method) bool
+type expander func(im *Importer, m *types.Method) bool
 
-// intrinsicSet maps the names of one type's methods, all overloads alike, to their intrinsics.
-type intrinsicSet map[string]intrinsic
+// expanderSet maps the names of one type's methods, all overloads alike, to their intrinsics.
+type expanderSet map[string]expander
 
 type typeName struct{ namespace, name string }
 
@@ -27,13 +28,13 @@ const (
 // coreIntrinsics is built on first use, to keep it out of the start of programs that compile nothing.
 var coreIntrinsics struct {
 	once   sync.Once
-	byType map[typeName]intrinsicSet
+	byType map[typeName]expanderSet
 }
 
 func buildCoreIntrinsics() {
-	math, floats, spans := mathIntrinsics(), floatIntrinsics(), spanIntrinsics()
-	vectors, software := vectorIntrinsics(), intrinsicSet{"get_IsHardwareAccelerated": constant(false)}
-	coreIntrinsics.byType = map[typeName]intrinsicSet{
+	math, floats, spans := onValues(intrinsic.Math()), floatIntrinsics(), spanIntrinsics()
+	vectors, software := onValues(intrinsic.Vectors()), expanderSet{"get_IsHardwareAccelerated": constant(false)}
+	coreIntrinsics.byType = map[typeName]expanderSet{
 		{"System", "Object"}:            {"GetType": (*Importer).getType},
 		{"System", "Type"}:              typeIntrinsics(),
 		{"System", "RuntimeTypeHandle"}: {"ToIntPtr": (*Importer).typeHandleValue},
@@ -49,8 +50,8 @@ func buildCoreIntrinsics() {
 		{"System", "BitConverter"}:      bitConverterIntrinsics(),
 		{"System", "GC"}:                {"KeepAlive": always((*Importer).keepAlive)},
 
-		{"System.Numerics", "BitOperations"}:          bitIntrinsics(),
-		{"System.Buffers.Binary", "BinaryPrimitives"}: {"ReverseEndianness": (*Importer).reverseEndianness},
+		{"System.Numerics", "BitOperations"}:          onValues(intrinsic.Bits()),
+		{"System.Buffers.Binary", "BinaryPrimitives"}: onValues(intrinsic.Set{"ReverseEndianness": intrinsic.ReverseEndianness}),
 		{"System.Threading", "Interlocked"}:           interlockedIntrinsics(),
 		{"System.Threading", "Volatile"}:              {"ReadBarrier": effect(ir.Fence), "WriteBarrier": effect(ir.Fence)},
 		{"System.Threading", "Thread"}:                {"FastPollGC": effect(ir.Poll)},
@@ -78,7 +79,7 @@ const ThreadBlockName = "<ThreadBlock>"
 func IsIntrinsic(m *types.Method) bool { return intrinsicFor(m) != nil }
 
 // intrinsicFor returns m's intrinsic, or nil.
-func intrinsicFor(m *types.Method) intrinsic {
+func intrinsicFor(m *types.Method) expander {
 	owner := m.Owner
 	switch {
 	case m.Hidden && m.Name == ThreadBlockName:
@@ -114,15 +115,15 @@ func (im *Importer) expandWhole() bool {
 }
 
 // always adapts an expansion that needs nothing of the method and never declines.
-func always(expand func(*Importer)) intrinsic {
+func always(expand func(*Importer)) expander {
 	return func(im *Importer, _ *types.Method) bool {
 		expand(im)
 		return true
 	}
 }
 
-func constant(b bool) intrinsic { return always(func(im *Importer) { im.pushBool(b) }) }
-func effect(op ir.Op) intrinsic { return always(func(im *Importer) { im.effect(op) }) }
+func constant(b bool) expander { return always(func(im *Importer) { im.pushBool(b) }) }
+func effect(op ir.Op) expander { return always(func(im *Importer) { im.effect(op) }) }
 
 func (im *Importer) threadBlock(*types.Method) bool {
 	im.pushValue(im.emit(im.newValue(ir.Thread, abi.I64)))

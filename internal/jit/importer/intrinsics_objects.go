@@ -18,8 +18,8 @@ func (im *Importer) allocateString(m *types.Method) bool {
 	return true
 }
 
-func stringIntrinsics() intrinsicSet {
-	return intrinsicSet{
+func stringIntrinsics() expanderSet {
+	return expanderSet{
 		"FastAllocateString": (*Importer).allocateString,
 		"get_Length":         always(func(im *Importer) { im.pushValue(im.stringLength(im.popObject())) }),
 		"get_Chars": always(func(im *Importer) {
@@ -39,8 +39,8 @@ func (im *Importer) stringLength(text *ir.Value) *ir.Value {
 	return im.lengthOf(text)
 }
 
-func spanIntrinsics() intrinsicSet {
-	return intrinsicSet{
+func spanIntrinsics() expanderSet {
+	return expanderSet{
 		"get_Length": func(im *Importer, m *types.Method) bool {
 			im.pushValue(im.spanLength(im.popPointer(), m.Owner))
 			return true
@@ -58,12 +58,12 @@ func (im *Importer) spanElement(m *types.Method) bool {
 	index, this := im.popAs(abi.I32), im.popPointer()
 	index = im.checkIndex(index, im.spanLength(this, t))
 	first := im.loadScalar(address{base: this, nonNull: true}.plus(coreField(t, "_reference").Offset()), abi.ByRef)
-	im.pushAddress(im.displace(ir.Add, first, im.scale(index, im.shapeOf(t.Args[0]).Size), 0))
+	im.pushAddress(im.displace(ir.Add, first, im.scale(index, im.shapeOf(t.Args[0]).Size), ir.InRange))
 	return true
 }
 
-func helperIntrinsics() intrinsicSet {
-	return intrinsicSet{
+func helperIntrinsics() expanderSet {
+	return expanderSet{
 		"GetMethodTable":  always(func(im *Importer) { im.pushValue(im.tableOf(im.popObject())) }),
 		"CreateSpan":      (*Importer).createSpan,
 		"InitializeArray": (*Importer).initializeArray,

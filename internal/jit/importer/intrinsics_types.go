@@ -8,8 +8,8 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-func typeIntrinsics() intrinsicSet {
-	return intrinsicSet{
+func typeIntrinsics() expanderSet {
+	return expanderSet{
 		"GetTypeFromHandle":     always(func(im *Importer) { im.pushValue(im.popAs(abi.Ref)) }),
 		"op_Equality":           compareTypes(ir.Equal),
 		"op_Inequality":         compareTypes(ir.NotEqual),
@@ -37,7 +37,7 @@ func closedType(o operand) *types.Type {
 }
 
 // compareTypes needs one side to be a RuntimeType, which equals only itself.
-func compareTypes(cond ir.Cond) intrinsic {
+func compareTypes(cond ir.Cond) expander {
 	return func(im *Importer, _ *types.Method) bool {
 		sides := im.top(2)
 		switch a, b := namedType(sides[0]), namedType(sides[1]); {
@@ -53,7 +53,7 @@ func compareTypes(cond ir.Cond) intrinsic {
 	}
 }
 
-func typeProperty(property func(*types.Type) bool) intrinsic {
+func typeProperty(property func(*types.Type) bool) expander {
 	return func(im *Importer, _ *types.Method) bool {
 		t := closedType(im.top(1)[0])
 		if t != nil {
@@ -93,7 +93,7 @@ func (im *Importer) enumUnderlyingType(*types.Method) bool {
 }
 
 // assignable takes the positions of the two types among the arguments.
-func assignable(source, target int) intrinsic {
+func assignable(source, target int) expander {
 	return func(im *Importer, _ *types.Method) bool {
 		from, to := closedType(im.top(2)[source]), closedType(im.top(2)[target])
 		isPlain := func(t *types.Type) bool { return t != nil && (t.IsValueType() || t.IsReference()) }

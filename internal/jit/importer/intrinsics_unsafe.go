@@ -6,10 +6,10 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-func unsafeIntrinsics() intrinsicSet {
+func unsafeIntrinsics() expanderSet {
 	read, write := withType((*Importer).loadObject), withType((*Importer).storeObject)
 	copyBlock, initBlock := always((*Importer).copyBlock), always((*Importer).initBlock)
-	return intrinsicSet{
+	return expanderSet{
 		"As":                   (*Importer).passThrough,
 		"AsRef":                (*Importer).passThrough,
 		"AsPointer":            (*Importer).passThrough,
@@ -45,7 +45,7 @@ func unsafeIntrinsics() intrinsicSet {
 }
 
 // withType adapts an expansion that goes by a generic method's first type argument.
-func withType(expand func(*Importer, *types.Type)) intrinsic {
+func withType(expand func(*Importer, *types.Type)) expander {
 	return func(im *Importer, m *types.Method) bool {
 		if len(m.Args) == 0 {
 			return false
@@ -60,7 +60,7 @@ func (im *Importer) passThrough(m *types.Method) bool {
 	return true
 }
 
-func offsetBy(op ir.Op, scaled bool) intrinsic {
+func offsetBy(op ir.Op, scaled bool) expander {
 	return func(im *Importer, m *types.Method) bool {
 		bytes, kind := im.popAs(abi.I64), m.Sig().Result.Scalar()
 		if scaled {
@@ -76,7 +76,7 @@ func (im *Importer) byteOffset() {
 	im.pushValue(im.emit(im.newValue(ir.Sub, abi.I64, target, origin)))
 }
 
-func compareAddresses(cond ir.Cond) intrinsic {
+func compareAddresses(cond ir.Cond) expander {
 	return always(func(im *Importer) {
 		b, a := im.popPointer(), im.popPointer()
 		im.pushValue(im.compare(cond, a, b))
@@ -114,9 +114,9 @@ func (im *Importer) arrayData(m *types.Method) bool {
 	return true
 }
 
-func interlockedIntrinsics() intrinsicSet {
+func interlockedIntrinsics() expanderSet {
 	swap, compareSwap := atomic(ir.AtomicSwap), atomic(ir.AtomicCompareSwap)
-	return intrinsicSet{
+	return expanderSet{
 		"Exchange":              swap,
 		"ExchangeObject":        swap,
 		"CompareExchange":       compareSwap,
@@ -126,7 +126,7 @@ func interlockedIntrinsics() intrinsicSet {
 	}
 }
 
-func atomic(op ir.Op) intrinsic {
+func atomic(op ir.Op) expander {
 	return func(im *Importer, m *types.Method) bool {
 		t := m.Sig().Result
 		kind := t.Scalar()

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/intrinsic"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -181,7 +182,7 @@ func (im *Importer) coerce(o operand, t *types.Type) operand {
 
 // reinterpret views the bytes of o, of type from, as a value of type to.
 func (im *Importer) reinterpret(o operand, from, to *types.Type) operand {
-	if kind := vectorKindOf(from); kind != abi.Void && kind == vectorKindOf(to) {
+	if kind := intrinsic.VectorType(from); kind != abi.Void && kind == intrinsic.VectorType(to) {
 		return operand{typ: to, parts: o.parts}
 	}
 	home := im.temporary(from, "reinterpreted value")

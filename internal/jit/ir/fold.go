@@ -40,6 +40,7 @@ func init() {
 	set((*Func).foldUnary, Neg, Not, ByteSwap, PopCount, LeadingZeros, TrailingZeros, Sqrt, Abs, Round)
 	set((*Func).foldChecked, AddChecked, AddCheckedU, SubChecked, SubCheckedU, MulChecked, MulCheckedU)
 	set((*Func).foldMulAdd, MulAdd)
+	set((*Func).foldExtreme, Minimum, Maximum)
 	set((*Func).foldNarrow, Narrow)
 	set((*Func).foldExtend, Extend, ExtendU)
 	set((*Func).foldTruncate, Truncate)

@@ -65,6 +65,17 @@ func (f *Func) foldFloatBinary(v *Value) *Value {
 	return v
 }
 
+func (f *Func) foldExtreme(v *Value) *Value {
+	switch a, b := v.Args[0], v.Args[1]; {
+	case a.Op != Const || b.Op != Const:
+		return v
+	case v.Op == Minimum:
+		return f.computed(v, min(a.Float(), b.Float()))
+	default:
+		return f.computed(v, max(a.Float(), b.Float()))
+	}
+}
+
 func (f *Func) foldFloatUnary(v, a *Value) *Value {
 	sign := uint64(1) << (width(v.Type) - 1)
 	switch v.Op {

@@ -25,6 +25,8 @@ type Func struct {
 	Scopes []codeinfo.Scope
 	// Optimized tells the back end that better code is worth more time.
 	Optimized bool
+	// NeedsLowering is set if there may be an operation that does.
+	NeedsLowering bool
 	// Inherited is nonzero if the code takes over a running frame of that many
 	// bytes. It is then jumped to with the frame pointer set, has no Params,
 	// and finds its variables in the slots that have a Home.
@@ -135,6 +137,9 @@ func (f *Func) NewValue(op Op, t Type, args ...*Value) *Value {
 	*v = Value{ID: f.numValues, Op: op, Type: t}
 	v.SetArgs(args...)
 	f.numValues++
+	if op.NeedsLowering() {
+		f.NeedsLowering = true
+	}
 	return v
 }
 

@@ -61,6 +61,9 @@ const (
 	Abs
 	Round  // Int: a Rounding
 	MulAdd // a*b + c, rounded once
+	// As Math.Min and Math.Max: -0 is less than 0, and the first NaN wins. They are lowered as operations on lanes are.
+	Minimum
+	Maximum
 
 	Narrow       // I32: the low bits of the I32 a, extended as the small kind Mem
 	Extend       // I32 to I64, signed
@@ -78,12 +81,83 @@ const (
 	Select  // the third argument if a Cond b, else the fourth; a and b are integers
 
 	Vector // a constant vector, whose arguments are its words: Consts of type I64
+
+	// The portable operations on vectors, whose lanes are of the kind Mem. The target lowers them to
+	// its instructions. Integers are signed unless the name ends in U. A mask has all of a lane's bits set, or none.
+	VecAdd
+	VecSub
+	VecMul
+	VecNeg
+	VecAbs
+	VecAnd
+	VecOr
+	VecXor
+	VecAndNot // a and not b
+	VecMin    // a if it is less than b, else b
+	VecMax    // a if it is greater than b, else b
+	VecMinU
+	VecMaxU
+	// The count is an I32 or, for lanes that are not small, a vector. It is taken modulo the width.
+	VecShl
+	VecShr
+	VecShrU
+	// Of 16 or 32 bits.
+	VecMulHigh
+	VecMulHighU
+	// Of small lanes; these saturate.
+	VecAddSat
+	VecAddSatU
+	VecSubSat
+	VecSubSatU
+	// Of floats.
+	VecDiv
+	VecSqrt
+	VecRound
+	VecMulAdd
+	VecMinimum
+	VecMaximum
+
+	VecCompare      // the mask of a Cond b
+	VecSelect       // b where the mask a is set, else c
+	VecSigns        // I32: the top bit of each lane
+	VecSame         // I32: 1 if a and b have the same bits, else 0
+	VecSum          // the sum of the lanes: of neighbours first, and of the two halves last
+	VecMulAddPairs  // for each two lanes of 16 bits, the sum of their products in 32
+	VecSumDistances // for each eight unsigned bytes, the sum of their distances in 64 bits
+
+	VecBroadcast   // the scalar a in every lane
+	VecView        // starts as a does, which is a scalar or another type of vector; what that adds is undefined
+	VecElement     // lane Int of a
+	VecWithElement // a, with b in lane Int
+	VecUpperHalf
+	VecJoin    // the halves a and b
+	VecShuffle // the lanes of a that b names, or zero if out of range; b is constant unless they are bytes
+
+	// In a conversion, Mem is the lane of a. One that widens fills its result from a's first lanes.
+	// One that narrows gives a V128 that starts with the results.
+	VecExtend // to lanes of Int bytes
+	VecExtendU
+	VecTruncate       // to lanes of Int bytes
+	VecNarrow         // the lower half of each lane of a, and then of b
+	VecToFloat        // from I32; here Mem is the lane of the result
+	VecToInt          // to I32, as FloatToInt
+	VecToIntUnchecked // likewise, but undefined out of range
+	VecFloatToFloat
+
+	// These are for lanes that are not small.
+	VecGather  // what lies at a+Int plus c, a Const, times each I32 of b
+	VecStoreIf // stores at a+Int the lanes of c where the mask b is set
+
 	// Machine is an instruction of the target that touches no memory. The target
 	// says what Int and the arguments mean.
 	Machine
 	// Intrinsic is like Machine, for an instruction that has an effect or needs
 	// its place among the accesses to memory.
 	Intrinsic
+	// Access is like Intrinsic, for an instruction that touches memory at a, and throws if that faults.
+	Access
+	// Hint is like Access, for an instruction that changes only how fast others are.
+	Hint
 
 	// Memory is addressed as a+Int and accessed as the kind Mem. With the flag
 	// Faults, a may be null, and then the access throws NullReferenceException.
@@ -173,6 +247,7 @@ type OpInfo struct {
 const (
 	checked = Throws | Effect
 	atomic  = Reads | Writes | Effect
+	access  = atomic | Throws
 	slow    = Safepoint | Throws | Effect
 	opaque  = Reads | Writes | slow
 	ends    = Terminator | Effect
@@ -222,6 +297,8 @@ var Ops = [OpCount]OpInfo{
 	Abs:           {"abs", 1, Pure},
 	Round:         {"round", 1, Pure},
 	MulAdd:        {"muladd", 3, Pure | Commutative},
+	Minimum:       {"minimum", 2, Pure},
+	Maximum:       {"maximum", 2, Pure},
 
 	Narrow:       {"narrow", 1, Pure},
 	Extend:       {"extend", 1, Pure},
@@ -239,6 +316,61 @@ var Ops = [OpCount]OpInfo{
 	Vector:       {"vector", Variadic, Pure},
 	Machine:      {"machine", Variadic, Pure | Guarded},
 	Intrinsic:    {"intrinsic", Variadic, atomic},
+	Access:       {"access", Variadic, access},
+	Hint:         {"hint", 1, Effect},
+
+	VecAdd:            {"vecadd", 2, Pure | Commutative},
+	VecSub:            {"vecsub", 2, Pure},
+	VecMul:            {"vecmul", 2, Pure | Commutative},
+	VecNeg:            {"vecneg", 1, Pure},
+	VecAbs:            {"vecabs", 1, Pure},
+	VecAnd:            {"vecand", 2, Pure | Commutative},
+	VecOr:             {"vecor", 2, Pure | Commutative},
+	VecXor:            {"vecxor", 2, Pure | Commutative},
+	VecAndNot:         {"vecandnot", 2, Pure},
+	VecMin:            {"vecmin", 2, Pure},
+	VecMax:            {"vecmax", 2, Pure},
+	VecMinU:           {"vecminu", 2, Pure | Commutative},
+	VecMaxU:           {"vecmaxu", 2, Pure | Commutative},
+	VecShl:            {"vecshl", 2, Pure},
+	VecShr:            {"vecshr", 2, Pure},
+	VecShrU:           {"vecshru", 2, Pure},
+	VecMulHigh:        {"vecmulhigh", 2, Pure | Commutative},
+	VecMulHighU:       {"vecmulhighu", 2, Pure | Commutative},
+	VecAddSat:         {"vecaddsat", 2, Pure | Commutative},
+	VecAddSatU:        {"vecaddsatu", 2, Pure | Commutative},
+	VecSubSat:         {"vecsubsat", 2, Pure},
+	VecSubSatU:        {"vecsubsatu", 2, Pure},
+	VecDiv:            {"vecdiv", 2, Pure},
+	VecSqrt:           {"vecsqrt", 1, Pure},
+	VecRound:          {"vecround", 1, Pure},
+	VecMulAdd:         {"vecmuladd", 3, Pure},
+	VecMinimum:        {"vecminimum", 2, Pure},
+	VecMaximum:        {"vecmaximum", 2, Pure},
+	VecCompare:        {"veccompare", 2, Pure},
+	VecSelect:         {"vecselect", 3, Pure},
+	VecSigns:          {"vecsigns", 1, Pure},
+	VecSame:           {"vecsame", 2, Pure | Commutative},
+	VecSum:            {"vecsum", 1, Pure},
+	VecMulAddPairs:    {"vecmuladdpairs", 2, Pure | Commutative},
+	VecSumDistances:   {"vecsumdistances", 2, Pure | Commutative},
+	VecBroadcast:      {"vecbroadcast", 1, Pure},
+	VecView:           {"vecview", 1, Pure},
+	VecElement:        {"vecelement", 1, Pure},
+	VecWithElement:    {"vecwithelement", 2, Pure},
+	VecUpperHalf:      {"vecupperhalf", 1, Pure},
+	VecJoin:           {"vecjoin", 2, Pure},
+	VecShuffle:        {"vecshuffle", 2, Pure},
+	VecExtend:         {"vecextend", 1, Pure},
+	VecExtendU:        {"vecextendu", 1, Pure},
+	VecTruncate:       {"vectruncate", 1, Pure},
+	VecNarrow:         {"vecnarrow", 2, Pure},
+	VecToFloat:        {"vectofloat", 1, Pure},
+	VecToInt:          {"vectoint", 1, Pure},
+	VecToIntUnchecked: {"vectointunchecked", 1, Pure},
+	VecFloatToFloat:   {"vecfloattofloat", 1, Pure},
+	VecGather:         {"vecgather", 3, access},
+	VecStoreIf:        {"vecstoreif", 3, access},
 
 	Load:              {"load", 1, Reads},
 	Store:             {"store", 2, Writes | Effect},

@@ -277,14 +277,16 @@ func (p *parser) valueLine(v *Value) {
 	}
 	v.Op = op
 	p.block.Append(v)
-	if op.HasCond() {
+	if !op.HasCond() && p.accept(".") {
+		v.Mem = p.kind()
+	}
+	if op.HasCond() || op == VecCompare {
 		p.expect(".")
 		if v.Cond, ok = enumerated(&p.tokens, 2*Unsigned); !ok {
 			p.expected("a condition")
 		}
-	} else if p.accept(".") {
-		v.Mem = p.kind()
 	}
+	p.f.NeedsLowering = p.f.NeedsLowering || op.NeedsLowering()
 	if named && op != Call && op != State {
 		v.Type = p.kind()
 	}

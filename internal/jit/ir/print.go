@@ -14,7 +14,7 @@ import (
 
 // The words of the text form, by the value or the bit that each stands for.
 var (
-	flagNames     = []string{"faults", "volatile", "invariant", "nonnull", "nonnegative", "text", "exact", "convergent", "aligned1", "aligned2", "aligned4", "aligned8"}
+	flagNames     = []string{"faults", "volatile", "invariant", "nonnull", "nonnegative", "text", "exact", "convergent", "aligned1", "aligned2", "aligned4", "aligned8", "inrange"}
 	roleNames     = []string{"temporary", "this", "argument", "local"}
 	clauseNames   = []string{"catch", "filtered", "finally"}
 	dispatchNames = []string{"direct", "indirect", "virtual", "selector"}
@@ -121,7 +121,7 @@ func (v *Value) String() string {
 	p.when(v.Type != abi.Void || v.Op == Call || v.Op == State, "%s = ", v.Name())
 	p.printf("%v", v.Op)
 	p.when(v.Mem != abi.Void, ".%v", v.Mem)
-	p.when(v.Op.HasCond(), ".%v", v.Cond)
+	p.when(v.Op.HasCond() || v.Op == VecCompare, ".%v", v.Cond)
 	p.when(v.Type != abi.Void, " %v", v.Type)
 	p.when(v.Aux != nil, " %s", auxText(v.Aux))
 	p.when(len(v.Args) > 0, " %s", join(v.Args, (*Value).Name))

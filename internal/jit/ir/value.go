@@ -13,7 +13,7 @@ type Value struct {
 	ID    int32 // dense within the Func
 	Op    Op
 	Type  Type     // Void if there is no result
-	Mem   abi.Kind // the kind in memory, for an access or Narrow
+	Mem   abi.Kind // the kind in memory, for an access or Narrow; a lane's
 	Cond  Cond
 	Flags Flags
 	Pos   Pos
@@ -55,6 +55,8 @@ const (
 	Aligned2
 	Aligned4
 	Aligned8
+	// InRange marks an Add that gives the address of an element whose index has been checked.
+	InRange
 )
 
 // Alignment returns the number of bytes that f names, or 0.

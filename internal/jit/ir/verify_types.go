@@ -72,9 +72,11 @@ func (c *verifier) checkTypes(v *Value) error {
 			!slices.ContainsFunc(v.Args, func(word *Value) bool { return word.Op != Const })
 	case Machine:
 		ok = ok && v.Type != abi.Void
+	case Access, Hint:
+		ok = ok && len(v.Args) > 0 && IsWord(v.Args[0].Type)
 	case Alias, Intrinsic:
 	default:
-		ok = ok && (suitsArithmetic(v) || suitsConversion(v) || suitsEffect(v))
+		ok = ok && (suitsArithmetic(v) || suitsConversion(v) || suitsEffect(v) || v.Op.isOnLanes() && suitsLanes(v))
 	}
 	if !ok {
 		return fmt.Errorf("wrong types: it takes (%s)", join(v.Args, func(a *Value) string { return a.Type.String() }))
@@ -101,7 +103,7 @@ func suitsArithmetic(v *Value) bool {
 		return IsInteger(t) && IsInteger(v.Args[0].Type)
 	case Shl, Shr, ShrU, RotateLeft:
 		return IsInteger(t) && takes(v, t, abi.I32)
-	case Sqrt, Abs, Round, MulAdd:
+	case Sqrt, Abs, Round, MulAdd, Minimum, Maximum:
 		return t.IsFloat() && allAlike(v.Args, t)
 	case Compare:
 		return t == abi.I32 && allAlike(v.Args, v.Args[0].Type)

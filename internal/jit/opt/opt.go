@@ -18,6 +18,8 @@ import (
 type Options struct {
 	// Inline devirtualizes and inlines calls, and reports whether it changed anything.
 	Inline func(*ir.Func) bool
+	// Lower, if set, turns portable operations on vectors into the target's, and reports whether there were any.
+	Lower func(*ir.Func) bool
 	// Verify checks the IR after each pass.
 	Verify bool
 	// Disabled names passes to leave out.
@@ -38,6 +40,7 @@ type pass struct {
 
 var (
 	inline     = &pass{"inline", (*Optimizer).inline, true}
+	lower      = &pass{"lower", (*Optimizer).lower, true}
 	promote    = &pass{"promote", (*Optimizer).promote, false}
 	fold       = &pass{"fold", (*Optimizer).fold, true}
 	deadCode   = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
@@ -81,6 +84,8 @@ var pipeline = []stage{
 	{1, []*pass{invert, fold, nest}, true},
 	{maxUnrolledTurns, []*pass{unroll, fold}, true},
 	{3, []*pass{deadCode, dissolve, fold, promote, fold}, false},
+	// What lowering makes, such as constants, can then be shared and hoisted.
+	{1, []*pass{lower}, false},
 	{1, []*pass{number, memory, fold, hoist, fold, peel, fold}, true},
 	{2, []*pass{number, memory, fold}, true},
 	{1, []*pass{prove, fold, induct, fold, versions, fold, polls, strips, widen}, true},
@@ -188,6 +193,8 @@ func (o *Optimizer) inline() bool {
 	o.f.RemoveUnreachable()
 	return true
 }
+
+func (o *Optimizer) lower() bool { return o.opts.Lower != nil && o.opts.Lower(o.f) }
 
 // graphChanged must follow any change to blocks or edges.
 func (o *Optimizer) graphChanged() { o.graphValid, o.loopsValid, o.weightsValid = false, false, false }

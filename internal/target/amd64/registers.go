@@ -51,6 +51,3 @@ func Caller(frame native.Addr) (pc, callerFrame native.Addr) {
 
 // ProcessorArchitecture is X64 in the enum System.Runtime.InteropServices.Architecture.
 const ProcessorArchitecture = 1
-
-// HasX86Intrinsics is true, since every processor that ilk accepts has x86-64-v3.
-const HasX86Intrinsics = true

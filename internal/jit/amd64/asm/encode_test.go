@@ -75,7 +75,11 @@ func samples(yield func(Inst) bool) {
 				for _, imm := range r.sampleImmediates(kind) {
 					n++
 					reg := Reg((n + n/16) % 16)
-					if !yield(Inst{Op: op, Kind: kind, Cond: Cond(n / 3 % 16), Reg: reg, V: Reg(n / 5 % 16), RM: rm, Imm: imm}) {
+					in := Inst{Op: op, Kind: kind, Cond: Cond(n / 3 % 16), Reg: reg, V: Reg(n / 5 % 16), RM: rm, Imm: imm}
+					if op.IsGather() && (rm.Index == NoReg || rm.Index == reg || rm.Index == in.V || reg == in.V) {
+						continue
+					}
+					if !yield(in) {
 						return
 					}
 				}
@@ -115,8 +119,8 @@ func canonical(in *Inst, text string) string {
 		}
 		words = append(words, ",")
 	}
-	if in.Op == Lea || in.Op == Call || in.Op == JumpIndirect {
-		words = slices.DeleteFunc(words, func(w string) bool { return strings.HasSuffix(w, "word") })
+	if in.Op == Lea || in.Op == Call || in.Op == JumpIndirect || strings.HasPrefix(in.Mnemonic(), "prefetch") {
+		words = slices.DeleteFunc(words, func(w string) bool { return strings.HasSuffix(w, "word") || w == "byte" })
 	}
 	return strings.Join(words, " ")
 }

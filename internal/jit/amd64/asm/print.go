@@ -79,7 +79,8 @@ func (in *Inst) operand(o *operandKind, labelName func(Label) string) string {
 	case FieldTarget:
 		return labelName(in.Target)
 	}
-	switch address := in.RM.address; {
+	address := func(labelName func(Label) string) string { return in.RM.address(in.indexName(o), labelName) }
+	switch {
 	case !in.RM.IsMemory:
 		return RegName(o.class, in.RM.Base, bytes)
 	case o.bytes == 0 && in.Kind == abi.Ref:
@@ -91,6 +92,19 @@ func (in *Inst) operand(o *operandKind, labelName func(Label) string) string {
 	default:
 		return sizeNames[bytes] + " ptr " + address(labelName)
 	}
+}
+
+// indexName names the index of in's address, if it has one.
+func (in *Inst) indexName(o *operandKind) string {
+	switch {
+	case in.RM.Index == NoReg:
+		return ""
+	case o.is&shortIndex != 0:
+		return RegName(isa.Vector, in.RM.Index, abi.V128.Size())
+	case o.is&vectorIndex != 0:
+		return RegName(isa.Vector, in.RM.Index, in.Kind.Size())
+	}
+	return RegName(isa.Int, in.RM.Index, 8)
 }
 
 func addressOf(s *codeinfo.Symbol) int64 {
@@ -111,7 +125,7 @@ func immediate(n int64) string {
 	return fmt.Sprintf("0x%X", uint64(n))
 }
 
-func (o Operand) address(labelName func(Label) string) string {
+func (o Operand) address(index string, labelName func(Label) string) string {
 	var text string
 	switch {
 	case o.Label != 0:
@@ -126,7 +140,7 @@ func (o Operand) address(labelName func(Label) string) string {
 		if o.Shift != 0 {
 			text += strconv.Itoa(1<<o.Shift) + "*"
 		}
-		text += RegName(isa.Int, o.Index, 8)
+		text += index
 	}
 	switch disp := int64(o.Disp) + addressOf(o.Symbol); {
 	case disp < 0:

@@ -35,7 +35,7 @@ type operandKind struct {
 	fixed    Reg // for FieldImplicit
 }
 
-type operandTraits uint8
+type operandTraits uint16
 
 const (
 	read operandTraits = 1 << iota
@@ -45,6 +45,8 @@ const (
 	addressOnly // memory is not touched
 	inOpcode
 	hidden
+	vectorIndex // the index of the address is a vector
+	shortIndex  // of 128 bits, whatever Inst.Kind is
 
 	regOrMem = mayBeRegister | mayBeMemory
 )
@@ -83,6 +85,11 @@ var operandKinds = [...]operandKind{
 	{name: "rr32", field: FieldRM, bytes: 4, is: mayBeRegister},
 	{name: "rr64", field: FieldRM, bytes: 8, is: mayBeRegister},
 	{name: "r32", field: FieldReg, bytes: 4},
+	{name: "xv128", field: FieldV, class: isa.Vector, bytes: 16},
+	{name: "m32[x]", field: FieldRM, bytes: 4, is: mayBeMemory | vectorIndex},
+	{name: "m64[x]", field: FieldRM, bytes: 8, is: mayBeMemory | vectorIndex},
+	{name: "m64[x128]", field: FieldRM, bytes: 8, is: mayBeMemory | vectorIndex | shortIndex},
+	{name: "m8", field: FieldRM, bytes: 1, is: mayBeMemory},
 	{name: "m32", field: FieldRM, bytes: 4, is: mayBeMemory},
 	{name: "m64", field: FieldRM, bytes: 8, is: mayBeMemory},
 	{name: "addr", field: FieldRM, is: mayBeMemory | addressOnly},
@@ -96,6 +103,7 @@ var operandKinds = [...]operandKind{
 	{name: "<rdx>", is: hidden, fixed: RDX},
 	{name: "<rbx>", is: hidden, fixed: RBX},
 	{name: "<rcx>", is: hidden, fixed: RCX},
+	{name: "<rdi>", is: hidden, fixed: RDI},
 	{name: "<rsp>", is: hidden, fixed: RSP},
 	{name: "<rbp>", is: hidden, fixed: RBP},
 }
@@ -272,6 +280,15 @@ func (op Op) Encode(result int) int64 { return int64(op) | int64(result)<<16 }
 
 // Decode is the inverse of Encode.
 func Decode(n int64) (op Op, result int) { return Op(n), int(n >> 16) }
+
+// EncodeAccess returns the Int of an ir.Access or ir.Hint that is op, at an offset from its address.
+func (op Op) EncodeAccess(offset int32) int64 { return op.Encode(int(offset)) }
+
+// DecodeAccess is the inverse of EncodeAccess.
+func DecodeAccess(n int64) (op Op, offset int32) { return Op(n), int32(n >> 16) }
+
+// IsGather reports whether op reads at an address for each lane.
+func (op Op) IsGather() bool { return rows[op].rm != nil && rows[op].rm.is&vectorIndex != 0 }
 
 // Inputs has a letter for each input of op: x for a vector register, r for an
 // integer register and i for an immediate.

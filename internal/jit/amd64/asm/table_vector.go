@@ -33,6 +33,7 @@ var (
 	laneMultiply = isa.Cost{Latency: 5, Throughput: 0.5}
 	horizontal   = isa.Cost{Latency: 6, Throughput: 2}
 	laneDivide   = isa.Cost{Latency: 13, Throughput: 5}
+	gathering    = isa.Cost{Latency: 22, Throughput: 8}
 )
 
 var families = [...]family{
@@ -150,6 +151,27 @@ var families = [...]family{
 	{line{"=r32 xr", singles, 0, crossLane}, "vmovmskps=50"},
 	{line{"=r32 xr", doubles, 0, crossLane}, "vmovmskpd=50 vpmovmskb=D7"},
 	{line{"x x/m", integers2, flags, crossLane}, "vtestps=0E vtestpd=0F vptest=17"},
+
+	// Memory, by lanes or ahead of need. A gather's three registers must differ.
+	{line{"=x xv m", integers2, 0, twoPorts}, "vpmaskmovd=8C"},
+	{line{"=x xv m", integers2 + " W1", 0, twoPorts}, "vpmaskmovq=8C"},
+	{line{"=m xv x", integers2, 0, horizontal}, "vpmaskmovd.to=8E"},
+	{line{"=m xv x", integers2 + " W1", 0, horizontal}, "vpmaskmovq.to=8E"},
+	{line{"x128 xr128 <rdi>", "VEX 66 0F", isa.MayStore, gathering}, "vmaskmovdqu=F7"},
+	{line{"+x m32[x] +xv", integers2, 0, gathering}, "vpgatherdd=90"},
+	{line{"+x m64[x128] +xv", integers2 + " W1", 0, gathering}, "vpgatherdq=90"},
+	{line{"+x128 m32[x] +xv128", integers2, 0, gathering}, "vpgatherqd=91"},
+	{line{"+x m64[x] +xv", integers2 + " W1", 0, gathering}, "vpgatherqq=91"},
+	{line{"m8", "0F fixed /0", 0, free}, "prefetchnta=18"},
+	{line{"m8", "0F fixed /1", 0, free}, "prefetcht0=18"},
+	{line{"m8", "0F fixed /2", 0, free}, "prefetcht1=18"},
+	{line{"m8", "0F fixed /3", 0, free}, "prefetcht2=18"},
+
+	// Rounds of AES, and multiplication without carries.
+	{line{binaryForm, integers2, 0, floating}, "vaesenc=DC vaesenclast=DD vaesdec=DE vaesdeclast=DF"},
+	{line{"=x128 x/m128", "VEX 66 0F38", 0, horizontal}, "vaesimc=DB"},
+	{line{"=x128 x/m128 imm8", "VEX 66 0F3A", 0, horizontal}, "vaeskeygenassist=DF"},
+	{line{binaryImmForm, integers3, 0, horizontal}, "vpclmulqdq=44"},
 
 	// Bits in integer registers.
 	{line{"=rv r/m", "VEX W 0F38 /1", flags, twoPorts}, "blsr=F3"},

@@ -1,12 +1,20 @@
-package importer
+package x86
 
-// supportedSets are the classes in System.Runtime.Intrinsics.X86 that x86-64-v3
+import (
+	"github.com/ilk/ilk/internal/jit/amd64/lower"
+	"github.com/ilk/ilk/internal/jit/ir"
+)
+
+// requiredSets are the classes in System.Runtime.Intrinsics.X86 that x86-64-v3
 // includes. Every method of these, and of the X64 within them, is implemented.
-var supportedSets = []string{
+var requiredSets = []string{
 	"X86Base", "Sse", "Sse2", "Sse3", "Ssse3", "Sse41", "Sse42", "Avx", "Avx2", "Fma", "Bmi1", "Bmi2", "Lzcnt", "Popcnt",
 }
 
-// x86Methods gives the instructions for each method, whatever its class and the length in its name. An
+// optionalSets are those that nearly every such processor has as well.
+var optionalSets = []string{"Aes", "Pclmulqdq"}
+
+// methods gives the instructions for each method, whatever its class and the length in its name. An
 // overload takes the first that exists and whose inputs suit its parameters,
 // once the placeholders are filled in for the lane of its first parameter:
 //
@@ -17,7 +25,7 @@ var supportedSets = []string{
 // A prefix such as "w:" limits a choice to one {lane}, and "!" exchanges the first
 // two arguments. A suffix such as "#8" is a last argument: an immediate, or the
 // condition code that a test reads. A pointer is loaded from.
-var x86Methods = [...]struct{ name, choices string }{
+var methods = [...]struct{ name, choices string }{
 	{"Add", "vpadd{lane} vadd{lane}"},
 	{"AddSaturate", "vpadd{u}s{lane}"},
 	{"AddScalar", "vadd{scalar}.low"},
@@ -135,6 +143,14 @@ var x86Methods = [...]struct{ name, choices string }{
 	{"LoadHigh", "vmovlhps"},
 	{"LoadScalarVector", "ps:vmovd d:vmovd vmovq"},
 
+	{"Encrypt", "vaesenc"},
+	{"EncryptLast", "vaesenclast"},
+	{"Decrypt", "vaesdec"},
+	{"DecryptLast", "vaesdeclast"},
+	{"InverseMixColumns", "vaesimc"},
+	{"KeygenAssist", "vaeskeygenassist"},
+	{"CarrylessMultiply", "vpclmulqdq"},
+
 	{"ExtractLowestSetBit", "blsi"},
 	{"GetMaskUpToLowestSetBit", "blsmsk"},
 	{"ResetLowestSetBit", "blsr"},
@@ -143,18 +159,19 @@ var x86Methods = [...]struct{ name, choices string }{
 	{"ParallelBitExtract", "pext"},
 }
 
-// x86Predicates has the comparisons of floats, by the name after "Compare" or "CompareScalar".
-var x86Predicates = [...]string{
+// predicates has the comparisons of floats, by the name after "Compare" or "CompareScalar".
+var predicates = [...]string{
 	0: "Equal", 1: "LessThan", 2: "LessThanOrEqual", 3: "Unordered", 4: "NotEqual", 5: "NotLessThan",
 	6: "NotLessThanOrEqual", 7: "Ordered", 9: "NotGreaterThanOrEqual", 10: "NotGreaterThan",
 	13: "GreaterThanOrEqual", 14: "GreaterThan",
 }
 
-// x86Roundings has the methods that round, each of which has a Scalar twin.
-var x86Roundings = [...]struct {
+// roundings has the methods that round, each of which has a Scalar twin.
+var roundings = [...]struct {
 	name string
 	mode int
 }{
-	{"RoundCurrentDirection", 4}, {"RoundToNearestInteger", roundToEven}, {"RoundToZero", roundToZero},
-	{"RoundToNegativeInfinity", roundDown}, {"Floor", roundDown}, {"RoundToPositiveInfinity", roundUp}, {"Ceiling", roundUp},
+	{"RoundCurrentDirection", 4}, {"RoundToNearestInteger", lower.Roundings[ir.ToEven]}, {"RoundToZero", lower.Roundings[ir.TowardZero]},
+	{"RoundToNegativeInfinity", lower.Roundings[ir.Down]}, {"Floor", lower.Roundings[ir.Down]},
+	{"RoundToPositiveInfinity", lower.Roundings[ir.Up]}, {"Ceiling", lower.Roundings[ir.Up]},
 }
