@@ -129,8 +129,12 @@ func (t *Thread) push(ctx *target.Context) *activation {
 }
 
 // complete runs a to its end, and returns its results or throws its exception.
-func (t *Thread) complete(a *activation, layout *abi.Call) (results Results) {
+func (t *Thread) complete(a *activation, layout *abi.Call) Results {
 	t.run(a)
+	return a.results(layout)
+}
+
+func (a *activation) results(layout *abi.Call) (results Results) {
 	if a.escaped != nil {
 		panic(a.escaped)
 	}
@@ -145,22 +149,50 @@ func (t *Thread) complete(a *activation, layout *abi.Call) (results Results) {
 }
 
 func (t *Thread) run(a *activation) {
-	kept := len(t.kept)
-	for !a.finished {
-		t.block.Context = native.AddrOf(a.registers)
-		native.Resume(t.block)
-		a.registers = native.At[target.Context](t.block.Context)
-		if a.registers.Request().Service() == abi.ServiceReturn {
-			break
+	// Code with no poll, called in a loop, would never notice a sample.
+	if t.escort != nil && t.due.Load() != nil && len(t.activations) == 1 && t.dismissSample() != nil && t.mayMove() {
+		t.move((*Thread).drive)
+	} else {
+		t.drive(a)
+	}
+	t.pop(a)
+}
+
+func (t *Thread) pop(a *activation) {
+	t.activations = t.activations[:len(t.activations)-1]
+	if a.escaped != nil {
+		t.Keep(&a.escaped.Object)
+	}
+}
+
+func (t *Thread) drive(a *activation) {
+	if t.resume(a) {
+		t.serveRequests(a)
+	}
+}
+
+// resume runs guest code, and reports whether it has left with a request.
+func (t *Thread) resume(a *activation) bool {
+	t.block.Context = native.AddrOf(a.registers)
+	native.Resume(t.block)
+	a.registers = native.At[target.Context](t.block.Context)
+	return a.registers.Request().Service() != abi.ServiceReturn
+}
+
+// serveRequests runs a, which has left with one, to its end.
+func (t *Thread) serveRequests(a *activation) {
+	for kept := len(t.kept); ; {
+		if t.escort != nil && t.mayTakeLong(a.registers.Request()) && t.mayMove() {
+			t.move((*Thread).serveRequests)
+			return
 		}
 		if thrown := catch(func() { t.serve(a) }); thrown != nil {
 			t.serviceFailed(a, thrown)
 		}
 		a.args, t.kept = nil, t.kept[:kept]
-	}
-	t.activations = t.activations[:len(t.activations)-1]
-	if a.escaped != nil {
-		t.Keep(&a.escaped.Object)
+		if a.finished || !t.resume(a) {
+			return
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ func (t SharedThread) Discard() {
 	t.discard()
 }
 
-// Claim takes the thread if it is idle. Collections wait until Run parks it, or until Vacate.
+// Claim takes the thread if it is idle. It then counts as running, so collections wait for it.
 func (t SharedThread) Claim() bool {
 	return t.state.Load() == idle && t.state.CompareAndSwap(idle, running)
 }
@@ -39,17 +39,8 @@ func (t SharedThread) Vacate() { t.park(idle) }
 func (t SharedThread) SetEscort(e Escort) { t.escort = e }
 
 // Run is Enter for the claimant. If its escort gives up, body is unwound, the claim is lost, and the result is false.
+// Body must start with AwaitCollection, or with Finish.
 func (t SharedThread) Run(body func()) (claimed bool) {
-	return t.Guard(func() {
-		if t.world.stopped.Load() {
-			t.unpark()
-		}
-		body()
-	})
-}
-
-// Guard is Run for a thread that cannot wait for a collection yet, since Begin has left it in a request.
-func (t SharedThread) Guard(body func()) (claimed bool) {
 	defer func(panicOnFault bool) {
 		debug.SetPanicOnFault(panicOnFault)
 		r := recover()
@@ -64,6 +55,13 @@ func (t SharedThread) Guard(body func()) (claimed bool) {
 		t.unhandled(e.Object)
 	}
 	return true
+}
+
+// AwaitCollection waits out one that was under way when the thread was claimed.
+func (t SharedThread) AwaitCollection() {
+	if t.world.stopped.Load() {
+		t.unpark()
+	}
 }
 
 // Undisturbed reports whether the claimant may call Begin.
@@ -85,6 +83,14 @@ func (t SharedThread) Begin(code native.Addr, layout *abi.Call, args []uint64) (
 		result = uint64(*ctx.Locate(&layout.Results[0]))
 	}
 	return result, ctx.Request().Service() == abi.ServiceReturn
+}
+
+// Finish completes what Begin started, and returns its result or throws.
+func (t SharedThread) Finish(layout *abi.Call) uint64 {
+	a := t.push(native.At[target.Context](t.block.Context))
+	t.serveRequests(a)
+	t.pop(a)
+	return uint64(a.results(layout)[0])
 }
 
 // Captured reports whether the thread has captured an ExecutionContext since it was last asked.
