@@ -4,6 +4,9 @@
 // methods or run their Main. The guest has no files, environment, network or
 // processes until its [Config] grants them.
 //
+// Calls are kept apart. Each starts with a clean ExecutionContext, and its context
+// follows it across awaits. One that is cancelled returns at once, and harms no other.
+//
 // A faulty guest ends its own runtime, never the host: every call then returns
 // the reason, which [errors.Is] and [errors.As] tell apart. IL can forge
 // pointers, so this is no barrier against deliberately hostile code.
@@ -19,14 +22,18 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"sync"
 	"time"
 
+	"github.com/ilk/ilk/internal/binding"
 	"github.com/ilk/ilk/internal/codecache"
-	"github.com/ilk/ilk/internal/corelib"
 	"github.com/ilk/ilk/internal/corelib/posix"
+	"github.com/ilk/ilk/internal/engine"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/host"
+	"github.com/ilk/ilk/internal/inprocess"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -55,13 +62,24 @@ type Config struct {
 	// Without one, the runtimes of this process share their code in memory.
 	CacheDir string
 
-	// Timeout bounds each call, as a deadline on its context would.
+	// Converters make Go types cross as others. See [Convert].
+	Converters []Converter
+	// Switches are AppContext's switches and data, such as "System.Globalization.Invariant": "true".
+	// They win over the configProperties of an assembly's runtimeconfig.json.
+	Switches map[string]string
+
+	// Timeout bounds each call, apart from the time that it waits for the compiler. A call that has
+	// been running, not waiting, then ends the runtime. So does background work that runs for as long.
 	Timeout time.Duration
+	// Grace is the processor time that a call may go on to use once it has been cancelled.
+	// Past that it ends the runtime. The default is one second.
+	Grace time.Duration
 	// MaxMemory bounds the bytes of heap, stacks, native allocations, code and loaded types together.
 	MaxMemory int
 	// MaxStack bounds the bytes of each thread's stack. The default is 16 MiB.
 	MaxStack int
 	// MaxThreads bounds the threads that the guest has running, not counting the host's calls.
+	// Its thread pool keeps within it.
 	MaxThreads int
 
 	stress bool // for tests
@@ -82,41 +100,42 @@ type Dir struct {
 
 // Runtime is one guest world, with its own assemblies, statics, heap and threads.
 type Runtime struct {
-	host    *host.Host
-	vm      *vm.Runtime
-	timeout time.Duration
-
-	callers   callers
-	functions functions
+	engine     engine.Engine
+	values     *binding.Host
+	assemblies sync.Map // by the engine's number
 }
 
 // New starts a runtime. It must be closed.
 func New(config Config) (*Runtime, error) {
-	system, err := config.system()
-	if err != nil {
-		return nil, err
-	}
-	rt := &Runtime{timeout: config.Timeout}
-	rt.host, err = host.New(host.Options{
-		FrameworkFS: config.Framework,
-		Cache:       config.cache(),
-		Limits:      vm.Limits{Memory: config.MaxMemory, Stack: config.MaxStack, Threads: config.MaxThreads},
-		Import:      rt.bindImport,
-		Heap:        heap.Config{Stress: config.stress},
-	})
-	if err != nil {
-		return nil, err
-	}
-	rt.vm = rt.host.Runtime
-	corelib.GrantLibraries(rt.vm, config.NativeLibraries)
-	if err = rt.vm.Start(); err == nil {
-		err = rt.startLibrary(system)
+	rt := new(Runtime)
+	var err error
+	rt.values, err = newValues(rt, config)
+	if err == nil {
+		rt.engine, err = config.start()
 	}
 	if err != nil {
-		rt.Close()
 		return nil, err
 	}
 	return rt, nil
+}
+
+func (c *Config) start() (engine.Engine, error) {
+	system, err := c.system()
+	if err != nil {
+		return nil, err
+	}
+	return inprocess.New(inprocess.Options{
+		Host: host.Options{
+			FrameworkFS: c.Framework,
+			Cache:       c.cache(),
+			Limits:      vm.Limits{Memory: c.MaxMemory, Stack: c.MaxStack, Threads: c.MaxThreads},
+			Heap:        heap.Config{Stress: c.stress},
+		},
+		System:   system,
+		Linker:   c.NativeLibraries,
+		Switches: c.Switches,
+		Patience: engine.Patience{Timeout: c.Timeout, Grace: c.Grace},
+	})
 }
 
 var frameworkCode, programCode = codecache.Memory{MaxBytes: 64 << 20}, codecache.Memory{MaxBytes: 16 << 20}
@@ -129,7 +148,7 @@ func (c *Config) cache() codecache.Config {
 }
 
 func (c *Config) system() (posix.System, error) {
-	if c.Timeout < 0 || c.MaxMemory < 0 || c.MaxStack < 0 || c.MaxThreads < 0 {
+	if c.Timeout < 0 || c.Grace < 0 || c.MaxMemory < 0 || c.MaxStack < 0 || c.MaxThreads < 0 {
 		return posix.System{}, errors.New("a limit is negative")
 	}
 	system := posix.System{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Environ: append([]string(nil), c.Env...), Dir: "/"}
@@ -151,27 +170,34 @@ func (c *Config) system() (posix.System, error) {
 
 // Close ends the runtime, stops the calls in progress, and releases its memory. It returns nil.
 func (rt *Runtime) Close() error {
-	rt.vm.Close()
-	rt.callers.discardIdle(rt.vm)
+	rt.engine.Close()
 	return nil
 }
+
+// Done returns a channel that is closed when the runtime ends, for whatever reason. It must still be closed.
+func (rt *Runtime) Done() <-chan struct{} { return rt.engine.Done() }
 
 // Err returns the reason for which the runtime has ended, or nil if it can still be called.
-func (rt *Runtime) Err() error { return publicError(rt.vm.Err()) }
+func (rt *Runtime) Err() error { return rt.publicError(rt.engine.Err()) }
 
-// context returns a context that is cancelled when the runtime ends.
-func (rt *Runtime) context() context.Context { return lifeContext{context.Background(), rt} }
-
-type lifeContext struct {
-	context.Context
-	rt *Runtime
+// call is the engine's Call, with errors in their public form both ways.
+func (rt *Runtime) call(ctx context.Context, in, out *plain.Message) error {
+	for i, f := range in.Funcs {
+		in.Funcs[i] = rt.forGuest(f)
+	}
+	return rt.publicError(rt.engine.Call(ctx, in, out))
 }
 
-func (c lifeContext) Done() <-chan struct{} { return c.rt.vm.Done() }
+func (rt *Runtime) register(library, name, signature string, f plain.Func) error {
+	return rt.publicError(rt.engine.Register(library, name, signature, rt.forGuest(f)))
+}
 
-func (c lifeContext) Err() error {
-	if c.rt.vm.Err() != nil {
-		return context.Canceled
+func (rt *Runtime) forGuest(f plain.Func) plain.Func {
+	return func(ctx context.Context, in, out *plain.Message) error {
+		err := f(ctx, in, out)
+		for i, f := range out.Funcs {
+			out.Funcs[i] = rt.forGuest(f)
+		}
+		return rt.guestError(err)
 	}
-	return nil
 }

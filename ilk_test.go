@@ -22,17 +22,27 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func guestPath(t testing.TB) string {
+func needNative(t testing.TB) {
 	if err := native.Supported(); err != nil {
 		t.Skip(err)
 	}
+}
+
+func guestPath(t testing.TB) string {
+	needNative(t)
 	return testenv.Compile(t, "testdata/Guest.cs")
+}
+
+// newRuntime starts every runtime of the tests that hold for any engine.
+func newRuntime(t testing.TB, config ilk.Config) *ilk.Runtime {
+	rt := must(ilk.New(config))
+	t.Cleanup(func() { rt.Close() })
+	return rt
 }
 
 func open(t testing.TB, config ilk.Config) (*ilk.Runtime, *ilk.Assembly) {
 	path := guestPath(t)
-	rt := must(ilk.New(config))
-	t.Cleanup(func() { rt.Close() })
+	rt := newRuntime(t, config)
 	return rt, must(rt.Load(path))
 }
 
@@ -83,17 +93,17 @@ func TestMistakesAreErrors(t *testing.T) {
 	rt, a := open(t, ilk.Config{})
 	type node struct{ Next *node }
 	for want, err := range map[string]error{
-		"has no type Guest.None":               a.Call(t.Context(), "Guest.None.Add", nil),
-		"no public static method Nope":         a.Call(t.Context(), "Guest.Values.Nope", nil),
-		"will do for the arguments (bool":      a.Call(t.Context(), "Guest.Values.Add", nil, true, 1),
-		"must be a pointer":                    a.Call(t.Context(), "Guest.Values.Add", 0, 1, 1),
-		"cannot store the int 300 in a int8":   a.Call(t.Context(), "Guest.Values.Add", new(int8), 299, 1),
-		"element 1: cannot use the int 256":    a.Call(t.Context(), "Guest.Values.Reverse", nil, []int{1, 256}),
-		"has no field or auto-property Z":      a.Call(t.Context(), "Guest.Values.Flip", nil, struct{ Z int }{}),
-		"holds a cycle":                        a.Call(t.Context(), "Guest.Values.Cycle", new(node)),
-		"System.FormatException: late":         a.Call(t.Context(), "Guest.Values.Fail", nil),
-		"the assembly: invalid assembly":       errorOf(rt.LoadBytes([]byte("text"))),
-		"Guest.Counter:.ctor(long):this] will": errorOf(a.New(t.Context(), "Guest.Counter")),
+		"has no type Guest.None":              a.Call(t.Context(), "Guest.None.Add", nil),
+		"no public static method Nope":        a.Call(t.Context(), "Guest.Values.Nope", nil),
+		"will do for the arguments (bool":     a.Call(t.Context(), "Guest.Values.Add", nil, true, 1),
+		"must be a pointer":                   a.Call(t.Context(), "Guest.Values.Add", 0, 1, 1),
+		"cannot store the int 300 in an int8": a.Call(t.Context(), "Guest.Values.Add", new(int8), 299, 1),
+		"element 1: cannot use the int 256":   a.Call(t.Context(), "Guest.Values.Reverse", nil, []int{1, 256}),
+		"field or constructor parameter Z":    a.Call(t.Context(), "Guest.Values.Flip", nil, struct{ Z int }{}),
+		"holds a cycle":                       a.Call(t.Context(), "Guest.Values.Cycle", new(node)),
+		"System.FormatException: late":        a.Call(t.Context(), "Guest.Values.Fail", nil),
+		"the assembly: invalid assembly":      errorOf(rt.LoadBytes([]byte("text"))),
+		"new Counter(long) will not do":       errorOf(a.New(t.Context(), "Guest.Counter")),
 	} {
 		expectError(t, err, want)
 	}
@@ -128,8 +138,7 @@ func TestObjects(t *testing.T) {
 func TestMainRunsFromAnyFileSystem(t *testing.T) {
 	data := must(os.ReadFile(guestPath(t)))
 	var out bytes.Buffer
-	rt := must(ilk.New(ilk.Config{Framework: os.DirFS(testenv.Framework(t)), Stdin: strings.NewReader("in:\n"), Stdout: &out}))
-	defer rt.Close()
+	rt := newRuntime(t, ilk.Config{Framework: os.DirFS(testenv.Framework(t)), Stdin: strings.NewReader("in:\n"), Stdout: &out})
 	a := must(rt.LoadFS(fstest.MapFS{"app/Guest.dll": {Data: data}}, "app/Guest.dll"))
 	if code, err := a.Main(t.Context(), "a", "b"); code != 7 || err != nil || out.String() != "in:a,b\n" {
 		t.Errorf("got %d, %v and %q", code, err, out.String())

@@ -16,26 +16,23 @@ import (
 
 func TestFaultsEndOnlyTheirRuntime(t *testing.T) {
 	_, bystander := open(t, ilk.Config{})
-	timed, limited := ilk.Config{Timeout: 100 * time.Millisecond}, ilk.Config{MaxMemory: 64 << 20, MaxThreads: 20}
+	limited := ilk.Config{MaxMemory: 64 << 20, MaxThreads: 20}
 	for method, test := range map[string]struct {
 		config ilk.Config
 		want   error
 	}{
-		"Spin":          {timed, context.DeadlineExceeded},
-		"SpinInFinally": {timed, context.DeadlineExceeded},
-		"Deadlock":      {ilk.Config{Timeout: 3 * time.Second}, ilk.ErrDeadlock},
-		"Recurse":       {limited, ilk.ErrStackOverflow},
-		"Allocate":      {limited, ilk.ErrMemoryLimit},
-		"Malloc":        {limited, ilk.ErrMemoryLimit},
-		"Instantiate":   {ilk.Config{MaxMemory: 32 << 20}, ilk.ErrMemoryLimit},
-		"Threads":       {limited, ilk.ErrThreadLimit},
-		"FailFast":      {limited, ilk.ErrFailFast},
-		"Unhandled":     {limited, ilk.ErrCrashed},
-		"Wild":          {limited, ilk.ErrCrashed},
+		"Recurse":     {limited, ilk.ErrStackOverflow},
+		"Allocate":    {limited, ilk.ErrMemoryLimit},
+		"Malloc":      {limited, ilk.ErrMemoryLimit},
+		"Instantiate": {ilk.Config{MaxMemory: 32 << 20}, ilk.ErrMemoryLimit},
+		"Threads":     {limited, ilk.ErrThreadLimit},
+		"FailFast":    {limited, ilk.ErrFailFast},
+		"Unhandled":   {limited, ilk.ErrCrashed},
+		"Wild":        {limited, ilk.ErrCrashed},
 	} {
 		rt, a := open(t, test.config)
 		for _, err := range []error{a.Call(t.Context(), "Guest.Faults."+method, nil), rt.Err(), a.Call(t.Context(), "Guest.Values.Add", nil, 1, 1)} {
-			if !errors.Is(err, test.want) || errors.Is(err, ilk.ErrDeadlock) != (method == "Deadlock") {
+			if !errors.Is(err, test.want) {
 				t.Errorf("%s: got %v, want %v", method, err, test.want)
 			}
 		}

@@ -7,9 +7,8 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/govalue"
+	"github.com/ilk/ilk/internal/engine"
 	"github.com/ilk/ilk/internal/native"
-	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -24,70 +23,49 @@ func Func[Args, Result any](a *Assembly, name string) (func(context.Context, Arg
 	if err != nil {
 		return nil, err
 	}
-	var cell native.Addr
-	var layout *abi.Call
-	err = a.rt.inspect(func() error {
-		class, method, err := a.program.FindMember(name)
-		if err != nil {
-			return err
-		}
-		m, err := bestOverload(class, method, true, shape.cost)
-		if err != nil {
-			return fmt.Errorf("%w for %s", err, reflect.TypeFor[func(Args) Result]())
-		}
-		cell, layout = a.rt.vm.Cell(m).Addr, m.Sig().Call()
-		return nil
-	})
+	call, err := a.rt.engine.Scalar(a.number, name, shape.kinds())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w for %s", a.rt.publicError(err), reflect.TypeFor[func(Args) Result]())
 	}
 	return func(ctx context.Context, args Args) (result Result, err error) {
-		var words [maxTypedArgs]native.Addr
+		var words engine.Words
 		for i, field := range shape.args {
 			words[i] = field.load(native.BytesOf(&args))
 		}
-		err = a.rt.call(ctx, func(t *vm.Thread) error {
-			word := t.InvokeAt(cell.Load(), layout, words[:]...)[0]
-			for _, field := range shape.result {
-				field.store(native.BytesOf(&result), word)
-			}
-			return nil
-		})
-		return result, err
+		word, err := call(ctx, words)
+		if err != nil {
+			return result, a.rt.publicError(err)
+		}
+		for _, field := range shape.result {
+			field.store(native.BytesOf(&result), word)
+		}
+		return result, nil
 	}, nil
 }
 
 // RegisterFunc is like [Runtime.Register] for a function that is called with no
-// allocation. Args and Result are as for [Func].
+// allocation. Args and Result are as for [Func]. The function should be brief:
+// a call that is cancelled returns only when it does.
 func RegisterFunc[Args, Result any](rt *Runtime, library, name string, fn func(context.Context, Args) (Result, error)) error {
 	shape, err := typedShapeOf[Args, Result]()
 	if err != nil {
 		return err
 	}
-	return rt.register(library, name, func(m *types.Method) vm.Func {
-		if shape.cost(m) >= noFit {
-			return func(c *vm.Call) {
-				c.Throw("System.InvalidCastException", "The Go function behind %s is a %s.", m, reflect.TypeFor[func(Args) Result]())
-			}
+	return rt.publicError(rt.engine.RegisterScalar(library, name, shape.kinds(), func(ctx context.Context, words engine.Words) (word uint64, err error) {
+		var args Args
+		for i, field := range shape.args {
+			field.store(native.BytesOf(&args), words[i])
 		}
-		return func(c *vm.Call) {
-			var args Args
-			var result Result
-			for i, field := range shape.args {
-				field.store(native.BytesOf(&args), c.Addr(i))
-			}
-			rt.callGo(c, func(ctx context.Context) (err error) {
-				result, err = fn(ctx, args)
-				return err
-			})
-			for _, field := range shape.result {
-				c.Return(field.load(native.BytesOf(&result)))
-			}
+		result, err := fn(ctx, args)
+		if err != nil {
+			return 0, rt.guestError(err)
 		}
-	})
+		for _, field := range shape.result {
+			word = field.load(native.BytesOf(&result))
+		}
+		return word, nil
+	}))
 }
-
-const maxTypedArgs = 12
 
 // typedShape lists the scalars of a typed function's Args and Result.
 type typedShape struct{ args, result []scalar }
@@ -99,7 +77,7 @@ type scalar struct {
 }
 
 func typedShapeOf[Args, Result any]() (shape typedShape, err error) {
-	if shape.args, err = scalarsOf(reflect.TypeFor[Args](), maxTypedArgs); err == nil {
+	if shape.args, err = scalarsOf(reflect.TypeFor[Args](), engine.MaxScalars); err == nil {
 		shape.result, err = scalarsOf(reflect.TypeFor[Result](), 1)
 	}
 	return shape, err
@@ -129,19 +107,14 @@ func sizedKind(t reflect.Type) reflect.Kind {
 	return t.Kind()
 }
 
-func (shape typedShape) cost(m *types.Method) (cost int) {
-	same := func(s scalar, guest *types.Type) bool {
-		cost += unusual(guest)
-		return govalue.ScalarOf(guest) != nil && sizedKind(govalue.ScalarOf(guest)) == s.kind
+func (shape typedShape) kinds() (kinds engine.Shape) {
+	for _, s := range shape.args {
+		kinds.Args = append(kinds.Args, s.kind)
 	}
-	var result []*types.Type
-	if sig := m.Sig(); sig.Result != sig.Result.Loader().Known.Void {
-		result = append(result, sig.Result)
+	for _, s := range shape.result {
+		kinds.Result = append(kinds.Result, s.kind)
 	}
-	if !slices.EqualFunc(shape.args, m.Sig().Params, same) || !slices.EqualFunc(shape.result, result, same) {
-		return noFit
-	}
-	return cost
+	return kinds
 }
 
 // machineKinds gives the kind of each scalar in a register.
@@ -151,13 +124,13 @@ var machineKinds = [...]abi.Kind{
 	reflect.Float32: abi.F32, reflect.Float64: abi.F64,
 }
 
-func (s scalar) load(value []byte) native.Addr {
-	return vm.LoadScalar(value[s.offset:], machineKinds[s.kind])
+func (s scalar) load(value []byte) uint64 {
+	return uint64(vm.LoadScalar(value[s.offset:], machineKinds[s.kind]))
 }
 
-func (s scalar) store(value []byte, word native.Addr) {
+func (s scalar) store(value []byte, word uint64) {
 	if s.kind == reflect.Bool {
-		word = vm.Bool(byte(word) != 0)
+		word = uint64(vm.Bool(byte(word) != 0))
 	}
-	vm.StoreScalar(value[s.offset:], machineKinds[s.kind], word)
+	vm.StoreScalar(value[s.offset:], machineKinds[s.kind], native.Addr(word))
 }

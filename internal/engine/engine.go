@@ -60,7 +60,7 @@ type Source struct {
 // MaxScalars bounds the arguments of a ScalarFunc.
 const MaxScalars = 12
 
-// Words holds a scalar in each word, extended to 64 bits by its sign. A float is its bits.
+// Words holds a scalar in the low bytes of each word, extended to 32 bits if it is smaller. A float is its bits.
 type Words [MaxScalars]uint64
 
 // A ScalarFunc takes and gives only numbers and bools, and allocates nothing.

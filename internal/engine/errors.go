@@ -27,11 +27,11 @@ const (
 	// DefaultGrace stands for a Grace of zero.
 	DefaultGrace = time.Second
 	// MaxCompiling is the most that compiling adds to a call's Timeout.
-	MaxCompiling = 30 * time.Second
+	MaxCompiling = 10 * time.Second
 )
 
 // Exception is a managed exception that left a call. A function of the host's that
-// returns one, with only Object set, has that object thrown again.
+// returns one has its Object thrown again.
 type Exception struct {
 	Type, Message, StackTrace string
 	Frames                    []Frame

@@ -1,0 +1,112 @@
+package inprocess
+
+import (
+	"context"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/engine"
+	"github.com/ilk/ilk/internal/marshal"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
+)
+
+// A scalarMethod takes and gives only numbers and bools.
+type scalarMethod struct {
+	*Engine
+	cell   native.Addr
+	layout *abi.Call
+}
+
+// Scalar implements engine.Engine.
+func (e *Engine) Scalar(assembly int, name string, shape engine.Shape) (engine.ScalarFunc, error) {
+	f := &scalarMethod{Engine: e}
+	err := e.inspect(func() error {
+		m, err := marshal.Scalars(e.library.program(assembly), name, shape.Args, shape.Result)
+		if err == nil {
+			f.cell, f.layout = e.vm.Cell(m).Addr, m.Sig().Call()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return f.call, nil
+}
+
+// call is Engine.call, but puts off whatever it can until the guest asks for a service, which it seldom does.
+func (f *scalarMethod) call(ctx context.Context, args engine.Words) (uint64, error) {
+	if ctx.Err() != nil || f.callers.inGoHere() != nil {
+		return f.callSlowly(ctx, args)
+	}
+	c, err := f.begin(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if !c.thread.Undisturbed() {
+		f.release(c)
+		return f.callSlowly(ctx, args)
+	}
+	result, returned := c.thread.Begin(f.cell.Load(), f.layout, args[:])
+	if !returned {
+		return f.finish(c)
+	}
+	if s := c.scope; !f.release(c) {
+		s.retire()
+	}
+	return result, nil
+}
+
+func (f *scalarMethod) finish(c *caller) (result uint64, err error) {
+	err = f.conduct(c, func(*vm.Thread) (*task, error) {
+		result = c.thread.Finish(f.layout)
+		return nil, nil
+	})
+	return result, err
+}
+
+func (f *scalarMethod) callSlowly(ctx context.Context, args engine.Words) (result uint64, err error) {
+	var words [engine.MaxScalars]native.Addr
+	for i, word := range args {
+		words[i] = native.Addr(word)
+	}
+	err = f.Engine.call(ctx, func(t *vm.Thread) (*task, error) {
+		result = uint64(t.InvokeAt(f.cell.Load(), f.layout, words[:]...)[0])
+		return nil, nil
+	})
+	return result, err
+}
+
+// RegisterScalar implements engine.Engine.
+func (e *Engine) RegisterScalar(library, name string, shape engine.Shape, f engine.ScalarFunc) error {
+	return e.register(library, name, func(m *types.Method) vm.Func {
+		if !marshal.TakesScalars(m, shape.Args, shape.Result) {
+			return func(c *vm.Call) {
+				c.Throw("System.InvalidCastException", "The Go function behind %s takes %v and gives %v.", m, shape.Args, shape.Result)
+			}
+		}
+		return func(call *vm.Call) {
+			call.Brief()
+			var args engine.Words
+			for i := range shape.Args {
+				args[i] = uint64(call.Addr(i))
+			}
+			c := e.callers.of(call.Thread)
+			ctx := e.briefContext(c)
+			e.callHost(ctx, c, func() error {
+				result, err := f(ctx, args)
+				call.Return(native.Addr(result))
+				return err
+			})
+		}
+	})
+}
+
+// briefContext spares the thread of the call itself a lock, and making a context for the Timeout.
+func (e *Engine) briefContext(c *caller) context.Context {
+	s := e.ambient.scopeOf(c)
+	if s != nil && s == c.scope {
+		return s.ctx
+	}
+	return e.context(s)
+}
