@@ -1,116 +1,103 @@
-// Command plugins serves a C# plugin over HTTP, under limits, and replaces it
-// while serving. A plugin is an assembly with a method
+// Command plugins is a pricing service whose tenants bring their own rules, in C#.
+// Each tenant has a runtime of its own, under limits. testdata/Shop.cs is such a plugin.
 //
-//	public static class Plugin { public static string Handle(string path) => ...; }
-//
-// PUT /plugin installs the request's body as the plugin, and any GET goes to it.
+//	PUT  /{tenant}        installs the body, an assembly, also while the tenant is being served
+//	POST /{tenant}/quote  prices the order in the body, which is JSON
+//	GET  /{tenant}/stats  says what the tenant's runtime uses
 package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/ilk/ilk"
 )
 
-const maxPluginBytes = 16 << 20
+const maxPluginBytes, maxOrderBytes = 16 << 20, 1 << 20
 
-var limits = ilk.Config{Timeout: 2 * time.Second, MaxMemory: 128 << 20, MaxThreads: 16}
-
-type plugin struct {
-	code     []byte
-	runtime  *ilk.Runtime
-	assembly *ilk.Assembly
-	requests sync.WaitGroup
+type order struct {
+	Placed time.Time `json:"placed"`
+	Tier   string    `json:"tier"` // an enum, by name
+	Lines  []line    `json:"lines"`
 }
 
-func start(code []byte) (*plugin, error) {
-	rt, err := ilk.New(limits)
-	if err != nil {
-		return nil, err
-	}
-	assembly, err := rt.LoadBytes(code)
-	if err != nil {
-		rt.Close()
-		return nil, err
-	}
-	return &plugin{code: code, runtime: rt, assembly: assembly}, nil
+type line struct {
+	Item     string      `json:"item"`
+	Quantity int         `json:"quantity"`
+	Price    ilk.Decimal `json:"price"`
 }
 
-type server struct {
-	mu      sync.Mutex
-	current *plugin
+type quote struct {
+	Customer   string      `json:"customer"`
+	Total      ilk.Decimal `json:"total"`
+	ValidUntil time.Time   `json:"validUntil"`
 }
 
-// install needs the lock held. The old plugin finishes its requests first.
-func (s *server) install(code []byte) error {
-	p, err := start(code)
-	if err != nil {
-		return err
-	}
-	if old := s.current; old != nil {
-		go func() {
-			old.requests.Wait()
-			old.runtime.Close()
-		}()
-	}
-	s.current = p
-	return nil
+type customerKey struct{}
+
+// customer serves the plugins' [DllImport("host")]. It gets the request's context on any thread, after any await.
+func customer(ctx context.Context) string {
+	name, _ := ctx.Value(customerKey{}).(string)
+	return name
 }
 
-// acquire returns the plugin, started afresh if a fault has ended it, or nil.
-func (s *server) acquire() *plugin {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.current == nil || s.current.runtime.Err() != nil && s.install(s.current.code) != nil {
-		return nil
-	}
-	s.current.requests.Add(1)
-	return s.current
-}
-
-func (s *server) put(w http.ResponseWriter, r *http.Request) {
+func (ts *tenants) put(w http.ResponseWriter, r *http.Request) {
 	code, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPluginBytes))
 	if err == nil {
-		s.mu.Lock()
-		err = s.install(code)
-		s.mu.Unlock()
+		err = ts.install(r.PathValue("tenant"), code)
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	}
 }
 
-func (s *server) get(w http.ResponseWriter, r *http.Request) {
-	p := s.acquire()
-	if p == nil {
-		http.Error(w, "there is no plugin", http.StatusServiceUnavailable)
-		return
+func serveQuote(r *http.Request, p *plugin) (any, error) {
+	var o order
+	if err := json.NewDecoder(io.LimitReader(r.Body, maxOrderBytes)).Decode(&o); err != nil {
+		return nil, err
 	}
-	defer p.requests.Done()
-	// Cancelling a call ends the runtime, which a client that hangs up must not do.
-	var reply string
-	if err := p.assembly.Call(context.WithoutCancel(r.Context()), "Plugin.Handle", &reply, r.URL.Path); err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = io.WriteString(w, reply)
+	// A client that hangs up cancels the context, and with it the method's CancellationToken.
+	return p.quote(context.WithValue(r.Context(), customerKey{}, r.Header.Get("Customer")), o)
 }
 
-func newHandler() http.Handler {
-	s, mux := new(server), http.NewServeMux()
-	mux.HandleFunc("PUT /plugin", s.put)
-	mux.HandleFunc("GET /", s.get)
+func serveStats(_ *http.Request, p *plugin) (any, error) { return p.runtime.Stats(), nil }
+
+// handle answers with what serve makes of the tenant's plugin, as JSON.
+func (ts *tenants) handle(serve func(*http.Request, *plugin) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		p, err := ts.acquire(r.PathValue("tenant"))
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusNotFound)
+			return
+		}
+		defer p.requests.Done()
+		switch answer, err := serve(r, p); {
+		case err == nil:
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(answer) // the client may have gone
+		case p.runtime.Err() != nil || errors.Is(err, context.DeadlineExceeded):
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		default:
+			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+		}
+	}
+}
+
+func newHandler(limits ilk.Config) http.Handler {
+	ts, mux := &tenants{limits: limits}, http.NewServeMux()
+	mux.HandleFunc("PUT /{tenant}", ts.put)
+	mux.HandleFunc("POST /{tenant}/quote", ts.handle(serveQuote))
+	mux.HandleFunc("GET /{tenant}/stats", ts.handle(serveStats))
 	return mux
 }
 
 func main() {
 	const address = "127.0.0.1:8080"
 	log.Println("listening on", address)
-	log.Fatal(http.ListenAndServe(address, newHandler()))
+	log.Fatal(http.ListenAndServe(address, newHandler(ilk.Config{Timeout: 2 * time.Second, MaxMemory: 64 << 20, MaxThreads: 16})))
 }

@@ -1,4 +1,0 @@
-public static class Plugin
-{
-    public static string Handle(string path) => "two " + path;
-}
