@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -114,4 +115,22 @@ func IsConstructible(t *types.Type) bool {
 	known := &t.Loader().Known
 	return (t.Kind == types.Class || t.Kind == types.Struct) && !t.IsAbstract() && !t.IsDelegate() &&
 		!t.IsByRefLike() && t != known.String && t != known.Void
+}
+
+// MayBeDerived reports whether a variable of the type t is meant to hold objects of other
+// classes. Few classes are sealed, so it goes by whether t's own assembly derives from it.
+func MayBeDerived(t *types.Type) bool {
+	if t.Def == nil || t.IsSealed() {
+		return false
+	}
+	if t.IsAbstract() || len(t.Args) > 0 && Element(t) == nil {
+		return true
+	}
+	img := t.Module.Image
+	for rid := range img.AllRows(metadata.TableTypeDef).All() {
+		if img.TypeDef(rid).Extends == t.Token {
+			return true
+		}
+	}
+	return false
 }

@@ -108,6 +108,7 @@ func (c *candidate) planParams(expanded bool) {
 		var fill func(*conversion) (cell, error)
 		switch rest := s.params[len(c.args):]; {
 		case expanded && i == len(params)-1:
+			c.demerits[forExpanding] += collectionRank(&plain.Shape{Kind: plain.Slice}, param.Type)
 			fill = c.planExpansion(param.Type, rest)
 		case csharp.IsToken(param.Type) && (!allGiven || len(rest) == 0 || !isHandle(rest[0])):
 			c.demerits[forTakingNoToken], fill = 0, tokenOfCall(param.Type)
@@ -146,7 +147,6 @@ func (c *candidate) planExpansion(collection *types.Type, shapes []*plain.Shape)
 		c.err = fmt.Errorf("%s cannot be called from Go", csharp.MethodName(c.method))
 		return nil
 	}
-	c.demerits[forExpanding] += collectionRank(&plain.Shape{Kind: plain.Slice}, collection)
 	var takes []func(*conversion) (cell, error)
 	for _, shape := range shapes {
 		takes = append(takes, c.take(s.inbound(shape, elem)))
@@ -188,7 +188,19 @@ func (c *candidate) planArgument(shape *plain.Shape, param csharp.Param) func(*c
 		back.write = func(v *conversion, array cell) error { return v.give(out, array) }
 		c.changes = append(c.changes, back)
 	}
-	return c.take(plan)
+	take := c.take(plan)
+	if !param.Variadic || shape.Kind != plain.Slice || !t.IsReference() || plan.err != nil {
+		return take
+	}
+	// Go has nil where C# has no arguments.
+	none := c.planExpansion(t, nil)
+	return func(v *conversion) (cell, error) {
+		value, err := take(v)
+		if value == 0 && err == nil {
+			return none(v)
+		}
+		return value, err
+	}
 }
 
 var errNeedsPointer = errors.New("a ref or out parameter needs a pointer to a variable")

@@ -67,6 +67,10 @@ func (s *site) candidates(o overload, typeArgs, handles []*types.Type) (forms []
 			if params := csharp.Params(o.Method); expanded && (len(params) == 0 || !params[len(params)-1].Variadic) {
 				return nil
 			}
+			// As in C#, a collection that suits the parameter is not its one element.
+			if expanded && forms[0].err == nil && len(s.params) > 0 && s.params[len(s.params)-1].Kind.IsSequence() {
+				return nil
+			}
 			return plan(expanded)
 		})
 		if err != nil {

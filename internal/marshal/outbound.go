@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/ilk/ilk/internal/csharp"
-	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -27,7 +26,7 @@ func (b *Binder) planOutbound(p *outbound, s *plain.Shape, from *types.Type) (er
 		p.write, err = b.writerFor(s, from)
 		p.leaf = !p.traced && s.Kind.IsScalar() || from == b.known.String && s.Kind == plain.String
 	}
-	if err != nil && from.IsReference() && mayBeDerived(from) && (s.Kind == plain.Struct || isVague(from)) {
+	if err != nil && from.IsReference() && csharp.MayBeDerived(from) && (s.Kind == plain.Struct || isVague(from)) {
 		p.write, err = b.byClassOut(s, from, err), nil
 	}
 	if err == nil && (from.IsReference() || from.NullableOf() != nil) {
@@ -94,24 +93,6 @@ func isVague(t *types.Type) bool {
 	known := &t.Loader().Known
 	return t == known.Object || t == known.ValueType || t == known.Enum || t == known.Array ||
 		t.IsInterface() && csharp.Element(t) == nil && csharp.AsyncElement(t) == nil || t.IsAbstract() && t.IsDelegate()
-}
-
-// mayBeDerived reports whether a variable of the type t is meant to hold objects of other
-// classes. Few classes are sealed, so it goes by whether t's own assembly derives from it.
-func mayBeDerived(t *types.Type) bool {
-	if t.Def == nil || t.IsSealed() {
-		return false
-	}
-	if t.IsAbstract() || len(t.Args) > 0 && csharp.Element(t) == nil {
-		return true
-	}
-	img := t.Module.Image
-	for rid := range img.AllRows(metadata.TableTypeDef).All() {
-		if img.TypeDef(rid).Extends == t.Token {
-			return true
-		}
-	}
-	return false
 }
 
 // byClassOut leaves the plan until the object's class is known.

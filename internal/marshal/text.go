@@ -1,7 +1,6 @@
 package marshal
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"unicode/utf16"
@@ -85,7 +84,7 @@ func (b *Binder) textIn(p *inbound, s *plain.Shape, to *types.Type) error {
 	case to == b.known.Char:
 		parsedIn(p, parseChar)
 	case to.IsEnum():
-		parsedIn(p, enumOf(to).parse)
+		parsedIn(p, enumParser(to))
 	default:
 		return b.parsableIn(p, s, to)
 	}
@@ -100,6 +99,17 @@ func parsedIn(p *inbound, parse func(text string) (cell, error)) {
 		return p.cost + noFit*oneIf(err != nil)
 	}
 	p.read = func(c *conversion) (cell, error) { return parse(string(c.Text())) }
+}
+
+func enumParser(t *types.Type) func(string) (cell, error) {
+	enum := csharp.EnumOf(t)
+	return func(text string) (cell, error) {
+		bits, ok := enum.Parse(text)
+		if !ok {
+			return 0, fmt.Errorf("the enum %s has no value %.40q", csharp.Name(t), text)
+		}
+		return cell(bits), nil
+	}
 }
 
 func parseChar(text string) (cell, error) {
@@ -138,7 +148,7 @@ func (b *Binder) parsableIn(p *inbound, s *plain.Shape, to *types.Type) error {
 		}
 		if thrown := c.t.Try(func() { value = parse(c, text) }); thrown != nil {
 			message := c.t.InvokeVirtual(c.t.CoreMethod("System.Exception", "get_Message", 0), thrown.Object)
-			return 0, fmt.Errorf("cannot use the string %.60q as %s: %w", shown.Text(), csharp.Name(to), errors.New(vm.GoString(message)))
+			return 0, fmt.Errorf("cannot use the string %.60q as %s: %s", shown.Text(), csharp.Name(to), vm.GoString(message))
 		}
 		return value, nil
 	}
@@ -182,7 +192,11 @@ func (b *Binder) textOut(s *plain.Shape, from *types.Type) (writer, error) {
 	case from == b.known.Char.Vector():
 		return func(c *conversion, array cell) error { return c.appendChars(elementsOf[uint16](array)) }, nil
 	case from.IsEnum():
-		return enumOf(from).write, nil
+		enum := csharp.EnumOf(from)
+		return func(c *conversion, value cell) error {
+			c.out.AppendString(enum.Format(kind.Extend(uint64(value))))
+			return nil
+		}, nil
 	case isTextual(from):
 		return b.formattedOut(s, from), nil
 	}
