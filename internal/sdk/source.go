@@ -132,21 +132,40 @@ func hasBuildFiles(dir string) bool {
 	return dir != filepath.Dir(dir) && hasBuildFiles(filepath.Dir(dir))
 }
 
-// compilerFlags are those that change what a Debug build of a file-based program accepts or does.
+// compilerFlags are those that change what a build of a file-based program accepts or does.
 var compilerFlags = []string{
 	"-nologo", "-noconfig", "-utf8output", "-deterministic", "-debug:portable", "-nullable:enable", "-warn:10", "-nowarn:1701,1702",
 	"-warnaserror:SYSLIB0011", "-skipanalyzers", "-features:FileBasedProgram", "-features:InterceptorsNamespaces=Microsoft.Extensions.Validation.Generated",
-	"-define:DEBUG;TRACE;NET;NET10_0;NETCOREAPP;NET5_0_OR_GREATER;NET6_0_OR_GREATER;NET7_0_OR_GREATER;NET8_0_OR_GREATER;NET9_0_OR_GREATER;NET10_0_OR_GREATER",
+	"-define:TRACE;NET;NET10_0;NETCOREAPP;NET5_0_OR_GREATER;NET6_0_OR_GREATER;NET7_0_OR_GREATER;NET8_0_OR_GREATER;NET9_0_OR_GREATER;NET10_0_OR_GREATER",
 	"-define:NETCOREAPP1_0_OR_GREATER;NETCOREAPP1_1_OR_GREATER;NETCOREAPP2_0_OR_GREATER;NETCOREAPP2_1_OR_GREATER;NETCOREAPP2_2_OR_GREATER;NETCOREAPP3_0_OR_GREATER;NETCOREAPP3_1_OR_GREATER",
 }
 
+const compiler = "Roslyn/bincore/csc.dll"
+
 // compile writes stem.dll, and what it needs to run.
 func (s *SDK) compile(kind *projectKind, path string, text []byte, stem string) error {
-	args := slices.Concat(compilerFlags, []string{`-out:"` + stem + `.dll"`})
+	references, err := s.references(kind, text)
+	if err != nil {
+		return err
+	}
+	args := slices.Concat(compilerFlags, references, []string{"-define:DEBUG", `-out:"` + stem + `.dll"`})
+	prelude := stem + ".GlobalUsings.g.cs"
+	err = errors.Join(os.WriteFile(prelude, kind.prelude(), 0o644), os.WriteFile(stem+configSuffix, kind.runtimeConfig(), 0o644))
+	if err != nil {
+		return err
+	}
+	if !filepath.IsAbs(path) {
+		path = "./" + path // or a name that starts with - or @ would be an option
+	}
+	return s.run(compiler, append(args, `"`+path+`"`, `"`+prelude+`"`)...)
+}
+
+// references returns the compiler's options for the frameworks of a source text.
+func (s *SDK) references(kind *projectKind, text []byte) (args []string, err error) {
 	for _, framework := range kind.frameworks {
 		pack, err := s.referencePack(framework)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, reference := range filesIn(filepath.Join(pack, "ref", "net10.0"), ".dll") {
 			args = append(args, `-reference:"`+reference+`"`)
@@ -155,15 +174,7 @@ func (s *SDK) compile(kind *projectKind, path string, text []byte, stem string) 
 			args = append(args, `-analyzer:"`+generator+`"`)
 		}
 	}
-	prelude := stem + ".GlobalUsings.g.cs"
-	err := errors.Join(os.WriteFile(prelude, kind.prelude(), 0o644), os.WriteFile(stem+configSuffix, kind.runtimeConfig(), 0o644))
-	if err != nil {
-		return err
-	}
-	if !filepath.IsAbs(path) {
-		path = "./" + path // or a name that starts with - or @ would be an option
-	}
-	return s.run("Roslyn/bincore/csc.dll", append(args, `"`+path+`"`, `"`+prelude+`"`)...)
+	return args, nil
 }
 
 func (s *SDK) referencePack(framework string) (string, error) {
