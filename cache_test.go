@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/ilk/ilk"
 	"github.com/ilk/ilk/internal/testenv"
@@ -71,6 +72,21 @@ func BenchmarkSecondRuntime(b *testing.B) {
 		serveJSON(b, ilk.Config{}, library)
 	}
 	b.ReportMetric((residentMiB()-before)/float64(b.N), "MiB/op")
+}
+
+// BenchmarkTenants reports the memory of the whole process while it holds 200 runtimes that have each served JSON.
+func BenchmarkTenants(b *testing.B) {
+	library := ordersPath(b)
+	for b.Loop() {
+		tenants := make([]*ilk.Runtime, 200)
+		for i := range tenants {
+			tenants[i], _ = serveJSON(b, ilk.Config{Timeout: time.Minute, MaxMemory: 128 << 20}, library)
+		}
+		b.ReportMetric(residentMiB(), "MiB")
+		for _, rt := range tenants {
+			rt.Close()
+		}
+	}
 }
 
 // residentMiB counts a page that is mapped many times only once.

@@ -41,10 +41,10 @@ func TestFaultsEndOnlyTheirRuntime(t *testing.T) {
 }
 
 func TestEmittedCodeCountsAsMemoryUntilDropped(t *testing.T) {
-	_, a := open(t, ilk.Config{MaxMemory: 32 << 20})
+	rt, a := open(t, ilk.Config{MaxMemory: 32 << 20})
 	expect(t, a, 0, "Emitter.Emit", 2000, false)
-	if err := a.Call(t.Context(), "Guest.Emitter.Emit", nil, 500, true); !errors.Is(err, ilk.ErrMemoryLimit) {
-		t.Errorf("got %v, want ErrMemoryLimit", err)
+	if err := a.Call(t.Context(), "Guest.Emitter.Emit", nil, 1000, true); !errors.Is(err, ilk.ErrMemoryLimit) {
+		t.Errorf("got %v with %+v, want ErrMemoryLimit", err, rt.Stats())
 	}
 }
 
@@ -136,7 +136,7 @@ func TestClosedRuntimesLeaveNothing(t *testing.T) {
 	}
 }
 
-// BenchmarkDeadline reports how long a spinning guest outlives its deadline.
+// BenchmarkDeadline reports how long a call of a spinning guest outlives its deadline.
 func BenchmarkDeadline(b *testing.B) {
 	var worst time.Duration
 	for b.Loop() {

@@ -52,7 +52,7 @@ func (c client) install(tenant, variant string) {
 }
 
 func (c client) quote(ctx context.Context, tenant, customer, item string) string {
-	const order = `{"placed": "2026-01-31T09:30:00+02:00", "tier": "Gold", "lines": [{"item": %q, "quantity": 3, "price": "19.95"}]}`
+	const order = `{"placed": "2026-01-31T09:30:00+02:00", "tier": "Gold", "lines": [{"item": %q, "quantity": 3, "price": 19.95}]}`
 	return c.send(ctx, "POST", "/"+tenant+"/quote", customer, fmt.Sprintf(order, item))
 }
 
@@ -64,7 +64,7 @@ func (c client) hangUp(tenant, item string) {
 }
 
 func answer(customer, total string) string {
-	return fmt.Sprintf(`{"customer":%q,"total":%q,"validUntil":"2026-02-28T09:30:00+02:00"}`, customer, total)
+	return fmt.Sprintf(`{"customer":%q,"total":%s,"validUntil":"2026-02-28T09:30:00+02:00"}`, customer, total)
 }
 
 func (c client) expectPart(got, want string) {
