@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/ilk/ilk"
 )
@@ -84,25 +83,22 @@ func TestMisuseLeavesTheRuntimeAlive(t *testing.T) {
 		err  error
 		want string
 	}{
-		{call("Edges.Year", nil, time.Now()), "time.Time has no exported fields"},
-		{call("Edges.Now", new(time.Time)), "time.Time has no exported fields"},
+		{call("Edges.Year", nil, struct{ year int }{}), "has no exported fields"},
+		{call("Edges.Now", new(struct{ year int })), "has no exported fields"},
 		{call("Edges.Now", new(ilk.Object)), "*ilk.Object"},
 		{new(ilk.Object).Call(t.Context(), "ToString", nil), "on null"},
-		{call("Edges.Price", nil, 1.5), "will do"},
-		{call("Edges.Same", nil, 1), "will do"},
-		{call("Values.Echo", nil, map[string]int{}), "will do"},
-		{call("Values.Flip", new(map[string]int), point{}), "cannot store"},
+		{call("Values.Flip", new([]int), point{}), "cannot store"},
 		{call("Values.Reverse", new([3]byte), []byte{1}), "cannot store 1 elements in a [3]uint8"},
-		{call("Edges.Run", nil, struct{}{}), "will do"},
-		{call("Edges.Run", nil, func() *strconv.NumError { return nil }), "will do"},
+		{call("Edges.Run", nil, struct{}{}), "cannot use a struct {} as Action"},
+		{call("Edges.Run", nil, func() *strconv.NumError { return nil }), "must declare its last result as error"},
 		{call("Edges.Run", nil, func() error { return (*ilk.Exception)(nil) }), "ApplicationException"},
 		{call("Edges.Run", nil, (func())(nil)), "NullReferenceException"},
 		{call("Edges.NoTask", new(string)), "returned null for a task"},
 		{call("Edges.Done", new(string)), "returns nothing"},
 		{call("Faults.Exit", new(int)), "returns nothing"},
-		{call("IMaker.Make", nil), "will do"},
+		{call("IMaker.Make", nil), "cannot be called"},
 		{a.Call(t.Context(), "", nil), "no public static method"},
-		{errorOf(a.New(t.Context(), "Guest.Resource", 1)), "will do"},
+		{errorOf(a.New(t.Context(), "Guest.Resource", 1)), "cannot use an int as string"},
 		{errorOf(core.New(t.Context(), "System.Void")), "cannot make"},
 	} {
 		expectError(t, test.err, test.want)

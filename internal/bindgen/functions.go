@@ -189,8 +189,16 @@ func (g *generator) param(m *types.Method, p csharp.Param) param {
 	if p.Type.Kind == types.ByRef && !p.In && !t.IsOpen() {
 		made.goType = "*" + g.annotatedType(t, toHost, m.Owner, p.Token, m.Token)
 	}
+	if p.Optional && t.IsReference() && defaultsToNull(m, p) {
+		made.goType = optional(made.goType)
+	}
 	made.variadic = p.Variadic && strings.HasPrefix(made.goType, "[]")
 	return made
+}
+
+func defaultsToNull(m *types.Method, p csharp.Param) bool {
+	constant, _ := m.Owner.Module.Image.ConstantOf(p.Token)
+	return constant.Type == metadata.ElemClass
 }
 
 func wordFor(t *types.Type) string {
@@ -227,6 +235,10 @@ func (f *function) wishes(first *function) []string {
 		} else if p.word != first.params[i].word {
 			differing += p.word
 		}
+	}
+	const mostNamed = 3
+	if len(f.params) > len(first.params)+mostNamed {
+		further = "Options"
 	}
 	if further != "" {
 		further = "With" + further
