@@ -9,7 +9,7 @@
 //
 // A faulty guest ends its own runtime, never the host: every call then returns
 // the reason, which [errors.Is] and [errors.As] tell apart. IL can forge
-// pointers, so this is no barrier against deliberately hostile code.
+// pointers, so deliberately hostile code needs [Config.Isolate].
 //
 // Everything here is safe for use by many goroutines.
 package ilk
@@ -32,6 +32,7 @@ import (
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/inprocess"
+	"github.com/ilk/ilk/internal/isolate"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/vm"
@@ -39,6 +40,12 @@ import (
 
 // Config says what a guest may use. The zero value grants nothing and sets no limits.
 type Config struct {
+	// Isolate runs the guest, which may then be hostile, in a process of its own that the kernel confines.
+	// That is this program's executable, started again: main does not run there, but the initializers of
+	// packages that do not import ilk may, with no environment, files or network. New fails if the
+	// kernel lacks Landlock or seccomp, or if Processes or NativeLibraries is set.
+	Isolate bool
+
 	// Framework holds the assemblies of Microsoft.NETCore.App 10, or a whole
 	// installation. If it is nil they are looked for as the ilk command does.
 	Framework fs.FS
@@ -124,7 +131,7 @@ func (c *Config) start() (engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inprocess.New(inprocess.Options{
+	opts := inprocess.Options{
 		Host: host.Options{
 			FrameworkFS: c.Framework,
 			Cache:       c.cache(),
@@ -135,7 +142,11 @@ func (c *Config) start() (engine.Engine, error) {
 		Linker:   c.NativeLibraries,
 		Switches: c.Switches,
 		Patience: engine.Patience{Timeout: c.Timeout, Grace: c.Grace},
-	})
+	}
+	if c.Isolate {
+		return isolate.New(opts)
+	}
+	return inprocess.New(opts)
 }
 
 var frameworkCode, programCode = codecache.Memory{MaxBytes: 64 << 20}, codecache.Memory{MaxBytes: 16 << 20}

@@ -3,6 +3,7 @@ package ilk_test
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -33,8 +34,11 @@ func guestPath(t testing.TB) string {
 	return testenv.Compile(t, "testdata/Guest.cs")
 }
 
+var isolated = flag.Bool("isolate", false, "run the tests on isolated runtimes")
+
 // newRuntime starts every runtime of the tests that hold for any engine.
 func newRuntime(t testing.TB, config ilk.Config) *ilk.Runtime {
+	config.Isolate = config.Isolate || *isolated
 	rt := must(ilk.New(config))
 	t.Cleanup(func() { rt.Close() })
 	return rt

@@ -2,7 +2,9 @@ package host
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -23,6 +25,28 @@ type images struct {
 
 // frameworkFS marks the files that runtimes can share, since no framework writes to its own data.
 type frameworkFS struct{ fs.FS }
+
+// load maps a file of the system's if the file system vouches that none is written to. It copies any other.
+func (f frameworkFS) load(path string) (data []byte, release func(), err error) {
+	if steady, ok := f.FS.(interface{ Steady() bool }); !ok || !steady.Steady() {
+		return share(File{f, path})
+	}
+	file, err := f.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	if own, ok := file.(*os.File); ok {
+		data, err = native.MapOpenFile(own)
+	} else if data, err = io.ReadAll(file); err == nil {
+		data, err = mappedCopy(data)
+	}
+	return data, func() { native.UnmapFile(data) }, err
+}
+
+// These keep the file system's own, which may do with less than Open.
+func (f frameworkFS) Stat(name string) (fs.FileInfo, error)      { return fs.Stat(f.FS, name) }
+func (f frameworkFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(f.FS, name) }
 
 // IsIL reports whether path names IL text, not an assembly.
 func IsIL(path string) bool { return strings.EqualFold(filepath.Ext(path), ".il") }
@@ -46,8 +70,8 @@ func (s *images) openAnew(file File) (*metadata.Image, error) {
 		}
 		return metadata.Parse(file.location(), data)
 	}
-	if _, ok := file.FS.(frameworkFS); ok {
-		data, release, err := share(file)
+	if framework, ok := file.FS.(frameworkFS); ok {
+		data, release, err := framework.load(path)
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/engine"
 	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -75,23 +76,12 @@ func (s *scope) contextLocked() context.Context {
 		return s.ctx
 	case s.timed == nil:
 		s.spent.Store(true)
-		s.timed, s.cancel = context.WithCancelCause(s.ctx)
-		s.timed = timedContext{s.timed}
+		s.timed, s.cancel = engine.WithCancel(s.ctx)
 		if s.stopped != nil {
 			s.cancel(s.stopped)
 		}
 	}
 	return s.timed
-}
-
-// A timedContext has the error of a deadline if it was cancelled for the Timeout, which compiling can put off.
-type timedContext struct{ context.Context }
-
-func (c timedContext) Err() error {
-	if errors.Is(context.Cause(c.Context), context.DeadlineExceeded) {
-		return context.DeadlineExceeded
-	}
-	return c.Context.Err()
 }
 
 // stop lets the call go, unless it has been already. The lock must be held.
