@@ -2,17 +2,13 @@ package vm
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/heap"
-	"github.com/ilk/ilk/internal/native"
 )
 
 // goRoomBytes is kept free under ulimit, since Go ends the process when it cannot grow its heap, which it does 64 MiB at a time, or start a thread.
 const goRoomBytes = 96 << 20
-
-var errNoRoomForStack = errors.New("ulimit -v leaves no room for another thread's stack")
 
 // Budget returns the memory that the runtime may have.
 func (g *Guest) Budget() *capacity.Budget { return g.budget }
@@ -39,18 +35,4 @@ func (rt *Runtime) newHeap() error {
 		rt.heap, rt.Heap = h, h
 	}
 	return err
-}
-
-// fitStack returns the bytes of stack for a thread. Under ulimit -v, those that ask for no size get less as room runs out.
-func (g *Guest) fitStack(wanted int) (int, error) {
-	room, _ := native.Room()
-	room -= goRoomBytes
-	usual := min(defaultStackBytes, room/(8+4*int(g.started.Load())))
-	limit := g.config.Limits.Stack
-	bytes := cmp.Or(wanted, limit, usual)
-	bytes = max(min(bytes, cmp.Or(limit, bytes)), minStackBytes)
-	if bytes+threadBlockBytes > room {
-		return 0, errNoRoomForStack
-	}
-	return bytes, nil
 }

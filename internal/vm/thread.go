@@ -18,7 +18,6 @@ const (
 	guardBytes        = 64 << 10
 	stackReserve      = 2 * abi.StackSlack // the slack, and room for saved contexts below it
 	threadBlockBytes  = 1 << 20
-	maxThreads        = 8000 // Go ends a process that has 10,000
 )
 
 // Thread is a guest thread: a goroutine, and a stack outside Go's heap. Its methods are
@@ -107,18 +106,11 @@ func (g *Guest) newThread(stackBytes int) (*Thread, error) {
 	return t, nil
 }
 
-func (t *Thread) attach() (err error) {
+func (t *Thread) attach() error {
 	w := &t.world
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.threads) >= maxThreads {
-		return fmt.Errorf("%w of %d", ErrThreadLimit, maxThreads)
-	}
-	if t.mapping, err = native.MapStack(t.stackBytes + threadBlockBytes); err != nil {
-		return err
-	}
-	if err = native.Guard(t.mapping, guardBytes); err != nil {
-		t.unmap()
+	if err := t.mapStack(); err != nil {
 		return err
 	}
 	t.block = native.At[native.Thread](t.stackTop())
@@ -132,8 +124,6 @@ func (t *Thread) attach() (err error) {
 }
 
 func (t *Thread) stackTop() native.Addr { return t.mapping.Add(t.stackBytes) }
-
-func (t *Thread) unmap() { native.Unmap(t.mapping, t.stackBytes+threadBlockBytes) }
 
 // Errno returns what guest code finds in errno.
 func (t *Thread) Errno() int32 { return t.block.Errno }
