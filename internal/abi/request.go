@@ -32,6 +32,9 @@ const (
 // ServiceLink stands in for a callee too, whose name is all that is known of it. Payload: the name's number.
 const ServiceLink Service = native.RequestNativeFault + 1
 
+// ServiceLongBlock stands in for a long copy, or with a payload of 1 for a long fill.
+const ServiceLongBlock Service = native.RequestLongBlock
+
 // These are slow paths. They are called, keep every register but the scratch
 // ones, and are safepoints whose stack maps cover registers.
 const (
@@ -118,8 +121,6 @@ const (
 	ThreadExit        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Exit))
 	ThreadDispatch    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Dispatch))
 	ThreadBarrier     = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Barrier))
-	ThreadMove        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Move))
-	ThreadFill        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Fill))
 	// ThreadBytes is where thread statics begin.
 	ThreadBytes = int32(unsafe.Sizeof(native.Thread{}))
 

@@ -155,12 +155,24 @@ TEXT moveRefs<>(SB), NOSPLIT|NOFRAME, $0
 	JMP  memory<>(SB)
 
 TEXT move<>(SB), NOSPLIT|NOFRAME, $0
+	CMPQ DX, $const_LongBlockBytes
+	JHI  long
 	XORL R8, R8
 	JMP  memory<>(SB)
 
+long:
+	MOVL $const_RequestLongBlock, R11
+	JMP  exit<>(SB)
+
 TEXT fill<>(SB), NOSPLIT|NOFRAME, $0
+	CMPQ DX, $const_LongBlockBytes
+	JHI  long
 	MOVL $2, R8
 	JMP  memory<>(SB)
+
+long:
+	MOVL $(1<<const_SelectorShift|const_RequestLongBlock), R11
+	JMP  exit<>(SB)
 
 // memory is Move, MoveRefs or Fill as R8 is 0, 1 or 2. They share one symbol
 // so that the fault handler has one range to test.

@@ -66,7 +66,7 @@ type Batch struct {
 const BatchLength = 63
 
 // Stubs holds the addresses of the routines written in assembly. None of them
-// is a safepoint except Exit, and Dispatch when it goes on to Exit.
+// is a safepoint except Exit, and Dispatch, Move and Fill when they go on to Exit.
 type Stubs struct {
 	// Exit saves a Context and returns from Resume. It is called, or jumped to
 	// in place of a callee, with a request in the scratch register.
@@ -113,7 +113,12 @@ const (
 	// RequestNativeFault reports a crash in C. Its arguments are the signal, the
 	// address that was touched, and that of the instruction.
 	RequestNativeFault = 15
+	// RequestLongBlock stands in for a Move of more than LongBlockBytes, or with a payload of 1 for such a Fill.
+	RequestLongBlock = 32
 )
+
+// LongBlockBytes is the most that a thread copies or fills between two safepoints.
+const LongBlockBytes = 1 << 20
 
 // StackSlack is how much stack guest code may use below Thread.StackLimit.
 const StackSlack = 16 << 10

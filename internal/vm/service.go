@@ -18,6 +18,8 @@ func (t *Thread) serve(a *activation) {
 		t.callBinding(a, t.bound.all()[request.Payload()])
 	case abi.ServiceCompile, abi.ServiceLink, abi.ServiceVirtual, abi.ServiceDispatch, abi.ServiceHot, abi.ServiceTrap:
 		t.serveCode(a)
+	case abi.ServiceLongBlock:
+		t.serveLongBlock(a, request.Payload() != 0)
 	case abi.ServicePoll:
 		t.poll(ctx)
 	case abi.ServiceNew:
