@@ -7,25 +7,34 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/binding"
 	"github.com/ilk/ilk/internal/engine"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
 
 // Func returns the public static method with a name like
-// "Namespace.Type.Method" as a Go function that allocates nothing.
+// "Namespace.Type.Method" as a Go function. It is [Bind] at its fastest.
 //
-// Args is a number or bool, or a struct with one such field per parameter, in
-// order. Result is a number or bool, or struct{} for void. Each must have the
-// size and sign of its counterpart: int32 for int, int or int64 for long.
+// Args is a struct with one field per parameter, in order, or else the one
+// argument. Result is struct{} for void. A call allocates nothing if all are
+// numbers and bools with the size and sign of their counterparts: int32 for int,
+// int or int64 for long.
 func Func[Args, Result any](a *Assembly, name string) (func(context.Context, Args) (Result, error), error) {
+	if f, err := scalarFunc[Args, Result](a, name); err == nil {
+		return f, nil
+	}
+	return binding.Typed[Args, Result](context.Background(), a.rt.values, a.member(name).Target)
+}
+
+func scalarFunc[Args, Result any](a *Assembly, name string) (func(context.Context, Args) (Result, error), error) {
 	shape, err := typedShapeOf[Args, Result]()
 	if err != nil {
 		return nil, err
 	}
 	call, err := a.rt.engine.Scalar(a.number, name, shape.kinds())
 	if err != nil {
-		return nil, fmt.Errorf("%w for %s", a.rt.publicError(err), reflect.TypeFor[func(Args) Result]())
+		return nil, err
 	}
 	return func(ctx context.Context, args Args) (result Result, err error) {
 		var words engine.Words
@@ -44,7 +53,7 @@ func Func[Args, Result any](a *Assembly, name string) (func(context.Context, Arg
 }
 
 // RegisterFunc is like [Runtime.Register] for a function that is called with no
-// allocation. Args and Result are as for [Func]. The function should be brief:
+// allocation. Args and Result are the numbers and bools of [Func]. The function should be brief:
 // a call that is cancelled returns only when it does.
 func RegisterFunc[Args, Result any](rt *Runtime, library, name string, fn func(context.Context, Args) (Result, error)) error {
 	shape, err := typedShapeOf[Args, Result]()

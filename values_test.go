@@ -458,14 +458,21 @@ type parcel struct {
 // BenchmarkRecord sends a record of five fields and gets one back.
 func BenchmarkRecord(b *testing.B) {
 	s, ctx, sent := openShop(b, ilk.Config{}), context.Background(), parcel{"parcel 17", 3, 1200, 0.5, true}
-	b.Run("bound", func(b *testing.B) {
+	b.Run("Func", func(b *testing.B) {
+		weigh := must(ilk.Func[parcel, parcel](s.Assembly, "Shop.Checkout.Weigh"))
+		b.ReportAllocs()
+		for b.Loop() {
+			must(weigh(ctx, sent))
+		}
+	})
+	b.Run("Bind", func(b *testing.B) {
 		weigh := must(ilk.Bind[func(context.Context, parcel) (parcel, error)](s.Assembly, "Shop.Checkout.Weigh"))
 		b.ReportAllocs()
 		for b.Loop() {
 			must(weigh(ctx, sent))
 		}
 	})
-	b.Run("by-name", func(b *testing.B) {
+	b.Run("Call", func(b *testing.B) {
 		var got parcel
 		b.ReportAllocs()
 		for b.Loop() {

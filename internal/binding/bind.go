@@ -20,33 +20,32 @@ func (h *Host) Bind(ctx context.Context, target Target, t reflect.Type) (reflect
 		return reflect.Value{}, fmt.Errorf("a %s is no function that can be bound", t)
 	}
 	b := h.newBound(c, target)
-	if err := h.preferMethods(ctx, target, b.params); err != nil {
+	if err := b.check(ctx); err != nil {
 		return reflect.Value{}, err
 	}
-	x := h.newExchange()
-	x.AppendSite(plain.Check, b.site())
-	if err := x.send(ctx, target, nil, nil, func(*decoder) error { return nil }); err != nil {
-		return reflect.Value{}, err
-	}
-	return b.function(), nil
+	return reflect.MakeFunc(t, b.serve), nil
 }
 
 // bind is Bind for types that the guest has checked already.
-func (h *Host) bind(c *codec, target Target) reflect.Value { return h.newBound(c, target).function() }
+func (h *Host) bind(c *codec, target Target) reflect.Value {
+	b := h.newBound(c, target)
+	b.prepare()
+	return reflect.MakeFunc(c.typ, b.serve)
+}
 
 // A bound function calls one target.
 type bound struct {
-	host   *Host
-	codec  *codec
-	target Target
-	params []*described
-	result *described
+	host     *Host
+	function *function
+	target   Target
+	params   []*described
+	result   *described
 	// start is how each message starts. It is nil if a parameter is an `any`, and so has a new type each time.
 	start []byte
 }
 
 func (h *Host) newBound(c *codec, target Target) *bound {
-	b := &bound{host: h, codec: c, target: target}
+	b := &bound{host: h, function: c.function, target: target}
 	for _, param := range c.fields {
 		b.params = append(b.params, h.types.of(param.typ))
 	}
@@ -62,19 +61,28 @@ func (b *bound) site() *plain.Site {
 	return site
 }
 
-func (b *bound) function() reflect.Value {
+func (b *bound) check(ctx context.Context) error {
+	if err := b.host.preferMethods(ctx, b.target, b.params); err != nil {
+		return err
+	}
+	b.prepare()
+	x := b.host.newExchange()
+	x.AppendSite(plain.Check, b.site())
+	return x.send(ctx, b.target, nil, nil, func(*decoder) error { return nil })
+}
+
+func (b *bound) prepare() {
 	if !slices.ContainsFunc(b.params, func(param *described) bool { return param.kind == plain.Any }) {
 		var m plain.Message
 		m.AppendSite(plain.Run, b.site())
 		b.start = m.Data
 	}
-	return reflect.MakeFunc(b.codec.typ, b.serve)
 }
 
 var noError = reflect.Zero(errorType)
 
 func (b *bound) serve(args []reflect.Value) []reflect.Value {
-	ctx, f := context.Background(), b.codec.function
+	ctx, f := context.Background(), b.function
 	if f.takesContext {
 		ctx, _ = reflect.TypeAssert[context.Context](args[0])
 		args = args[1:]

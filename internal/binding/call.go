@@ -66,10 +66,9 @@ func (x *exchange) recycle() {
 	if cap(x.in.Data)+cap(x.out.Data) > mostKept {
 		return
 	}
-	clear(x.lent)
 	x.in.Reset()
 	x.out.Reset()
-	x.host, x.lent, x.answer = nil, x.lent[:0], decoder{}
+	x.host, x.lent = nil, nil
 	exchanges.Put(x)
 }
 
@@ -176,6 +175,7 @@ func (x *exchange) send(ctx context.Context, target Target, params []*described,
 	}
 	x.answer = x.host.decoder(ctx, &x.out)
 	err := x.answer.finish(read(&x.answer))
+	x.answer = decoder{}
 	x.recycle()
 	if err != nil {
 		return fmt.Errorf("the result of %s: %w", target.Name, err)

@@ -88,12 +88,7 @@ func (d *decoder) composite(c *codec, into reflect.Value) error {
 	}
 	switch c.kind {
 	case plain.Struct:
-		for i := range c.fields {
-			f := &c.fields[i]
-			if err := d.value(f.codec, into.Field(f.index)); err != nil {
-				return plain.Within("field "+f.Name, err)
-			}
-		}
+		return d.fields(c, into)
 	case plain.Time:
 		return d.time(into)
 	case plain.Pointer:
@@ -108,6 +103,20 @@ func (d *decoder) composite(c *codec, into reflect.Value) error {
 		return d.dynamic(into)
 	default:
 		return d.byHandle(c, into)
+	}
+	return nil
+}
+
+func (d *decoder) fields(c *codec, into reflect.Value) error {
+	if c.flat != nil {
+		c.flat.decode(&d.Reader, into.Addr().UnsafePointer())
+		return nil
+	}
+	for i := range c.fields {
+		f := &c.fields[i]
+		if err := d.value(f.codec, into.Field(f.index)); err != nil {
+			return plain.Within("field "+f.Name, err)
+		}
 	}
 	return nil
 }

@@ -99,6 +99,9 @@ func (e *encoder) composite(c *codec, v reflect.Value) error {
 }
 
 func (e *encoder) fields(c *codec, v reflect.Value) error {
+	if c.flat != nil && v.CanAddr() {
+		return c.flat.encode(e.Message, v.Addr().UnsafePointer())
+	}
 	for i := range c.fields {
 		f := &c.fields[i]
 		value := v.Field(f.index)

@@ -68,6 +68,8 @@ type codec struct {
 	fields    []field
 	// least is the fewest bytes that a value takes.
 	least int
+	// flat is set for a Struct that is so.
+	flat flat
 	// function is set for a Function, and iterator for a Slice that is an iter.Seq.
 	function *function
 	iterator bool
@@ -258,6 +260,9 @@ func (ts *Types) planStruct(c *codec) {
 	switch pointer := reflect.PointerTo(c.typ); {
 	case len(c.fields) > 0 || !hidden:
 		c.least = least
+		if !c.flat.add(c, 0) {
+			c.flat = nil
+		}
 	case pointer.Implements(reflect.TypeFor[textual]()):
 		c.converter, c.elem = textConverter(c.typ), ts.codec(stringType)
 	default:

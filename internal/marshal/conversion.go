@@ -82,8 +82,11 @@ func (c *conversion) cells(n int) []cell {
 
 // keep returns a root that holds o until the scope ends.
 func (c *conversion) keep(o abi.Object) *abi.Object {
-	root := &c.cells(1)[0]
-	*root = o
+	if len(c.free) == 0 {
+		c.free = make([]cell, len(c.storage))
+	}
+	root := &c.free[0]
+	*root, c.free = o, c.free[1:]
 	c.t.Keep(root)
 	return root
 }
@@ -112,10 +115,13 @@ func (c *conversion) nested(f func()) error {
 // makeRoom refuses an answer that would grow too large. A few objects can stand for a vast value, by sharing.
 func (c *conversion) makeRoom(bytes int) error {
 	const step = 1 << 20
-	size := len(c.out.Data) + bytes
-	if size < c.charged+step {
-		return nil
+	if size := len(c.out.Data) + bytes; size >= c.charged+step {
+		return c.charge(size)
 	}
+	return nil
+}
+
+func (c *conversion) charge(size int) error {
 	if size > plain.MaxBytes {
 		return plain.ErrTooLarge
 	}
@@ -228,6 +234,7 @@ func fieldAt[T any](class *types.Type, name string) func(abi.Object) *T {
 // An invoker calls a method with cells. The `this` of a struct is its box.
 type invoker struct {
 	sig    *types.Signature
+	layout *abi.Call
 	code   native.Addr // the word that holds it
 	params []*variable // `this` first
 	result *variable   // nil for void
@@ -237,7 +244,7 @@ func (b *Binder) invoker(m *types.Method) *invoker {
 	if !m.IsStatic() && m.IsVirtual() && !m.Owner.IsValueType() {
 		m = b.rt.Dispatching(m)
 	}
-	in := &invoker{sig: m.Sig(), code: b.rt.Cell(m).Addr}
+	in := &invoker{sig: m.Sig(), layout: m.Sig().Call(), code: b.rt.Cell(m).Addr}
 	for _, t := range in.sig.Arguments() {
 		in.params = append(in.params, variableOf(t))
 	}
@@ -266,7 +273,7 @@ func (in *invoker) call(c *conversion, args ...cell) cell {
 	if in.result != nil && in.result.scalar == abi.Void {
 		return c.t.ApplyWords(in.code.Load(), in.sig, words)
 	}
-	return c.t.InvokeAt(in.code.Load(), in.sig.Call(), words...)[0]
+	return c.t.InvokeAt(in.code.Load(), in.layout, words...)[0]
 }
 
 func (c *conversion) appendSpan(words []native.Addr, covered abi.Object) []native.Addr {

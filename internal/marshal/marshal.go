@@ -8,6 +8,7 @@ package marshal
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/host"
@@ -44,6 +45,8 @@ type Binder struct {
 	naturals  map[*types.Type]*outbound
 	proxies   int // how many classes have been made for Go values
 
+	// recent has sites by a byte of their hash, and needs no lock.
+	recent   [256]atomic.Pointer[site]
 	exported exported
 }
 
@@ -71,7 +74,7 @@ type Pending struct {
 func (b *Binder) Start(t *vm.Thread, in, out *plain.Message) (pending Pending, err error) {
 	err = b.convert(t, in, out, func(c *conversion) error {
 		op := plain.Op(c.Byte())
-		s, err := b.site(c.Text())
+		s, err := b.site(c.Byte(), c.Text())
 		if err == nil {
 			pending, err = s.serve(c, op)
 		}

@@ -70,6 +70,8 @@ type record struct {
 	// create makes the object from a cell for it and one for each argument.
 	create func(c *conversion, args []cell) abi.Object
 	args   []argument
+	// direct says that no guest code runs, and that each part is a field. The object can then come first.
+	direct bool
 }
 
 // A part is a field of a Struct.
@@ -79,6 +81,9 @@ type part struct {
 	// arg is the part's place among the constructor's arguments, from 1. Otherwise set is used, if there is one.
 	arg int
 	set func(c *conversion, o *abi.Object, value cell)
+	// offset, unless it is 0, is that of the field in which the constructor or the setter would store the part.
+	offset int
+	move   move
 }
 
 type argument struct {
@@ -116,6 +121,7 @@ func (b *Binder) newRecord(s *plain.Shape, class *types.Type) (*record, error) {
 	for _, constructor := range constructorsFor(class, fields) {
 		r := &record{class: class}
 		if err = r.plan(b, constructor, fields, members); err == nil {
+			r.planDirect()
 			return r, nil
 		}
 		refusal = cmp.Or(refusal, err)
@@ -186,8 +192,20 @@ func (r *record) plan(b *Binder, constructor *types.Method, fields []plain.Field
 	return nil
 }
 
+func (r *record) planDirect() {
+	r.direct = r.direct && !r.class.HasFinalizer() && !slices.ContainsFunc(r.args, func(arg argument) bool { return arg.part < 0 })
+	for i := range r.parts {
+		p := &r.parts[i]
+		r.direct = r.direct && p.offset != 0 && !p.OmitZero
+		if r.direct {
+			p.move = moveFor(p.Shape.Kind, scalarKind(p.plan.typ))
+		}
+	}
+}
+
 func (r *record) planConstructor(b *Binder, m *types.Method, fields []plain.Field) error {
 	if m == nil {
+		r.direct = true
 		r.create = func(c *conversion, _ []cell) abi.Object { return c.t.New(r.class) }
 		return nil
 	}
@@ -210,7 +228,11 @@ func (r *record) planConstructor(b *Binder, m *types.Method, fields []plain.Fiel
 	offsets := make([]int, len(stored))
 	for i, f := range stored {
 		offsets[i] = fieldOffset(f)
+		if place := r.args[i].part; place >= 0 {
+			r.parts[place].offset = offsets[i]
+		}
 	}
+	r.direct = true
 	r.create = func(c *conversion, args []cell) abi.Object {
 		o := c.t.New(r.class)
 		for i, offset := range offsets {
@@ -224,7 +246,8 @@ func (r *record) planConstructor(b *Binder, m *types.Method, fields []plain.Fiel
 func (p *part) planMember(b *Binder, m *csharp.Member) error {
 	t := m.Type()
 	if m.CanSet() {
-		p.plan, p.set = b.inbound(p.Shape, t), b.setter(m)
+		p.plan = b.inbound(p.Shape, t)
+		p.planSetter(b, m)
 		return nil
 	}
 	if face := csharp.Implemented(t, csharp.Collections, "ICollection`1"); face != nil && t.IsReference() && !t.IsArray() && !isComputed(m) {
@@ -258,18 +281,19 @@ func isComputed(m *csharp.Member) bool {
 	})
 }
 
-func (b *Binder) setter(m *csharp.Member) func(c *conversion, o *abi.Object, value cell) {
+func (p *part) planSetter(b *Binder, m *csharp.Member) {
 	f := m.Field
 	if f == nil {
 		stored, trivial := storedFields(m.Set)
 		if !trivial {
 			in := b.invoker(m.Set)
-			return func(c *conversion, o *abi.Object, value cell) { in.call(c, *o, value) }
+			p.set = func(c *conversion, o *abi.Object, value cell) { in.call(c, *o, value) }
+			return
 		}
 		f = stored[0]
 	}
-	v, offset := variableOf(f.Type()), fieldOffset(f)
-	return func(c *conversion, o *abi.Object, value cell) { c.store(v, o.Add(offset), value) }
+	p.offset = fieldOffset(f)
+	p.set = func(c *conversion, o *abi.Object, value cell) { c.store(p.plan.variable, o.Add(p.offset), value) }
 }
 
 // takeParts reads every part before any guest code of this record's runs. A part that is absent has a zero in given.
@@ -307,7 +331,29 @@ func (r *record) setParts(c *conversion, o *abi.Object, values, given []cell) {
 	}
 }
 
+func (r *record) readDirectly(c *conversion) (cell, error) {
+	o := c.keep(c.t.New(r.class))
+	for i := range r.parts {
+		p := &r.parts[i]
+		if r.keyed {
+			c.Text()
+		}
+		if p.move.in(&c.Reader, o.Add(p.offset)) {
+			continue
+		}
+		value, err := c.take(p.plan)
+		if err != nil {
+			return 0, plain.Within("field "+p.Name, err)
+		}
+		c.store(p.plan.variable, o.Add(p.offset), value)
+	}
+	return *o, nil
+}
+
 func (r *record) read(c *conversion) (cell, error) {
+	if r.direct {
+		return r.readDirectly(c)
+	}
 	args := c.cells(1 + len(r.args))
 	values, given, err := r.takeParts(c, args)
 	if err != nil {
@@ -337,77 +383,4 @@ func (b *Binder) updater(s *plain.Shape, class *types.Type) func(*conversion, *a
 		}
 		return err
 	}
-}
-
-// mapAsRecordIn plans anew for each set of keys.
-func (b *Binder) mapAsRecordIn(p *inbound, s *plain.Shape, to *types.Type) {
-	type outcome struct {
-		*record
-		err error
-	}
-	var plans lately[string, outcome]
-	value, null := s.Elem.Fields[1].Shape, b.inbound(nullShape, to)
-	p.cost = textFit
-	p.read = func(c *conversion) (cell, error) {
-		count := c.Count()
-		if count < 0 {
-			return c.take(null)
-		}
-		keys, ahead := &plain.Shape{Kind: plain.Struct, Name: s.Name}, c.Reader
-		var identity plain.Message
-		for range count {
-			key := string(ahead.Text())
-			keys.Fields = append(keys.Fields, plain.Field{Name: key, Shape: value})
-			identity.AppendString(key)
-			b.skip(&ahead, value)
-		}
-		plan := plans.get(b, string(identity.Data), func() outcome {
-			r, err := b.newRecord(keys, to)
-			if err == nil {
-				r.keyed = true
-			}
-			return outcome{r, err}
-		})
-		if plan.err != nil {
-			return 0, plan.err
-		}
-		return plan.read(c)
-	}
-}
-
-// structAsMapIn makes a dictionary whose keys are the names of the fields.
-func (b *Binder) structAsMapIn(p *inbound, s *plain.Shape, to, entry *types.Type) error {
-	fields, _ := fieldsFor(s, to, nil) // only a tuple fails
-	plans := make([]*inbound, len(fields))
-	for i, f := range fields {
-		plans[i] = b.inbound(f.Shape, entry.Args[1])
-		if plans[i].err != nil {
-			return plain.Within("field "+f.Name, plans[i].err)
-		}
-	}
-	collect, pairs, newPair := b.collector(to, entry), variableOf(entry), b.invoker(entry.Method(".ctor", 2))
-	if collect == nil {
-		return cannotUse(s, to)
-	}
-	p.cost = textFit
-	p.read = func(c *conversion) (cell, error) {
-		array, count := c.keep(c.t.NewArray(entry.Vector(), len(fields), 0)), 0
-		for i, f := range fields {
-			if f.OmitZero && !c.Bool() {
-				continue
-			}
-			value, err := c.take(plans[i])
-			if err != nil {
-				return 0, plain.Within("field "+f.Name, err)
-			}
-			args := c.cells(3)
-			c.hold(&args[2], plans[i].variable, value)
-			c.hold(&args[1], newPair.params[1], c.t.NewString(f.Name))
-			made := newPair.construct(c, entry, args)
-			c.store(pairs, elementAt(*array, count), made)
-			count++
-		}
-		return collect(c, c.truncated(array, count)), nil
-	}
-	return nil
 }

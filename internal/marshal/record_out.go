@@ -12,12 +12,20 @@ import (
 
 type getter = func(c *conversion, o *abi.Object) cell
 
+// fieldOf returns the field that is a member's value, or nil if it takes a call.
+func fieldOf(m *csharp.Member) *types.Field {
+	if m.Field != nil {
+		return m.Field
+	}
+	if body := soleBody(m.Get); body != nil {
+		return returnedField(m.Get, body)
+	}
+	return nil
+}
+
 // getter gives a value of the type that adapted gives for the member's.
 func (b *Binder) getter(m *csharp.Member) getter {
-	f := m.Field
-	if f == nil {
-		f = loadedField(m.Get)
-	}
+	f := fieldOf(m)
 	if f == nil {
 		in := b.invoker(b.adapt(m.Get))
 		return func(c *conversion, o *abi.Object) cell { return in.call(c, *o) }
@@ -31,18 +39,25 @@ type reading struct {
 	name string
 	get  getter
 	plan *outbound
+	// move is set for a number in a field at offset.
+	move   move
+	offset int
 }
 
 func (b *Binder) reading(m *csharp.Member, s *plain.Shape) (reading, error) {
-	t := m.Type()
-	if m.Field == nil && loadedField(m.Get) == nil {
+	t, f := m.Type(), fieldOf(m)
+	if f == nil {
 		t = b.adapted(t)
 	}
 	plan := b.outbound(s, t)
 	if plan.err != nil {
 		return reading{}, plain.Within("field "+m.Name, plan.err)
 	}
-	return reading{m.Name, b.getter(m), plan}, nil
+	r := reading{name: m.Name, get: b.getter(m), plan: plan}
+	if f != nil {
+		r.move, r.offset = moveFor(s.Kind, scalarKind(t)), fieldOffset(f)
+	}
+	return r, nil
 }
 
 func readableMembers(t *types.Type) []*csharp.Member {
@@ -94,6 +109,9 @@ func writeMembers(readings []reading, keyed bool) writer {
 			r := &readings[i]
 			if keyed {
 				c.out.AppendString(r.name)
+			}
+			if r.move.out(c.out, o.Add(r.offset)) {
+				continue
 			}
 			if err := c.give(r.plan, r.get(c, o)); err != nil {
 				return plain.Within("field "+r.name, err)

@@ -37,15 +37,18 @@ type subject struct {
 	handles string
 }
 
-func (b *Binder) site(description []byte) (s *site, err error) {
-	b.mu.RLock()
-	s = b.sites[string(description)]
-	b.mu.RUnlock()
-	if s != nil {
+func (b *Binder) site(hash byte, description []byte) (s *site, err error) {
+	s = b.recent[hash].Load()
+	if s != nil && s.description == string(description) {
 		return s, nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	s = b.sites[string(description)]
+	if s != nil {
+		b.recent[hash].Store(s)
+		return s, nil
+	}
 	s = &site{Binder: b, Site: plain.ParseSite(description), description: string(description), choices: map[subject]*choice{}}
 	s.member, s.result = s.Name, b.shape(s.Result)
 	for _, param := range s.Params {

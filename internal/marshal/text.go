@@ -15,6 +15,14 @@ import (
 
 func readString(c *conversion) (cell, error) {
 	text, length := c.Text(), 0
+	if !slices.ContainsFunc(text, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		o := c.t.AllocString(len(text))
+		chars := abi.Chars(o)
+		for i, b := range text {
+			chars[i] = uint16(b)
+		}
+		return o, nil
+	}
 	if !utf8.Valid(text) {
 		return 0, fmt.Errorf("the string %.40q is not UTF-8", text)
 	}
@@ -23,14 +31,7 @@ func readString(c *conversion) (cell, error) {
 		length += oneIf(utf8.RuneStart(b)) + oneIf(b >= 0xF0)
 	}
 	o := c.t.AllocString(length)
-	chars := abi.Chars(o)
-	if length == len(text) {
-		for i, b := range text {
-			chars[i] = uint16(b)
-		}
-		return o, nil
-	}
-	chars = chars[:0]
+	chars := abi.Chars(o)[:0]
 	for _, r := range string(text) {
 		chars = utf16.AppendRune(chars, r)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/ilk/ilk/internal/metadata"
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -33,15 +35,7 @@ func isOwnField(m *types.Method, f *types.Field, t *types.Type) bool {
 	return !f.IsStatic() && f.Type() == t && m.Owner.CanCastTo(f.Owner)
 }
 
-// loadedField returns the field that a getter does nothing but return, or nil.
-func loadedField(m *types.Method) *types.Field {
-	body := soleBody(m)
-	if body == nil {
-		return nil
-	}
-	return returnedField(m, body)
-}
-
+// returnedField returns the field that a getter does nothing but return, or nil.
 func returnedField(m *types.Method, body *types.Body) *types.Field {
 	operand, ok := bytes.CutPrefix(body.Code, []byte{opThis, opLoadField})
 	if !ok || len(operand) != tokenBytes+1 || operand[tokenBytes] != opReturn {
@@ -88,4 +82,66 @@ func storedFields(m *types.Method) (fields []*types.Field, trivial bool) {
 		}
 		fields[param] = f
 	}
+}
+
+// A move copies one of the commonest scalars between a message and a field, with no plan.
+type move uint8
+
+const (
+	noMove move = iota
+	moveBool
+	move4
+	move8
+	moveInt // eight bytes in the message, and four in the guest
+)
+
+func moveFor(host, guest plain.Kind) move {
+	switch {
+	case host == plain.Bool && guest == plain.Bool:
+		return moveBool
+	case sameBits(host, guest) && host.Size() == 4:
+		return move4
+	case sameBits(host, guest) && host.Size() == 8:
+		return move8
+	case sameBits(host, plain.Int64) && guest == plain.Int32:
+		return moveInt
+	}
+	return noMove
+}
+
+// in reports whether it could move the value.
+func (m move) in(r *plain.Reader, field native.Addr) bool {
+	switch m {
+	case noMove:
+		return false
+	case moveBool:
+		*native.At[bool](field) = r.Bool()
+	case move4:
+		*native.At[uint32](field) = uint32(r.Uint32())
+	case move8:
+		*native.At[uint64](field) = r.Uint64()
+	case moveInt:
+		n := int64(binary.LittleEndian.Uint64(r.Data))
+		if n != int64(int32(n)) {
+			return false
+		}
+		*native.At[int32](field), r.Data = int32(n), r.Data[8:]
+	}
+	return true
+}
+
+func (m move) out(to *plain.Message, field native.Addr) bool {
+	switch m {
+	case noMove:
+		return false
+	case moveBool:
+		to.AppendByte(*native.At[byte](field))
+	case move4:
+		to.AppendUint32(int(*native.At[uint32](field)))
+	case move8:
+		to.AppendScalar(plain.Uint64, *native.At[uint64](field))
+	case moveInt:
+		to.AppendScalar(plain.Uint64, uint64(*native.At[int32](field)))
+	}
+	return true
 }

@@ -128,10 +128,13 @@ func (k Kind) Extend(bits uint64) uint64 {
 
 // Byte returns the next byte.
 func (r *Reader) Byte() byte {
-	if next := r.Bytes(1); next != nil {
-		return next[0]
+	if len(r.Data) == 0 {
+		r.Short = true
+		return 0
 	}
-	return 0
+	next := r.Data[0]
+	r.Data = r.Data[1:]
+	return next
 }
 
 // Bool returns a Bool.
@@ -145,6 +148,14 @@ func (r *Reader) Uint32() int {
 	return 0
 }
 
+// Uint64 returns the bits of a scalar of eight bytes.
+func (r *Reader) Uint64() uint64 {
+	if next := r.Bytes(8); next != nil {
+		return binary.LittleEndian.Uint64(next)
+	}
+	return 0
+}
+
 // Count returns a count, or the place of a handle or function. It is -1 for nil.
 func (r *Reader) Count() int { return r.Uint32() - 1 }
 
@@ -153,5 +164,5 @@ func (r *Reader) Text() []byte { return r.Bytes(r.Count()) }
 
 // Instant returns a Time.
 func (r *Reader) Instant() Instant {
-	return Instant{Unix: int64(r.Scalar(Int64)), Nanos: r.Uint32(), Offset: int(r.Scalar(Int32))}
+	return Instant{Unix: int64(r.Uint64()), Nanos: r.Uint32(), Offset: int(r.Scalar(Int32))}
 }

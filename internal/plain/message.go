@@ -23,8 +23,10 @@ type Message struct {
 	Funcs []Func
 }
 
-// Reset empties m, and keeps its storage.
+// Reset empties m, and keeps its storage for data.
 func (m *Message) Reset() {
-	clear(m.Funcs)
-	m.Data, m.Handles, m.Funcs = m.Data[:0], m.Handles[:0], m.Funcs[:0]
+	m.Data, m.Handles = m.Data[:0], m.Handles[:0]
+	if m.Funcs != nil {
+		m.Funcs = nil
+	}
 }

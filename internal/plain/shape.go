@@ -47,7 +47,7 @@ const MaxDepth = 1000
 // MaxBytes bounds the data of a message.
 const MaxBytes = 1 << 30
 
-var sizes = [Float64 + 1]uint8{
+var sizes = [256]uint8{
 	Bool: 1, Int8: 1, Uint8: 1, Int16: 2, Uint16: 2, Int32: 4, Uint32: 4, Float32: 4,
 	Int64: 8, Uint64: 8, Uintptr: 8, Int: 8, Duration: 8, Float64: 8,
 }
@@ -55,7 +55,7 @@ var sizes = [Float64 + 1]uint8{
 // IsScalar reports whether k is Bool or a number.
 func (k Kind) IsScalar() bool { return k >= Bool && k <= Float64 }
 
-// Size returns the bytes of a scalar.
+// Size returns the bytes of a scalar, and 0 for any other kind.
 func (k Kind) Size() int { return int(sizes[k]) }
 
 // IsSigned reports whether k is a signed integer.

@@ -1,6 +1,8 @@
 package plain
 
-// An Op starts a message to the guest. The description of a Site follows it.
+import "hash/maphash"
+
+// An Op starts a message to the guest. Then come a byte of the hash of a Site's description, and that as a String.
 type Op byte
 
 // The operations.
@@ -46,7 +48,7 @@ type Site struct {
 
 // AppendSite appends an operation and its site.
 func (m *Message) AppendSite(op Op, s *Site) {
-	m.AppendByte(byte(op))
+	m.Data = append(m.Data, byte(op), 0)
 	start := len(m.Data)
 	m.AppendNil()
 	m.AppendScalar(Int32, uint64(s.Assembly))
@@ -59,9 +61,12 @@ func (m *Message) AppendSite(op Op, s *Site) {
 		m.AppendString(param)
 	}
 	m.SetCount(start, len(m.Data)-start-4)
+	m.Data[start-1] = byte(maphash.Bytes(seed, m.Data[start:]))
 }
 
-// ParseSite reads the String that AppendSite put after the operation.
+var seed = maphash.MakeSeed()
+
+// ParseSite reads a description that AppendSite wrote.
 func ParseSite(description []byte) Site {
 	r := Reader{Data: description}
 	s := Site{Assembly: int(r.Scalar(Int32)), Name: string(r.Text()), Fixed: r.Bool(), Echo: r.Bool(), Optional: r.Bool(), Result: string(r.Text())}
