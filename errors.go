@@ -66,6 +66,9 @@ func (e *Exception) Unwrap() error {
 
 // publicError converts an error of the engine's.
 func (rt *Runtime) publicError(err error) error {
+	if err == nil {
+		return nil
+	}
 	if thrown, ok := errors.AsType[*engine.Exception](err); ok {
 		return rt.exception(thrown)
 	}

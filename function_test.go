@@ -77,8 +77,8 @@ func TestTypedCallsDoNotAllocate(t *testing.T) {
 	if allocations != 0 {
 		t.Errorf("%v allocations a call", allocations)
 	}
-	expectError(t, errorOf(ilk.Func[addArgs, int64](a, "Guest.Values.Add")), "will do for func(ilk_test.addArgs) int64")
-	expectError(t, errorOf(ilk.Func[string, int32](a, "Guest.Values.Add")), "cannot carry a string")
+	expectError(t, errorOf(ilk.Func[addArgs, bool](a, "Guest.Values.Add")), "cannot store an int in a bool")
+	expectError(t, errorOf(ilk.Func[string, int32](a, "Guest.Values.Add")), "will do for the arguments (string)")
 }
 
 func TestManyGoroutinesCallBothWays(t *testing.T) {

@@ -428,6 +428,18 @@ func TestBindChecksOnce(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 
+	type grow struct {
+		box *size
+		by  int
+	}
+	box := size{1, 1}
+	must(must(ilk.Func[grow, struct{}](a, "Shop.Parameters.Grow"))(t.Context(), grow{&box, 2}))
+	weigh := must(ilk.Func[parcel, parcel](a, "Shop.Checkout.Weigh"))
+	if got := must(weigh(t.Context(), parcel{"é", -3, 10, 0.5, true})); got != (parcel{"é", -3, 7, 0.5, true}) || box != (size{3, 3}) {
+		t.Errorf("got %v and %v", got, box)
+	}
+	expectError(t, errorOf(weigh(t.Context(), parcel{Count: 1 << 31})), "field Count: cannot use the int 2147483648 as int")
+
 	wait := must(ilk.Bind[func(context.Context) error](a, "Shop.Checkout.Wait"))
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
@@ -455,7 +467,7 @@ type parcel struct {
 	Fragile bool
 }
 
-// BenchmarkRecord sends a record of five fields and gets one back.
+// BenchmarkRecord sends a record of five fields and, unless it is one way, gets one back. The bare crossing is internal/native's BenchmarkRoundTrip.
 func BenchmarkRecord(b *testing.B) {
 	s, ctx, sent := openShop(b, ilk.Config{}), context.Background(), parcel{"parcel 17", 3, 1200, 0.5, true}
 	b.Run("Func", func(b *testing.B) {
@@ -463,6 +475,13 @@ func BenchmarkRecord(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
 			must(weigh(ctx, sent))
+		}
+	})
+	b.Run("Func-one-way", func(b *testing.B) {
+		postage := must(ilk.Func[parcel, int](s.Assembly, "Shop.Checkout.Postage"))
+		b.ReportAllocs()
+		for b.Loop() {
+			must(postage(ctx, sent))
 		}
 	})
 	b.Run("Bind", func(b *testing.B) {

@@ -78,6 +78,7 @@ public static class Checkout
     }
 
     public static Parcel Weigh(Parcel parcel) => parcel with { Grams = parcel.Grams + parcel.Count };
+    public static long Postage(Parcel parcel) => parcel.Grams + parcel.Label.Length;
     public static Item Counted(Item item) { Calls++; return item; }
     public static async Task Wait(CancellationToken token) => await Task.Delay(-1, token);
 

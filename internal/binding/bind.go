@@ -29,7 +29,9 @@ func (h *Host) Bind(ctx context.Context, target Target, t reflect.Type) (reflect
 // bind is Bind for types that the guest has checked already.
 func (h *Host) bind(c *codec, target Target) reflect.Value {
 	b := h.newBound(c, target)
-	b.prepare()
+	var m plain.Message
+	m.AppendSite(plain.Run, b.site())
+	b.prepare(m.Data)
 	return reflect.MakeFunc(c.typ, b.serve)
 }
 
@@ -65,17 +67,17 @@ func (b *bound) check(ctx context.Context) error {
 	if err := b.host.preferMethods(ctx, b.target, b.params); err != nil {
 		return err
 	}
-	b.prepare()
 	x := b.host.newExchange()
 	x.AppendSite(plain.Check, b.site())
-	return x.send(ctx, b.target, nil, nil, func(*decoder) error { return nil })
+	return x.send(ctx, b.target, nil, nil, func(d *decoder) error {
+		b.prepare(append([]byte{byte(plain.RunChecked)}, d.Bytes(4)...))
+		return nil
+	})
 }
 
-func (b *bound) prepare() {
+func (b *bound) prepare(start []byte) {
 	if !slices.ContainsFunc(b.params, func(param *described) bool { return param.kind == plain.Any }) {
-		var m plain.Message
-		m.AppendSite(plain.Run, b.site())
-		b.start = m.Data
+		b.start = start
 	}
 }
 

@@ -34,15 +34,19 @@ func (h *Host) decoder(ctx context.Context, m *plain.Message) decoder {
 
 // finish releases the handles that no variable got, and checks that the message was just long enough.
 func (d *decoder) finish(err error) error {
-	for _, handle := range d.handles {
-		if handle != 0 {
-			d.host.runtime.Release(handle)
-		}
-	}
+	d.host.release(d.handles)
 	if d.Short || err == nil && len(d.Data) > 0 {
 		return errMalformed
 	}
 	return err
+}
+
+func (h *Host) release(handles []plain.Handle) {
+	for _, handle := range handles {
+		if handle != 0 {
+			h.runtime.Release(handle)
+		}
+	}
 }
 
 func (d *decoder) value(c *codec, into reflect.Value) error {

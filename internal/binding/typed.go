@@ -75,10 +75,13 @@ func (b *bound) callFlat(ctx context.Context, in, out flat, args, result unsafe.
 	if err := b.host.runtime.Call(ctx, &x.in, &x.out); err != nil {
 		return err
 	}
-	d := decoder{host: b.host, Reader: plain.Reader{Data: x.out.Data}, handles: x.out.Handles}
-	d.Short = d.Count() >= 0 || d.Short // no flat argument can have changed
-	out.decode(&d.Reader, result)
-	err := d.finish(nil)
+	r := plain.Reader{Data: x.out.Data}
+	changed := r.Count() >= 0 // as no flat argument can have
+	out.decode(&r, result)
+	if changed || r.Short || len(r.Data) > 0 || len(x.out.Handles) > 0 {
+		b.host.release(x.out.Handles)
+		return errMalformed
+	}
 	x.recycle()
-	return err
+	return nil
 }

@@ -23,10 +23,11 @@ type candidate struct {
 	// args has a plan for each of the host's arguments.
 	args []*inbound
 	// fills has a function for each of the method's, `this` first. That one is nil if it is given.
-	fills   []func(*conversion) (cell, error)
-	changes []change
-	invoker *invoker
-	result  *result
+	fills      []func(*conversion) (cell, error)
+	changes    []change
+	invoker    *invoker
+	constructs bool
+	result     *result
 }
 
 const (
@@ -44,7 +45,7 @@ type change struct {
 }
 
 func (s *site) newCandidate(m *types.Method, takesReceiver, expanded bool) *candidate {
-	c := &candidate{site: s, method: m}
+	c := &candidate{site: s, method: m, constructs: m.IsConstructor()}
 	c.demerits[forExpanding], c.demerits[forBeingGeneric], c.demerits[forTakingNoToken] = oneIf(expanded), oneIf(len(m.Args) > 0), 1
 	if t := s.adapted(m.Sig().Result); t.IsByRefLike() || m.IsStatic() && m.IsAbstract() || m.Sig().VarArg {
 		c.err = fmt.Errorf("%s cannot be called from Go", csharp.MethodName(m))
@@ -263,7 +264,7 @@ func (c *candidate) run(v *conversion, this *abi.Object) (Pending, error) {
 		args[0] = *this
 	}
 	var value cell
-	if c.method.IsConstructor() {
+	if c.constructs {
 		value = v.unbox(c.result.variable, c.invoker.construct(v, c.method.Owner, args))
 	} else {
 		value = c.invoker.call(v, args...)

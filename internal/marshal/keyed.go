@@ -39,7 +39,7 @@ func (b *Binder) mapAsRecordIn(p *inbound, s *plain.Shape, to *types.Type) {
 		if plan.err != nil {
 			return 0, plan.err
 		}
-		return plan.read(c)
+		return plan.reader()(c)
 	}
 }
 

@@ -45,18 +45,20 @@ type Binder struct {
 	naturals  map[*types.Type]*outbound
 	proxies   int // how many classes have been made for Go values
 
-	// recent has sites by a byte of their hash, and needs no lock.
-	recent   [256]atomic.Pointer[site]
+	// checked has sites by their numbers. It only grows, so reading it needs no lock.
+	checked  atomic.Pointer[[]*site]
 	exported exported
 }
 
 // New returns the Binder for a runtime.
 func New(rt *vm.Runtime, env Env) *Binder {
-	return &Binder{
+	b := &Binder{
 		rt: rt, known: &rt.Loader.Known, env: env,
 		shapes: map[string]*plain.Shape{}, sites: map[string]*site{},
 		inbounds: map[pair]*inbound{}, outbounds: map[pair]*outbound{}, naturals: map[*types.Type]*outbound{},
 	}
+	b.checked.Store(new([]*site))
+	return b
 }
 
 // Pending is what is left of a call whose method has returned an unfinished task.
@@ -64,6 +66,10 @@ type Pending struct {
 	// Task is null if nothing is left. It is no root.
 	Task abi.Object
 
+	rest *unfinished
+}
+
+type unfinished struct {
 	result *result
 	// changes is the start of the answer.
 	changes plain.Message
@@ -72,12 +78,15 @@ type Pending struct {
 // Start does what in asks for, and appends the answer to out unless that has to wait for a task.
 // A guest's exception is thrown.
 func (b *Binder) Start(t *vm.Thread, in, out *plain.Message) (pending Pending, err error) {
-	err = b.convert(t, in, out, func(c *conversion) error {
+	err = b.convert(t, in, out, func(c *conversion) (err error) {
+		var s *site
 		op := plain.Op(c.Byte())
-		s, err := b.site(c.Byte(), c.Text())
-		if err == nil {
-			pending, err = s.serve(c, op)
+		if op == plain.RunChecked {
+			s = (*b.checked.Load())[c.Uint32()]
+		} else if s, err = b.site(c.Text()); err != nil {
+			return err
 		}
+		pending, err = s.serve(c, op)
 		return err
 	})
 	return pending, err
@@ -85,6 +94,7 @@ func (b *Binder) Start(t *vm.Thread, in, out *plain.Message) (pending Pending, e
 
 // Finish appends the answer to out, once the task has completed. It throws the task's exception.
 func (p Pending) Finish(t *vm.Thread, task abi.Object, out *plain.Message) error {
-	out.Data, out.Handles = append(out.Data, p.changes.Data...), append(out.Handles, p.changes.Handles...)
-	return p.result.binder.convert(t, new(plain.Message), out, func(c *conversion) error { return p.result.finish(c, task) })
+	r, changes := p.rest.result, &p.rest.changes
+	out.Data, out.Handles = append(out.Data, changes.Data...), append(out.Handles, changes.Handles...)
+	return r.binder.convert(t, new(plain.Message), out, func(c *conversion) error { return r.finish(c, task) })
 }

@@ -70,9 +70,10 @@ func (b *Binder) writerFor(s *plain.Shape, from *types.Type) (writer, error) {
 
 func orNull(s *plain.Shape, write writer) writer {
 	return func(c *conversion, o cell) error {
-		switch k := s.Kind; {
-		case o != 0:
+		if o != 0 {
 			return write(c, o)
+		}
+		switch k := s.Kind; {
 		case k == plain.String:
 			c.out.AppendString("")
 		case k == plain.Pointer:

@@ -104,7 +104,7 @@ func (b *Binder) recordIn(p *inbound, s *plain.Shape, to *types.Type) error {
 	if err != nil {
 		return err
 	}
-	p.cost, p.read = looseFit, r.read
+	p.cost, p.read = looseFit, r.reader()
 	if to.IsValueType() {
 		p.update = b.updater(s, to)
 	}
@@ -350,10 +350,14 @@ func (r *record) readDirectly(c *conversion) (cell, error) {
 	return *o, nil
 }
 
-func (r *record) read(c *conversion) (cell, error) {
+func (r *record) reader() func(*conversion) (cell, error) {
 	if r.direct {
-		return r.readDirectly(c)
+		return r.readDirectly
 	}
+	return r.read
+}
+
+func (r *record) read(c *conversion) (cell, error) {
 	args := c.cells(1 + len(r.args))
 	values, given, err := r.takeParts(c, args)
 	if err != nil {

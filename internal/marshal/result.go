@@ -88,7 +88,7 @@ func (r *result) start(c *conversion, value cell) (Pending, error) {
 	}
 	changes := plain.Message{Data: slices.Clone(c.out.Data), Handles: slices.Clone(c.out.Handles)}
 	c.out.Reset()
-	return Pending{Task: *task, result: r, changes: changes}, nil
+	return Pending{*task, &unfinished{r, changes}}, nil
 }
 
 func (r *result) finish(c *conversion, task abi.Object) error {

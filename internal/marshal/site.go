@@ -25,9 +25,10 @@ type site struct {
 	home   *types.Module
 	class  *types.Type
 	member string
-	// choices is guarded by the Binder's lock.
-	choices map[subject]*choice
-	lately  [2]lately[subject, *choice]
+	// choices and checkedAs are guarded by the Binder's lock.
+	checkedAs int
+	choices   map[subject]*choice
+	lately    [2]lately[subject, *choice]
 }
 
 // A subject is what a choice depends on besides its site.
@@ -37,18 +38,15 @@ type subject struct {
 	handles string
 }
 
-func (b *Binder) site(hash byte, description []byte) (s *site, err error) {
-	s = b.recent[hash].Load()
-	if s != nil && s.description == string(description) {
+func (b *Binder) site(description []byte) (s *site, err error) {
+	b.mu.RLock()
+	s = b.sites[string(description)]
+	b.mu.RUnlock()
+	if s != nil {
 		return s, nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s = b.sites[string(description)]
-	if s != nil {
-		b.recent[hash].Store(s)
-		return s, nil
-	}
 	s = &site{Binder: b, Site: plain.ParseSite(description), description: string(description), choices: map[subject]*choice{}}
 	s.member, s.result = s.Name, b.shape(s.Result)
 	for _, param := range s.Params {
@@ -91,13 +89,14 @@ func (s *site) serve(c *conversion, op plain.Op) (Pending, error) {
 		return Pending{}, planned(s.Binder, func() error { return attempt(func() error { return s.probe(c.out, class) }) })
 	}
 	choice := s.choice(0, class, nil)
-	if choice.infers && op == plain.Check {
+	switch {
+	case op == plain.Check && (choice.infers || choice.err == nil):
+		c.out.AppendUint32(planned(s.Binder, s.number))
 		return Pending{}, nil
-	}
-	if choice.infers {
+	case choice.infers:
 		choice = s.choice(1, class, s.classesOfHandles(c))
 	}
-	if choice.err != nil || op == plain.Check {
+	if choice.err != nil {
 		return Pending{}, choice.err
 	}
 	best, err := choice.pick(c)
@@ -107,7 +106,20 @@ func (s *site) serve(c *conversion, op plain.Op) (Pending, error) {
 	return best.run(c, this)
 }
 
+// number needs the lock.
+func (s *site) number() int {
+	if s.checkedAs == 0 {
+		all := append(*s.checked.Load(), s)
+		s.checked.Store(&all)
+		s.checkedAs = len(all)
+	}
+	return s.checkedAs - 1
+}
+
 func (s *site) choice(stage int, class *types.Type, handles []*types.Type) *choice {
+	if last := s.lately[stage].last.Load(); last != nil && last.key.class == class && handles == nil {
+		return last.plan
+	}
 	key, lasting := subject{class: class}, !class.Unit.Collectible()
 	for _, t := range handles {
 		if t != nil {

@@ -13,25 +13,27 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
+// readString guesses that the text is ASCII.
 func readString(c *conversion) (cell, error) {
-	text, length := c.Text(), 0
-	if !slices.ContainsFunc(text, func(b byte) bool { return b >= utf8.RuneSelf }) {
-		o := c.t.AllocString(len(text))
-		chars := abi.Chars(o)
-		for i, b := range text {
-			chars[i] = uint16(b)
-		}
+	text := c.Text()
+	o := c.t.AllocString(len(text))
+	chars, seen := abi.Chars(o)[:len(text)], byte(0)
+	for i, b := range text {
+		chars[i], seen = uint16(b), seen|b
+	}
+	if seen < utf8.RuneSelf {
 		return o, nil
 	}
 	if !utf8.Valid(text) {
 		return 0, fmt.Errorf("the string %.40q is not UTF-8", text)
 	}
+	length := 0
 	for _, b := range text {
 		// A character of four bytes is the one that takes two units.
 		length += oneIf(utf8.RuneStart(b)) + oneIf(b >= 0xF0)
 	}
-	o := c.t.AllocString(length)
-	chars := abi.Chars(o)[:0]
+	o = c.t.AllocString(length)
+	chars = abi.Chars(o)[:0]
 	for _, r := range string(text) {
 		chars = utf16.AppendRune(chars, r)
 	}
@@ -45,8 +47,7 @@ func (c *conversion) appendChars(chars []uint16) error {
 		return err
 	}
 	start := len(c.out.Data)
-	c.out.AppendNil()
-	text := slices.Grow(c.out.Data, len(chars))
+	text := slices.Grow(c.out.Data, 4+len(chars))[:start+4]
 	for i := 0; i < len(chars); i++ {
 		r := rune(chars[i])
 		if r < utf8.RuneSelf {

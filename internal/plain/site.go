@@ -1,8 +1,6 @@
 package plain
 
-import "hash/maphash"
-
-// An Op starts a message to the guest. Then come a byte of the hash of a Site's description, and that as a String.
+// An Op starts a message to the guest. The description of a Site follows, as a String.
 type Op byte
 
 // The operations.
@@ -10,8 +8,10 @@ const (
 	// Run is followed by the receiver, if the site has one, and the arguments. The answer has, for each argument
 	// that the method may have changed, its place and the value that it points to or holds; a nil place; and the result.
 	Run Op = iota
-	// Check finds what Run would refuse by the types alone. The answer is empty.
+	// Check finds what Run would refuse by the types alone. The answer is a number for the site, in four bytes.
 	Check
+	// RunChecked is Run with that number in place of the description.
+	RunChecked
 	// Probe takes the receiver, if the site has one. Its answer is a Bool for each parameter:
 	// whether it is a Methods, and an overload has an interface there that they implement.
 	Probe
@@ -48,7 +48,7 @@ type Site struct {
 
 // AppendSite appends an operation and its site.
 func (m *Message) AppendSite(op Op, s *Site) {
-	m.Data = append(m.Data, byte(op), 0)
+	m.AppendByte(byte(op))
 	start := len(m.Data)
 	m.AppendNil()
 	m.AppendScalar(Int32, uint64(s.Assembly))
@@ -61,10 +61,7 @@ func (m *Message) AppendSite(op Op, s *Site) {
 		m.AppendString(param)
 	}
 	m.SetCount(start, len(m.Data)-start-4)
-	m.Data[start-1] = byte(maphash.Bytes(seed, m.Data[start:]))
 }
-
-var seed = maphash.MakeSeed()
 
 // ParseSite reads a description that AppendSite wrote.
 func ParseSite(description []byte) Site {
