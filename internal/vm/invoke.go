@@ -181,7 +181,8 @@ func (t *Thread) resume(a *activation) bool {
 
 // serveRequests runs a, which has left with one, to its end.
 func (t *Thread) serveRequests(a *activation) {
-	for kept := len(t.kept); ; {
+	kept, turns := len(t.kept), turns{skip: firstSkip}
+	for {
 		if t.escort != nil && t.mayTakeLong(a.registers.Request()) && t.mayMove() {
 			t.move((*Thread).serveRequests)
 			return
@@ -190,6 +191,7 @@ func (t *Thread) serveRequests(a *activation) {
 			t.serviceFailed(a, thrown)
 		}
 		a.args, t.kept = nil, t.kept[:kept]
+		turns.crossed()
 		if a.finished || !t.resume(a) {
 			return
 		}
