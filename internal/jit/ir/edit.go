@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/jit/reuse"
+)
 
 // Phis returns the values at the start of b that are phis.
 func (b *Block) Phis() []*Value {
@@ -103,12 +107,12 @@ func (f *Func) SplitEdge(b *Block, i int) *Block {
 // RemoveUnreachable deletes the blocks that cannot run, and the regions that
 // protect none that can. It reports whether there were any.
 func (f *Func) RemoveUnreachable() bool {
-	reached := make([]bool, f.numBlocks)
+	f.reached = reuse.Zeroed(f.reached, f.NumBlocks())
+	reached, work := f.reached, f.work[:0]
 	var live map[*Region]bool
 	if len(f.Regions) > 0 {
 		live = make(map[*Region]bool, len(f.Regions))
 	}
-	work := make([]*Block, 0, 32)
 	reach := func(b *Block) {
 		if b != nil && !reached[b.ID] {
 			reached[b.ID] = true
@@ -128,6 +132,7 @@ func (f *Func) RemoveUnreachable() bool {
 			reach(r.Filter)
 		}
 	}
+	f.work = work
 	if count == len(f.Blocks) && len(live) == len(f.Regions) {
 		return false
 	}

@@ -39,6 +39,9 @@ type Func struct {
 	slots     pool[Slot]
 	numValues int32
 	numBlocks int32
+	// The storage of RemoveUnreachable.
+	reached []bool
+	work    []*Block
 }
 
 // Block is a straight run of values that ends in a terminator.
@@ -112,7 +115,7 @@ func (f *Func) Reset() {
 	f.slots.reset()
 	*f = Func{
 		Blocks: f.Blocks[:0], Slots: f.Slots[:0], Regions: f.Regions[:0], Remarks: f.Remarks[:0],
-		values: f.values, blocks: f.blocks, slots: f.slots,
+		values: f.values, blocks: f.blocks, slots: f.slots, reached: f.reached, work: f.work,
 	}
 }
 

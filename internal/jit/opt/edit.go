@@ -29,15 +29,19 @@ func isGone(v *ir.Value) bool { return v.Op == ir.Invalid || v.Op == ir.Alias }
 // sweep takes replaced and deleted values out of their blocks, and redirects their uses.
 func (o *Optimizer) sweep() {
 	for _, b := range o.f.Blocks {
-		kept := b.Values[:0]
-		for _, v := range b.Values {
-			if resolveArgs(v); isGone(v) {
+		kept := 0
+		for i, v := range b.Values {
+			if isGone(v) {
 				v.Block = nil
-			} else {
-				kept = append(kept, v)
+				continue
 			}
+			resolveArgs(v)
+			if kept != i { // a store of a pointer is dear while Go collects
+				b.Values[kept] = v
+			}
+			kept++
 		}
-		b.Values = kept
+		b.Values = b.Values[:kept]
 	}
 }
 

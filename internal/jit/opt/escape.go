@@ -82,6 +82,9 @@ func (u objectUse) field() (offset int32, shape *abi.Shape) {
 // it escapes, if that is rare enough. Passing through a phi counts as escaping,
 // so one slot serves however often the allocation runs.
 func (o *Optimizer) dissolveObjects() bool {
+	if !slices.ContainsFunc(o.f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isAllocation) }) {
+		return false
+	}
 	var uses []objectUse
 	for _, b := range o.f.Blocks {
 		for _, v := range b.Values {

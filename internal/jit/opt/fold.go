@@ -168,11 +168,7 @@ func (o *Optimizer) tidyBlocks() (changed, again bool) {
 	if len(o.f.Regions) > 0 && o.removeUnreachable() {
 		changed, again = true, true
 	}
-	for _, b := range o.f.Blocks {
-		for len(b.Succs) == 1 && absorbSuccessor(b) {
-			changed = true
-		}
-	}
+	changed = o.absorbSuccessors() || changed
 	for _, b := range o.f.Blocks {
 		if len(b.Values) == 1 && len(b.Succs) == 1 {
 			bypassed, doubled := bypass(b)
@@ -184,6 +180,18 @@ func (o *Optimizer) tidyBlocks() (changed, again bool) {
 		o.graphChanged()
 	}
 	return changed, again
+}
+
+// mergeBlocks joins the chains that inlining leaves, which are most of a new function's blocks.
+func (o *Optimizer) mergeBlocks() bool { return o.absorbSuccessors() && o.removeUnreachable() }
+
+func (o *Optimizer) absorbSuccessors() (changed bool) {
+	for _, b := range o.f.Blocks {
+		for len(b.Succs) == 1 && absorbSuccessor(b) {
+			changed = true
+		}
+	}
+	return changed
 }
 
 // firstUseful returns r or the nearest region outside it that is more than an

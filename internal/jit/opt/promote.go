@@ -15,8 +15,10 @@ const maxSplits = 6
 type promoter struct {
 	survey    survey
 	variables []variable
-	of        []int32     // by value ID: one more than the variable that it accesses or merges
-	blocks    []phiPlaces // by block ID
+	of        []int32       // by value ID: one more than the variable that it accesses or merges
+	blocks    []phiPlaces   // by block ID
+	exposed   [][]*ir.Block // by variable
+	lastSeen  []*ir.Block
 	work      []*ir.Block
 	scopes    scopeStack
 	log       []assignment
@@ -137,8 +139,11 @@ func (p *promoter) findFrontiers(f *ir.Func, g *ir.Graph) {
 
 // findExposedReads lists, by variable, the blocks that read it before they assign it.
 func (p *promoter) findExposedReads(f *ir.Func) [][]*ir.Block {
-	exposed := make([][]*ir.Block, len(p.variables))
-	lastSeen := make([]*ir.Block, len(p.variables))
+	p.exposed, p.lastSeen = slices.Grow(p.exposed[:0], len(p.variables))[:len(p.variables)], reuse.Zeroed(p.lastSeen, len(p.variables))
+	exposed, lastSeen := p.exposed, p.lastSeen
+	for i := range exposed {
+		exposed[i] = exposed[i][:0]
+	}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			i := p.of[v.ID] - 1

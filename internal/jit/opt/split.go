@@ -122,8 +122,8 @@ func (o *Optimizer) emitRemainder(v *ir.Value, start, end int32) {
 func (o *Optimizer) splitState(s *survey, v *ir.Value) (changed bool) {
 	old := v.Frame().Pieces
 	frame := *v.Frame()
-	frame.Pieces = nil
-	var args []*ir.Value
+	frame.Pieces = make([]ir.Piece, 0, len(old))
+	args := make([]*ir.Value, 0, len(old))
 	for i, piece := range old {
 		a := v.Args[i]
 		if piece.Part.Kind != abi.Void || s.slots[a.Slot().ID].escapes || a.Slot().Shape.Size > maxStateBytes {
