@@ -21,15 +21,20 @@ func TestCSharp(t *testing.T) {
 		expectOnIlk(t, assembly, want, onReal)
 		switch filepath.Base(source) {
 		case "collector.cs":
-			expectOnIlk(t, assembly, want, quickStress)
+			expectOnIlk(t, assembly, want, quickStress, cycling)
+		case "rewiring.cs", "concurrency.cs", "dynamic-methods.cs":
+			expectOnIlk(t, assembly, want, cycling, []config{{jit: "opt", cycling: true}})
 		case "unloading.cs":
-			expectOnIlk(t, assembly, want, []config{{jit: "tiered", stress: true}}, quickStress[1:])
+			expectOnIlk(t, assembly, want, []config{{jit: "tiered", stress: true}}, quickStress[1:], cycling)
 		}
 	})
 }
 
 // quickStress does without verifying the whole heap at each allocation, which takes most of the time.
 var quickStress = []config{{jit: "tiered", stress: true, unverified: true}, {jit: deopt, stress: true, unverified: true}}
+
+// cycling has the marks of every cycle judged, and verifies no more than that.
+var cycling = []config{{jit: "tiered", cycling: true, unverified: true}}
 
 // stressed names the apps that allocate little enough to be verified under --gc-stress.
 var stressed = []string{"1-hello", "1-language", "1-formatting", "1-collections-linq", "2-reflection", "2-async"}
@@ -41,7 +46,7 @@ func TestApps(t *testing.T) {
 		if *long || slices.Contains(stressed, strings.TrimSuffix(filepath.Base(outFile), ".out")) {
 			stress = onRealStressed
 		}
-		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), onReal, stress)
+		expectOnIlk(t, testenv.Compile(t, source), readFile(t, outFile), onReal, stress, cycling)
 	})
 }
 

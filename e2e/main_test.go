@@ -75,6 +75,7 @@ type config struct {
 	builtin    bool
 	jit        string
 	stress     bool
+	cycling    bool
 	unverified bool
 }
 
@@ -104,6 +105,9 @@ func (c config) String() string {
 	if c.stress {
 		name += "-stress"
 	}
+	if c.cycling {
+		name += "-cycle"
+	}
 	if c.unverified {
 		name += "-unverified"
 	}
@@ -126,6 +130,9 @@ func (c config) command(t *testing.T, program string) *exec.Cmd {
 	args := []string{"run", "--framework", framework, mode}
 	if c.stress {
 		args = append(args, "--gc-stress")
+	}
+	if c.cycling {
+		args = append(args, "--gc-cycle")
 	}
 	cmd := ilk(t, append(args, program)...)
 	if c.unverified {

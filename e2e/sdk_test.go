@@ -53,6 +53,11 @@ func TestCompilerSpeaksTheUsersLanguage(t *testing.T) {
 	}
 }
 
+func TestCompilerUnderConcurrentCycles(t *testing.T) {
+	t.Parallel()
+	forEach(t, "../workloads/apps/1-hello.cs", sameAssembly(cycling[0]))
+}
+
 func TestCompilerUnderDeoptStress(t *testing.T) {
 	if !*long {
 		t.Skip("takes minutes; pass -long -hang 20m")

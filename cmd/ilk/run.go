@@ -64,6 +64,7 @@ func runCommand() *cobra.Command {
 	flags.Var((*modeFlag)(&opts.JIT.Mode), "jit", "the tiers to use: tiered, baseline or opt")
 	flags.BoolVar(&opts.JIT.Foreground, "jit-wait", false, "wait for the optimizer, so that every run changes tiers at the same points")
 	flags.BoolVar(&opts.Heap.Stress, "gc-stress", false, "collect at every allocation")
+	flags.BoolVar(&opts.Heap.Restless, "gc-cycle", false, "keep a concurrent collection always running, and check its marks")
 	flags.BoolVar(&opts.JIT.DeoptStress, "deopt-stress", false, "optimize early, and make guesses that fail")
 	var watch watchFlags
 	flags.DurationVar(&watch.timeout, "timeout", 0, "end the program after `DURATION`, such as 30s, with exit code 124")

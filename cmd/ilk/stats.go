@@ -32,8 +32,8 @@ func printStats(out io.Writer, totals jit.Totals, rt *vm.Runtime) error {
 		maps.DeleteFunc(calls, func(_ string, n int) bool { return n < frequentCalls })
 		printRanked(w, "call into Go\tcount", calls, strconv.Itoa)
 		s := rt.Heap.Stats()
-		fmt.Fprintln(w, "\ncollections\tfull\tall pauses\tlongest\tallocated bytes")
-		fmt.Fprintf(w, "%d\t%d\t%s\t%s\t%d\n", s.Collections, s.FullCollections, millis(s.TotalPause), millis(s.MaxPause), s.AllocatedBytes)
+		fmt.Fprintln(w, "\ncollections\tfull\tconcurrent\tall pauses\tlongest\tallocated bytes")
+		fmt.Fprintf(w, "%d\t%d\t%d\t%s\t%s\t%d\n", s.Collections, s.FullCollections, s.Cycles, millis(s.TotalPause), millis(s.MaxPause), s.AllocatedBytes)
 	}
 	return w.Flush()
 }

@@ -90,9 +90,15 @@ func (r *frameRegistration) roots() vm.ValueRoots {
 func ticks(d time.Duration) int64 { return int64(d / 100) }
 
 func collect(c *vm.Call) {
-	const optimized = 4 // collect only if it is time to, as allocation sees to anyway
-	if generation := c.Int(0); c.Int(1)&optimized == 0 {
-		c.Collect(generation < 0 || generation >= heap.MaxGeneration)
+	const nonBlocking, optimized, compacting = 1, 4, 8
+	switch generation, mode := c.Int(0), c.Int(1); {
+	case mode&optimized != 0: // only if it is time to, as allocation sees to anyway
+	case generation >= 0 && generation < heap.MaxGeneration:
+		c.Collect(heap.Young)
+	case mode&(nonBlocking|compacting) == nonBlocking:
+		c.Collect(heap.Concurrent)
+	default:
+		c.Collect(heap.Blocking)
 	}
 }
 
@@ -109,6 +115,7 @@ func generationOf(c *vm.Call) {
 func collectionCount(c *vm.Call) {
 	switch stats, generation := c.Heap.Stats(), c.Int(0); {
 	case c.Bool(1): // only the concurrent ones
+		c.ReturnInt(stats.Cycles)
 	case generation < heap.MaxGeneration:
 		c.ReturnInt(stats.Collections)
 	case generation == heap.MaxGeneration:
@@ -117,7 +124,7 @@ func collectionCount(c *vm.Call) {
 }
 
 func memoryInfo(c *vm.Call) {
-	stats, info := c.Heap.Stats(), c.Object(0)
+	stats, last, info := c.Heap.Stats(), c.Heap.Latest(), c.Object(0)
 	terms := c.Budget().Terms()
 	for name, value := range map[string]int{
 		"_totalAvailableMemoryBytes":    min(terms.Total, stats.MaxBytes),
@@ -125,8 +132,8 @@ func memoryInfo(c *vm.Call) {
 		"_memoryLoadBytes":              c.Budget().Load(),
 		"_heapSizeBytes":                stats.LiveBytes,
 		"_totalCommittedBytes":          stats.CommittedBytes,
-		"_promotedBytes":                stats.PromotedBytes,
-		"_pinnedObjectsCount":           stats.PinnedObjects,
+		"_promotedBytes":                last.PromotedBytes,
+		"_pinnedObjectsCount":           last.PinnedObjects,
 		"_finalizationPendingCount":     c.Heap.PendingFinalizers(),
 		"_index":                        stats.Collections,
 		"_pauseDuration0":               int(ticks(stats.LastPause)),
@@ -134,7 +141,7 @@ func memoryInfo(c *vm.Call) {
 		setField(c.Guest, info, name, int64(value))
 	}
 	if stats.Collections > 0 {
-		setField(c.Guest, info, "_generation", 1+int32(vm.Bool(stats.LastWasFull)))
+		setField(c.Guest, info, "_generation", 1+int32(vm.Bool(last.Kind != heap.Young)))
 		setField(c.Guest, info, "_compacted", uint8(1))
 	}
 }

@@ -3,6 +3,7 @@ package corelib
 import (
 	"sync"
 
+	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/vm"
 )
 
@@ -80,7 +81,11 @@ func (m *gcModes) startRegion(c *vm.Call) int {
 	if m.inRegion(c) {
 		return regionAlreadyInProgress
 	}
-	c.Collect(!c.Bool(3))
+	if disallowsBlocking := c.Bool(3); disallowsBlocking {
+		c.Collect(heap.Young)
+	} else {
+		c.Collect(heap.Blocking)
+	}
 	collections, ok := c.Heap.Postpone(int(c.Int64(0)))
 	if !ok {
 		return regionNotEnoughMemory

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
@@ -56,7 +57,7 @@ func bindPressure(b *vm.Bindings) {
 
 func pressureRose(c *vm.Call) {
 	if stats := c.Heap.Stats(); pressureOf(c.Guest).isDue(c.Int64(0), int64(stats.LiveBytes), stats.FullCollections) {
-		c.Collect(true)
+		c.Collect(heap.Concurrent)
 	}
 }
 

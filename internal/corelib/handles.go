@@ -9,8 +9,6 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// A store to a handle needs the write barrier, which the optimizer would drop if
-// it saw a constant address. So those that store are never inlined.
 func bindHandles(b *vm.Bindings) {
 	const handle, dependent = "System.Runtime.InteropServices.GCHandle::", "System.Runtime.DependentHandle::"
 	b.IL(handle+"_InternalAlloc", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
@@ -18,10 +16,10 @@ func bindHandles(b *vm.Bindings) {
 		code.Emit("ldloc.2; ret")
 	})
 	b.IL(handle+"_InternalFree", freeHandle)
-	b.UninlinedIL(handle+"InternalSet", func(_ *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+	b.IL(handle+"InternalSet", func(_ *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 		code.Emit("ldarg.0; ldarg.1; stind.ref; ret")
 	})
-	b.UninlinedIL(handle+"InternalCompareExchange", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+	b.IL(handle+"InternalCompareExchange", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 		code.LoadArgs(0, 3)
 		code.Emit("call $; ret", g.CoreMethod("System.Threading.Interlocked", "CompareExchangeObject", 3))
 	})
@@ -32,7 +30,7 @@ func bindHandles(b *vm.Bindings) {
 	})
 	b.IL(dependent+"InternalFree", freeHandle)
 	b.Text(dependent+"InternalSetTargetToNull", "ldarg.0; ldnull; stind.ref; ret")
-	b.UninlinedIL(dependent+"InternalSetDependent", func(_ *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+	b.IL(dependent+"InternalSetDependent", func(_ *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 		code.Emit("ldarg.0; ldc.i4 $; add; ldarg.1; stind.ref; ret", heap.DependentOffset)
 	})
 	b.Text(dependent+"InternalGetDependent", `
@@ -79,7 +77,7 @@ func freeHandle(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 	const misaligned = 1<<heap.HandleShift - 1
 	loadBatch(g, code, native.BatchLength)
 	code.Emit("ldarg.0; ldsfld $; sub; conv.u8; ldc.i8 $; and; brtrue done; ldarg.0",
-		g.Address("Handles", g.HeapTables().Handles), -heap.HandleSpaceBytes|misaligned)
+		g.Address("Handles", g.HeapTables().Handles), -int64(g.HeapTables().HandleBytes)|misaligned)
 	kindAddress(g, code)
 	code.Emit(`dup; stloc.2; ldind.u1; brfalse done
 		ldarg.0; ldnull; stind.ref; ldarg.0; ldc.i4 $; add; ldnull; stind.ref

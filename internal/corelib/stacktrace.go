@@ -47,7 +47,7 @@ func keepMethods(c *vm.Call, helper native.Addr, frames []vm.Frame) {
 	kept := addColumn(c, helper, "dynamicMethods", c.Loader.Known.Object, len(frames))
 	for i, f := range frames {
 		if f.Method.Unit.Collectible() {
-			kept.Add(8 * i).Store(c.MethodObject(f.Method).Addr)
+			c.Heap.WriteRef(kept.Add(8*i), c.MethodObject(f.Method).Addr)
 		}
 	}
 }

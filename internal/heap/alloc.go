@@ -2,7 +2,7 @@ package heap
 
 import (
 	"cmp"
-	"math/bits"
+	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -23,38 +23,45 @@ const (
 const (
 	minStepBytes = 2 << 10
 	maxStepBytes = 64 << 10
+	// minEdenGapBytes is the least space that is worth a thread's trip to Go.
+	minEdenGapBytes = 512
 )
 
-// fixedObjectBytes is the size from which an object is born old and never moves.
-// It is .NET's, under which programs keep their short-lived buffers.
-const fixedObjectBytes = max(85_000, abi.LargeObjectBytes)
-
-// A mutator fills one eden region at a time. Its buffer is the zeroed part, and
-// grows in place, so that the objects of a region have no gaps between them.
+// A mutator is a thread as it allocates. Its buffer is a zeroed part of eden.
 type mutator struct {
-	buffer    cursor // a thread's own fields take the place of this while it runs
+	buffer    cursor      // the thread's own fields take the place of this while it runs
+	first     native.Addr // of the buffer's objects
+	thread    *native.Thread
 	step      int
 	allocated int
+	listed    bool          // among the holders
+	owed      time.Duration // to the cycle under way
+}
+
+// eden is the space for new objects.
+type eden struct {
+	next    cursor  // from which buffers are cut
+	gaps    gapList // around pins, and at the ends of buffers
+	holders []*mutator
+	shared  mutator // allocates for callers that get no buffer
 }
 
 // Attach lets t allocate and use the write barrier.
 func (h *Heap) Attach(t *native.Thread) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	t.Generations, t.Cards, t.DirtyRegions = generations, h.cards, h.dirtyRegions
+	t.Generations, t.YoungCards, t.Watch = generations, native.CardTable(h.youngCards), h.watch
 	t.AllocNext, t.AllocLimit = 0, 0
-	h.mutators[t] = new(mutator)
+	h.mutators[t] = &mutator{thread: t}
 }
 
-// Detach forgets t. What is left of its region goes to another thread.
+// Detach forgets t. What is left of its buffer goes to another thread.
 func (h *Heap) Detach(t *native.Thread) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if m := h.mutators[t]; m != nil && t.AllocNext != 0 && h.mapping != 0 {
-		h.spare = append(h.spare, t.AllocNext)
-		h.retireThread(t, m)
-	}
-	if h.mapping != 0 {
+	if m := h.mutators[t]; m != nil && h.mapping != 0 {
+		h.retireThread(m)
+		m.thread = nil
 		h.ListFinalizable(t)
 		h.RestockHandles(t, 0)
 	}
@@ -71,9 +78,9 @@ func (h *Heap) AllocatedBy(t *native.Thread) int {
 // Alloc returns a zeroed object with its table, and its length if it has one.
 // It may refill the buffer of t, which is the calling thread or nil.
 //
-// It returns 0 if a collection is due or memory is short. The caller should
-// then collect, and try again with Force; if that fails even after a full
-// collection, the heap is out of memory.
+// It returns 0 if the thread must Backoff, a collection is due or memory is short.
+// After collecting, the caller should try again with Force; if that fails even
+// after a Blocking collection, the heap is out of memory.
 func (h *Heap) Alloc(t *native.Thread, table *abi.MethodTable, length int, flags Flags) abi.Object {
 	hasLength := table.Flags&abi.FlagHasComponentSize != 0
 	size := int(table.BaseSize)
@@ -81,206 +88,167 @@ func (h *Heap) Alloc(t *native.Thread, table *abi.MethodTable, length int, flags
 		size = table.SizeFor(length)
 	}
 	var o abi.Object
-	if t != nil && flags&Pinned == 0 && size < fixedObjectBytes && t.AllocNext.Add(size) <= t.AllocLimit {
+	space := spaceFor(size, flags)
+	if t != nil && space == EdenSpace && t.AllocNext.Add(size) <= t.AllocLimit {
 		o = t.AllocNext
 		t.AllocNext = o.Add(size)
-	} else if o = h.allocSlowly(t, size, flags); o == 0 {
-		return 0
+	} else {
+		var stale cursor
+		if o, stale = h.allocSlowly(t, space, size, flags&Force != 0); o == 0 {
+			return 0
+		}
+		zero(stale)
 	}
 	o.Store(native.AddrOf(table))
 	if hasLength {
 		*native.At[uint32](o + abi.LengthOffset) = uint32(length)
 	}
+	if space != EdenSpace {
+		h.recordFixed(o, size)
+	}
 	return o
 }
 
-func (h *Heap) allocSlowly(t *native.Thread, size int, flags Flags) abi.Object {
+// allocSlowly also returns what is left to zero, which needs no lock.
+func (h *Heap) allocSlowly(t *native.Thread, space Space, size int, force bool) (o abi.Object, stale cursor) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	force := flags&Force != 0 || h.stats.AllocatedBytes+size <= h.postponedUntil
-	if h.config.Stress && !force {
-		return 0
-	}
+	force = force || h.allocated+size <= h.postponedUntil
 	m := h.mutators[t]
 	switch {
-	case flags&Pinned != 0 || size >= fixedObjectBytes:
-		return h.allocFixed(m, size, force)
-	case !force && h.edenBytes >= cmp.Or(h.config.EdenBytes, h.edenBudget):
-		return 0
+	case !force && (h.config.Stress || m != nil && m.owed >= leastBackoff):
+		return 0, cursor{}
+	case space != EdenSpace:
+		return h.allocFixed(m, space, size, force)
+	case !force && h.edenBytes >= cmp.Or(h.config.EdenBytes, h.edenBudget) && !h.refinesFirst():
+		return 0, cursor{}
 	case m == nil || h.config.Stress:
-		o := h.allocYoung(&h.shared, size)
+		// Another thread may take the next object as soon as the lock is free.
+		o, stale = h.allocYoung(&h.eden.shared, size)
+		zero(stale)
 		if m != nil && o != 0 {
 			m.allocated += size
 		}
-		return o
+		return o, cursor{}
+	}
+	if !m.listed {
+		m.listed, h.eden.holders = true, append(h.eden.holders, m)
 	}
 	m.buffer = cursor{t.AllocNext, t.AllocLimit}
-	o := h.allocYoung(m, size)
+	o, stale = h.allocYoung(m, size)
 	t.AllocNext, t.AllocLimit = m.buffer.next, m.buffer.limit
-	return o
+	return o, stale
 }
 
-func (h *Heap) allocYoung(m *mutator, size int) abi.Object {
-	b := &m.buffer
-	for b.next == 0 || b.next.Add(size) > regionBase(b.next-1)+regionBytes {
-		h.retire(m)
-		next := h.nextEden()
-		if next == 0 {
-			return 0
-		}
-		*b = cursor{next, next}
-	}
+func (h *Heap) allocYoung(m *mutator, size int) (o abi.Object, stale cursor) {
+	b, from := &m.buffer, &h.eden.next
 	if !b.fits(size) {
+		// The buffer grows in place unless another has been cut since.
+		if b.limit != from.next || b.next.Add(size) > from.limit {
+			h.retire(m)
+			if !from.fits(size) && !h.advanceEden(size) {
+				return 0, cursor{}
+			}
+			*b, m.first = cursor{from.next, from.next}, from.next
+		}
 		if !h.config.Stress {
 			m.step = min(max(2*m.step, minStepBytes), maxStepBytes)
 		}
-		limit := min(max(b.next.Add(size), b.limit.Add(m.step)), regionBase(b.next)+regionBytes)
-		grown := int(limit - b.limit)
+		added := cursor{b.limit, min(max(b.next.Add(size), b.limit.Add(m.step)), from.limit)}
+		b.limit, from.next = added.limit, added.limit
 		if h.regionOf(b.next).stale {
-			clear((b.limit - abi.HeaderBytes).Bytes(grown))
+			stale = added
 		}
-		b.limit = limit
-		h.edenBytes += grown
-		h.countAllocation(m, grown)
+		h.edenBytes += added.bytes()
+		h.countAllocation(m, added.bytes())
+		h.charge(m, added.bytes()*h.promotedShare/wholeShare)
 	}
-	o := b.next
+	o = b.next
 	b.next = o.Add(size)
-	return o
+	return o, stale
 }
 
-// nextEden returns the first free address of an eden region that nobody is filling, or 0.
-func (h *Heap) nextEden() native.Addr {
-	if n := len(h.spare); n > 0 {
-		next := h.spare[n-1]
-		h.spare = h.spare[:n-1]
-		return next
+// advanceEden finds room for an object, and reports whether there is any.
+func (h *Heap) advanceEden(size int) bool {
+	next, ok := h.eden.gaps.take(size)
+	if !ok && h.makeRoom(1) {
+		if base := h.takeRegions(1, EdenSpace); base != 0 {
+			next, ok, h.young = wholeRegion(base), true, append(h.young, base)
+		}
 	}
-	if !h.hasRoomFor(1) {
-		return 0
+	if ok {
+		h.eden.gaps.add(h.eden.next, minEdenGapBytes)
+		h.eden.next = next
 	}
-	base := h.takeRegions(1, edenRegion)
-	if base == 0 {
-		return 0
-	}
-	h.young = append(h.young, base)
-	return base + abi.HeaderBytes
-}
-
-func (h *Heap) hasRoomFor(regions int) bool {
-	return h.usedRegions+regions <= h.config.MaxBytes/regionBytes
+	return ok
 }
 
 func (h *Heap) countAllocation(m *mutator, bytes int) {
-	h.stats.AllocatedBytes += bytes
+	h.allocated += bytes
 	if m != nil {
 		m.allocated += bytes
 	}
 }
 
-// retire ends m's use of its region.
+// retire ends m's use of its buffer.
 func (h *Heap) retire(m *mutator) {
-	if b := m.buffer; b.next != 0 {
-		h.regionOf(b.next - 1).top = b.next
-		h.edenBytes -= int(b.limit - b.next)
-		h.countAllocation(m, -int(b.limit-b.next))
-		m.buffer = cursor{}
+	b := m.buffer
+	if b.next == 0 {
+		return
 	}
-}
-
-func (h *Heap) retireThread(t *native.Thread, m *mutator) {
-	m.buffer = cursor{t.AllocNext, t.AllocLimit}
-	h.retire(m)
-	t.AllocNext, t.AllocLimit = 0, 0
-}
-
-func (h *Heap) retireAll() {
-	for t, m := range h.mutators {
-		h.retireThread(t, m)
-		m.step /= 4
-	}
-	h.retire(&h.shared)
-	h.spare = h.spare[:0]
-}
-
-// allocFixed places an object where it will stay.
-func (h *Heap) allocFixed(m *mutator, size int, force bool) (o abi.Object) {
-	if !force && h.oldBytes()+size > h.oldBudget {
-		h.fullIsDue = true
-		return 0
-	}
-	if size+abi.HeaderBytes > regionBytes {
-		o = h.allocHuge(size)
+	r := h.regionOf(m.first)
+	r.top, r.unrecorded = max(r.top, b.next), append(r.unrecorded, cursor{m.first, b.next})
+	if b.limit == h.eden.next.next {
+		h.eden.next.next = b.next
 	} else {
-		o = h.allocInGap(size)
+		h.eden.gaps.add(b, minEdenGapBytes)
 	}
-	if o == 0 {
-		h.fullIsDue = true
-		return 0
-	}
-	h.oldObjectBytes += size
-	h.countAllocation(m, size)
-	return o
+	h.edenBytes -= b.bytes()
+	h.countAllocation(m, -b.bytes())
+	m.buffer = cursor{}
 }
 
-func (h *Heap) allocHuge(size int) abi.Object {
-	n := native.AlignUp(size+abi.HeaderBytes, regionBytes) / regionBytes
-	if !h.hasRoomFor(n) {
-		return 0
-	}
-	first := h.takeRegions(n, hugeRegion)
-	if first == 0 {
-		return 0
-	}
-	o := first + abi.HeaderBytes
-	for base, end := first, o.Add(size); base < end; base += regionBytes {
-		r := h.regionOf(base)
-		r.owner, r.top = o, min(end, base+regionBytes)
-		if r.stale {
-			clear(base.Bytes(int(r.top - base)))
-		}
-	}
-	return o
-}
-
-func (h *Heap) allocInGap(size int) abi.Object {
-	gap, ok := h.gaps.take(size)
-	if !ok {
-		if !h.hasRoomFor(1) {
-			return 0
-		}
-		base := h.takeRegions(1, fixedRegion)
-		if base == 0 {
-			return 0
-		}
-		gap = wholeRegion(base)
-	}
-	o, end := gap.next, gap.next.Add(size)
-	h.gaps.add(cursor{end, gap.limit})
-	r := h.regionOf(o)
-	if r.stale || o < r.top {
-		clear((o - abi.HeaderBytes).Bytes(size))
-	}
-	r.top = max(r.top, end)
-	h.setStart(o)
-	return o
-}
-
-// gapList files free space by the bit length of its size.
-type gapList [native.RegionShift + 1][]cursor
-
-func (g *gapList) add(gap cursor) {
-	if size := uint(gap.limit - gap.next); size >= abi.MinObjectBytes {
-		g[bits.Len(size)] = append(g[bits.Len(size)], gap)
+func (h *Heap) retireThread(m *mutator) {
+	if t := m.thread; t != nil {
+		m.buffer = cursor{t.AllocNext, t.AllocLimit}
+		h.retire(m)
+		t.AllocNext, t.AllocLimit = 0, 0
 	}
 }
 
-func (g *gapList) take(size int) (cursor, bool) {
-	for class := bits.Len(uint(size)); class < len(g); class++ {
-		if last := len(g[class]) - 1; last >= 0 && g[class][last].fits(size) {
-			gap := g[class][last]
-			g[class] = g[class][:last]
-			return gap, true
+// closeEden begins a collection.
+func (h *Heap) closeEden() {
+	e := &h.eden
+	for _, m := range e.holders {
+		h.retireThread(m)
+		m.step, m.listed = m.step/4, false
+	}
+	h.retire(&e.shared)
+	clear(e.holders)
+	*e = eden{holders: e.holders[:0]}
+}
+
+// unfilledBytes returns how much of their buffers threads have yet to use.
+func (h *Heap) unfilledBytes() int {
+	total := h.eden.shared.buffer.bytes()
+	for _, m := range h.eden.holders {
+		if t := m.thread; t != nil {
+			total += int(t.AllocLimit - t.AllocNext)
 		}
 	}
-	return cursor{}, false
+	return total
+}
+
+// zero clears the memory of the objects that will fill a stretch.
+func zero(stretch cursor) {
+	// No collection can start meanwhile, and the system is quicker with much.
+	const leastToDiscard = 16 << 20
+	start, end := stretch.next-abi.HeaderBytes, stretch.limit-abi.HeaderBytes
+	if stretch.bytes() >= leastToDiscard {
+		first, last := native.AlignUp(start, hugePageBytes), end&^(hugePageBytes-1)
+		native.Discard(first, int(last-first))
+		clear(last.Bytes(int(end - last)))
+		end = first
+	}
+	clear(start.Bytes(int(end - start)))
 }

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -20,8 +21,8 @@ const (
 	HandleFinalizer
 )
 
-// finalizerTable has each registered object in one of its lists, or else it is
-// in the Finalizable batch of the thread that made it.
+// finalizerTable has each registered object in one of its lists, or else it is in the
+// Finalizable batch of the thread that made it, in a cycle's survey, or with its candidate.
 type finalizerTable struct {
 	mu         sync.Mutex
 	young, old []abi.Object // young may have old objects too, until the next collection
@@ -51,7 +52,7 @@ func (l *layout) registrationOf(o abi.Object) *registration {
 	return native.At[registration](l.registrations + o>>RegistrationShift)
 }
 
-// RegisterFinalizer has o returned by NextFinalizable once it is unreachable.
+// RegisterFinalizer has o returned by TakeFinalizable once it is unreachable.
 func (h *Heap) RegisterFinalizer(o abi.Object) {
 	if !h.Contains(o) {
 		return
@@ -90,26 +91,6 @@ func (h *Heap) SuppressFinalizer(o abi.Object) {
 	}
 }
 
-// NextFinalizable takes an object from the queue of those whose finalizers
-// should run. It returns 0 if there is none.
-func (h *Heap) NextFinalizable() abi.Object {
-	t := &h.finalizers
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for len(t.ready) > 0 {
-		o := t.ready[0]
-		r := h.registrationOf(o)
-		runs := *r&^queued - Suppressed
-		if *r--; runs <= 1 {
-			*r, t.ready, t.aged = Unlisted, t.ready[1:], max(t.aged-1, 0)
-		}
-		if runs > 0 {
-			return o
-		}
-	}
-	return 0
-}
-
 // PendingFinalizers returns the length of the queue.
 func (h *Heap) PendingFinalizers() int {
 	t := &h.finalizers
@@ -118,32 +99,21 @@ func (h *Heap) PendingFinalizers() int {
 	return len(t.ready)
 }
 
-func keepAll(tr tracer, objects []abi.Object) {
-	for _, o := range objects {
-		if isDead(tr, o) {
-			tr.keep(o)
-		}
-	}
-}
-
-// queueDead queues and revives the registered objects that are unreachable. It
-// reports whether there were any.
-func (h *Heap) queueDead(tr tracer, full bool) bool {
+// queueDead queues and revives those of some registered objects that are unreachable.
+// It returns the others, in the same slice, and whether it queued any.
+func (h *Heap) queueDead(tr tracer, registered []abi.Object) (alive []abi.Object, found bool) {
 	t := &h.finalizers
-	if full {
-		t.young, t.old = append(t.old, t.young...), nil
-	}
 	waiting := len(t.ready)
 	var critical []abi.Object
 	var table *abi.MethodTable
 	var kind Finalizer
-	alive := t.young[:0]
-	for _, o := range t.young {
+	alive = registered[:0]
+	for _, o := range registered {
 		r := h.registrationOf(o)
 		if *r == Suppressed {
 			*r = Unlisted
 			continue
-		} else if !isDead(tr, o) {
+		} else if !tr.isDead(o) {
 			alive = append(alive, o)
 			continue
 		}
@@ -161,12 +131,12 @@ func (h *Heap) queueDead(tr tracer, full bool) bool {
 			t.ready = append(t.ready, o)
 		}
 	}
-	t.young, t.ready = alive, append(t.ready, critical...)
+	t.ready = append(t.ready, critical...)
 	for _, o := range t.ready[waiting:] {
 		*h.registrationOf(o) |= queued
 	}
-	keepAll(tr, t.ready[waiting:])
-	return len(t.ready) > waiting
+	tr.keep(slices.Clone(t.ready[waiting:])...)
+	return alive, len(t.ready) > waiting
 }
 
 // freeHandleOf also takes the handle from o, which another's finalizer may yet see.
@@ -177,8 +147,9 @@ func (h *Heap) freeHandleOf(o abi.Object) {
 	field.Store(field.Load() & tags)
 }
 
-func (h *Heap) updateFinalizers(tr tracer, full bool) {
+func (h *Heap) updateFinalizers(m mover) {
 	t := &h.finalizers
+	isOld := func(o abi.Object) bool { return h.visitor.scope == allRoots || hasTrait(o, native.Old) }
 	// One object may move to where another was, so all leave the table before any returns.
 	lists := [...][]abi.Object{t.young, t.ready[t.aged:]}
 	saved := make([]registration, 0, len(lists[0])+len(lists[1]))
@@ -191,21 +162,34 @@ func (h *Heap) updateFinalizers(tr tracer, full bool) {
 	for _, list := range lists {
 		for i, o := range list {
 			if isCondemned(o) {
-				list[i] = tr.destination(o)
+				list[i] = m.destination(o)
 			}
 			*h.registrationOf(list[i]), saved = saved[0], saved[1:]
 		}
 	}
 	young := t.young[:0]
 	for _, o := range t.young {
-		if full || *generationOf(o) == native.Old {
-			t.old = append(t.old, o)
-		} else {
+		switch {
+		case !isOld(o):
 			young = append(young, o)
+		case h.cycle.phase == marking:
+			h.cycle.survey.unsorted = append(h.cycle.survey.unsorted, o)
+		default:
+			h.fileOld(o)
 		}
 	}
 	t.young = young
-	for t.aged < len(t.ready) && (full || *generationOf(t.ready[t.aged]) == native.Old) {
+	for t.aged < len(t.ready) && isOld(t.ready[t.aged]) {
 		t.aged++
+	}
+}
+
+// fileOld lists a registered object that is old, and that any cycle under way has found alive.
+func (h *Heap) fileOld(o abi.Object) {
+	if hasTrait(o, native.Leaving) {
+		c := h.evacuation.byBase[regionBase(o)]
+		c.registered = append(c.registered, o)
+	} else {
+		h.finalizers.old = append(h.finalizers.old, o)
 	}
 }

@@ -2,6 +2,8 @@ package heap
 
 import (
 	"math/bits"
+	"slices"
+	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -10,297 +12,232 @@ import (
 const (
 	// denseBytes is how much of a region must be live for it to be left as it is.
 	denseBytes = regionBytes * 7 / 8
-	// keptWorkBytes of the work space stay in memory between collections.
-	keptWorkBytes = 256 << 10
+	// leastShare is how many regions are worth a worker of their own.
+	leastShare = 16
 )
 
-// A compactor is a full collection. Marking sets a bit for every live word, so
-// an object's destination is its card's target plus a count of bits. Objects
-// can therefore be moved and updated in one pass, over their own regions.
+// A compactor is a blocking collection, once it has marked. There is a mark for every
+// live word, so an object's destination is its card's target plus a count of bits.
+// Objects can therefore be moved and updated in one pass, over their own regions.
 type compactor struct {
 	*Heap
-	unscanned []abi.Object  // huge objects that are marked
-	sources   []native.Addr // the regions whose objects move, by rising address
-	targets   []cursor      // the regions that they move to, and how far each is filled
+	staying []native.Addr
+	groups  []*slideGroup
 }
 
-func (h *Heap) collectFull(roots Roots) {
-	for i := range h.regions {
-		if h.regions[i].kind != freeRegion {
-			*generationOf(h.regionStart(i)) = condemned
-		}
-	}
-	h.gatherRoots(roots, true)
+// A slideGroup is regions whose objects slide together, apart from all others.
+type slideGroup struct {
+	sources []native.Addr // by rising address
+	targets []cursor      // the regions that they move to, and how far each is filled
+}
+
+// collectAll returns the bytes that survive.
+func (h *Heap) collectAll(roots Roots) int {
+	began, before := time.Now(), h.oldBytes()
+	h.markAll(roots)
+	h.young, h.oldGaps, h.fixed = h.young[:0], gapList{}, [2]fixedSpace{}
+	h.bytesIn[EdenSpace], h.bytesIn[SurvivorSpace], h.bytesIn[OldSpace] = 0, 0, 0
 	c := &compactor{Heap: h}
-	for _, o := range h.visitor.pins {
-		c.keep(o)
-	}
-	h.traceRoots(c, true)
+	c.sortRegions()
+	inParallel(c.groups, c.plan)
+	h.updateRoots(c)
+	inParallel(shares(c.staying), c.update)
+	inParallel(c.groups, c.slide)
+	c.finish()
 
-	oldBefore := h.oldObjectBytes
-	h.young, h.promotion, h.gaps, h.oldObjectBytes = h.young[:0], cursor{}, gapList{}, 0
-	staying := c.sortRegions()
-	c.plan()
-	h.updateRoots(c, true)
-	for _, base := range staying {
-		c.sweep(base)
-	}
-	c.slide()
-	c.finish(staying)
-
-	h.stats.LiveBytes = h.oldObjectBytes
-	h.resizeOld(oldBefore)
+	h.youngRun = 0
+	h.isLate.Store(false)
+	h.resizeOld(h.oldBytes(), before, 0)
+	h.trim(h.spareRegions(), h.committedRegions)
+	h.noteCycle(time.Since(began), before-h.oldBytes())
+	return h.oldBytes()
 }
 
-func (c *compactor) survives(o abi.Object) bool {
-	if !c.Contains(o) {
-		return c.visitor.units.Reached(o)
-	}
-	return c.livenessOf(o).words>>wordInCard(o)&1 != 0
-}
-
-func (c *compactor) keep(o abi.Object) {
-	c.mark(c.pushRoot(o))
-	// Scanning these piecemeal keeps the stack small.
-	for n := len(c.unscanned); n > 0; n = len(c.unscanned) {
-		o := c.unscanned[n-1]
-		c.unscanned = c.unscanned[:n-1]
-		for lo, end := o, o.Add(abi.SizeOf(o)); lo < end; lo += regionBytes {
-			c.mark(pushSlots(c.workSpace, o, abi.TableOf(o), lo, lo+regionBytes))
+func (h *Heap) markAll(roots Roots) {
+	for i := range h.regions {
+		if h.regions[i].space != freeSpace {
+			*traitsOf(h.regionStart(i)) = condemned
 		}
+	}
+	f := &h.finalizers
+	f.young, f.old, f.aged = append(f.old, f.young...), nil, 0
+	h.gatherRoots(roots, allRoots)
+	t := h.newTrace(condemned)
+	if h.visitor.units != nil {
+		t.traits |= native.InUnit
+	}
+	t.addObjects(h.visitor.pins)
+	h.traceRoots(t)
+	if h.visitor.units != nil {
+		h.visitor.units.Conclude()
 	}
 }
 
-// mark marks all that the stacked slots reach.
-func (c *compactor) mark(top native.Addr) {
-	for top != c.workSpace {
-		top -= wordBytes
-		o := top.Load().Load()
-		if !c.Contains(o) {
-			c.visitor.reachUnit(o)
-			continue
-		}
-		card, bit := c.livenessOf(o), wordInCard(o)
-		if card.words>>bit&1 != 0 {
-			continue
-		}
-		table := abi.TableOf(o)
-		if table.Flags&(abi.FlagCollectible|abi.FlagHoldsCode) != 0 {
-			c.visitor.reachUnitsOf(o, table)
-		}
-		size := int(table.BaseSize)
-		if table.Flags&abi.FlagHasComponentSize != 0 {
-			size = table.SizeFor(abi.Length(o))
-		}
-		if words := uint(size) / wordBytes; bit+words < 64 {
-			card.words |= (1<<(words%64) - 1) << bit
-		} else if size+abi.HeaderBytes <= regionBytes {
-			c.markWords(o, size)
-		} else {
-			card.words |= 1 << bit
-			c.unscanned = append(c.unscanned, o)
-			continue
-		}
-		switch {
-		case table.Flags&abi.FlagHasRefs == 0:
-		case hasSimpleRefs(table):
-			top = pushWords(top, o, table.RefBits, table.RefWords)
-		default:
-			top = pushSlots(top, o, table, 0, everywhere)
-		}
-	}
+// shares divides regions among the workers.
+func shares(regions []native.Addr) [][]native.Addr {
+	return slices.Collect(slices.Chunk(regions, max(len(regions)/usableWorkers()+1, leastShare)))
 }
 
-func (c *compactor) markWords(o abi.Object, size int) {
-	end := o.Add(size)
-	for card := o &^ (cardBytes - 1); card < end; card += cardBytes {
-		c.livenessOf(card).words |= clip(^uint64(0), card, o, end)
-	}
-}
-
-func (c *compactor) cardsOf(base native.Addr) []cardLiveness {
-	return native.Slice[cardLiveness](native.AddrOf(c.livenessOf(base)), cardsIn(base, c.regionOf(base).top))
-}
-
-// nextMarked returns the first marked object from addr, which is not inside one, up to end, or 0.
-func (c *compactor) nextMarked(addr, end native.Addr) abi.Object {
-	for ; addr < end; addr = addr&^(cardBytes-1) + cardBytes {
-		if words := c.livenessOf(addr).words >> wordInCard(addr); words != 0 {
-			return addr.Add(bits.TrailingZeros64(words) * wordBytes)
-		}
-	}
-	return 0
-}
-
-// sortRegions frees the dead regions and picks the sources, which alone remain
-// condemned. It returns the other regions.
-func (c *compactor) sortRegions() (staying []native.Addr) {
+// sortRegions frees the dead regions and picks the sources, which alone remain condemned.
+func (c *compactor) sortRegions() {
+	var sources []native.Addr
 	for i := range c.regions {
 		base, r := c.regionStart(i), &c.regions[i]
-		if r.kind == freeRegion {
+		if r.space == freeSpace {
 			continue
 		}
-		c.cleanCards(base)
-		live := c.liveBytes(base)
-		c.oldObjectBytes += live
+		c.youngCards.clean(base)
+		if r.space.isFixed() {
+			dead, plain := c.forgetFixed(base)
+			c.bytesIn[r.space] -= dead
+			c.plainBytes -= plain
+			c.staying, *traitsOf(base) = append(c.staying, base), oldTraits
+			continue
+		}
+		r.live = c.marks.count(base, r.top) * wordBytes
+		c.bytesIn[OldSpace] += r.live
 		switch {
-		case live == 0:
+		case r.live == 0:
 			c.releaseRegion(base)
-		case r.kind == hugeRegion || r.kind == fixedRegion || r.pinned || live >= denseBytes && !c.config.Stress:
-			*generationOf(base) = native.Old
-			staying = append(staying, base)
+		case r.pinned || r.live >= denseBytes && !c.config.Stress:
+			c.staying, *traitsOf(base) = append(c.staying, base), oldTraits
 		default:
-			c.sources = append(c.sources, base)
+			sources = append(sources, base)
 		}
-		r.pinned = false
 	}
-	return staying
-}
-
-func (c *compactor) cleanCards(base native.Addr) {
-	if dirty := native.At[uint8](c.dirtyRegions + base>>native.RegionShift); *dirty != 0 {
-		*dirty = 0
-		clear(native.AddrOf(c.cardOf(base)).Bytes(regionBytes / cardBytes))
+	for _, share := range shares(sources) {
+		c.groups = append(c.groups, &slideGroup{sources: share})
 	}
 }
 
-func (c *compactor) liveBytes(base native.Addr) (total int) {
-	if r := c.regionOf(base); r.kind == hugeRegion {
-		if !c.survives(r.owner) {
-			return 0
-		}
-		return int(r.top - max(base, r.owner))
-	}
-	for _, card := range c.cardsOf(base) {
-		total += bits.OnesCount64(card.words) * wordBytes
-	}
-	return total
-}
-
-// plan gives each card of the sources its target. The objects that start in one
-// card stay together.
-func (c *compactor) plan() {
+// plan gives each card of the sources its target. The objects that start in one card stay together.
+func (c *compactor) plan(g *slideGroup) {
 	// Sliding leaves the lowest objects where they are, which would hide stale pointers.
-	elsewhere := c.config.Stress && c.freeRegions() > 2*len(c.sources)
+	elsewhere := c.config.Stress && len(c.groups) == 1 && c.freeRegions() > 2*len(g.sources)
 	to := &cursor{}
-	for _, base := range c.sources {
+	for _, base := range g.sources {
 		top := c.regionOf(base).top
-		for first := c.nextMarked(base, top); first != 0; {
+		for first := c.marks.next(base, top); first < top; {
 			size, next := 0, first
-			for next != 0 && next/cardBytes == first/cardBytes {
+			for next < top && next/cardBytes == first/cardBytes {
 				n := abi.SizeOf(next)
 				size += n
-				next = c.nextMarked(next.Add(n), top)
+				next = c.marks.next(next.Add(n), top)
 			}
 			if !to.fits(size) {
 				var target native.Addr
 				if elsewhere {
-					target = c.takeRegions(1, oldRegion)
+					target = c.takeRegions(1, OldSpace)
 				} else {
-					target = c.sources[len(c.targets)]
+					target = g.sources[len(g.targets)]
 				}
-				c.targets = append(c.targets, wholeRegion(target))
-				to = &c.targets[len(c.targets)-1]
+				g.targets = append(g.targets, wholeRegion(target))
+				to = &g.targets[len(g.targets)-1]
 			}
-			card := c.livenessOf(first)
-			card.target = to.next - card.bytesBefore(first)
+			*c.targetOf(first) = to.next - c.liveBefore(first)
 			to.next = to.next.Add(size)
 			first = next
 		}
 	}
 }
 
-func (l *cardLiveness) bytesBefore(o abi.Object) native.Addr {
-	return native.Addr(bits.OnesCount64(l.words&(1<<wordInCard(o)-1)) * wordBytes)
+// liveBefore returns the marked bytes before o in its card.
+func (l *layout) liveBefore(o abi.Object) native.Addr {
+	return native.Addr(bits.OnesCount64(*l.marks.card(o)&(1<<wordInCard(o)-1)) * wordBytes)
 }
 
-func (c *compactor) destination(o abi.Object) abi.Object {
-	if !isCondemned(o) {
-		return o
-	}
-	card := c.livenessOf(o)
-	return card.target + card.bytesBefore(o)
-}
+func (c *compactor) destination(o abi.Object) abi.Object { return *c.targetOf(o) + c.liveBefore(o) }
 
-// updateSlots redirects the slots of o from lo up to hi.
-func (c *compactor) updateSlots(o abi.Object, lo, hi native.Addr) {
-	top := c.workSpace
-	switch table := abi.TableOf(o); {
-	case table.Flags&abi.FlagHasRefs == 0:
-	case hasSimpleRefs(table):
-		top = pushWords(top, o, table.RefBits, table.RefWords)
-	default:
-		top = pushSlots(top, o, table, lo, hi)
-	}
-	for p := c.workSpace; p < top; p += wordBytes {
-		slot := p.Load()
+// redirect updates the slots on a stack, and empties it.
+func (c *compactor) redirect(stack []native.Addr) []native.Addr {
+	for _, slot := range stack {
 		slot.Store(c.destination(slot.Load()))
 	}
+	return stack[:0]
 }
 
-// sweep updates the live objects of a region that stays, and forgets the dead.
-func (c *compactor) sweep(base native.Addr) {
-	r := c.regionOf(base)
-	if r.kind == hugeRegion {
-		c.updateSlots(r.owner, base, r.top)
-		return
+// settle records an object where it will stay, and updates it.
+func (c *compactor) settle(stack []native.Addr, o abi.Object) []native.Addr {
+	c.starts.set(o)
+	switch table := abi.TableOf(o); {
+	case table.Flags&abi.FlagHasRefs == 0 || len(c.groups) == 0:
+		return stack
+	case hasSimpleRefs(table):
+		return c.redirect(pushWords(stack, condemned, o, table.RefBits, table.RefWords))
+	default:
+		return c.redirect(pushSlots(stack, condemned, o, table, everywhere))
 	}
-	c.forgetObjects(base)
-	free := base + abi.HeaderBytes
-	for o := c.nextMarked(free, r.top); o != 0; o = c.nextMarked(free, r.top) {
-		if r.kind == fixedRegion {
-			c.gaps.add(cursor{free, o})
+}
+
+// update forgets the dead objects of regions that stay, and updates the others.
+func (c *compactor) update(regions []native.Addr) {
+	var stack []native.Addr
+	for _, base := range regions {
+		r := c.regionOf(base)
+		if r.space.isFixed() {
+			stack = c.redirect(c.pushRange(stack, condemned, cursor{base, base + regionBytes}))
+			continue
 		}
-		c.setStart(o)
-		if len(c.sources) > 0 {
-			c.updateSlots(o, 0, everywhere)
+		c.forgetObjects(base)
+		for o := c.marks.next(base, r.top); o < r.top; o = c.marks.next(o.Add(abi.SizeOf(o)), r.top) {
+			stack = c.settle(stack, o)
 		}
-		free = o.Add(abi.SizeOf(o))
-	}
-	if r.kind == fixedRegion {
-		c.gaps.add(cursor{free, base + regionBytes})
-	} else {
-		r.kind = oldRegion
 	}
 }
 
 // slide moves and updates the objects of the sources.
-func (c *compactor) slide() {
-	for _, base := range c.sources {
+func (c *compactor) slide(g *slideGroup) {
+	var stack []native.Addr
+	for _, base := range g.sources {
 		c.forgetObjects(base)
 		top := c.regionOf(base).top
-		for o := c.nextMarked(base, top); o != 0; {
+		for o := c.marks.next(base, top); o < top; {
 			size, moved := abi.SizeOf(o), c.destination(o)
 			moveObject(moved, o, size)
-			c.setStart(moved)
-			c.updateSlots(moved, 0, everywhere)
-			o = c.nextMarked(o.Add(size), top)
+			stack = c.settle(stack, moved)
+			o = c.marks.next(o.Add(size), top)
 		}
 	}
 }
 
-// finish erases the marks and frees the sources that were emptied.
-func (c *compactor) finish(staying []native.Addr) {
-	for _, base := range staying {
-		if r := c.regionOf(base); r.kind == hugeRegion {
-			c.livenessOf(r.owner).words = 0
-		} else {
-			clear(c.cardsOf(base))
+// finish erases the marks, and frees the gaps and the sources that were emptied.
+func (c *compactor) finish() {
+	var place sweepPlace
+	for _, base := range c.staying {
+		r := c.regionOf(base)
+		switch {
+		case r.space.isFixed():
+			c.sweepFixed(base, &place)
+		case r.live < denseBytes:
+			c.setSpace(base, OldSpace)
+			c.sweepOld(base, c.findGaps(base, &place), place.gaps)
+			r.heldUntil = c.epoch + pinnedEpochs
+		default:
+			c.setSpace(base, OldSpace)
+			clear(c.marks.cards(base, r.top))
 		}
+		r.pinned = false
 	}
-	for _, base := range c.sources {
-		clear(c.cardsOf(base))
+	c.closeGap(&place)
+	for _, g := range c.groups {
+		c.finishGroup(g)
 	}
-	for _, to := range c.targets {
+}
+
+func (c *compactor) finishGroup(g *slideGroup) {
+	for _, base := range g.sources {
+		clear(c.marks.cards(base, c.regionOf(base).top))
+	}
+	for _, to := range g.targets {
 		base := to.limit - regionBytes
-		c.setKind(base, oldRegion)
-		c.regionOf(base).top = to.next
-		c.promotion = to
+		c.setSpace(base, OldSpace)
+		r := c.regionOf(base)
+		r.top, r.live = to.next, int(to.next-base)-abi.HeaderBytes
+		c.oldGaps.add(to, minOldGapBytes)
 	}
-	for _, base := range c.sources {
+	for _, base := range g.sources {
 		if isCondemned(base) {
 			c.releaseRegion(base)
 		}
 	}
-	native.Discard(c.workSpace+keptWorkBytes, int(c.size)-keptWorkBytes)
 }

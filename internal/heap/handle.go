@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"iter"
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -32,8 +33,6 @@ const (
 	DependentOffset = wordBytes
 	// HandleShift gives the size of a handle.
 	HandleShift = 4
-	// HandleSpaceBytes bounds the handles of one heap.
-	HandleSpaceBytes = 1 << 30
 
 	handleBytes = 1 << HandleShift
 )
@@ -44,7 +43,7 @@ type handleTable struct {
 	mu   sync.Mutex
 	end  native.Addr // of the handles that were ever used
 	free []native.Addr
-	// involved lists, by kind, the handles that refer to a condemned object.
+	// involved lists, by kind, the handles whose objects may die or move.
 	involved [handleKindCount][]native.Addr
 	waiting  []native.Addr // dependent handles whose targets are not known to survive
 }
@@ -79,9 +78,9 @@ func (h *Heap) takeHandle() (handle native.Addr) {
 	switch t := &h.handles; {
 	case len(t.free) > 0:
 		handle, t.free = t.free[len(t.free)-1], t.free[:len(t.free)-1]
-	case t.end < h.handleSpace+HandleSpaceBytes:
+	case t.end < h.handleSpace+h.handleSpaceBytes:
 		handle, t.end = t.end, t.end+handleBytes
-		*generationOf(handle) = native.Old
+		*traitsOf(handle) = handleTraits
 	}
 	return handle
 }
@@ -111,7 +110,7 @@ func (h *Heap) FreeHandle(handle native.Addr) {
 }
 
 func (h *Heap) releaseHandle(handle native.Addr) {
-	if handle-h.handleSpace < HandleSpaceBytes && handle%handleBytes == 0 && *h.kindOf(handle) != 0 {
+	if h.isHandle(handle) && handle%handleBytes == 0 && *h.kindOf(handle) != 0 {
 		clearHandle(handle)
 		*h.kindOf(handle) = 0
 		h.handles.free = append(h.handles.free, handle)
@@ -123,29 +122,38 @@ func clearHandle(handle native.Addr) {
 	(handle + DependentOffset).Store(0)
 }
 
-// gatherHandles lists the handles that the collection concerns, and reports the strong ones as roots.
-func (h *Heap) gatherHandles(full bool) {
+// gatherHandles lists the handles that refer to condemned objects, and reports the strong ones as roots.
+func (h *Heap) gatherHandles() {
 	t, v := &h.handles, &h.visitor
+	runs := h.youngCards.take(nil, h.handleSpace, t.end)
+	if v.scope == allRoots {
+		runs = []cursor{{h.handleSpace, t.end}}
+	}
+	h.involve(func(yield func(native.Addr) bool) {
+		for _, run := range runs {
+			for handle := run.next; handle < run.limit; handle += handleBytes {
+				if (v.concerns(handle.Load()) || v.concerns((handle + DependentOffset).Load())) && !yield(handle) {
+					return
+				}
+			}
+		}
+	})
+	v.Refs(t.involved[Strong])
+	for _, handle := range t.involved[PinnedHandle] {
+		v.pins = append(v.pins, handle.Load())
+	}
+}
+
+// involve sorts by their kinds the handles whose fate is about to be settled.
+func (h *Heap) involve(handles iter.Seq[native.Addr]) {
+	t := &h.handles
 	for kind := range t.involved {
 		t.involved[kind] = t.involved[kind][:0]
 	}
-	runs := h.takeDirtyCards(h.handleSpace, native.AlignUp(int(t.end-h.handleSpace), regionBytes)/regionBytes)
-	if full {
-		runs = []cursor{{h.handleSpace, t.end}}
-	}
-	for _, run := range runs {
-		for handle := run.next; handle < run.limit; handle += handleBytes {
-			if kind := *h.kindOf(handle) - 1; kind < handleKindCount && (v.concerns(handle.Load()) ||
-				kind == Dependent && v.concerns((handle+DependentOffset).Load())) {
-				t.involved[kind] = append(t.involved[kind], handle)
-			}
+	for handle := range handles {
+		if kind := *h.kindOf(handle) - 1; kind < handleKindCount {
+			t.involved[kind] = append(t.involved[kind], handle)
 		}
-	}
-	for _, handle := range t.involved[Strong] {
-		v.Ref(native.At[abi.Object](handle))
-	}
-	for _, handle := range t.involved[PinnedHandle] {
-		v.Pin(handle.Load())
 	}
 	t.waiting = append(t.waiting[:0], t.involved[Dependent]...)
 }
@@ -157,9 +165,9 @@ func (t *handleTable) keepDependents(tr tracer) {
 		waiting := t.waiting[:0]
 		for _, handle := range t.waiting {
 			target, value := handle.Load(), (handle + DependentOffset).Load()
-			if target == 0 || isDead(tr, target) {
+			if target == 0 || tr.isDead(target) {
 				waiting = append(waiting, handle)
-			} else if isDead(tr, value) {
+			} else if tr.isDead(value) {
 				tr.keep(value)
 				progress = true
 			}
@@ -168,25 +176,27 @@ func (t *handleTable) keepDependents(tr tracer) {
 	}
 }
 
-func (t *handleTable) clearDead(tr tracer, kind HandleKind) {
-	for _, handle := range t.involved[kind] {
-		if o := handle.Load(); o == 0 || isDead(tr, o) {
-			clearHandle(handle)
+func (t *handleTable) clearDead(tr tracer, kinds ...HandleKind) {
+	for _, kind := range kinds {
+		for _, handle := range t.involved[kind] {
+			if o := handle.Load(); o == 0 || tr.isDead(o) {
+				clearHandle(handle)
+			}
 		}
 	}
 }
 
 // updateHandles follows the updating of the roots, which include the strong handles.
-func (h *Heap) updateHandles(tr tracer, full bool) {
+func (h *Heap) updateHandles(m mover) {
 	for kind, handles := range h.handles.involved {
 		weak := HandleKind(kind) != Strong && HandleKind(kind) != PinnedHandle
 		for _, handle := range handles {
 			for _, slot := range [...]native.Addr{handle, handle + DependentOffset} {
 				if o := slot.Load(); weak && isCondemned(o) {
-					slot.Store(tr.destination(o))
+					slot.Store(m.destination(o))
 				}
-				if o := slot.Load(); !full && h.Contains(o) && *generationOf(o) != native.Old {
-					h.markCard(slot)
+				if h.visitor.scope == youngRoots && hasTrait(slot.Load(), native.Young|condemned) {
+					h.youngCards.mark(slot)
 				}
 			}
 		}

@@ -1,13 +1,16 @@
-// Package heap is a precise, generational, moving garbage collector.
+// Package heap is a precise, generational, moving garbage collector that marks concurrently.
 //
 // A heap is one reservation of address space, cut into regions. Threads bump
-// through eden regions. A young collection copies what is alive in eden to
-// survivor regions, and what is alive in those to old ones; it finds references
-// from old objects through the cards that the write barrier marks. A full
+// through buffers in eden. A young collection copies what is alive there to
+// survivor regions, and what is alive in those to the gaps among old objects; it
+// finds references from old objects through the cards that the write barrier marks.
+//
+// A cycle collects old objects while the program runs. It marks them, sweeps, and
+// has young collections empty the sparsest regions, a few at a time. A blocking
 // collection marks everything, then slides the sparse regions together in place.
 //
-// The heap stops no threads and starts no collections: Alloc says when one is
-// due, and the caller stops the world and calls Collect.
+// The heap stops no threads. Alloc, or Config.Pause, says when a collection is
+// due, and the owner stops the world and calls Collect.
 package heap
 
 import (
@@ -30,15 +33,32 @@ const (
 type Config struct {
 	// MaxBytes limits the memory that objects take. Zero means DefaultMaxBytes.
 	MaxBytes int
+	// Limit, if set, may lower that limit at any time. It must be quick, and must not call the heap.
+	Limit func(committedBytes int) int
+	// AddressBytes, if set, bounds the address space that the heap reserves, and lowers MaxBytes to fit.
+	AddressBytes int
+	// NotConcurrent collects old objects with the world stopped, which takes less processor time.
+	NotConcurrent bool
+	// Conserve, from 1 to 9, is how many tenths of the old objects should be live at the least.
+	Conserve int
+
 	// Stress makes a collection due at every allocation, moves whatever can
 	// move, and poisons what is freed.
 	Stress bool
+	// Restless keeps a cycle always running. It shares out all work, empties regions
+	// that are not sparse, poisons what is freed, and has each cycle's marks judged.
+	Restless bool
 	// EdenBytes, if set, makes a collection due as soon as so much is allocated. It is for tests.
 	EdenBytes int
-	// Verify checks the whole heap around every collection, and panics if it is corrupt.
+	// Verify checks the whole heap around every collection and judges every cycle. It panics if either is wrong.
 	Verify bool
+
 	// FinalizerOf, if set, says how to treat the registered objects of a type.
 	FinalizerOf func(*abi.MethodTable) Finalizer
+	// Pause, if set, is called on a goroutine of the heap's. It should stop the world and make a Young collection.
+	Pause func()
+	// Failed, if set, is given the panic of such a goroutine, after which the heap is of no use.
+	Failed func(reason any)
 }
 
 // Heap holds the objects of one runtime. Its methods are safe for concurrent
@@ -46,43 +66,28 @@ type Config struct {
 type Heap struct {
 	config Config
 	layout
+	watch native.Watch // changes only in a pause
+
+	// background.mu comes before mu. It guards what only the collector uses.
+	background background
+	visitor    Visitor
+	scavenge   scavenge
+	evacuation evacuation
 
 	mu sync.Mutex
 	regionTable
 	policy
-	mutators   map[*native.Thread]*mutator
-	shared     mutator       // allocates for callers that get no buffer
-	spare      []native.Addr // where detached threads left off in their eden regions
-	young      []native.Addr // the eden and survivor regions
-	promotion  cursor        // where the next promoted object goes
-	gaps       gapList       // free space among objects that never move
-	visitor    Visitor
-	stats      Stats
-	cycleBegan time.Time
+	ledger
+	cycle    cycle
+	idle     idleWatch
+	mutators map[*native.Thread]*mutator
+	eden     eden
+	young    []native.Addr // the eden and survivor regions
+	oldGaps  gapList       // where objects are promoted to
+	fixed    [2]fixedSpace
 
 	handles    handleTable
 	finalizers finalizerTable
-}
-
-// Stats describes a heap's past and present.
-type Stats struct {
-	Collections     int // young and full
-	FullCollections int
-	AllocatedBytes  int // ever, counting the buffers that threads have yet to fill
-	LiveBytes       int // after the last collection; a young one takes every old object for live
-	OldBytes        int // the part of LiveBytes that is in old objects, large and pinned ones too
-	UsedBytes       int // LiveBytes and what was allocated since
-	CommittedBytes  int // in regions that are in use or kept for reuse
-	MaxBytes        int
-	PromotedBytes   int // by the last collection
-	PinnedObjects   int // in the last collection
-	LastWasFull     bool
-
-	TotalPause, MaxPause, LastPause time.Duration
-	// LastCycle is the time between the ends of the last two collections.
-	LastCycle time.Duration
-	// EdenBudget and OldBudget are the sizes at which the next young and full collections are due.
-	EdenBudget, OldBudget int
 }
 
 // New reserves the address space of a heap. It touches none of it.
@@ -90,39 +95,48 @@ func New(config Config) (*Heap, error) {
 	if config.MaxBytes == 0 {
 		config.MaxBytes = DefaultMaxBytes
 	}
+	// The excess is room to copy into, and lets large objects find a run of regions.
+	size := config.MaxBytes + min(config.MaxBytes, 4<<30) + 64<<20
+	if config.AddressBytes != 0 {
+		size = min(size, objectSpaceWithin(config.AddressBytes))
+		config.MaxBytes = min(config.MaxBytes, size-max(size/16, hugePageBytes))
+	}
 	if config.MaxBytes < LeastMaxBytes || config.MaxBytes > MostMaxBytes {
 		return nil, fmt.Errorf("a heap limit of %d bytes is not between %d MiB and %d GiB",
 			config.MaxBytes, LeastMaxBytes>>20, MostMaxBytes>>30)
 	}
-	h := &Heap{config: config, policy: newPolicy(config.MaxBytes), mutators: map[*native.Thread]*mutator{}, cycleBegan: time.Now()}
-	// The excess is room to copy into, and lets large objects find a run of regions.
-	if err := h.reserve(config.MaxBytes + min(config.MaxBytes, 4<<30) + 64<<20); err != nil {
+	h := &Heap{config: config, policy: newPolicy(config), mutators: map[*native.Thread]*mutator{}}
+	if err := h.reserve(size); err != nil {
 		return nil, fmt.Errorf("cannot reserve the heap: %w", err)
 	}
-	h.visitor.heap = h
-	h.handles.end = h.handleSpace
+	h.watch = native.Watch{Wanted: native.Young, ChangedCards: native.CardTable(h.changedCards), Marks: native.Addr(h.marks)}
+	h.visitor.heap, h.handles.end, h.lastEnded = h, h.handleSpace, time.Now()
 	return h, nil
 }
 
 // Close releases all of the heap's memory, handles included.
 func (h *Heap) Close() {
+	h.background.enter()
+	defer h.background.mu.Unlock()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.mapping == 0 {
 		return
 	}
+	if h.idle.timer != nil {
+		h.idle.timer.Stop()
+	}
 	for i := range h.regions {
-		*generationOf(h.regionStart(i)) = native.NotHeap
+		*traitsOf(h.regionStart(i)) = 0
 	}
 	for base := h.handleSpace; base < h.handles.end; base += regionBytes {
-		*generationOf(base) = native.NotHeap
+		*traitsOf(base) = 0
 	}
 	native.Unmap(h.mapping, h.mappingBytes)
-	h.layout, h.regionTable = layout{}, regionTable{}
+	h.cycle.end()
+	h.layout, h.regionTable, h.oldGaps = layout{}, regionTable{}, gapList{}
+	h.limit()
 }
-
-// Contains reports whether addr lies in the heap's address space.
-func (h *Heap) Contains(addr native.Addr) bool { return addr-h.start < h.size }
 
 // MaxGeneration is the generation of old objects, and of those outside the heap.
 const MaxGeneration = 2
@@ -130,21 +144,19 @@ const MaxGeneration = 2
 // Generation returns 0 for a new object, 1 for a young one that has survived a
 // collection, and otherwise MaxGeneration.
 func (h *Heap) Generation(o abi.Object) int {
-	if !h.Contains(o) || *generationOf(o) != native.Young {
+	switch {
+	case !h.Contains(o) || !hasTrait(o, native.Young):
 		return MaxGeneration
+	case h.starts.has(o):
+		return 1
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.regionOf(o).kind == edenRegion {
-		return 0
-	}
-	return 1
+	return 0
 }
 
 // Tables locates what generated code needs to make handles and to register objects for finalization.
 type Tables struct {
-	// Handles is the start of HandleSpaceBytes that hold all handles.
-	Handles native.Addr
+	// Handles is the start of the HandleBytes, a power of two, that hold all handles.
+	Handles, HandleBytes native.Addr
 	// The byte at HandleKinds+handle>>HandleShift is one more than a handle's kind, or zero if it is free.
 	HandleKinds native.Addr
 	// The byte at Registrations+object>>RegistrationShift is Unlisted, Suppressed, RegisteredOnce or more.
@@ -155,57 +167,5 @@ type Tables struct {
 
 // Tables returns addresses that last as long as the heap.
 func (h *Heap) Tables() Tables {
-	return Tables{h.handleSpace, h.handleKinds, h.registrations, h.start, h.size}
-}
-
-// WriteRef stores v in slot, which may be anywhere, with the write barrier.
-func (h *Heap) WriteRef(slot native.Addr, v abi.Object) {
-	slot.Store(v)
-	if h.isOld(slot) && h.Contains(v) && *generationOf(v) == native.Young {
-		h.markCard(slot)
-	}
-}
-
-// WroteRange is the write barrier for references that were copied to a range
-// within one object, or outside the heap.
-func (h *Heap) WroteRange(start native.Addr, bytes int) {
-	if bytes == 0 || !h.isOld(start) {
-		return
-	}
-	for card := start &^ (cardBytes - 1); card < start.Add(bytes); card += cardBytes {
-		h.markCard(card)
-	}
-}
-
-// isOld reports whether addr is in an old object or a handle.
-func (h *Heap) isOld(addr native.Addr) bool {
-	return addr-h.start < h.size+HandleSpaceBytes && *generationOf(addr) == native.Old
-}
-
-// Stats returns the current figures.
-func (h *Heap) Stats() Stats {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.currentStats()
-}
-
-// ExactStats is Stats without the parts of buffers that threads have yet to fill. It looks at every thread.
-func (h *Heap) ExactStats() Stats {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	s, unfilled := h.currentStats(), int(h.shared.buffer.limit-h.shared.buffer.next)
-	for t := range h.mutators {
-		unfilled += int(t.AllocLimit - t.AllocNext)
-	}
-	s.AllocatedBytes -= unfilled
-	s.UsedBytes -= unfilled
-	return s
-}
-
-func (h *Heap) currentStats() Stats {
-	s := h.stats
-	s.UsedBytes += s.AllocatedBytes - h.allocatedAtCollection
-	s.CommittedBytes = h.committedRegions * regionBytes
-	s.MaxBytes, s.EdenBudget, s.OldBudget = h.config.MaxBytes, h.edenBudget, h.oldBudget
-	return s
+	return Tables{h.handleSpace, h.handleSpaceBytes, h.handleKinds, h.registrations, h.start, h.size}
 }

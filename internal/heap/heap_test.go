@@ -10,117 +10,13 @@ import (
 	"github.com/ilk/ilk/internal/native"
 )
 
-type shape struct {
-	name  string
-	table *abi.MethodTable
-	refs  []int // word numbers, in the object or in an element
-}
-
-func (s *shape) isArray() bool { return s.table.Flags&abi.FlagHasComponentSize != 0 }
-
-// tagOf returns the last word of o.
-func (s *shape) tagOf(o abi.Object) native.Addr { return o.Add(abi.SizeOf(o) - 2*wordBytes) }
-
-type fixture struct {
-	testing.TB
-	heap              *Heap
-	thread            *native.Thread
-	shapes            []*shape
-	pair, leaf, bytes *abi.MethodTable
-	stack             []abi.Object // roots
-}
-
-const left, right = 8, 16 // a pair's fields
-
-func newFixture(tb testing.TB, config Config) *fixture {
-	if err := native.Supported(); err != nil {
-		tb.Skip(err)
-	}
-	h, err := New(config)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(h.Close)
-	arena, err := native.NewArena()
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(arena.Close)
-	f := &fixture{TB: tb, heap: h, thread: new(native.Thread)}
-	h.Attach(f.thread)
-	define := func(name string, base, stride uint32, refs ...int) *abi.MethodTable {
-		table := native.At[abi.MethodTable](arena.Alloc(abi.MethodTableBytes, 8))
-		table.BaseSize, table.RefMap = base, arena.Alloc(64, 8)
-		if stride != 0 {
-			table.Flags = abi.FlagHasComponentSize | stride
-		}
-		bitmap := native.Slice[uint64](table.RefMap, 8)
-		for _, word := range refs {
-			bitmap[word/64] |= 1 << (word % 64)
-			table.Flags |= abi.FlagHasRefs
-			table.RefBits, table.RefWords = bitmap[0], uint32(word+1)
-		}
-		f.shapes = append(f.shapes, &shape{name, table, refs})
-		return table
-	}
-	f.pair = define("pair", 40, 0, 1, 2)
-	define("references", 24, 8, 0)
-	f.bytes = define("bytes", 24, 1)
-	f.leaf = define("leaf", 24, 0)
-	define("medium", 88, 0, 1, 5, 8)
-	define("wide", 1600, 0, 1, 63, 64, 130, 197)
-	define("structs", 24, 24, 0, 1)
-	define("wide structs", 24, 720, 0, 63, 64, 88)
-	return f
-}
-
-func (f *fixture) VisitRoots(v *Visitor) {
-	for i := range f.stack {
-		v.Ref(&f.stack[i])
-	}
-}
-
-// alloc follows the protocol, and returns 0 only if the heap is out of memory.
-func (f *fixture) alloc(table *abi.MethodTable, length int) abi.Object {
-	o := f.heap.Alloc(f.thread, table, length, 0)
-	for _, full := range []bool{false, true} {
-		if o == 0 {
-			f.heap.Collect(f, full)
-			o = f.heap.Alloc(f.thread, table, length, Force)
-		}
-	}
-	return o
-}
-
-// pushTree leaves a new tree on the stack.
-func (f *fixture) pushTree(depth int) {
-	if depth == 0 {
-		o := f.alloc(f.pair, 0)
-		f.stack = append(f.stack, o)
-		return
-	}
-	f.pushTree(depth - 1)
-	f.pushTree(depth - 1)
-	o, n := f.alloc(f.pair, 0), len(f.stack)
-	(o + left).Store(f.stack[n-2])
-	(o + right).Store(f.stack[n-1])
-	f.stack = append(f.stack[:n-2], o)
-}
-
-func countTree(o abi.Object) int {
-	if o == 0 {
-		return 0
-	}
-	return 1 + countTree((o + left).Load()) + countTree((o + right).Load())
-}
-
 func TestObjectsAge(t *testing.T) {
 	f := newFixture(t, Config{Verify: true})
 	f.pushTree(3)
 	var generations []int
 	for range 4 {
 		generations = append(generations, f.heap.Generation(f.stack[0]))
-		f.heap.Collect(f, false)
+		f.collect(Young)
 		if live := f.heap.Stats().LiveBytes; live != 15*40 {
 			t.Errorf("%d bytes are live, want %d", live, 15*40)
 		}
@@ -138,14 +34,14 @@ func TestFullCollectionCompactsInPlace(t *testing.T) {
 	for range 1000 {
 		f.pushTree(7)
 	}
-	f.heap.Collect(f, true)
+	f.collect(Blocking)
 	before := f.heap.Stats()
 	for i := range f.stack {
 		if i%4 != 0 {
 			f.stack[i] = 0
 		}
 	}
-	f.heap.Collect(f, true)
+	f.collect(Blocking)
 	after := f.heap.Stats()
 	if after.LiveBytes != 250*255*40 || f.heap.usedRegions*regionBytes > after.LiveBytes*5/4 {
 		t.Errorf("%d live bytes take %d regions", after.LiveBytes, f.heap.usedRegions)
@@ -179,6 +75,69 @@ func TestLimit(t *testing.T) {
 	}
 }
 
+func TestLargeObjectsArePackedAcrossRegions(t *testing.T) {
+	f := newFixture(t, Config{})
+	for i := range 400 {
+		f.stack = append(f.stack, f.alloc(f.bytes, 128<<10))
+		if o := f.alloc(f.bytes, 256<<10); i%4 == 0 {
+			f.stack = append(f.stack, o)
+		}
+		f.pushTree(10)
+	}
+	f.collect(Blocking)
+	for range 200 {
+		f.stack = append(f.stack, f.alloc(f.bytes, 128<<10))
+	}
+	f.collect(Blocking)
+	if large := f.heap.Latest().After[LargeSpace]; large.FreeBytes > large.Bytes/3 {
+		t.Errorf("large objects take %+v", large)
+	}
+}
+
+func TestEdenReusesTheSpaceAroundPins(t *testing.T) {
+	f := newFixture(t, Config{})
+	var pins []native.Addr
+	for i := range 3000 {
+		pins = append(pins, f.heap.NewHandle(PinnedHandle, f.alloc(f.bytes, 256)))
+		bytesOf(pins[i].Load())[255] = byte(i)
+		for range 100 {
+			f.alloc(f.bytes, 1000)
+		}
+	}
+	if committed := f.heap.Stats().CommittedBytes; committed > 2*smallEdenBytes {
+		t.Errorf("3000 small pins keep %d bytes", committed)
+	}
+	for i, pin := range pins {
+		if bytesOf(pin.Load())[255] != byte(i) {
+			t.Fatalf("pinned object %d is damaged", i)
+		}
+	}
+}
+
+func TestYoungCollectionPassesOverUnchangedStatics(t *testing.T) {
+	f := newFixture(t, Config{Verify: true})
+	for round := range 2 {
+		f.heap.WriteRef(f.statics[round], f.alloc(f.leaf, 0))
+		for _, want := range []int{len(f.statics), len(f.statics), 0} {
+			if f.collect(Young); f.heap.visitor.seen != want {
+				t.Fatalf("it looked at %d statics, want %d", f.heap.visitor.seen, want)
+			}
+		}
+		if abi.TableOf(f.statics[round].Load()) != f.leaf {
+			t.Error("a static lost its object")
+		}
+	}
+}
+
+func TestAddressSpaceIsBounded(t *testing.T) {
+	for _, bytes := range []int{24 << 20, 100 << 20, 1300 << 20} {
+		h := newFixture(t, Config{AddressBytes: bytes}).heap
+		if limit := h.Stats().MaxBytes; h.mappingBytes > bytes || limit < bytes/2 {
+			t.Errorf("within %d bytes it maps %d, for objects of %d", bytes, h.mappingBytes, limit)
+		}
+	}
+}
+
 func TestIdleThreadsLeaveEdenFree(t *testing.T) {
 	f := newFixture(t, Config{})
 	for i := range 1000 {
@@ -187,6 +146,9 @@ func TestIdleThreadsLeaveEdenFree(t *testing.T) {
 		if f.heap.Alloc(thread, f.pair, 0, 0) == 0 {
 			t.Fatalf("a collection is due after %d threads made an object each", i)
 		}
+	}
+	if committed := f.heap.Stats().CommittedBytes; committed > minEdenBytes {
+		t.Errorf("they take %d bytes", committed)
 	}
 }
 
@@ -206,9 +168,9 @@ func TestEdenGrowsOnlyForSurvivors(t *testing.T) {
 func TestStressMovesAndPoisons(t *testing.T) {
 	f := newFixture(t, Config{Stress: true})
 	f.pushTree(0)
-	for _, full := range []bool{false, false, true, true} {
+	for _, kind := range []Kind{Young, Young, Blocking, Blocking} {
 		was := f.stack[0]
-		f.heap.Collect(f, full)
+		f.collect(kind)
 		if f.stack[0] == was || was.Load() != poison {
 			t.Errorf("the object went from %#x to %#x and left %#x", was, f.stack[0], was.Load())
 		}
@@ -221,14 +183,14 @@ func TestStressMovesAndPoisons(t *testing.T) {
 func TestVerifierFindsMissedBarrier(t *testing.T) {
 	f := newFixture(t, Config{Verify: true})
 	f.pushTree(0)
-	f.heap.Collect(f, true)
+	f.collect(Blocking)
 	(f.stack[0] + left).Store(f.alloc(f.pair, 0))
 	defer func() {
 		if got := fmt.Sprint(recover()); !strings.Contains(got, "missed the write barrier") {
 			t.Errorf("got %s", got)
 		}
 	}()
-	f.heap.Collect(f, false)
+	f.collect(Young)
 }
 
 func TestFinalizerKinds(t *testing.T) {
@@ -241,13 +203,13 @@ func TestFinalizerKinds(t *testing.T) {
 	f.heap.RegisterFinalizer(owner)
 	f.heap.RegisterFinalizer(f.alloc(f.bytes, 1))
 	f.heap.RegisterFinalizer(f.alloc(f.pair, 0))
-	f.heap.Collect(f, false)
+	f.collect(Young)
 	for _, want := range []*abi.MethodTable{f.pair, f.bytes} {
-		if o := f.heap.NextFinalizable(); o == 0 || abi.TableOf(o) != want {
+		if o := f.nextFinalizable(); o == 0 || abi.TableOf(o) != want {
 			t.Fatal("finalizers are out of order")
 		}
 	}
-	if f.heap.NextFinalizable() != 0 || f.heap.NewHandle(Weak, 0) != handle {
+	if f.nextFinalizable() != 0 || f.heap.NewHandle(Weak, 0) != handle {
 		t.Error("the collector did not free a dead object's handle by itself")
 	}
 }
@@ -264,11 +226,11 @@ func TestFinalizerRunsAsOftenAsRegistered(t *testing.T) {
 			case 's':
 				f.heap.SuppressFinalizer(handle.Load())
 			case 'c':
-				f.heap.Collect(f, false)
+				f.collect(Young)
 			}
 		}
 		runs := 0
-		for f.heap.NextFinalizable() != 0 {
+		for f.nextFinalizable() != 0 {
 			runs++
 		}
 		if runs != want {
@@ -286,10 +248,10 @@ func TestYoungCollectionPassesOverWhatIsOld(t *testing.T) {
 		handles = append(handles, f.heap.NewHandle(HandleKind(i%int(Dependent)), o))
 	}
 	for range maxPinnedAge + 2 {
-		f.heap.Collect(f, false)
+		f.collect(Young)
 	}
 	f.heap.WriteRef(handles[Strong], f.alloc(f.leaf, 0))
-	f.heap.Collect(f, false)
+	f.collect(Young)
 	if abi.TableOf(handles[Strong].Load()) != f.leaf {
 		t.Error("an old handle lost its young object")
 	}
@@ -337,7 +299,7 @@ func BenchmarkFullCollection(b *testing.B) {
 	f.pushTree(18)
 	b.SetBytes(40 << 19)
 	for b.Loop() {
-		f.heap.Collect(f, true)
+		f.collect(Blocking)
 	}
 }
 

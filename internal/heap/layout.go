@@ -2,7 +2,6 @@ package heap
 
 import (
 	"math/bits"
-	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -13,158 +12,120 @@ const (
 	cardBytes     = 1 << native.CardShift // 64 words, so a uint64 has a bit for each
 	regionBytes   = 1 << native.RegionShift
 	hugePageBytes = 2 << 20
-	addressBits   = 47
+
+	maxHandleBytes = 1 << 30
 )
-
-// During a collection, the regions whose objects may move or die have one of
-// these in the table of generations. The low bit selects where survivors go.
-const (
-	condemned      = 4 // survivors become old
-	condemnedFresh = 5 // survivors stay young
-)
-
-// generations is the process-wide table that native.Thread.Generations describes.
-var generations native.Addr
-
-var mapGenerations = sync.OnceValue(func() (err error) {
-	generations, err = native.Map(1 << (addressBits - native.RegionShift))
-	return err
-})
-
-func generationOf(addr native.Addr) *uint8 {
-	return native.At[uint8](generations + addr>>native.RegionShift)
-}
-
-func isCondemned(o abi.Object) bool { return *generationOf(o) >= condemned }
 
 // layout locates the objects and the tables beside them, all in one mapping.
 //
 // An object is taken to extend from its address for its size, which leaves out
-// its own header and takes in the next. That extent stays within a region,
-// unless the object is huge, so a pointer just past its fields still finds it.
+// its own header and takes in the next, so a pointer just past its fields still
+// finds it. That extent stays within a region unless the object never moves, and
+// no object's address is the start of a region.
 type layout struct {
 	mapping      native.Addr
 	mappingBytes int
 	start, size  native.Addr
 
-	// These are biased, to be indexed by shifted addresses.
-	cards, dirtyRegions native.Addr
-	starts              native.Addr // for each card, a bit for each word at which an object starts
-	liveness            native.Addr // for each card, a cardLiveness
-	registrations       native.Addr // for finalization
-	handleKinds         native.Addr // for each handle, one more than its kind, or zero if it is free
-
 	// The handles follow the objects, so that the cards cover them too.
-	handleSpace native.Addr
-	workSpace   native.Addr // the stack of slots to trace, large enough for all of them
-	rootSlot    native.Addr // stands in for a root on that stack
+	handleSpace, handleSpaceBytes native.Addr
+
+	// The rest are biased, to be indexed by shifted addresses.
+	youngCards   cardTable   // slots that may refer to young objects
+	changedCards cardTable   // slots that the cycle under way has to look at again
+	starts       bitmap      // where objects start; eden's are recorded only on demand
+	marks        bitmap      // every word of a live object that can move, and the first of any other
+	targets      native.Addr // for each card, where compaction takes its first live word
+	owners       native.Addr // for each region, the object that reaches into it from before
+	// registrations is for finalization. handleKinds has one more than each handle's kind, or zero if it is free.
+	registrations, handleKinds native.Addr
 }
 
-// cardLiveness is what a full collection knows of a card.
-type cardLiveness struct {
-	words uint64 // a bit for each word of a live object
-	// target is where the first live word goes, as far as the objects that
-	// start in this card are concerned.
-	target native.Addr
-}
-
-const cardLivenessBytes = 16
+// objectSpaceWithin returns the largest size for which reserve takes no more than addressBytes.
+func objectSpaceWithin(addressBytes int) int { return (addressBytes - 3*hugePageBytes) / 5 * 4 }
 
 func (l *layout) reserve(size int) error {
 	if err := mapGenerations(); err != nil {
 		return err
 	}
 	size = native.AlignUp(size, hugePageBytes)
-	total := size + HandleSpaceBytes
-	section := func(bytes int) int {
-		offset := total
-		total += native.AlignUp(bytes, native.PageBytes)
-		return offset
+	handles := min(1<<(bits.Len(uint(size/8))-1), maxHandleBytes)
+	covered, total := size+handles, size+handles
+	tables := []struct {
+		at           *native.Addr
+		from, bytes  int // what the table describes, as an offset from the start
+		shift, width int
+	}{
+		{&l.youngCards.Cards, 0, covered, native.CardShift, 1},
+		{&l.youngCards.DirtyRegions, 0, covered, native.RegionShift, 1},
+		{&l.changedCards.Cards, 0, covered, native.CardShift, 1},
+		{&l.changedCards.DirtyRegions, 0, covered, native.RegionShift, 1},
+		{(*native.Addr)(&l.starts), 0, size, native.CardShift, wordBytes},
+		{(*native.Addr)(&l.marks), 0, size, native.CardShift, wordBytes},
+		{&l.targets, 0, size, native.CardShift, wordBytes},
+		{&l.owners, 0, size, native.RegionShift, wordBytes},
+		{&l.registrations, 0, size, RegistrationShift, 1},
+		{&l.handleKinds, size, handles, HandleShift, 1},
 	}
-	cardCount := size / cardBytes
-	cards, dirty := section((size+HandleSpaceBytes)/cardBytes), section((size+HandleSpaceBytes)/regionBytes)
-	starts, liveness := section(cardCount*wordBytes), section(cardCount*cardLivenessBytes)
-	registrations := section(size >> RegistrationShift)
-	kinds, rootSlot, work := section(HandleSpaceBytes>>HandleShift), section(wordBytes), section(size)
-
+	for _, t := range tables {
+		*t.at = native.Addr(total)
+		total += native.AlignUp(t.bytes>>t.shift*t.width, native.PageBytes)
+	}
 	mapping, err := native.Map(total + hugePageBytes)
 	if err != nil {
 		return err
 	}
 	start := native.AlignUp(mapping, hugePageBytes)
-	firstCard := start >> native.CardShift
-	*l = layout{
-		mapping: mapping, mappingBytes: total + hugePageBytes,
-		start: start, size: native.Addr(size),
-		cards:         start.Add(cards) - firstCard,
-		dirtyRegions:  start.Add(dirty) - start>>native.RegionShift,
-		starts:        start.Add(starts) - firstCard*wordBytes,
-		liveness:      start.Add(liveness) - firstCard*cardLivenessBytes,
-		registrations: start.Add(registrations) - start>>RegistrationShift,
-		workSpace:     start.Add(work),
-		rootSlot:      start.Add(rootSlot),
-		handleSpace:   start.Add(size),
-		handleKinds:   start.Add(kinds) - start.Add(size)>>HandleShift,
+	if err := native.Commit(native.AddrOf(traitsOf(start)), covered/regionBytes); err != nil {
+		native.Unmap(mapping, total+hugePageBytes)
+		return err
 	}
+	for _, t := range tables {
+		*t.at += start - start.Add(t.from)>>t.shift*native.Addr(t.width)
+	}
+	l.mapping, l.mappingBytes, l.start, l.size = mapping, total+hugePageBytes, start, native.Addr(size)
+	l.handleSpace, l.handleSpaceBytes = start.Add(size), native.Addr(handles)
 	// A small program stays within the first stretch and pays only for the pages it touches.
 	native.PreferHugePages(start+hugePageBytes, size-hugePageBytes)
 	return nil
 }
 
+// discard gives back the memory of empty regions, and of their parts of the larger tables.
+func (l *layout) discard(base native.Addr, bytes int) {
+	native.Discard(base, bytes)
+	for _, table := range [...]bitmap{l.starts, l.marks, bitmap(l.targets)} {
+		native.Discard(native.AddrOf(table.card(base)), bytes/cardBytes*wordBytes)
+	}
+	native.Discard(native.AddrOf(l.registrationOf(base)), bytes>>RegistrationShift)
+}
+
+// Contains reports whether addr lies in the heap's address space.
+func (l *layout) Contains(addr native.Addr) bool { return addr-l.start < l.size }
+
+func (l *layout) isHandle(addr native.Addr) bool { return addr-l.handleSpace < l.handleSpaceBytes }
+
 func regionBase(addr native.Addr) native.Addr { return addr &^ (regionBytes - 1) }
 
-// wordInCard returns the number of addr's bit in a card's bitmap.
-func wordInCard(addr native.Addr) uint { return uint(addr/wordBytes) % 64 }
-
-func (l *layout) markCard(addr native.Addr) {
-	*native.At[uint8](l.cards + addr>>native.CardShift) = 1
-	*native.At[uint8](l.dirtyRegions + addr>>native.RegionShift) = 1
+func (l *layout) ownerOf(addr native.Addr) *abi.Object {
+	return native.At[abi.Object](l.owners + addr>>native.RegionShift*wordBytes)
 }
 
-func (l *layout) cardOf(addr native.Addr) *uint8 {
-	return native.At[uint8](l.cards + addr>>native.CardShift)
+func (l *layout) targetOf(addr native.Addr) *native.Addr {
+	return native.At[native.Addr](l.targets + addr>>native.CardShift*wordBytes)
 }
 
-func (l *layout) startsOf(addr native.Addr) *uint64 {
-	return native.At[uint64](l.starts + addr>>native.CardShift*wordBytes)
-}
-
-func (l *layout) livenessOf(addr native.Addr) *cardLiveness {
-	return native.At[cardLiveness](l.liveness + addr>>native.CardShift*cardLivenessBytes)
-}
-
-func (l *layout) setStart(o abi.Object) { *l.startsOf(o) |= 1 << wordInCard(o) }
-
-// clearStarts forgets the objects from the start of a region up to end.
-func (l *layout) clearStarts(base, end native.Addr) {
-	clear(native.Slice[uint64](native.AddrOf(l.startsOf(base)), cardsIn(base, end)))
-}
-
-func cardsIn(base, end native.Addr) int { return int(end-base+cardBytes-1) / cardBytes }
-
-// lastStart returns the last recorded object at or before addr in its region, or 0.
-func (l *layout) lastStart(addr native.Addr) abi.Object {
-	card := addr &^ (cardBytes - 1)
-	starts := *l.startsOf(card) & (2<<wordInCard(addr) - 1)
-	for starts == 0 {
-		if card%regionBytes == 0 {
-			return 0
-		}
-		card -= cardBytes
-		starts = *l.startsOf(card)
+// lastObject returns the last recorded object that starts at or before addr and may reach it, or 0.
+func (l *layout) lastObject(addr native.Addr) abi.Object {
+	if o := l.starts.last(addr); o != 0 {
+		return o
 	}
-	return card.Add((bits.Len64(starts) - 1) * wordBytes)
+	return *l.ownerOf(addr)
 }
 
-// recorded yields the objects that are recorded as starting in the cards from start up to end.
-func (l *layout) recorded(start, end native.Addr) func(func(abi.Object) bool) {
-	return func(yield func(abi.Object) bool) {
-		for card := start; card < end; card += cardBytes {
-			for starts := *l.startsOf(card); starts != 0; starts &= starts - 1 {
-				if !yield(card.Add(bits.TrailingZeros64(starts) * wordBytes)) {
-					return
-				}
-			}
-		}
+// straddler returns the object that starts before lo and may have slots from there on, or 0.
+func (l *layout) straddler(lo native.Addr) abi.Object {
+	if lo%regionBytes == 0 {
+		return *l.ownerOf(lo)
 	}
+	return l.lastObject(lo - 1)
 }

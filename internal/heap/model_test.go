@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -94,6 +95,7 @@ func (m *model) allocate() {
 	thread := m.threads[m.rand.IntN(len(m.threads))]
 	o := m.heap.Alloc(thread, n.shape.table, n.length, flags)
 	if o == 0 {
+		m.heap.Backoff(thread)
 		m.collect(false)
 		o = m.heap.Alloc(thread, n.shape.table, n.length, flags|Force)
 	}
@@ -206,7 +208,13 @@ func (m *model) collect(exact bool) {
 	if !exact {
 		m.strays = [4]native.Addr{m.heap.start.Add(m.rand.IntN(16 << 20)), m.heap.start + m.heap.size - 1, poison, 8}
 	}
-	m.heap.Collect(m, exact)
+	kind := Young
+	if exact {
+		kind = Blocking
+	} else if m.rand.IntN(2) == 0 {
+		m.catchUp()
+	}
+	m.heap.Collect(m, kind, time.Now())
 
 	seen := map[*node]abi.Object{}
 	for _, r := range m.roots {
@@ -219,7 +227,7 @@ func (m *model) collect(exact bool) {
 		}
 		m.checkHandle(seen, h, alive, exact)
 	}
-	for o := m.heap.NextFinalizable(); o != 0; o = m.heap.NextFinalizable() {
+	for o := m.nextFinalizable(); o != 0; o = m.nextFinalizable() {
 		n := m.nodes[*header(o)]
 		if !slices.Contains(dying, n) || !n.finalizable {
 			m.Fatalf("object %d is wrongly finalized", n.id)
@@ -293,10 +301,10 @@ func (m *model) step() {
 }
 
 func TestAgainstModel(t *testing.T) {
-	for seed := range uint64(4) {
-		stress := seed%4 == 3
-		t.Run(fmt.Sprintf("seed=%d,stress=%t", seed, stress), func(t *testing.T) {
-			m := &model{fixture: newFixture(t, Config{Stress: stress, Verify: true}), rand: rand.New(rand.NewPCG(seed, 0))}
+	for seed := range uint64(6) {
+		stress, restless := seed%3 == 2, seed%2 == 1
+		t.Run(fmt.Sprintf("seed=%d,stress=%t,restless=%t", seed, stress, restless), func(t *testing.T) {
+			m := &model{fixture: newFixture(t, Config{Stress: stress, Restless: restless, Verify: true}), rand: rand.New(rand.NewPCG(seed, 0))}
 			m.threads = []*native.Thread{m.thread, new(native.Thread), nil}
 			m.heap.Attach(m.threads[1])
 			steps := 6000

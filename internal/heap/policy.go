@@ -1,79 +1,177 @@
 package heap
 
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/ilk/ilk/internal/native"
+)
+
 const (
 	minEdenBytes = 4 << 20
 	// Eden may grow to the size of the live data, within these bounds.
 	smallEdenBytes = 12 << 20
 	maxEdenBytes   = 32 << 20
-	// The old generation may always grow by this much between full collections: the
+	// pauseGoal is how long a young collection may take before eden shrinks.
+	pauseGoal = 12 * time.Millisecond
+	// restlessEdenBytes gives each of a restless heap's cycles several pauses.
+	restlessEdenBytes = 512 << 10
+
+	// The old generation may always grow by this much between its collections: the
 	// first figure while next to nothing is live, which makes them cheap.
 	leastOldGrowth, usualOldGrowth = 5 << 20, 10 << 20
-	// Under stress, a full collection follows this many young ones, and one more
+	// smallOldBytes takes no longer to compact than a young collection may take.
+	smallOldBytes = 16 << 20
+
+	// Under stress, a blocking collection follows this many young ones, and one more
 	// for each stressBytesPerYoung of old objects, which bounds its share of the time.
 	stressYoungRun      = 16
 	stressBytesPerYoung = 1 << 10
+
+	// leastBackoff is what a thread must owe a late cycle before it stops for that long.
+	leastBackoff = time.Millisecond
+	wholeShare   = 256
 )
 
 // policy decides when to collect, and how much.
 type policy struct {
 	edenBytes, edenBudget, edenCeiling int
-	oldBudget                          int
-	oldObjectBytes                     int // live at the last full collection, or old since
-	fullIsDue                          bool
-	youngRun                           int // collections since the last full one
-	allocatedAtCollection              int
-	postponedUntil                     int // no collection is due before so many bytes have ever been allocated
+	promotedShare                      int // of eden, in the last young collection, out of wholeShare
+
+	// grown is what has become old since marking last ended. The next should end by the time
+	// that reaches allowance, and so starts at trigger.
+	grown, allowance, trigger int
+	plainBytes                int // in large objects that have no references
+
+	oldIsDue, blockingIsDue bool
+	isLate                  atomic.Bool // the cycle is
+	refinement              refinement
+	youngRun                int // collections since the last blocking one
+	postponedUntil          int // no collection is due before so many bytes have ever been allocated
 }
 
-func newPolicy(maxBytes int) policy {
-	ceiling := min(maxEdenBytes, maxBytes/8)
-	return policy{edenBudget: min(minEdenBytes, ceiling), edenCeiling: ceiling, oldBudget: leastOldGrowth}
-}
-
-// oldBytes counts whole regions, so that fragmentation too brings a full collection nearer.
-func (h *Heap) oldBytes() int { return (h.usedRegions - len(h.young)) * regionBytes }
-
-func (h *Heap) needsFull() bool {
-	if h.config.Stress && h.youngRun >= stressYoungRun+h.oldObjectBytes/stressBytesPerYoung {
-		return true
+func newPolicy(config Config) policy {
+	ceiling := min(maxEdenBytes, config.MaxBytes/8)
+	if config.Restless {
+		ceiling = min(ceiling, restlessEdenBytes)
 	}
-	// Copying needs free regions; compaction does not.
-	return h.fullIsDue || h.oldBytes() > h.oldBudget ||
-		!h.hasRoomFor(len(h.young)+1) || h.freeRegions() < 2*len(h.young)+2
+	return policy{edenBudget: min(minEdenBytes, ceiling), edenCeiling: ceiling, allowance: leastOldGrowth, trigger: leastOldGrowth}
 }
 
-// resizeEden follows a young collection whose work came to copying so many small
-// objects. A small eden stays in the cache; a large one gives objects time to die.
-func (h *Heap) resizeEden(work int) {
-	ceiling := min(max(h.stats.LiveBytes, smallEdenBytes), h.edenCeiling)
-	switch {
-	case h.edenBytes < h.edenBudget/2: // collected on request, which says little
-	case work > h.edenBudget>>10:
-		h.edenBudget = min(h.edenBudget*2, ceiling)
-	case work < h.edenBudget>>14:
-		h.edenBudget = max(h.edenBudget-h.edenBudget/8, min(minEdenBytes, ceiling))
+// limit returns the most bytes that regions may take now. Its source learns what they do take.
+func (h *Heap) limit() int {
+	if h.config.Limit == nil {
+		return h.config.MaxBytes
 	}
+	return min(h.config.MaxBytes, h.config.Limit(h.committedRegions*regionBytes))
 }
 
-// resizeOld follows a full collection, before which the old objects took the given bytes.
-func (h *Heap) resizeOld(before int) {
-	growth := h.oldObjectBytes * 3 / 4
-	if h.oldObjectBytes > before*7/8 {
-		growth *= 2 // the program is building something, and collecting is no use yet
+func (h *Heap) hasRoomFor(regions int) bool { return h.usedRegions+regions <= h.limit()/regionBytes }
+
+// makeRoom is hasRoomFor, but gives back free regions that would be over the limit if others were taken.
+func (h *Heap) makeRoom(regions int) bool {
+	spare := h.limit()/regionBytes - h.usedRegions - regions
+	if spare >= 0 {
+		h.trim(spare, h.committedRegions)
 	}
-	growth = max(growth, min(leastOldGrowth+h.oldObjectBytes/2, usualOldGrowth))
-	h.oldBudget = h.oldBytes() + growth
-	h.fullIsDue, h.youngRun = false, 0
-	h.trim((growth + h.edenBudget) / regionBytes)
+	return spare >= 0
 }
 
-// AddPressure brings the next full collection nearer, on account of memory that
-// objects hold outside the heap. It reports whether one is now due.
-func (h *Heap) AddPressure(bytes int) bool {
+// canCopy reports whether a young collection is sure of space for the objects of so many regions.
+func (h *Heap) canCopy(regions int) bool {
+	return h.hasRoomFor(regions+1) && h.freeRegions() >= 2*(regions+maxWorkers)
+}
+
+func (h *Heap) isSmall() bool {
+	return h.oldBytes()-h.plainBytes+h.plainBytes/64 <= smallOldBytes && !h.config.Restless
+}
+
+// choose returns the kind of collection to make, given the least that is asked for.
+func (h *Heap) choose(least Kind) Kind {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.oldBudget -= min(bytes, h.oldBudget)
-	return h.oldBytes() >= h.oldBudget
+	h.youngRun++
+	due := least == Concurrent || h.cycle.phase.allowsAnother() && (h.oldIsDue || h.grown > h.trigger) ||
+		h.cycle.phase == resting && (h.idle.looking || h.config.Restless)
+	stressed := h.config.Stress && !h.config.Restless
+	switch {
+	case least == Blocking || h.blockingIsDue || !h.canCopy(len(h.young)): // compaction needs no free regions
+	case stressed && h.youngRun > stressYoungRun+h.oldBytes()/stressBytesPerYoung:
+	case !due:
+		return Young
+	case !stressed && !h.config.NotConcurrent && !(h.isSmall() && h.cycle.phase.allowsAnother()):
+		return Concurrent
+	}
+	return Blocking
+}
+
+// resizeEden follows a young collection whose work came to copying so many small objects. A small
+// eden stays in the cache, and is quickly collected; a large one gives objects time to die.
+func (h *Heap) resizeEden(work, promoted int, took time.Duration) {
+	if h.edenBytes < h.edenBudget/2 { // collected on request, which says little
+		return
+	}
+	h.promotedShare = min(max(promoted, 0)*wholeShare/h.edenBytes, wholeShare)
+	floor, ceiling := min(minEdenBytes, h.edenCeiling), min(max(h.objectBytes(), smallEdenBytes), h.edenCeiling, h.limit()/8)
+	switch {
+	case took > pauseGoal && !h.isSmall():
+		h.edenBudget = h.edenBudget * 3 / 4
+	case work > h.edenBudget>>10 && (took < pauseGoal/2 || h.isSmall()):
+		h.edenBudget *= 2
+	case work < h.edenBudget>>14:
+		h.edenBudget -= h.edenBudget / 8
+	}
+	h.edenBudget = max(min(h.edenBudget, ceiling), min(floor, ceiling), regionBytes/2)
+}
+
+// resizeOld follows the marking of so many old bytes, out of all that there were, some of which had been added meanwhile.
+func (h *Heap) resizeOld(marked, before, added int) {
+	live := max(marked-added, 0)
+	growth := live * 3 / 4
+	if marked > before*7/8 {
+		growth *= 2 // the program is building something, and collecting is no use yet
+	}
+	if tenths := h.config.Conserve; tenths > 0 {
+		growth = min(growth, live*(10-tenths)/tenths)
+	}
+	growth = max(growth, min(leastOldGrowth+live/2, usualOldGrowth))
+	h.allowance = max(min(growth, (h.limit()-marked-2*h.edenBudget)/2), regionBytes)
+	h.trigger = max(h.allowance-added, h.allowance/2)
+	h.grown, h.oldIsDue, h.blockingIsDue = 0, false, false
+}
+
+// charge makes a thread that adds old objects wait, the longer the later the cycle is.
+func (h *Heap) charge(m *mutator, oldBytes int) {
+	over := h.grown - h.allowance
+	if over <= 0 || m == nil || h.cycle.phase.allowsAnother() {
+		return
+	}
+	// Marking takes about a nanosecond for each live byte.
+	const steepness = 8
+	h.isLate.Store(true)
+	m.owed += time.Duration(float64(oldBytes) * steepness * float64(over) / float64(h.allowance))
+}
+
+// Backoff returns what t, which is the calling thread, must wait for before it allocates
+// again, so that the collector keeps up. That is usually nil. Collections may go on meanwhile.
+func (h *Heap) Backoff(t *native.Thread) (wait func(done <-chan struct{})) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	m := h.mutators[t]
+	if m == nil || m.owed < leastBackoff {
+		return nil
+	}
+	owed, swept := m.owed, h.cycle.swept
+	if m.owed = 0; swept == nil {
+		owed = 0
+	}
+	return func(done <-chan struct{}) {
+		select {
+		case <-time.After(owed):
+		case <-swept:
+		case <-done:
+		}
+	}
 }
 
 // Postpone lets so many bytes be allocated before the next collection is due, if
@@ -81,10 +179,10 @@ func (h *Heap) AddPressure(bytes int) bool {
 func (h *Heap) Postpone(bytes int) (collections int, fits bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	// An object just over half a region long takes a whole one.
+	// An object of a third of a region may leave nearly as much unused.
 	fits = bytes <= h.config.MaxBytes && h.hasRoomFor(2*bytes/regionBytes+len(h.mutators))
 	if h.postponedUntil = 0; fits && bytes > 0 {
-		h.postponedUntil = h.stats.AllocatedBytes + bytes + len(h.mutators)*maxStepBytes
+		h.postponedUntil = h.allocated + bytes + len(h.mutators)*maxStepBytes
 	}
-	return h.stats.Collections, fits
+	return h.totals.Collections, fits
 }

@@ -5,89 +5,93 @@ import (
 	"github.com/ilk/ilk/internal/native"
 )
 
-// Tracing works from a stack of the slots that refer to condemned objects. It
-// lies in the heap's work space and cannot overflow; top is its first free word.
+// Tracing works from a stack of slots. The functions here push those whose
+// objects are in regions with any of the given traits.
 
-// everywhere, as the end of a range, leaves no slot out.
-const everywhere = ^native.Addr(0)
-
-// pushRoot starts a stack with a slot that holds o.
-func (l *layout) pushRoot(o abi.Object) (top native.Addr) {
-	l.rootSlot.Store(o)
-	l.workSpace.Store(l.rootSlot)
-	return l.workSpace + wordBytes
-}
+// everywhere is a range that leaves no slot out.
+var everywhere = cursor{0, ^native.Addr(0)}
 
 // hasSimpleRefs reports whether RefBits alone describes a type's objects.
 func hasSimpleRefs(table *abi.MethodTable) bool {
 	return table.Flags&abi.FlagHasComponentSize == 0 && table.RefWords <= 64
 }
 
+// sizeWith is abi.SizeOf for an object whose first word may have been overwritten.
+func sizeWith(o abi.Object, table *abi.MethodTable) int {
+	if table.Flags&abi.FlagHasComponentSize == 0 {
+		return int(table.BaseSize)
+	}
+	return table.SizeFor(abi.Length(o))
+}
+
 // pushWords pushes those of the count words at base that refs selects. The first
 // is pushed last, so that objects are copied in the order of the fields that lead
 // to them. Shifting beats searching for bits, which some processors do slowly.
-func pushWords(top, base native.Addr, refs uint64, count uint32) native.Addr {
+func pushWords(stack []native.Addr, traits uint8, base native.Addr, refs uint64, count uint32) []native.Addr {
 	slot := base + native.Addr(count)*wordBytes
 	for refs <<= -count % 64; refs != 0; refs <<= 1 {
-		if slot -= wordBytes; int64(refs) < 0 && isCondemned(slot.Load()) {
-			top.Store(slot)
-			top += wordBytes
+		if slot -= wordBytes; int64(refs) < 0 && hasTrait(slot.Load(), traits) {
+			stack = append(stack, slot)
 		}
 	}
-	return top
+	return stack
 }
 
-// pushSlots pushes the slots of o that lie from lo up to hi.
-func pushSlots(top native.Addr, o abi.Object, table *abi.MethodTable, lo, hi native.Addr) native.Addr {
+// pushSlots pushes the slots of o that lie within a range.
+func pushSlots(stack []native.Addr, traits uint8, o abi.Object, table *abi.MethodTable, within cursor) []native.Addr {
 	if table.Flags&abi.FlagHasRefs == 0 {
-		return top
+		return stack
 	}
 	if table.Flags&abi.FlagHasComponentSize == 0 {
-		return pushValue(top, o, table, lo, hi)
+		return pushValue(stack, traits, o, table, within)
 	}
 	stride := native.Addr(table.ComponentSize())
 	first := o.Add(int(table.BaseSize) - abi.HeaderBytes)
-	lo, hi = max(lo, first), min(hi, first+stride*native.Addr(abi.Length(o)))
+	lo, hi := max(within.next, first), min(within.limit, first+stride*native.Addr(abi.Length(o)))
 	if stride == wordBytes {
 		for slot := hi - wordBytes; slot >= lo; slot -= wordBytes {
-			if isCondemned(slot.Load()) {
-				top.Store(slot)
-				top += wordBytes
+			if hasTrait(slot.Load(), traits) {
+				stack = append(stack, slot)
 			}
 		}
-		return top
+		return stack
 	}
 	for element := lo - (lo-first)%stride; element < hi; element += stride {
-		if element >= lo && element+stride <= hi && table.RefWords <= 64 {
-			top = pushWords(top, element, table.RefBits, table.RefWords)
-		} else {
-			top = pushValue(top, element, table, lo, hi)
+		switch {
+		case element < lo || element+stride > hi || table.RefWords > 64:
+			stack = pushValue(stack, traits, element, table, cursor{lo, hi})
+		case table.RefBits&(table.RefBits-1) != 0:
+			stack = pushWords(stack, traits, element, table.RefBits, table.RefWords)
+		default: // one reference, as in the entries of most dictionaries
+			if slot := element + native.Addr(table.RefWords-1)*wordBytes; hasTrait(slot.Load(), traits) {
+				stack = append(stack, slot)
+			}
 		}
 	}
-	return top
+	return stack
 }
 
 // pushValue is pushSlots for the fields of one object or element.
-func pushValue(top, base native.Addr, table *abi.MethodTable, lo, hi native.Addr) native.Addr {
+func pushValue(stack []native.Addr, traits uint8, base native.Addr, table *abi.MethodTable, within cursor) []native.Addr {
 	if table.RefWords <= 64 {
-		return pushWords(top, base, clip(table.RefBits, base, lo, hi), table.RefWords)
+		return pushWords(stack, traits, base, clip(table.RefBits, base, within.next, within.limit), table.RefWords)
 	}
 	for _, refs := range native.Slice[uint64](table.RefMap, int(table.RefWords+63)/64) {
-		top = pushWords(top, base, clip(refs, base, lo, hi), 64)
+		stack = pushWords(stack, traits, base, clip(refs, base, within.next, within.limit), 64)
 		base += 64 * wordBytes
 	}
-	return top
+	return stack
 }
 
-// clip drops the bits of the words at base that are not from lo up to hi.
-func clip(refs uint64, base, lo, hi native.Addr) uint64 {
-	if hi <= base {
-		return 0
+// pushRange pushes the slots of all the recorded objects that lie within a part of one region.
+func (l *layout) pushRange(stack []native.Addr, traits uint8, within cursor) []native.Addr {
+	if o := l.straddler(within.next); o != 0 {
+		stack = pushSlots(stack, traits, o, abi.TableOf(o), within)
 	}
-	if lo > base {
-		refs &^= 1<<((lo-base)/wordBytes) - 1
+	for o := range l.starts.all(within.next, within.limit) {
+		stack = pushSlots(stack, traits, o, abi.TableOf(o), within)
 	}
-	return refs & (1<<((hi-base)/wordBytes) - 1)
+	return stack
 }
 
 // moveObject copies an object and its header to a lower or a separate address.

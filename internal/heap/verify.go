@@ -2,6 +2,7 @@ package heap
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -13,79 +14,86 @@ func (h *Heap) verify(when string) {
 	if !h.config.Verify {
 		return
 	}
+	if err := h.verifyAll(); err != nil {
+		panic(fmt.Errorf("corrupt heap %s collection %d: %w", when, h.totals.Collections+1, err))
+	}
+}
+
+func (h *Heap) verifyAll() error {
+	for i := range h.regions {
+		h.recordEden(&h.regions[i], 0, everywhere.limit)
+	}
 	for i := range h.regions {
 		if err := h.verifyRegion(h.regionStart(i)); err != nil {
-			panic(fmt.Errorf("corrupt heap %s collection %d: %w", when, h.stats.Collections+1, err))
+			return err
 		}
 	}
 	for slot := h.handleSpace; slot < h.handles.end; slot += wordBytes {
 		if problem := h.slotProblem(slot); problem != "" {
-			panic(fmt.Errorf("corrupt heap %s collection %d: handle %#x has the reference %#x, which %s",
-				when, h.stats.Collections+1, slot, slot.Load(), problem))
+			return fmt.Errorf("handle %#x has the reference %#x, which %s", slot, slot.Load(), problem)
 		}
 	}
+	return nil
 }
 
 func (h *Heap) verifyRegion(base native.Addr) error {
 	r := h.regionOf(base)
-	if got := *generationOf(base); got != r.kind.generation() {
-		return fmt.Errorf("region %#x of kind %d is in generation %d", base, r.kind, got)
+	if got := *traitsOf(base) &^ native.Leaving; got != r.space.traits() {
+		return fmt.Errorf("region %#x of space %d has the traits %#x", base, r.space, got)
 	}
-	if r.kind == hugeRegion && regionBase(r.owner) == base {
-		return h.verifyObject(r.owner)
+	free := base + abi.HeaderBytes
+	if owner := *h.ownerOf(base); owner != 0 {
+		free = owner.Add(abi.SizeOf(owner))
 	}
-	if r.kind == edenRegion {
-		h.recordEden(r, r.top)
-	}
-	free := base
-	for o := range h.recorded(base, base+regionBytes) {
+	for o := range h.starts.all(base, base+regionBytes) {
 		end := o.Add(abi.SizeOf(o))
-		if o < free || end > r.top || r.kind == freeRegion {
+		if o < free || end > r.top && !r.space.isFixed() || r.space == freeSpace {
 			return fmt.Errorf("object %#x to %#x is outside the space from %#x to %#x", o, end, free, r.top)
 		}
-		if err := h.verifyObject(o); err != nil {
-			return err
+		if free = end; h.cycle.phase == forgetting && h.isUnswept(base) && !h.marks.has(o) {
+			continue
 		}
-		free = end
+		for slot := range plainSlots(o) {
+			if problem := h.slotProblem(slot); problem != "" {
+				return fmt.Errorf("object %#x of type %d has at offset %d the reference %#x, which %s",
+					o, abi.TableOf(o).ID, slot-o, slot.Load(), problem)
+			}
+		}
 	}
 	return nil
 }
 
-// verifyObject reads the layout in the plainest way, as a check on pushSlots.
-func (h *Heap) verifyObject(o abi.Object) error {
-	table := abi.TableOf(o)
-	if table.Flags&abi.FlagHasRefs == 0 {
-		return nil
-	}
-	value, count := o, 1
-	if table.Flags&abi.FlagHasComponentSize != 0 {
-		value, count = abi.Elements(o), abi.Length(o)
-	}
-	refs := []uint64{table.RefBits}
-	if table.RefWords > 64 {
-		refs = native.Slice[uint64](table.RefMap, int(table.RefWords+63)/64)
-	}
-	for range count {
-		for i := range int(table.RefWords) {
-			if refs[i/64]>>(i%64)&1 == 0 {
-				continue
-			}
-			slot := value.Add(i * wordBytes)
-			if problem := h.slotProblem(slot); problem != "" {
-				return fmt.Errorf("object %#x of type %d has at offset %d the reference %#x, which %s",
-					o, table.ID, slot-o, slot.Load(), problem)
-			}
+// plainSlots reads an object's layout in the plainest way, as a check on pushSlots.
+func plainSlots(o abi.Object) iter.Seq[native.Addr] {
+	return func(yield func(native.Addr) bool) {
+		table := abi.TableOf(o)
+		if table.Flags&abi.FlagHasRefs == 0 {
+			return
 		}
-		value = value.Add(table.ComponentSize())
+		value, count := o, 1
+		if table.Flags&abi.FlagHasComponentSize != 0 {
+			value, count = abi.Elements(o), abi.Length(o)
+		}
+		refs := []uint64{table.RefBits}
+		if table.RefWords > 64 {
+			refs = native.Slice[uint64](table.RefMap, int(table.RefWords+63)/64)
+		}
+		for range count {
+			for i := range int(table.RefWords) {
+				if refs[i/64]>>(i%64)&1 != 0 && !yield(value.Add(i*wordBytes)) {
+					return
+				}
+			}
+			value = value.Add(table.ComponentSize())
+		}
 	}
-	return nil
 }
 
 func (h *Heap) slotProblem(slot native.Addr) string {
 	switch o := slot.Load(); {
 	case !h.isReference(o):
 		return "is not an object"
-	case h.isOld(slot) && *generationOf(o) == native.Young && *h.cardOf(slot) == 0:
+	case hasTrait(slot, native.Carded) && hasTrait(o, native.Young) && *h.youngCards.cardOf(slot) == 0:
 		return "is young and missed the write barrier"
 	}
 	return ""
@@ -95,11 +103,23 @@ func (h *Heap) isReference(o abi.Object) bool {
 	if !h.Contains(o) {
 		return o>>addressBits == 0 && o%abi.ObjectAlign == 0
 	}
-	return h.objectAt(o) == o
+	return o%abi.ObjectAlign == 0 && h.starts.has(o)
 }
 
 func (h *Heap) verifyRoot(o abi.Object) {
 	if !h.isReference(o) {
-		panic(fmt.Errorf("corrupt root in collection %d: %#x is not an object", h.stats.Collections+1, o))
+		panic(fmt.Errorf("corrupt root in collection %d: %#x is not an object", h.totals.Collections+1, o))
+	}
+}
+
+// verifyWatched checks statics that a young collection passes over.
+func (h *Heap) verifyWatched(slots []native.Addr) {
+	if !h.config.Verify && !h.config.Restless {
+		return
+	}
+	for _, slot := range slots {
+		if isCondemned(slot.Load()) {
+			panic(fmt.Errorf("corrupt root in collection %d: the static %#x missed the write barrier", h.totals.Collections+1, slot))
+		}
 	}
 }

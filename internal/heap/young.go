@@ -1,31 +1,39 @@
 package heap
 
 import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
 )
 
 const (
-	// forwarded tags an object's new address, stored over its method table.
-	forwarded = 1
-	// maxPinnedAge is how many collections a pinned region stays young for. Most
-	// pins are brief, and then the next collection frees the region.
+	// maxPinnedAge is how many collections a region that pins crowd stays young for.
+	// Most pins are brief, and then the next collection frees the region.
 	maxPinnedAge = 2
 	// Copying or scanning this many bytes takes about as long as tracing one object.
 	bytesPerWork = 256
+	// rootsPerJob also serves for slots, and for runs of cards.
+	rootsPerJob = 256
 )
 
-// A copier is a young collection. It copies depth first, which keeps an object
-// near the ones it refers to.
-type copier struct {
+// A scavenge is a young collection.
+type scavenge struct {
 	*Heap
-	to      [2]cursor // by the low bit of the source's entry in the table of generations
-	pinned  []pinnedObject
-	objects int // copied
-	bytes   int // copied, or scanned in dirty cards
+	crew       crew[copier]
+	shared     bool // helpers have been at work
+	recruited  bool // in this shift
+	workBefore int  // the leader's, when the shift began
+	spaceLock  sync.Mutex
 	// survivorRoom is how many more regions may stay young. Beyond that so much
 	// is surviving that it had better be promoted than copied twice.
-	survivorRoom int
+	survivorRoom atomic.Int32
+
+	pinned   []pinnedObject
+	dirty    []cursor
+	promoted []cursor // the runs of objects that are new among the old
 }
 
 // A pinnedObject is forwarded to itself for the length of the collection.
@@ -34,205 +42,184 @@ type pinnedObject struct {
 	table  *abi.MethodTable
 }
 
-func (h *Heap) collectYoung(roots Roots) {
-	from := h.young
-	h.young = make([]native.Addr, 0, len(from))
-	for _, base := range from {
-		*generationOf(base) = condemned
-		if h.regionOf(base).kind == edenRegion {
-			*generationOf(base) = condemnedFresh
-		}
+// collectYoung also empties some old regions, if it is given any. It returns the runs of objects that it has made or left old.
+func (h *Heap) collectYoung(roots Roots, leaving []*candidate) (promoted []cursor, work int) {
+	s := &h.scavenge
+	if s.Heap == nil {
+		s.Heap, s.crew.workers = h, []*copier{{scavenge: s}}
 	}
-	h.gatherRoots(roots, false)
+	s.shared, s.pinned, s.promoted = false, s.pinned[:0], nil
+	s.survivorRoom.Store(int32(max(h.edenBudget/4/regionBytes, 1)))
+	from := s.condemn(leaving)
+	h.gatherRoots(roots, youngRoots)
 
-	c := &copier{Heap: h, survivorRoom: max(h.edenBudget/4/regionBytes, 1)}
-	c.to[condemned&1] = h.promotion
-	dirty := c.takeDirtyCards(h.start, len(h.regions))
-	c.pin(h.visitor.pins)
-	c.scanCards(dirty)
-	h.traceRoots(c, false)
-	h.updateRoots(c, false)
-	h.promotion = c.to[condemned&1]
-	for _, to := range c.to {
-		c.account(to)
+	s.pin(h.visitor.pins)
+	s.dirty = slices.DeleteFunc(h.youngCards.take(s.dirty[:0], h.start, h.usedEnd()), func(run cursor) bool { return isCondemned(run.next) })
+	addChunks(&s.crew, s.dirty, rootsPerJob, (*copier).scanCards)
+	for _, c := range leaving {
+		addChunks(&s.crew, c.takeIncoming(), rootsPerJob, (*copier).trace)
 	}
-	c.sweep(from)
+	h.traceRoots(s)
+	h.updateRoots(s)
 
-	h.stats.LiveBytes = h.oldObjectBytes + c.youngBytes()
-	h.youngRun++
-	h.resizeEden(c.objects + c.bytes/bytesPerWork + h.visitor.seen)
+	work = s.account()
+	s.sweep(from)
+	h.visitor.watchStatics()
+	return s.promoted, work + h.visitor.seen
 }
 
-func (c *copier) pin(objects []abi.Object) {
+func (s *scavenge) condemn(leaving []*candidate) (from []native.Addr) {
+	from, s.young = s.young, make([]native.Addr, 0, len(s.young))
+	for _, base := range from {
+		*traitsOf(base) = condemned
+		if s.regionOf(base).space == EdenSpace {
+			*traitsOf(base) = condemned | fresh
+		}
+	}
+	s.bytesIn[EdenSpace], s.bytesIn[SurvivorSpace] = 0, 0
+	for _, c := range leaving {
+		from, *traitsOf(c.base) = append(from, c.base), condemned
+		s.bytesIn[OldSpace] -= s.regionOf(c.base).live
+		s.grown -= s.regionOf(c.base).live
+	}
+	return from
+}
+
+func (s *scavenge) pin(objects []abi.Object) {
 	for _, o := range objects {
-		if !c.survives(o) {
-			c.pinned = append(c.pinned, pinnedObject{o, abi.TableOf(o)})
+		if s.isDead(o) {
+			s.pinned = append(s.pinned, pinnedObject{o, abi.TableOf(o)})
 			o.Store(o | forwarded)
 		}
 	}
-	for _, p := range c.pinned {
-		c.drain(pushSlots(c.workSpace, p.object, p.table, 0, everywhere))
+	addChunks(&s.crew, s.pinned, rootsPerJob, func(c *copier, pinned []pinnedObject) {
+		for _, p := range pinned {
+			c.drain(pushSlots(c.stack, condemned, p.object, p.table, everywhere))
+		}
+	})
+}
+
+func (s *scavenge) isDead(o abi.Object) bool { return isCondemned(o) && o.Load()&forwarded == 0 }
+
+func (s *scavenge) destination(o abi.Object) abi.Object { return o.Load() - forwarded }
+
+func (s *scavenge) keep(objects ...abi.Object) {
+	addChunks(&s.crew, objects, rootsPerJob, (*copier).keep)
+	s.recruited, s.workBefore = false, s.crew.workers[0].work()
+	s.crew.run()
+}
+
+func (s *scavenge) recruit() {
+	if s.recruited = true; usableWorkers() > 1 {
+		s.shared = true
+		s.crew.recruit(usableWorkers(), func() *copier { return &copier{scavenge: s} })
 	}
 }
 
-func (c *copier) survives(o abi.Object) bool { return o.Load()&forwarded != 0 }
-
-func (c *copier) destination(o abi.Object) abi.Object { return o.Load() - forwarded }
-
-func (c *copier) keep(o abi.Object) {
-	if !c.survives(o) {
-		c.drain(c.pushRoot(o))
+// workToShare returns how many objects a worker traces alone.
+func (h *Heap) workToShare() int {
+	if h.config.Restless {
+		return 1
 	}
+	return 16 << 10
 }
 
-// drain copies all that the stacked slots reach, and updates the slots.
-func (c *copier) drain(top native.Addr) {
-	for top != c.workSpace {
-		top -= wordBytes
-		slot := top.Load()
-		o := slot.Load()
-		word := o.Load()
-		moved := word - forwarded
-		if word&forwarded == 0 {
-			table := native.At[abi.MethodTable](word)
-			size, to := native.Addr(table.BaseSize), &c.to[*generationOf(o)&1]
-			moved = to.next
-			if size <= shortObjectBytes && hasSimpleRefs(table) &&
-				moved+shortObjectBytes <= to.limit && o%regionBytes <= regionBytes-shortObjectBytes {
-				to.next += size
-				dst, src := native.At[shortObject](moved-abi.HeaderBytes), native.At[shortObject](o-abi.HeaderBytes)
-				dst[0] = src[0]
-				dst[1] = src[1]
-				dst[2] = src[2]
-				dst[3] = src[3]
-				// This is pushWords, which the compiler will not inline.
-				field := moved + native.Addr(table.RefWords)*wordBytes
-				for refs := table.RefBits << (-table.RefWords % 64); refs != 0; refs <<= 1 {
-					if field -= wordBytes; int64(refs) < 0 && isCondemned(field.Load()) {
-						top.Store(field)
-						top += wordBytes
-					}
-				}
-			} else {
-				moved = c.copyAny(o, to)
-				top = pushSlots(top, moved, table, 0, everywhere)
+// account adds the copies to their regions, and returns the work that they took.
+func (s *scavenge) account() (work int) {
+	for _, c := range s.crew.workers {
+		c.endRun(0)
+		c.endRun(1)
+	}
+	if s.shared {
+		inParallel(s.crew.workers, (*copier).recordCopies)
+	}
+	for _, c := range s.crew.workers {
+		bytes := 0
+		for _, run := range c.filled {
+			r := s.regionOf(run.next)
+			r.top = max(r.top, run.limit)
+			s.bytesIn[r.space] += run.bytes()
+			bytes += run.bytes()
+			if r.space == OldSpace {
+				s.notePromoted(r, run)
 			}
-			o.Store(moved | forwarded)
-			c.setStart(moved)
-			c.objects++
 		}
-		slot.Store(moved)
-		if *generationOf(moved) != native.Old && *generationOf(slot) == native.Old {
-			c.markCard(slot)
-		}
+		work += c.work() + bytes/bytesPerWork
+		s.oldGaps.absorb(&c.gaps)
+		c.filled, c.objects, c.scanned = c.filled[:0], 0, 0
 	}
+	return work
 }
 
-func (c *copier) copyAny(o abi.Object, to *cursor) abi.Object {
-	size := abi.SizeOf(o)
-	if !to.fits(size) {
-		c.refill(to)
+func (s *scavenge) notePromoted(r *region, run cursor) {
+	r.live += run.bytes()
+	s.grown += run.bytes()
+	if s.cycle.phase != resting {
+		s.promoted = append(s.promoted, run)
 	}
-	moved := to.next
-	to.next = moved.Add(size)
-	moveObject(moved, o, size)
-	return moved
-}
-
-// Short objects are all copied as if they had the same size, which saves a
-// branch on it. The excess lands in free space.
-const shortObjectBytes = 64
-
-type shortObject [shortObjectBytes / 16][16]byte
-
-// refill points to at a new region. needsFull has made sure that there is one.
-func (c *copier) refill(to *cursor) {
-	c.account(*to)
-	if to == &c.to[condemned&1] || c.survivorRoom == 0 {
-		*to = wholeRegion(c.takeRegions(1, oldRegion))
-		return
-	}
-	c.survivorRoom--
-	base := c.takeRegions(1, survivorRegion)
-	c.young = append(c.young, base)
-	*to = wholeRegion(base)
-}
-
-// account brings the top of a cursor's region up to date.
-func (c *copier) account(to cursor) {
-	if to.next == 0 {
-		return
-	}
-	r := c.regionOf(to.limit - 1)
-	added := int(to.next - max(r.top, to.limit-regionBytes+abi.HeaderBytes))
-	r.top = to.next
-	c.bytes += added
-	if r.kind == oldRegion {
-		c.oldObjectBytes += added
-	}
-}
-
-// scanCards traces from the old slots that may refer to young objects.
-func (c *copier) scanCards(runs []cursor) {
-	for _, run := range runs {
-		c.scanRange(c.regionOf(run.next).owner, run.next, run.limit)
-	}
-}
-
-// scanRange traces from a run of cards, which are part of o if that is huge.
-func (c *copier) scanRange(o abi.Object, lo, hi native.Addr) {
-	c.bytes += int(hi - lo)
-	top := c.workSpace
-	if o == 0 && lo%regionBytes != 0 {
-		o = c.lastStart(lo - 1)
-	}
-	if o != 0 {
-		top = pushSlots(top, o, abi.TableOf(o), lo, hi)
-	}
-	for o := range c.recorded(lo, hi) {
-		top = pushSlots(top, o, abi.TableOf(o), lo, hi)
-	}
-	c.drain(top)
 }
 
 // sweep frees the condemned regions. One with pins is left with only those objects.
-func (c *copier) sweep(from []native.Addr) {
+func (s *scavenge) sweep(from []native.Addr) {
+	kept := from[:0]
 	for _, base := range from {
-		r := c.regionOf(base)
-		if !r.pinned {
-			c.releaseRegion(base)
+		if !s.regionOf(base).pinned {
+			s.releaseRegion(base)
 			continue
 		}
-		c.forgetObjects(base)
-		r.pinned = false
-		if r.age++; r.age > maxPinnedAge {
-			c.setKind(base, oldRegion)
-		} else {
-			c.setKind(base, survivorRegion)
-			c.young = append(c.young, base)
-		}
+		s.forgetObjects(base)
+		kept = append(kept, base)
 	}
-	for _, p := range c.pinned {
+	for _, p := range s.pinned {
 		p.object.Store(native.AddrOf(p.table))
-		c.setStart(p.object)
-		if c.isOld(p.object) {
-			size := abi.SizeOf(p.object)
-			c.oldObjectBytes += size
-			c.WroteRange(p.object, size)
-		}
+		s.starts.set(p.object)
+	}
+	for _, base := range kept {
+		s.reuseAroundPins(base)
 	}
 }
 
-func (c *copier) youngBytes() (total int) {
-	for _, base := range c.young {
-		if r := c.regionOf(base); r.age == 0 {
-			total += int(r.top - base - abi.HeaderBytes)
+// reuseAroundPins gives the rest of a region back to eden, which goes on until pins
+// crowd it. Then it becomes old, so that young collections need not see them all.
+func (s *scavenge) reuseAroundPins(base native.Addr) {
+	var gaps []cursor
+	pinned, usable, free := 0, 0, wholeRegion(base)
+	addGap := func(gap cursor) {
+		if gaps = append(gaps, gap); gap.fits(minEdenGapBytes) {
+			usable += gap.bytes()
 		}
 	}
-	for _, p := range c.pinned {
-		if !c.isOld(p.object) {
-			total += abi.SizeOf(p.object)
+	for o := range s.starts.all(base, free.limit) {
+		addGap(cursor{free.next, o})
+		free.next = o.Add(abi.SizeOf(o))
+		pinned += abi.SizeOf(o)
+	}
+	addGap(free)
+
+	r := s.regionOf(base)
+	r.pinned, r.stale, r.recorded, r.age = false, true, true, min(r.age+1, maxPinnedAge+1)
+	space, list, least := EdenSpace, &s.eden.gaps, minEdenGapBytes
+	if r.space == OldSpace || r.age > maxPinnedAge && usable < regionBytes/2 {
+		space, list, least = OldSpace, &s.oldGaps, minOldGapBytes
+	}
+	s.setSpace(base, space)
+	s.bytesIn[space] += pinned
+	for _, gap := range gaps {
+		if list.add(gap, least); s.poisons() {
+			poisonGap(cursor{gap.next, min(gap.limit, r.top)})
 		}
 	}
-	return total
+	if space == EdenSpace {
+		s.young = append(s.young, base)
+		return
+	}
+	// Nothing may ever be promoted into the gaps, so they too count as growth.
+	s.grown += regionBytes - pinned
+	r.live, r.heldUntil = 0, s.epoch+pinnedEpochs
+	for o := range s.starts.all(base, free.limit) {
+		s.notePromoted(r, cursor{o, o.Add(abi.SizeOf(o))})
+		if abi.TableOf(o).Flags&abi.FlagHasRefs != 0 {
+			s.youngCards.markRange(o, o.Add(abi.SizeOf(o)))
+		}
+	}
 }

@@ -36,9 +36,10 @@ var tiers = map[string]vm.JITConfig{
 	"deopt":      {DeoptStress: true},
 }
 
-// config returns the settings of a mode of ilk's: a tier's name, with "gc-" before it for --gc-stress.
+// config returns the settings of a mode of ilk's: a tier's name, with "gc-" before it for --gc-stress, or "cycle-" for --gc-cycle.
 func (m Mode) config() (jit vm.JITConfig, gc heap.Config, ok bool) {
 	tier, stress := strings.CutPrefix(m.Name, "gc-")
+	tier, gc.Restless = strings.CutPrefix(tier, "cycle-")
 	jit, ok = tiers[tier]
 	jit.Verify, gc.Verify, gc.Stress = m.Verify, m.Verify, stress
 	// The reference seldom collects, and so does not share the collector's faults.
@@ -54,8 +55,8 @@ func (m Mode) brief() bool {
 	return jit.DeoptStress || gc.Stress && jit.Haste == 0
 }
 
-// DefaultModes runs every program in each tier, under --deopt-stress and under --gc-stress. It needs only ilk.
-const DefaultModes = "opt,tiered,gc-deopt | opt,tiered,deopt,gc-opt | opt,tiered,gc-deopt | opt,tiered,deopt,gc-baseline"
+// DefaultModes runs every program in each tier, under --deopt-stress and under --gc-stress, and half of them under --gc-cycle. It needs only ilk.
+const DefaultModes = "cycle-opt,tiered,gc-deopt | opt,tiered,deopt,gc-opt | opt,cycle-tiered,gc-deopt | opt,tiered,deopt,gc-baseline"
 
 // A Plan says in which modes each program runs.
 type Plan struct {
@@ -71,7 +72,7 @@ func ParsePlan(text string) (p Plan, err error) {
 		for name := range strings.SplitSeq(list, ",") {
 			name = strings.TrimSpace(name)
 			if _, _, ok := (Mode{Name: name}).config(); !ok && name != dotnetMode {
-				return p, fmt.Errorf("no mode is named %q; there are dotnet, and baseline, opt, tiered and deopt with or without gc- in front", name)
+				return p, fmt.Errorf("no mode is named %q; there are dotnet, and baseline, opt, tiered and deopt with or without gc- or cycle- in front", name)
 			}
 			names = append(names, name)
 		}

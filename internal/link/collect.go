@@ -1,7 +1,6 @@
 package link
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/ilk/ilk/internal/native"
@@ -9,20 +8,21 @@ import (
 
 // trace is what a full collection knows of the units so far.
 type trace struct {
-	traces  int
-	tracing bool
-	waiting []*Unit // reached, with roots that nobody has seen yet
+	traces             int
+	tracing, concluded bool
+	waiting            []*Unit // reached, with roots that nobody has seen yet
 }
 
 // Collect runs a collection, with the world stopped. Only within collect may
-// the methods in this file be called, and no others. Units that a trace has not reached then die.
+// the methods in this file be called, and no others. Units that a complete trace has not reached then die.
 func (s *Set) Collect(collect func()) {
 	var died []*Unit
 	s.locked(func() {
 		collect()
-		if s.tracing {
+		if s.concluded {
 			died = s.endTrace()
 		}
+		s.trace = trace{traces: s.traces}
 	})
 	for _, u := range died {
 		for _, f := range u.onDeath {
@@ -37,14 +37,14 @@ func (s *Set) locked(f func()) {
 	f()
 }
 
-// Slabs returns more roots of the permanent unit, which lie side by side.
-func (s *Set) Slabs() [][]native.Addr { return s.slabs }
+// LastingRoots returns the roots of the permanent unit, by region.
+func (s *Set) LastingRoots() [][]native.Addr { return s.lastingRoots.byRegion }
 
-// Roots returns the slots that hold u's references.
+// Roots returns the slots that hold the references of a collectible unit.
 func (u *Unit) Roots() []native.Addr { return u.roots }
 
-// LiveRoots returns the roots of all collectible units, for a collection that does not trace them.
-func (s *Set) LiveRoots() []native.Addr { return s.liveRoots }
+// LiveRoots returns the roots of all collectible units, by region, for a collection that does not trace them.
+func (s *Set) LiveRoots() [][]native.Addr { return s.liveRoots.byRegion }
 
 // AnyCollectible reports whether a trace could find anything dead.
 func (s *Set) AnyCollectible() bool { return len(s.live) > 0 }
@@ -61,18 +61,8 @@ func (s *Set) BeginTrace() {
 	}
 }
 
-// Regions yields the start of each stretch of native.ChunkBytes that holds collectible units' memory, and no other.
-func (s *Set) Regions() iter.Seq[native.Addr] {
-	return func(yield func(native.Addr) bool) {
-		for _, p := range [...]*pool{&s.dataPool, &s.codePool} {
-			for start := range p.chunks {
-				if !yield(start) {
-					return
-				}
-			}
-		}
-	}
-}
+// Conclude says that the trace is complete.
+func (s *Set) Conclude() { s.concluded = true }
 
 // Reach notes a reference to an address, which may be anything.
 func (s *Set) Reach(at native.Addr) {
@@ -127,7 +117,6 @@ func (s *Set) reachKept(u *Unit) {
 }
 
 func (s *Set) endTrace() (died []*Unit) {
-	s.tracing = false
 	s.growth.Store(0)
 	s.live = slices.DeleteFunc(s.live, func(u *Unit) bool {
 		if u.reachedIn != s.traces {
@@ -137,9 +126,9 @@ func (s *Set) endTrace() (died []*Unit) {
 		return u.Dead()
 	})
 	if died != nil {
-		s.dead, s.liveRoots = append(s.dead, died), s.liveRoots[:0]
+		s.dead, s.liveRoots = append(s.dead, died), rootIndex{}
 		for _, u := range s.live {
-			s.liveRoots = append(s.liveRoots, u.roots...)
+			s.liveRoots.add(u.roots...)
 		}
 	}
 	return died

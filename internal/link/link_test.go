@@ -28,6 +28,7 @@ func trace(s *link.Set, addresses ...native.Addr) {
 		for s.NextReached() != nil {
 			continue
 		}
+		s.Conclude()
 	})
 }
 

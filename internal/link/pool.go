@@ -16,8 +16,9 @@ const (
 // A pool deals out blocks whose sizes are powers of two, and knows who has each.
 type pool struct {
 	newArena func() (*native.Arena, error)
-	chunks   map[native.Addr]*chunk  // by each region that they cover
-	open     [bits.UintSize][]*chunk // those with a free block, by shift
+	onRegion func(start native.Addr, holds bool) // or nil
+	chunks   map[native.Addr]*chunk              // by each region that they cover
+	open     [bits.UintSize][]*chunk             // those with a free block, by shift
 }
 
 // A chunk is whole regions, cut into blocks of one size.
@@ -69,6 +70,7 @@ func (p *pool) addChunk(shift int) {
 	}
 	for offset := 0; offset < c.bytes(); offset += native.ChunkBytes {
 		p.chunks[c.start.Add(offset)] = c
+		p.announce(c.start.Add(offset), true)
 	}
 	p.open[shift] = append(p.open[shift], c)
 }
@@ -88,11 +90,21 @@ func (p *pool) give(at native.Addr) {
 	p.open[c.shift] = slices.DeleteFunc(p.open[c.shift], func(other *chunk) bool { return other == c })
 	for offset := 0; offset < c.bytes(); offset += native.ChunkBytes {
 		delete(p.chunks, c.start.Add(offset))
+		p.announce(c.start.Add(offset), false)
 	}
 	c.arena.Close()
 }
 
+func (p *pool) announce(start native.Addr, holds bool) {
+	if p.onRegion != nil {
+		p.onRegion(start, holds)
+	}
+}
+
 func (p *pool) close() {
+	for start := range p.chunks {
+		p.announce(start, false)
+	}
 	for _, c := range p.chunks {
 		c.arena.Close()
 	}

@@ -26,9 +26,9 @@ type Set struct {
 	// mu guards the rest, and all units. A collection holds it from start to end.
 	mu                 sync.Mutex
 	dataPool, codePool pool
-	slabs              [][]native.Addr // the permanent unit's NewRoots
-	live               []*Unit         // the collectible ones
-	liveRoots          []native.Addr   // theirs
+	lastingRoots       rootIndex // the permanent unit's
+	live               []*Unit   // the collectible ones
+	liveRoots          rootIndex // theirs
 	made               int
 	// dead has the units that are not freed yet, by the collection in which they died.
 	// A unit may refer to those that died with it or later.
@@ -49,6 +49,12 @@ func NewSet() (s *Set, err error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// OnRegion has f told of each stretch of native.ChunkBytes as it comes to hold the memory of
+// collectible units, and no other, and as it ceases to. It must come before any such unit is made.
+func (s *Set) OnRegion(f func(start native.Addr, holds bool)) {
+	s.dataPool.onRegion, s.codePool.onRegion = f, f
 }
 
 // NewUnit makes a collectible unit, which keeper keeps. Without a keeper,

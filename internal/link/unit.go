@@ -70,36 +70,6 @@ func (u *Unit) CopyCode(code []byte, align int) native.Addr {
 	return at
 }
 
-// NewRoot returns a slot that holds a reference for as long as u lives.
-func (u *Unit) NewRoot() native.Addr {
-	if u.Collectible() {
-		slot := u.Alloc(8, 8)
-		u.AddRoot(slot)
-		return slot
-	}
-	// Every collection reads all of these, so they lie side by side.
-	const slab = 256
-	s := u.set
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if n := len(s.slabs); n == 0 || len(s.slabs[n-1]) == slab {
-		s.slabs = append(s.slabs, native.Slice[native.Addr](s.data.Alloc(8*slab, 8), slab)[:0])
-	}
-	last := &s.slabs[len(s.slabs)-1]
-	*last = append(*last, 0)
-	return native.AddrOf(&(*last)[len(*last)-1])
-}
-
-// AddRoot makes a root of a word of u's data.
-func (u *Unit) AddRoot(slot native.Addr) {
-	u.set.mu.Lock()
-	defer u.set.mu.Unlock()
-	u.roots = append(u.roots, slot)
-	if u.Collectible() && !u.Dead() {
-		u.set.liveRoots = append(u.set.liveRoots, slot)
-	}
-}
-
 // Charge counts memory that is kept elsewhere for as long as u lasts.
 func (u *Unit) Charge(bytes int) {
 	u.set.charged.Add(int64(bytes))

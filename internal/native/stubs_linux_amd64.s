@@ -103,51 +103,126 @@ next:
 	JNE     probe
 	JMP     exit<>(SB)
 
-// Signals arrive on another stack, so the word below the stack pointer is safe to use.
+// TRAITS turns an address into those of its region.
+#define TRAITS(r) SHRQ $const_RegionShift, r; ADDQ Thread_Generations(R14), r; MOVBLZX (r), r
+
+// Signals arrive on another stack, so the words below the stack pointer are safe to use.
 TEXT barrier<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ AX, -8(SP)
 	MOVQ (R11), AX
-	SHRQ $const_RegionShift, AX
-	ADDQ Thread_Generations(R14), AX
-	CMPB (AX), $const_Young
-	JNE  done
+	TRAITS(AX)
+	ANDB (Thread_Watch+Watch_Wanted)(R14), AX
+	JEQ  done
+	CMPB AX, $const_Young
+	JNE  notYoung
+	MOVQ R11, AX
+	TRAITS(AX)
+	TESTB $const_Carded, AX
+	JEQ  unwatch
 	SHRQ $const_CardShift, R11
-	MOVQ Thread_Cards(R14), AX
+	MOVQ (Thread_YoungCards+CardTable_Cards)(R14), AX
 	CMPB (AX)(R11*1), $0
 	JNE  done
 	MOVB $1, (AX)(R11*1)
 	SHRQ $(const_RegionShift-const_CardShift), R11
-	ADDQ Thread_DirtyRegions(R14), R11
+	ADDQ (Thread_YoungCards+CardTable_DirtyRegions)(R14), R11
 	MOVB $1, (R11)
 
 done:
 	MOVQ -8(SP), AX
 	RET
 
+notYoung:
+	CMPB AX, $const_Old
+	JNE  changed
+
+	// Another thread may have stored something else by now, and will see to that itself.
+	MOVQ CX, -16(SP)
+	MOVQ (R11), CX
+	MOVQ CX, AX
+	TRAITS(AX)
+	ANDB (Thread_Watch+Watch_Wanted)(R14), AX
+	CMPB AX, $const_Old
+	JNE  overwritten
+	MOVQ CX, AX
+	SHRQ $const_CardShift, AX
+	SHLQ $3, AX
+	ADDQ (Thread_Watch+Watch_Marks)(R14), AX
+	MOVQ (AX), AX
+	SHRQ $3, CX
+	BTQ  CX, AX
+	MOVQ -16(SP), CX
+	JCS  done
+
+changed:
+	MOVQ R11, AX
+	TRAITS(AX)
+	TESTB $const_Carded, AX
+	JEQ  unwatch
+	SHRQ $const_CardShift, R11
+	MOVQ (Thread_Watch+Watch_ChangedCards+CardTable_Cards)(R14), AX
+	MOVB $1, (AX)(R11*1)
+	SHRQ $(const_RegionShift-const_CardShift), R11
+	ADDQ (Thread_Watch+Watch_ChangedCards+CardTable_DirtyRegions)(R14), R11
+	MOVB $1, (R11)
+	JMP  done
+
+overwritten:
+	MOVQ -16(SP), CX
+	JMP  done
+
+unwatch:
+	SHRQ $const_RegionShift, R11
+	ADDQ Thread_Generations(R14), R11
+	ANDB $~const_Watched, (R11)
+	JMP  done
+
+// MARK_CARDS marks those from DI to SI in a CardTable of the thread's.
+#define MARK_CARDS(table, loop) \
+	MOVQ (table+CardTable_Cards)(R14), CX; \
+	MOVQ (table+CardTable_DirtyRegions)(R14), DX; \
+	MOVQ DI, R8; \
+loop: \
+	MOVB $1, (CX)(R8*1); \
+	MOVQ R8, AX; \
+	SHRQ $(const_RegionShift-const_CardShift), AX; \
+	MOVB $1, (DX)(AX*1); \
+	INCQ R8; \
+	CMPQ R8, SI; \
+	JLS  loop
+
 TEXT barrierRange<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ SI, SI
 	JEQ   done
-	MOVQ  DI, AX
-	SHRQ  $const_RegionShift, AX
-	ADDQ  Thread_Generations(R14), AX
-	CMPB  (AX), $const_Old
-	JNE   done
 	LEAQ  -1(DI)(SI*1), SI
+	MOVQ  DI, AX
+	TRAITS(AX)
+	TESTB $const_Carded, AX
+	JEQ   uncarded
 	SHRQ  $const_CardShift, DI
 	SHRQ  $const_CardShift, SI
-	MOVQ  Thread_Cards(R14), CX
-	MOVQ  Thread_DirtyRegions(R14), DX
-
-mark:
-	MOVB $1, (CX)(DI*1)
-	MOVQ DI, AX
-	SHRQ $(const_RegionShift-const_CardShift), AX
-	MOVB $1, (DX)(AX*1)
-	INCQ DI
-	CMPQ DI, SI
-	JLS  mark
+	MARK_CARDS(Thread_YoungCards, markYoung)
+	CMPB  (Thread_Watch+Watch_Wanted)(R14), $const_Young
+	JEQ   done
+	MARK_CARDS(Thread_Watch+Watch_ChangedCards, markChanged)
 
 done:
+	RET
+
+uncarded:
+	SHRQ $const_RegionShift, DI
+	SHRQ $const_RegionShift, SI
+	MOVQ Thread_Generations(R14), AX
+
+unwatch:
+	TESTB $const_Watched, (AX)(DI*1)
+	JEQ   next
+	ANDB  $~const_Watched, (AX)(DI*1)
+
+next:
+	INCQ DI
+	CMPQ DI, SI
+	JLS  unwatch
 	RET
 
 TEXT moveRefs<>(SB), NOSPLIT|NOFRAME, $0

@@ -9,12 +9,11 @@ type Thread struct {
 	// AllocNext is the address of the next object. One of n bytes fits if
 	// AllocNext+n <= AllocLimit. The memory is already zero.
 	AllocNext, AllocLimit Addr
-	// Generations is the table, indexed by address>>RegionShift, of
-	// NotHeap, Young and Old. It covers the whole address space.
+	// Generations is the table of each region's traits, indexed by
+	// address>>RegionShift. It covers the whole address space.
 	Generations Addr
-	// The barrier sets the bytes at Cards+address>>CardShift and
-	// DirtyRegions+address>>RegionShift to 1.
-	Cards, DirtyRegions Addr
+	// YoungCards is where the barrier records a store of a young object.
+	YoungCards CardTable
 
 	// Operands carries the inputs of a slow path, which has no free register.
 	Operands [2]Addr
@@ -49,11 +48,25 @@ type Thread struct {
 	// Owner tells the threads of one runtime from those of another.
 	Owner Addr
 
+	Watch Watch
+
 	// AbortLimit stands for StackLimit in the poll that leaves a catch. It is 0 unless the thread is to be aborted.
 	AbortLimit Addr
 
 	// CapturedContext is set when the thread captures an ExecutionContext.
 	CapturedContext int32
+}
+
+// A CardTable records a slot by a 1 in the bytes at Cards+address>>CardShift and DirtyRegions+address>>RegionShift.
+type CardTable struct{ Cards, DirtyRegions Addr }
+
+// Watch is what the collector wants to know of stores to Watched regions.
+type Watch struct {
+	// Wanted has the traits of the objects that matter. An Old one does not if its bit is set
+	// at Marks, which has one for every word. Any but a Young one is recorded in ChangedCards.
+	Wanted       uint8
+	Marks        Addr
+	ChangedCards CardTable
 }
 
 // A Batch is a small stack that lets generated code go to Go only now and then.
@@ -77,8 +90,8 @@ type Stubs struct {
 	// scratch register in the dispatch table of the first argument and jumps to
 	// the target, or else exits with the selector as its request.
 	Dispatch Addr
-	// Barrier records the slot of an old object whose address is in the scratch
-	// register, if the slot refers to a young one. It keeps all other registers.
+	// Barrier records the Watched slot whose address is in the scratch
+	// register, if what it holds is Wanted. It keeps all other registers.
 	Barrier Addr
 	// The rest follow the ordinary calling convention.
 	BarrierRange Addr // (start, bytes) does Barrier's work for any range, in the heap or not
@@ -95,10 +108,20 @@ type Stubs struct {
 const (
 	RegionShift = 18
 	CardShift   = 9
+)
 
-	NotHeap = 0
-	Young   = 1
-	Old     = 2
+// The traits of a region. The rest of the byte is the collector's.
+const (
+	// Watched means that a store to the region needs the barrier. Unless the region
+	// is Carded too, that records a store by taking this trait away.
+	Watched = 1 << iota
+	Carded
+
+	// These say what is in it.
+	Young
+	Old
+	Leaving // old objects that are soon to move
+	InUnit  // what can be unloaded
 )
 
 // The requests that the stubs make by themselves.

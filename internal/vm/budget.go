@@ -29,7 +29,8 @@ func (rt *Runtime) newHeap() error {
 	terms := rt.budget.Terms()
 	wanted := cmp.Or(terms.HardLimit, max(terms.Total, heap.DefaultMaxBytes))
 	config.MaxBytes = cmp.Or(rt.config.Limits.Memory, min(max(wanted, heap.LeastMaxBytes), heap.MostMaxBytes))
-	config.FinalizerOf = rt.finalizerOf
+	config.FinalizerOf, config.Pause, config.Failed = rt.finalizerOf, rt.pauseForHeap, rt.endOn
+	rt.units.OnRegion(heap.SetUnitRegion)
 	h, err := heap.New(config)
 	if err == nil {
 		rt.heap, rt.Heap = h, h

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"runtime/debug"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/ilgen"
@@ -34,19 +36,26 @@ func (t *Thread) AllocatedBytes() int { return t.heap.AllocatedBy(t.block) }
 
 // tryAllocate returns null if the heap is full even after a collection.
 func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
-	if o := t.heap.Alloc(t.block, table, length, flags); o != 0 {
+	o := t.heap.Alloc(t.block, table, length, flags)
+	if o != 0 {
 		return o
 	}
-	var o abi.Object
-	t.stopTheWorld(func() {
+	if wait := t.heap.Backoff(t.block); wait != nil {
+		t.Blocking(func() { wait(t.Done()) })
+	}
+	t.whenResumed(func() {
 		// Another thread may have collected while this one waited.
-		o = t.heap.Alloc(t.block, table, length, flags)
-		for _, full := range [...]bool{false, true} {
-			if o == 0 {
-				t.collect(full)
-				o = t.heap.Alloc(t.block, table, length, flags|heap.Force)
-			}
+		if o = t.heap.Alloc(t.block, table, length, flags); o != 0 {
+			return
 		}
+		t.world.stop(func() {
+			for _, kind := range [...]heap.Kind{heap.Young, heap.Blocking} {
+				if o == 0 {
+					t.collect(kind)
+					o = t.heap.Alloc(t.block, table, length, flags|heap.Force)
+				}
+			}
+		})
 	})
 	if t.HasMemoryLimit() {
 		t.Keep(&o)
@@ -55,12 +64,29 @@ func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flag
 	return o
 }
 
-// Collect runs a collection now.
-func (t *Thread) Collect(full bool) { t.stopTheWorld(func() { t.collect(full) }) }
+// Collect runs a collection now. A Concurrent one goes on after it returns.
+func (t *Thread) Collect(kind heap.Kind) { t.stopTheWorld(func() { t.collect(kind) }) }
 
-func (g *Guest) collect(full bool) {
-	g.units.Collect(func() { g.heap.Collect((*roots)(g), full) })
-	g.units.Free(g.forgetAddresses)
+// pauseForHeap makes a collection that the heap has asked for, from a goroutine that is no thread.
+func (g *Guest) pauseForHeap() {
+	if !g.hold() {
+		return
+	}
+	defer g.drop()
+	defer func() { g.endOn(recover()) }()
+	debug.SetPanicOnFault(true)
+	w := &g.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.await(func() bool { return !w.stopped.Load() })
+	w.stop(func() { g.collect(heap.Young) })
+}
+
+func (g *Guest) collect(kind heap.Kind) {
+	g.units.Collect(func() { g.heap.Collect((*roots)(g), kind, g.world.stoppedAt) })
+	if !g.heap.KnowsDeadObjects() {
+		g.units.Free(g.forgetAddresses)
+	}
 	g.announceFinalizable()
 }
 

@@ -72,10 +72,11 @@ type Heap interface {
 	SuppressFinalizer(o abi.Object)
 	PendingFinalizers() int
 
-	AddPressure(bytes int) bool
 	Postpone(bytes int) (collections int, fits bool)
 	Stats() heap.Stats
 	ExactStats() heap.Stats
+	Last(kind heap.Kind) heap.Report
+	Latest() heap.Report
 }
 
 // Data returns zeroed native memory that lasts as long as the runtime.

@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 
+	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/native"
 )
 
@@ -41,7 +42,7 @@ func (g *Guest) Charge(bytes int) bool {
 // until which old garbage and unused code count as live.
 func (t *Thread) CheckMemory() {
 	if t.HasMemoryLimit() && !t.withinMemoryLimit() {
-		t.Collect(true)
+		t.Collect(heap.Blocking)
 		if !t.withinMemoryLimit() {
 			t.Abort(t.memoryLimitError())
 		}

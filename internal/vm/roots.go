@@ -44,16 +44,17 @@ func (t *Thread) Scoped(f func()) {
 type roots Guest
 
 func (r *roots) VisitRoots(v *heap.Visitor) {
-	tracesUnits := v.Full() && r.units.AnyCollectible()
+	tracesUnits := v.CanTraceUnits() && r.units.AnyCollectible()
 	if tracesUnits {
 		r.units.BeginTrace()
 		v.TraceUnits(unitTrace{r.units, r})
 	} else {
-		visitWords(v, r.units.LiveRoots())
+		for _, slots := range r.units.LiveRoots() {
+			v.Statics(slots, false)
+		}
 	}
-	visitWords(v, r.units.Permanent.Roots())
-	for _, slab := range r.units.Slabs() {
-		v.Refs(slab)
+	for _, slots := range r.units.LastingRoots() {
+		v.Statics(slots, true)
 	}
 	r.statics.mu.Lock()
 	defer r.statics.mu.Unlock()
@@ -75,13 +76,7 @@ func (r *roots) visitThreadStatics(v *heap.Visitor, u *link.Unit) {
 	}
 }
 
-func visitWords(v *heap.Visitor, slots []native.Addr) {
-	for _, slot := range slots {
-		v.Ref(native.At[abi.Object](slot))
-	}
-}
-
-// unitTrace is the collectible units as a full collection sees them.
+// unitTrace is the collectible units as a collection of old objects sees them.
 type unitTrace struct {
 	*link.Set
 	roots *roots
@@ -91,7 +86,7 @@ func (t unitTrace) VisitReached(v *heap.Visitor) (found bool) {
 	t.roots.statics.mu.Lock()
 	defer t.roots.statics.mu.Unlock()
 	for u := t.NextReached(); u != nil; u = t.NextReached() {
-		visitWords(v, u.Roots())
+		v.Refs(u.Roots())
 		t.roots.visitThreadStatics(v, u)
 		found = true
 	}
@@ -113,6 +108,7 @@ func (t *Thread) visitRoots(v *heap.Visitor) {
 			v.Interior(native.At[native.Addr](run.Start.Add(8 * i)))
 		}
 	}
+	listed := !v.CanTraceUnits() && t.visitAsleep(v)
 	for i, a := range t.activations {
 		if i == len(t.activations)-1 && t.caught.frame != 0 {
 			t.visitFrames(v, t.caught.pc, t.caught.frame, a.filterFrame, nil)
@@ -120,10 +116,12 @@ func (t *Thread) visitRoots(v *heap.Visitor) {
 		}
 		if a.args != nil {
 			visitArgs(v, a.registers, a.args)
-		} else if v.Full() {
+		} else if v.CanTraceUnits() {
 			visitCodePointers(v, a.registers)
 		}
-		t.visitFrames(v, a.registers.PC(), a.registers.Frame(), a.filterFrame, a.registers)
+		if !listed {
+			t.visitFrames(v, a.registers.PC(), a.registers.Frame(), a.filterFrame, a.registers)
+		}
 	}
 }
 

@@ -46,6 +46,7 @@ type Thread struct {
 	activations []*activation // innermost last
 	sites       siteCache
 	kept        []root
+	sleep       sleep
 	atEnd       []func()
 	caught      nativeCaller // where a stop of the world found it; guarded by world.mu
 
@@ -196,15 +197,15 @@ func (t *Thread) leave(state int32, kept int, panicOnFault bool) {
 }
 
 // endOn ends the runtime for what was recovered, unless that is nil.
-func (t *Thread) endOn(recovered any) {
+func (g *Guest) endOn(recovered any) {
 	switch r := recovered.(type) {
 	case nil, terminated:
 	case interface{ Addr() uintptr }:
-		t.Terminate(accessViolation(native.Addr(r.Addr())))
+		g.Terminate(accessViolation(native.Addr(r.Addr())))
 	case error:
-		t.Terminate(&InternalError{r, debug.Stack()})
+		g.Terminate(&InternalError{r, debug.Stack()})
 	default:
-		t.Terminate(&InternalError{fmt.Errorf("%v", r), debug.Stack()})
+		g.Terminate(&InternalError{fmt.Errorf("%v", r), debug.Stack()})
 	}
 }
 

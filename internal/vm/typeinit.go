@@ -101,8 +101,8 @@ func (t *Thread) runInitializer(class *types.Type, init *initializer) {
 	}
 	// If wrapping fails too, the bare exception stands for the failure.
 	init.failure = class.Unit.NewRoot()
-	init.failure.Store(e.Object)
+	t.heap.WriteRef(init.failure, e.Object)
 	wrapper := t.CoreType("System.TypeInitializationException").FindMethod(".ctor", t.Loader.Known.String, t.exceptionLayout().class)
 	name := t.FrozenString(strings.TrimPrefix(class.Namespace+"."+class.Name, ".")) // .NET leaves out enclosing types
-	init.failure.Store(t.Construct(wrapper, name, t.wrap(e.Object)))
+	t.heap.WriteRef(init.failure, t.Construct(wrapper, name, t.wrap(e.Object)))
 }

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/native"
@@ -15,11 +16,11 @@ const leastUnitGrowth = 2 << 20
 // Permanent returns the unit that lasts as long as the runtime.
 func (g *Guest) Permanent() *link.Unit { return g.units.Permanent }
 
-// NewUnit makes a collectible unit, and calls KeepUnit. Since only a full
-// collection frees units, it first runs one if they have grown enough.
+// NewUnit makes a collectible unit, and calls KeepUnit. Since only a collection
+// of old objects frees units, it first starts one if they have grown enough.
 func (t *Thread) NewUnit() *link.Unit {
 	if growth := t.units.Growth(); growth > leastUnitGrowth && growth > (t.heap.Stats().LiveBytes+t.units.Bytes())/4 {
-		t.Collect(true)
+		t.Collect(heap.Concurrent)
 	}
 	t.CheckMemory()
 	u := t.units.NewUnit(nil)

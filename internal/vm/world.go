@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ilk/ilk/internal/native"
 )
@@ -21,6 +22,8 @@ type world struct {
 	threads []*Thread
 	stopped atomic.Bool // for a collection, or for good
 	ended   atomic.Bool
+
+	stoppedAt time.Time // when the threads were last asked to stop
 }
 
 // The states of a thread.
@@ -50,6 +53,7 @@ func (w *world) interrupt(on bool) {
 // Blocking runs f, which must not touch objects that can move, and lets
 // collections go on meanwhile.
 func (t *Thread) Blocking(f func()) {
+	t.sleep.state = dozing
 	t.park(parked)
 	defer t.unpark()
 	f()
@@ -67,6 +71,7 @@ func (t *Thread) unpark() {
 	if t.state.Store(running); t.world.stopped.Load() {
 		t.whenResumed(func() {})
 	}
+	t.sleep.state = awake
 }
 
 // whenResumed waits out any collection, and then runs f with the lock held. The thread ends up running.
@@ -91,20 +96,21 @@ func (w *world) await(ready func() bool) {
 }
 
 // stopTheWorld runs f while every other thread is parked.
-func (t *Thread) stopTheWorld(f func()) {
-	t.whenResumed(func() {
-		w := &t.world
-		w.interrupt(true)
-		if slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.block.Tied != 0 && t.state.Load() == running }) {
-			native.FenceAllThreads()
-		}
-		w.await(func() bool { return !slices.ContainsFunc(w.threads, (*Thread).holdsUpWorld) })
-		f()
-		for _, t := range w.threads {
-			t.caught = nativeCaller{}
-		}
-		w.interrupt(false)
-	})
+func (t *Thread) stopTheWorld(f func()) { t.whenResumed(func() { t.world.stop(f) }) }
+
+// stop runs f while every thread is parked. It needs the lock held, and no other stop under way.
+func (w *world) stop(f func()) {
+	w.stoppedAt = time.Now()
+	w.interrupt(true)
+	if slices.ContainsFunc(w.threads, func(t *Thread) bool { return t.block.Tied != 0 && t.state.Load() == running }) {
+		native.FenceAllThreads()
+	}
+	w.await(func() bool { return !slices.ContainsFunc(w.threads, (*Thread).holdsUpWorld) })
+	f()
+	for _, t := range w.threads {
+		t.caught = nativeCaller{}
+	}
+	w.interrupt(false)
 }
 
 // holdsUpWorld reports whether a stop must wait for t. A thread that is once

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/corelib/floats"
+	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
@@ -58,7 +59,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 		"System.Array::GetLowerBound":          func(c *vm.Call) { c.ReturnInt(bound(c, 1)) },
 		"System.Delegate::Combine":             combine,
 		"System.Environment::Exit":             func(c *vm.Call) { c.Abort(&vm.ExitError{Code: c.Int(0)}) },
-		"System.GC::Collect":                   func(c *vm.Call) { c.Collect(true) },
+		"System.GC::Collect":                   func(c *vm.Call) { c.Collect(heap.Blocking) },
 		"System.Threading.Monitor::Enter":      func(c *vm.Call) { *lockCount(c)++ },
 		"System.Threading.Monitor::Exit":       exitMonitor,
 	} {

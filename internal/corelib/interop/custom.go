@@ -48,7 +48,7 @@ func customMarshaler(t *vm.Thread, scope *types.Type, as marshalAs, contract *ty
 
 	return cached(&vm.State[state](t.Guest).marshalers, class.Unit, marshalerKey{class, as.cookie}, func() native.Addr {
 		instance, root := getInstance(t, class, as.cookie, contract), class.Unit.NewRoot()
-		root.Store(instance)
+		t.Heap.WriteRef(root, instance)
 		return root
 	}).Load()
 }

@@ -46,7 +46,7 @@ func newDynamicMethod(c call) {
 	const name, signature, resolver, result = 1, 2, 4, 5
 	unit, module := c.NewUnit(), c.module(0)
 	d := &dynamicMethod{resolver: unit.NewRoot()}
-	d.resolver.Store(c.get(resolver))
+	c.Heap.WriteRef(d.resolver, c.get(resolver))
 	c.Heap.SuppressFinalizer(c.get(resolver)) // which only tells CoreCLR that the method can go
 	sig := module.DynamicSignature(c.Addr(signature).Bytes(c.Int(signature + 1)))
 	m := c.Loader.NewMethodIn(unit, module.GlobalType(), c.Addr(name).CString(), sig, &d.body)

@@ -107,8 +107,7 @@ func Bind(b *vm.Bindings) {
 	b.Import("ThreadNative_SpinWait", func(c *vm.Call) { spin(c.Int(0)) })
 	b.Text(threadClass+"::get_OptimalMaxSpinWaitsPerSpinIteration", "ldc.i4.8; ret")
 	b.Text(threadClass+"::CatchAtSafePoint", "ldc.i4.0; ret") // compiled code polls by itself
-	// Stopping for a collection makes every thread pass a barrier.
-	b.Import("Interlocked_MemoryBarrierProcessWide", func(c *vm.Call) { c.Collect(false) })
+	b.Import("Interlocked_MemoryBarrierProcessWide", func(*vm.Call) { native.FenceAllThreads() })
 
 	bindMonitor(b)
 	bindWaitHandles(b)

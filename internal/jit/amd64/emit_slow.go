@@ -139,8 +139,8 @@ func (e *emitter) barrier(in instruction) {
 	e.op(asm.Lea, abi.I64, scratch, e.memory(addressIn(in.Inst, in.operands), in.operands))
 	e.opImm(asm.ShrImm, abi.I64, asm.R(scratch), native.RegionShift)
 	e.op(asm.Add, abi.I64, scratch, inThread(abi.ThreadGenerations))
-	e.opImm(asm.CmpImm, abi.U8, asm.At(scratch, 0), native.Old)
-	e.asm.Bind(e.slowIf(asm.Equal, in, func(e *emitter, in instruction, _ asm.Label) {
+	e.opImm(asm.TestImm, abi.U8, asm.At(scratch, 0), native.Watched)
+	e.asm.Bind(e.slowIf(asm.NotEqual, in, func(e *emitter, in instruction, _ asm.Label) {
 		e.op(asm.Lea, abi.I64, scratch, e.memory(addressIn(in.Inst, in.operands), in.operands))
 		e.opRM(asm.Call, abi.I64, inThread(abi.ThreadBarrier))
 	}))

@@ -98,15 +98,19 @@ func TestAllocation(t *testing.T) {
 	})
 }
 
-func TestBarrierMarksOnlyOldToYoung(t *testing.T) {
+func TestBarrier(t *testing.T) {
 	m := newMachine(t)
-	const region = 1 << native.RegionShift
-	old := native.AlignUp(m.highMemory(3*region), region)
-	young, tables := old+region, m.data.Alloc(2048, 8)
-	m.thread.Generations = tables - old>>native.RegionShift
-	m.thread.DirtyRegions = tables + 8 - old>>native.RegionShift
-	m.thread.Cards = tables + 16 - old>>native.CardShift
-	copy(tables.Bytes(2), []byte{native.Old, native.Young})
+	const region, offset = 1 << native.RegionShift, 512
+	const oldTraits, marking = native.Old | native.Watched | native.Carded, native.Young | native.Old
+	old := native.AlignUp(m.highMemory(5*region), region)
+	marked, young, leaving, static := old+8, old+region, old+2*region, old+3*region
+	traits := m.data.Alloc(4, 8)
+	m.thread.Generations = traits - old>>native.RegionShift
+	newCards := func() native.CardTable {
+		return native.CardTable{Cards: m.data.Alloc(2048, 8) - old>>native.CardShift, DirtyRegions: m.data.Alloc(4, 8) - old>>native.RegionShift}
+	}
+	marks := m.data.Alloc(3*region/64, 8)
+	marks.Store(1 << 1)
 	f := m.compileText(`func (ref, ref -> ref)
 entry:
   o = param ref #0
@@ -114,11 +118,38 @@ entry:
   store.ref o, v #512
   barrier o #512
   return v`)
-	for _, pair := range [][2]native.Addr{{young, young}, {young, old}, {old, old}, {old, young}} {
-		m.expectResult(m.start(f, uint64(pair[0]), uint64(pair[1])), uint64(pair[1]))
-		card := *native.At[byte](m.thread.Cards + (pair[0]+512)>>native.CardShift)
-		if uint64(card) != truth(pair == [2]native.Addr{old, young}) {
-			t.Errorf("storing %#x in %#x leaves the card %d", pair[1], pair[0], card)
+	for name, test := range map[string]struct {
+		holder, value native.Addr
+		wanted        uint8
+		want          string
+	}{
+		"young in young":       {young, young, native.Young, ""},
+		"old in young":         {young, old, marking, ""},
+		"old in old":           {old, old, native.Young, ""},
+		"young in old":         {old, young, native.Young, "young"},
+		"young, while marking": {old, young, marking, "young"},
+		"unmarked in old":      {old, old, marking, "changed"},
+		"marked in old":        {old, marked, marking, ""},
+		"leaving in old":       {old, leaving, native.Young | native.Leaving, "changed"},
+		"young in a static":    {static, young, native.Young, "unwatched"},
+		"old in a static":      {static, old, native.Young, ""},
+		"unmarked in a static": {static, old, marking, "unwatched"},
+	} {
+		copy(traits.Bytes(4), []byte{oldTraits, native.Young, oldTraits | native.Leaving, native.Watched})
+		m.thread.YoungCards = newCards()
+		m.thread.Watch = native.Watch{Wanted: test.wanted, ChangedCards: newCards(), Marks: marks - old>>native.CardShift*8}
+		m.expectResult(m.start(f, uint64(test.holder), uint64(test.value)), uint64(test.value))
+		got, slot := "", test.holder+offset
+		for kind, cards := range map[string]native.CardTable{"young": m.thread.YoungCards, "changed": m.thread.Watch.ChangedCards} {
+			if *native.At[byte](cards.Cards + slot>>native.CardShift)&*native.At[byte](cards.DirtyRegions + slot>>native.RegionShift) != 0 {
+				got += kind
+			}
+		}
+		if traits.Bytes(4)[3] == 0 {
+			got += "unwatched"
+		}
+		if got != test.want {
+			t.Errorf("%s: the barrier records %q, want %q", name, got, test.want)
 		}
 	}
 }

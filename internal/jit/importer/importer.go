@@ -51,6 +51,8 @@ type Importer struct {
 	activations   arena[activation]
 	variableLists arena[variable]
 	liveness      map[*types.Body][]variableSet
+	// collectible is set if the method can be unloaded. So can the objects that it names, and a store of one needs the barrier.
+	collectible bool
 	// informed is set if the method being compiled has a profile, so that weights mean something.
 	informed bool
 	// speculating is set while traps can be made. That ends when the optimizer
@@ -126,7 +128,7 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 		im.liveness = nil
 	}
 	im.f, im.rt, im.loader, im.opts = f, rt, m.Owner.Loader(), opts
-	im.widened = im.widened[:0]
+	im.widened, im.collectible = im.widened[:0], m.Unit.Collectible()
 	for {
 		im.valueLists.reset()
 		im.stacks.reset()

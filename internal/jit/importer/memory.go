@@ -15,8 +15,8 @@ type address struct {
 	offset  int64
 	flags   ir.Flags // for each access
 	nonNull bool
-	// noBarrier is set where the collector needs no word of a store: outside
-	// the heap, and in an object that is still young.
+	// noBarrier is set where the collector needs no word of a store: in a
+	// thread's own memory, and in an object that is still young.
 	noBarrier bool
 	// align, if not 0, is all that base is known to be a multiple of. Only a device minds.
 	align int32
@@ -93,17 +93,20 @@ func (im *Importer) lengthOf(object *ir.Value) *ir.Value {
 
 func (im *Importer) storeScalar(a address, kind abi.Kind, v *ir.Value) {
 	im.access(ir.Store, abi.Void, a, kind, v)
-	if kind == abi.Ref && !v.Op.Is(ir.Floats) {
+	if kind == abi.Ref && (!v.Op.Is(ir.Floats) || v.Op == ir.Symbol && im.collectible) {
 		im.barrier(a)
 	}
 }
 
-func (a address) needsBarrier() bool { return !a.noBarrier && !a.base.Op.Is(ir.Floats) }
+func (a address) needsBarrier() bool { return !a.noBarrier && a.base.Op != ir.SlotAddr }
 
 func (im *Importer) barrier(a address) {
 	if a.needsBarrier() {
 		v := im.newValue(ir.Barrier, abi.Void, a.base)
 		v.Int = a.offset
+		if im.collectible {
+			v.Flags |= ir.Volatile
+		}
 		im.emit(v)
 	}
 }

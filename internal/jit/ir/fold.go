@@ -225,10 +225,24 @@ func (f *Func) foldBlockAccess(v *Value) *Value {
 }
 
 func (f *Func) foldBarrier(v *Value) *Value {
-	if foldAddress(v); v.Args[0].IsOutsideHeap() {
+	if foldAddress(v); v.Args[0].isThreadsOwn() {
 		return nil
 	}
 	return v
+}
+
+// isThreadsOwn reports whether the address v is known to be in a frame or a thread's block.
+func (v *Value) isThreadsOwn() bool {
+	if !v.IsOutsideHeap() {
+		return false
+	}
+	for v.Op == Add && v.arg(1).Op != SlotAddr && v.arg(1).Op != Symbol {
+		v = v.arg(0)
+	}
+	if v.Op == Add {
+		return v.arg(1).Op == SlotAddr || v.arg(0).Op == Thread
+	}
+	return v.Op != Symbol
 }
 
 func (f *Func) foldNullCheck(v *Value) *Value {

@@ -118,9 +118,10 @@ func (m *memoryState) apply(v *ir.Value) {
 }
 
 // isNeedless reports whether a barrier is for a store of what is not in the heap.
+// A volatile one is also for objects that can be unloaded.
 func (m *memoryState) isNeedless(barrier *ir.Value) bool {
 	p := placeOf(barrier)
 	p.kind = abi.Ref
 	known := m.lookup(p)
-	return known != nil && known.stored && known.value.Op.Is(ir.Floats)
+	return known != nil && known.stored && known.value.Op.Is(ir.Floats) && (known.value.Op == ir.Const || barrier.Flags&ir.Volatile == 0)
 }
