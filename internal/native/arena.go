@@ -2,6 +2,7 @@ package native
 
 import (
 	"errors"
+	"slices"
 	"sync"
 )
 
@@ -85,6 +86,7 @@ type Arena struct {
 	space     *space
 	mu        sync.Mutex
 	next, end Addr
+	ready     Addr // how far the pages have been populated
 	chunks    []chunk
 }
 
@@ -110,10 +112,36 @@ func (a *Arena) Alloc(size, align int) Addr {
 		n := AlignUp(max(size, 1), ChunkBytes)
 		p = a.space.take(n)
 		a.end = p.Add(n)
-		a.chunks = append(a.chunks, chunk{p, n})
+		a.chunks, a.ready = append(a.chunks, chunk{p, n}), p
 	}
 	a.next = p.Add(size)
+	if a.next > a.ready {
+		a.populateAhead(size)
+	}
 	return p
+}
+
+// populateAhead readies a few pages at once. It leaves out a small arena, and a large block, which may never be touched.
+// An arena that has filled several chunks will fill this one too, so another processor does the rest of it.
+func (a *Arena) populateAhead(size int) {
+	const step, severalChunks = 32 << 10, 4
+	from, toWritable := a.ready, a.space.writable-a.space.start
+	a.ready = AlignUp(a.next, step)
+	if size >= step || from == a.chunks[0].start {
+		return
+	}
+	populate(from+toWritable, int(a.ready-from))
+	if len(a.chunks) > severalChunks && a.ready < a.end {
+		go populate(a.ready+toWritable, int(a.end-a.ready))
+		a.ready = a.end
+	}
+}
+
+// Contains reports whether the arena has taken an address.
+func (a *Arena) Contains(at Addr) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.ContainsFunc(a.chunks, func(c chunk) bool { return c.start <= at && at < c.start.Add(c.size) })
 }
 
 // dropWritableView keeps a full chunk of code from being resident at two

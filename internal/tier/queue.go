@@ -27,6 +27,7 @@ type Queue struct {
 	hot     []waiting
 	ranked  int // how many of the first may be taken before all are ranked again
 	workers int
+	start   startMeter
 }
 
 type waiting struct {
@@ -103,11 +104,24 @@ func (q *Queue) work() {
 			}
 		})
 		<-compilers()
-		busy = busy && ended == nil
+		busy = ended == nil && (busy || q.linger())
 	}
 }
 
-// take returns the next job. If there is none, the worker that asked is dismissed.
+// linger waits a little for more work, and dismisses the worker if none comes.
+// A guest thread would otherwise pay for waking a processor at most jobs of a start.
+func (q *Queue) linger() (busy bool) {
+	time.Sleep(time.Millisecond)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	busy = len(q.probes)+len(q.hot) > 0
+	if !busy {
+		q.workers--
+	}
+	return busy
+}
+
+// take returns the next job, or nil.
 func (q *Queue) take() (job func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -117,8 +131,8 @@ func (q *Queue) take() (job func()) {
 	if q.ranked == 0 {
 		q.rank()
 	}
-	if len(q.hot) == 0 {
-		q.workers--
+	if len(q.hot) == 0 || q.hot[0].rate < q.start.leastRate(time.Now()) {
+		q.ranked = 0
 		return nil
 	}
 	job, q.hot[0] = q.hot[0].optimize, waiting{}

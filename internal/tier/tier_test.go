@@ -88,3 +88,17 @@ func TestAMethodThatHasStoppedRunningMustBecomeHotAgain(t *testing.T) {
 		t.Error("the other is never queued again")
 	}
 }
+
+func TestTheOptimizerWaitsOnlyWhileAProgramStarts(t *testing.T) {
+	var s startMeter
+	now := time.Now()
+	waitsAfter := func(elapsed time.Duration, newMethods int64) bool {
+		now = now.Add(elapsed)
+		s.firstCalls.Add(newMethods)
+		return s.leastRate(now) > 0
+	}
+	got := []bool{waitsAfter(0, 100), waitsAfter(startPeriod, 1), waitsAfter(startPeriod, 100), waitsAfter(longestStart, 1e6)}
+	if want := []bool{true, false, true, false}; !slices.Equal(got, want) {
+		t.Errorf("busy, calm, busy again and busy for long gave %v, want %v", got, want)
+	}
+}

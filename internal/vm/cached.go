@@ -12,6 +12,7 @@ import (
 	"github.com/ilk/ilk/internal/jit"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/target"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -20,7 +21,7 @@ func (rt *Runtime) UseCache(config codecache.Config) {
 	if rt.config.JIT.Mode == OptimizedOnly || rt.config.JIT.Redirect != nil {
 		return
 	}
-	config.Settings = fmt.Sprint(config.Settings, " ", rt.config.JIT.Mode)
+	config.Settings = fmt.Sprint(config.Settings, " ", rt.config.JIT.Mode, " ", target.Extensions())
 	rt.cache = codecache.New(rt, rt.Loader, config)
 	rt.OnClose(rt.cache.Close)
 }

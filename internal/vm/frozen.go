@@ -12,15 +12,17 @@ import (
 // their units, so code can embed their addresses and a compiler can make them without
 // stopping for the collector.
 type frozen struct {
-	reflected   memo[any, *codeinfo.Symbol] // by type, method or field
-	classes     memo[abi.Object, *types.Type]
+	reflected   memo[any, *codeinfo.Symbol]   // by type, method or field
+	classes     memo[abi.Object, *types.Type] // of those that can be unloaded
 	outOfMemory lazy[abi.Object]
 }
 
 func (g *Guest) freeze(u *link.Unit, class *types.Type, size int) abi.Object {
 	o := u.Alloc(size, abi.ObjectAlign) + abi.HeaderBytes
 	o.Store(class.Handle())
-	g.frozen.classes.getIn(u, o, func() *types.Type { return class })
+	if u.Collectible() {
+		g.frozen.classes.getIn(u, o, func() *types.Type { return class })
+	}
 	return o
 }
 
@@ -39,6 +41,9 @@ func (g *Guest) NewFrozen(u *link.Unit, class *types.Type) abi.Object {
 
 // FrozenClass returns the type of the object at o if o is frozen, else nil.
 func (rt *Runtime) FrozenClass(o native.Addr) *types.Type {
+	if rt.units.IsPermanentData(o) {
+		return rt.TypeOf(o)
+	}
 	class, _ := rt.frozen.classes.find(o)
 	return class
 }

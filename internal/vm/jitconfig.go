@@ -32,6 +32,8 @@ type JITConfig struct {
 	Lister jit.Lister
 	// Stats, if set, counts compilations and deoptimizations.
 	Stats *jit.Stats
+	// FirstCall, if set, is told how many methods have been called so far, at each new one. It must not block.
+	FirstCall func(count int)
 	// ExactThrows gives each failed check its own IL offset, at the cost of larger code.
 	ExactThrows bool
 	// Redirect, if set, gives the method to call in place of the one that an instruction names.

@@ -213,6 +213,10 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 	if code := m.code(); code != 0 {
 		return code
 	}
+	count := t.runtime.queue.CountFirstCall()
+	if report := t.config.JIT.FirstCall; report != nil {
+		report(count)
+	}
 	t.KeepUnit(m.Unit) // a caller need not keep the delegate that it is calling
 	// Cached code is linked so quickly that the collector can wait, and then it need not learn of the arguments.
 	if !t.runtime.linkFirst(m) {
