@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,12 +14,13 @@ import (
 // lifetime is how long an entry that nobody uses is kept.
 const lifetime = 30 * 24 * time.Hour
 
-const draftPrefix = ".ilk-draft-"
+// No other program's folders are named so. Those that are get removed without a look inside.
+const entrySuffix, draftPrefix = ".ilkbuilt", ".ilk-draft-"
 
 // Get returns the folder under root that write fills for these inputs.
 func Get(root string, inputs []byte, write func(dir string) error) (string, error) {
 	key := sha256.Sum256(inputs)
-	entry, now := filepath.Join(root, fmt.Sprintf("%x", key[:16])), time.Now()
+	entry, now := filepath.Join(root, hex.EncodeToString(key[:16])+entrySuffix), time.Now()
 	if exists(entry) {
 		_ = os.Chtimes(entry, now, now) // a cache that is only read is never pruned
 		return entry, nil
@@ -49,11 +49,9 @@ func Get(root string, inputs []byte, write func(dir string) error) (string, erro
 func Clear(root string) error { return prune(root, time.Now().Add(lifetime)) }
 
 func prune(root string, before time.Time) (err error) {
-	const keyDigits = 32
 	entries, _ := os.ReadDir(root) // a folder that is not there is empty
 	for _, entry := range entries {
-		_, notHex := hex.DecodeString(entry.Name())
-		ours := notHex == nil && len(entry.Name()) == keyDigits || strings.HasPrefix(entry.Name(), draftPrefix)
+		ours := strings.HasSuffix(entry.Name(), entrySuffix) || strings.HasPrefix(entry.Name(), draftPrefix)
 		if info, gone := entry.Info(); ours && entry.IsDir() && gone == nil && info.ModTime().Before(before) {
 			err = cmp.Or(err, os.RemoveAll(filepath.Join(root, entry.Name())))
 		}

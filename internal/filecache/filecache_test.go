@@ -36,7 +36,7 @@ func TestEntriesAreBuiltOnceAndDroppedWhenUnused(t *testing.T) {
 
 func TestClearLeavesTheUsersOwnFiles(t *testing.T) {
 	root := t.TempDir()
-	folder, file := filepath.Join(root, "draft-2"), filepath.Join(root, "d41d8cd98f00b204e9800998ecf8427e")
+	folder, file := filepath.Join(root, "d41d8cd98f00b204e9800998ecf8427e"), filepath.Join(root, "notes"+entrySuffix)
 	entry, err := Get(root, nil, func(string) error { return nil })
 	if err = errors.Join(err, os.Mkdir(folder, 0o700), os.WriteFile(file, nil, 0o600), Clear(root)); err != nil {
 		t.Fatal(err)
