@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/link"
@@ -33,16 +34,16 @@ type Files interface {
 
 // contexts says where each of a runtime's assemblies belongs.
 type contexts struct {
-	files Files
+	files     Files
+	announced atomic.Int64 // how many of the loader's modules
 
 	mu     sync.Mutex
 	all    map[int]*loadContext
 	made   int
 	owners map[*types.Module]*loadContext // absent for the default context
 	// named holds the assemblies of custom contexts, all satellites, and what paths led to. The loader knows the others.
-	named     map[contextName]*types.Module
-	called    map[*types.Module][]byte // those that the program loaded itself, with the PDBs that it gave
-	announced int                      // how many of the loader's modules
+	named  map[contextName]*types.Module
+	called map[*types.Module][]byte // those that the program loaded itself, with the PDBs that it gave
 }
 
 type contextName struct {
@@ -173,9 +174,13 @@ func Adopt(caller *vm.Call, contextObject abi.Object, m *types.Module) {
 // cannot, as it runs no guest code. What a listener throws is dropped, as on .NET.
 func announce(t *vm.Thread) {
 	s := contextsOf(t.Guest)
-	s.mu.Lock()
-	added := t.Loader.NewModules(&s.announced)
-	s.mu.Unlock()
+	before := s.announced.Load()
+	seen := int(before)
+	added := t.Loader.NewModules(&seen)
+	if int64(seen) != before && !s.announced.CompareAndSwap(before, int64(seen)) {
+		announce(t) // another thread has taken some of them
+		return
+	}
 	if len(added) == 0 || t.Static(t.CoreType(loadContextClass).Field("AssemblyLoad")).Addr.Load() == 0 {
 		return
 	}
