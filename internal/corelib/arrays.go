@@ -14,17 +14,14 @@ func bindArrays(b *vm.Bindings) {
 		c.ReturnInt(int(c.TypeOf(c.Object(0)).Elem.Underlying().Element()))
 	})
 	b.Import("Array_GetElementConstructorEntrypoint", func(c *vm.Call) {
-		if constructor := typeArg(c, 0).Elem.DefaultConstructor(); constructor != nil {
+		if constructor := c.QCallType(0).Elem.DefaultConstructor(); constructor != nil {
 			c.Return(c.Entry(constructor).Addr)
 		}
 	})
 }
 
-// typeArg reads a QCallTypeHandle.
-func typeArg(c *vm.Call, arg int) *types.Type { return c.Loader.TypeOf(c.Part(arg, 1)) }
-
 func createArray(c *vm.Call) {
-	array, rank, isArrayType := typeArg(c, 0), c.Int(1), c.Bool(4)
+	array, rank, isArrayType := c.QCallType(0), c.Int(1), c.Bool(4)
 	lengths := slices.Clone(native.Slice[int32](c.Addr(2), rank))
 	var lowerBounds []int32
 	if c.Addr(3) != 0 {

@@ -3,21 +3,8 @@ package ilasm
 import (
 	"strings"
 
+	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/metadata/write"
-)
-
-// Native types that take arguments (ECMA-335 II.23.4).
-const (
-	nativePointer     = 0x10
-	nativeFixedString = 0x17
-	nativeIUnknown    = 0x19
-	nativeIDispatch   = 0x1A
-	nativeInterface   = 0x1C
-	nativeSafeArray   = 0x1D
-	nativeFixedArray  = 0x1E
-	nativeArray       = 0x2A
-	nativeCustom      = 0x2C
-	nativeUnspecified = 0x50
 )
 
 // A phrase is one or two words that stand for a code.
@@ -36,9 +23,9 @@ var nativeTypes = []phrase{
 	{"struct", 0x1B}, {"int", 0x1F}, {"uint", 0x20}, {"unsigned int", 0x20}, {"nested struct", 0x21},
 	{"byvalstr", 0x22}, {"ansi bstr", 0x23}, {"tbstr", 0x24}, {"method", 0x26}, {"as any", 0x28},
 	{"lpstruct", 0x2B}, {"error", 0x2D}, {"iinspectable", 0x2E}, {"hstring", 0x2F}, {"lputf8str", 0x30},
-	{"fixed sysstring", nativeFixedString}, {"fixed array", nativeFixedArray}, {"safearray", nativeSafeArray},
-	{"iunknown", nativeIUnknown}, {"idispatch", nativeIDispatch}, {"interface", nativeInterface},
-	{"custom", nativeCustom},
+	{"fixed sysstring", metadata.NativeFixedString}, {"fixed array", metadata.NativeFixedArray}, {"safearray", metadata.NativeSafeArray},
+	{"iunknown", metadata.NativeIUnknown}, {"idispatch", metadata.NativeIDispatch}, {"interface", metadata.NativeInterface},
+	{"custom", metadata.NativeCustom},
 }
 
 // variantTypes are COM's VARENUM.
@@ -92,7 +79,7 @@ func (p *parser) nativeType() []byte {
 	}
 	for range maxDepth {
 		if p.accept("*") {
-			out = append([]byte{nativePointer}, out...)
+			out = append([]byte{metadata.NativePointer}, out...)
 		} else if p.accept("[") {
 			out = p.nativeArray(out)
 		} else {
@@ -105,23 +92,23 @@ func (p *parser) nativeType() []byte {
 
 func (p *parser) nativeArguments(out []byte, code uint32) []byte {
 	switch code {
-	case nativeFixedString:
+	case metadata.NativeFixedString:
 		return write.AppendUint(out, p.bracketed(write.MaxUint))
-	case nativeFixedArray:
+	case metadata.NativeFixedArray:
 		out = write.AppendUint(out, p.bracketed(write.MaxUint))
 		return append(out, p.nativeType()...)
-	case nativeIUnknown, nativeIDispatch, nativeInterface:
+	case metadata.NativeIUnknown, metadata.NativeIDispatch, metadata.NativeInterface:
 		if p.accept("(") {
 			p.expect("iidparam")
 			p.expect("=")
 			out = write.AppendUint(out, uint32(p.integerIn(0, write.MaxUint)))
 			p.expect(")")
 		}
-	case nativeSafeArray:
+	case metadata.NativeSafeArray:
 		if out = write.AppendUint(out, p.variantType()); p.accept(",") {
 			out = appendCounted(out, p.text())
 		}
-	case nativeCustom:
+	case metadata.NativeCustom:
 		var texts []string
 		pos := p.tok.pos
 		p.expect("(")
@@ -158,9 +145,9 @@ func (p *parser) variantType() uint32 {
 // nativeArray reads the rest of "[]", "[count]", "[+parameter]" or "[count+parameter]".
 func (p *parser) nativeArray(element []byte) []byte {
 	if len(element) == 0 {
-		element = []byte{nativeUnspecified}
+		element = []byte{metadata.NativeUnspecified}
 	}
-	out := append([]byte{nativeArray}, element...)
+	out := append([]byte{metadata.NativeArray}, element...)
 	var count, parameter, hasParameter uint32
 	hasCount := p.tok.kind == tokInt
 	if hasCount {

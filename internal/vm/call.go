@@ -53,6 +53,17 @@ func (c *Call) Float64(arg int) float64 { return math.Float64frombits(uint64(c.A
 // Float32 returns a float argument.
 func (c *Call) Float32(arg int) float32 { return math.Float32frombits(uint32(c.Addr(arg))) }
 
+// QCallType returns the type of a QCallTypeHandle argument, or nil if that is null.
+func (c *Call) QCallType(arg int) *types.Type {
+	if handle := c.Part(arg, 1); handle != 0 {
+		return c.Loader.TypeOf(handle)
+	}
+	return nil
+}
+
+// QCallModule returns the module of a QCallModule or QCallAssembly argument.
+func (c *Call) QCallModule(arg int) *types.Module { return c.Loader.ModuleByID(int(c.Part(arg, 1))) }
+
 // Boxed returns an argument of a value type as the box instruction would.
 func (c *Call) Boxed(arg int, valueType *types.Type) abi.Object {
 	box, shape := c.New(valueType), valueType.Shape()

@@ -43,9 +43,6 @@ type call struct {
 	*builder
 }
 
-// module returns the module of a QCallModule argument.
-func (c call) module(arg int) *types.Module { return c.Loader.ModuleByID(int(c.Part(arg, 1))) }
-
 func (c call) token(arg int) metadata.Token { return metadata.Token(c.Int(arg)) }
 
 // cell returns a number or a token as a row holds it.

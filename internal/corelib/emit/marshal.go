@@ -7,19 +7,6 @@ import (
 	"github.com/ilk/ilk/internal/metadata/write"
 )
 
-// The values of UnmanagedType whose descriptors (ECMA-335 II.23.4) go on, and the mark of no type.
-const (
-	byValString     = 23
-	iUnknown        = 25
-	iDispatch       = 26
-	comInterface    = 28
-	safeArray       = 29
-	byValArray      = 30
-	pointerToArray  = 42
-	customMarshaler = 44
-	noNativeType    = 80
-)
-
 func (a *attribute) marshalAs() {
 	descriptor := a.out.Blob(a.descriptor())
 	describe := func(tok metadata.Token, flag uint16) {
@@ -85,27 +72,27 @@ func (a *attribute) descriptor() (b []byte) {
 	}
 	number(a.first.number)
 	switch a.first.number {
-	case iUnknown, iDispatch, comInterface:
+	case metadata.NativeIUnknown, metadata.NativeIDispatch, metadata.NativeInterface:
 		optional("IidParameterIndex")
-	case byValString:
+	case metadata.NativeFixedString:
 		a.requireOn(metadata.TableField)
 		a.require(optional("SizeConst") && !a.has("ArraySubType") && !a.has("SizeParamIndex") && !a.has("SafeArraySubType"))
-	case byValArray:
+	case metadata.NativeFixedArray:
 		a.requireOn(metadata.TableField)
 		a.require(!a.has("SizeParamIndex") && !a.has("SafeArraySubType"))
 		if !optional("SizeConst") {
 			number(1)
 		}
 		optional("ArraySubType")
-	case safeArray:
+	case metadata.NativeSafeArray:
 		a.require(!a.has("ArraySubType") && !a.has("SizeParamIndex") && !a.has("SizeConst"))
 		if optional("SafeArraySubType") && a.has("SafeArrayUserDefinedSubType") {
 			text(a.named["SafeArrayUserDefinedSubType"].text)
 		}
-	case pointerToArray:
-		a.require(!a.has("SafeArraySubType") && a.named["ArraySubType"].number != customMarshaler)
+	case metadata.NativeArray:
+		a.require(!a.has("SafeArraySubType") && a.named["ArraySubType"].number != metadata.NativeCustom)
 		if !optional("ArraySubType") {
-			number(noNativeType)
+			number(metadata.NativeUnspecified)
 		}
 		switch indexed := optional("SizeParamIndex"); {
 		case indexed && a.has("SizeConst"):
@@ -113,7 +100,7 @@ func (a *attribute) descriptor() (b []byte) {
 		case a.has("SizeConst"):
 			number(0, a.named["SizeConst"].number, 0) // the last says that the first is no index
 		}
-	case customMarshaler:
+	case metadata.NativeCustom:
 		a.require(a.has("MarshalType") || a.has("MarshalTypeRef"))
 		text("", "", cmp.Or(a.named["MarshalType"].text, a.named["MarshalTypeRef"].text), a.named["MarshalCookie"].text)
 	}

@@ -16,7 +16,7 @@ var referenceEdits = edits{
 
 	"ModuleBuilder_GetMemberRefFromSignature": spelledMemberRef,
 	"ModuleBuilder_GetArrayMethodToken":       spelledMemberRef,
-	"ModuleBuilder_GetMemberRef":              func(c call) { c.returnToken(c.memberRef(c.token(2), c.module(1), c.token(3))) },
+	"ModuleBuilder_GetMemberRef":              func(c call) { c.returnToken(c.memberRef(c.token(2), c.QCallModule(1), c.token(3))) },
 	"ModuleBuilder_GetMemberRefOfMethodInfo":  methodRef,
 	"ModuleBuilder_GetMemberRefOfFieldInfo":   fieldRef,
 }
@@ -28,7 +28,7 @@ func typeRef(c call) {
 	const fullName, module, enclosing = 1, 2, 3
 	scope := c.enclosing(enclosing)
 	if scope == 0 {
-		scope = c.scopeOf(c.module(module))
+		scope = c.scopeOf(c.QCallModule(module))
 	}
 	namespace, name := metadata.SplitName(unescape(c.text(fullName)))
 	c.returnToken(c.typeIn(scope, namespace, name))

@@ -33,21 +33,21 @@ const (
 	asLPStr       unmanagedType = 0x14
 	asLPWStr      unmanagedType = 0x15
 	asLPTStr      unmanagedType = 0x16
-	asByValTStr   unmanagedType = 0x17
+	asByValTStr   unmanagedType = metadata.NativeFixedString
 	asStruct      unmanagedType = 0x1B
-	asByValArray  unmanagedType = 0x1E
+	asByValArray  unmanagedType = metadata.NativeFixedArray
 	asSysInt      unmanagedType = 0x1F
 	asSysUInt     unmanagedType = 0x20
 	asAnsiBStr    unmanagedType = 0x23
 	asTBStr       unmanagedType = 0x24
 	asFunctionPtr unmanagedType = 0x26
 	asAny         unmanagedType = 0x28
-	asLPArray     unmanagedType = 0x2A
+	asLPArray     unmanagedType = metadata.NativeArray
 	asLPStruct    unmanagedType = 0x2B
-	asCustom      unmanagedType = 0x2C
+	asCustom      unmanagedType = metadata.NativeCustom
 	asError       unmanagedType = 0x2D
 	asLPUTF8Str   unmanagedType = 0x30
-	asUnstated    unmanagedType = 0x50
+	asUnstated    unmanagedType = metadata.NativeUnspecified
 )
 
 // A marshalAs is a MarshalAsAttribute.

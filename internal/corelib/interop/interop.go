@@ -49,7 +49,7 @@ func Bind(b *vm.Bindings) {
 	b.Interop = stubs{}
 	bindLibraries(b)
 	b.Import("MarshalNative_SizeOfHelper", func(c *vm.Call) {
-		if t := typeArg(c, 0); t.Kind == types.Pointer || t.Kind == types.FuncPtr {
+		if t := c.QCallType(0); t.Kind == types.Pointer || t.Kind == types.FuncPtr {
 			c.ReturnInt(int(t.Shape().Size))
 		} else {
 			c.ReturnInt(measured(c, t).size)
@@ -66,15 +66,12 @@ func Bind(b *vm.Bindings) {
 	b.Import("MarshalNative_TryGetStructMarshalStub", structureStub)
 	b.Import("MarshalNative_GetFunctionPointerForDelegateInternal", func(c *vm.Call) { c.Return(pointerFor(c.Thread, c.Addr(0).Load())) })
 	b.Import("MarshalNative_GetDelegateForFunctionPointerInternal", func(c *vm.Call) {
-		c.Addr(2).Store(delegateFor(c.Thread, c.Addr(0), typeArg(c, 1)))
+		c.Addr(2).Store(delegateFor(c.Thread, c.Addr(0), c.QCallType(1)))
 	})
 	b.Import("MarshalNative_Prelink", prelink)
 	b.Constant(marshalClass+"::GetExceptionPointers", 0) // only Windows has any
 	b.Func(marshalClass+"::GetExceptionCode", exceptionCode)
 }
-
-// typeArg reads a QCallTypeHandle.
-func typeArg(c *vm.Call, arg int) *types.Type { return c.Loader.TypeOf(c.Part(arg, 1)) }
 
 // measured is structureOf with the exception that SizeOf and OffsetOf throw.
 func measured(c *vm.Call, t *types.Type) (s *structure) {

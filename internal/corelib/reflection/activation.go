@@ -111,7 +111,7 @@ func activationInfo(c call) {
 }
 
 func createForOtherArguments(c call) {
-	t := instantiate(c.qcallType(0), c.typeList(1))
+	t := instantiate(c.QCallType(0), c.typeList(1))
 	c.set(3, c.newInitialized(t))
 	if ctor := t.DefaultConstructor(); ctor != nil {
 		c.Invoke(c.Unboxing(ctor), c.get(3))
@@ -119,7 +119,7 @@ func createForOtherArguments(c call) {
 }
 
 func boxInfo(c call) {
-	t := c.qcallType(0)
+	t := c.QCallType(0)
 	c.checkCreatable(t, false)
 	c.setInt(3, int(t.Table().NullableOffset))
 	t = cmp.Or(t.NullableOf(), t)
@@ -128,7 +128,7 @@ func boxInfo(c call) {
 }
 
 func uninitializedObjectInfo(c call) {
-	t := c.qcallType(0)
+	t := c.QCallType(0)
 	c.checkCreatable(t, false)
 	t = cmp.Or(t.NullableOf(), t)
 	for class := t; class != nil; class = class.Base() {

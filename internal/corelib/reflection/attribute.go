@@ -22,12 +22,12 @@ func bindAttributes(b binder) {
 		"ParseAttributeUsageAttribute":  attributeUsage,
 	})
 	b.imports("RuntimeMethodHandle_", funcs{"IsCAVisibleFromDecoratedType": func(c call) {
-		from := types.Viewer{Module: c.module(3), Within: c.qcallType(2)}
-		ctor := c.qcallType(0).DefaultConstructor()
+		from := types.Viewer{Module: c.module(3), Within: c.QCallType(2)}
+		ctor := c.QCallType(0).DefaultConstructor()
 		if c.Addr(1) != 0 {
 			ctor = c.method(1)
 		}
-		c.ReturnBool(from.SeesType(c.qcallType(0)) && (ctor == nil || from.SeesMember(ctor.Owner, ctor.Flags)))
+		c.ReturnBool(from.SeesType(c.QCallType(0)) && (ctor == nil || from.SeesMember(ctor.Owner, ctor.Flags)))
 	}})
 }
 

@@ -135,14 +135,6 @@ func (c call) require(handle native.Addr) native.Addr {
 // handleType returns the type of a MethodTable* or type handle argument.
 func (c call) handleType(arg int) *types.Type { return c.Loader.TypeOf(c.require(c.Addr(arg))) }
 
-// qcallType returns the type of a QCallTypeHandle argument, or nil if that is null.
-func (c call) qcallType(arg int) *types.Type {
-	if handle := c.Part(arg, 1); handle != 0 {
-		return c.Loader.TypeOf(handle)
-	}
-	return nil
-}
-
 // objectType returns the type of a RuntimeType argument.
 func (c call) objectType(arg int) *types.Type { return c.typeIn(c.Object(arg)) }
 
@@ -170,9 +162,10 @@ func (c call) methodIn(info abi.Object) *types.Method {
 
 func (c call) field(arg int) *types.Field { return c.Loader.FieldByID(int(c.require(c.Addr(arg)))) }
 
-// module returns the module of a QCallModule or QCallAssembly argument.
+// module is QCallModule for an argument that may be null.
 func (c call) module(arg int) *types.Module {
-	return c.Loader.ModuleByID(int(c.require(c.Part(arg, 1))))
+	c.require(c.Part(arg, 1))
+	return c.QCallModule(arg)
 }
 
 func (c call) token(arg int) metadata.Token { return metadata.Token(c.Int(arg)) }

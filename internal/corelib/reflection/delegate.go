@@ -35,7 +35,7 @@ func bindDelegates(b binder) {
 		"InternalEqualMethodHandles": func(c call) { c.ReturnBool(c.delegateMethod(c.get(0)) == c.delegateMethod(c.get(1))) },
 		"BindToMethodName":           bindToName,
 		"BindToMethodInfo": func(c call) {
-			m := seenFrom(c.method(2), c.qcallType(3))
+			m := seenFrom(c.method(2), c.QCallType(3))
 			c.finishDynamic(m)
 			c.InitializeModulesOf(m.Owner)
 			c.ReturnBool(c.tryBind(m, bindFlags(c.Int(4))))
@@ -53,7 +53,7 @@ func (c call) delegateMethod(d abi.Object) *types.Method {
 
 func bindToName(c call) {
 	name, flags := c.Addr(3).CString(), bindFlags(c.Int(4))
-	for t := c.qcallType(2); t != nil; t = t.Base() {
+	for t := c.QCallType(2); t != nil; t = t.Base() {
 		for _, m := range t.Methods() {
 			if (m.Name == name || flags&caseless != 0 && strings.EqualFold(m.Name, name)) && m.Args == nil && c.tryBind(m, flags) {
 				c.ReturnBool(true)

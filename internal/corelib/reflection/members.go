@@ -18,13 +18,13 @@ func bindTypeMembers(b binder) {
 	b.imports("RuntimeTypeHandle_", funcs{
 		"GetFields":                        getFields,
 		"GetMethodAt":                      methodInSlot,
-		"GetInterfaceMethodImplementation": func(c call) { c.returnMethod(mappedMethod(c.qcallType(0), c.method(2))) },
+		"GetInterfaceMethodImplementation": func(c call) { c.returnMethod(mappedMethod(c.QCallType(0), c.method(2))) },
 		"GetNumVirtualsAndStaticVirtuals": func(c call) {
-			t := c.qcallType(0)
+			t := c.QCallType(0)
 			c.ReturnInt(t.NumVirtuals() + len(staticVirtuals(t)))
 		},
 		"VerifyInterfaceIsImplemented": func(c call) {
-			if !c.qcallType(0).CanCastTo(c.qcallType(1)) {
+			if !c.QCallType(0).CanCastTo(c.QCallType(1)) {
 				c.throwResource("System.ArgumentException", "Arg_NotFoundIFace")
 			}
 		},
@@ -88,7 +88,7 @@ func getFields(c call) {
 }
 
 func enumValuesAndNames(c call) {
-	t, known := c.qcallType(0), &c.Loader.Known
+	t, known := c.QCallType(0), &c.Loader.Known
 	storage := t.Underlying()
 	if unsigned, ok := map[*types.Type]*types.Type{
 		known.Boolean: known.Byte, known.SByte: known.Byte, known.Int16: known.UInt16,

@@ -248,8 +248,6 @@ func marshalAs(c call) {
 	const (
 		unmanagedType, safeArrayType, safeArrayClass, elementType, sizeParam, sizeConst = 2, 3, 4, 6, 7, 8
 		marshaler, cookie, iidParam                                                     = 9, 11, 13
-
-		byValString, safeArray, byValArray, array, custom = 23, 29, 30, 42, 44
 	)
 	r := c.Loader.Core.Image.Sig(c.Addr(0).Bytes(c.Int(1)))
 	numbers := func(args ...int) {
@@ -274,16 +272,16 @@ func marshalAs(c call) {
 	}
 	numbers(unmanagedType)
 	switch intAt(c.Addr(unmanagedType)) {
-	case byValString:
+	case metadata.NativeFixedString:
 		numbers(sizeConst)
-	case byValArray:
+	case metadata.NativeFixedArray:
 		numbers(sizeConst, elementType)
-	case array:
+	case metadata.NativeArray:
 		numbers(elementType, sizeParam, sizeConst)
-	case safeArray:
+	case metadata.NativeSafeArray:
 		numbers(safeArrayType)
 		text(safeArrayClass)
-	case custom:
+	case metadata.NativeCustom:
 		r.SerString() // a GUID
 		r.SerString() // the native type
 		text(marshaler)

@@ -97,7 +97,7 @@ func instantiationName(c call) {
 }
 
 func instantiateMethod(c call) {
-	m := seenFrom(c.method(0), c.qcallType(1))
+	m := seenFrom(c.method(0), c.QCallType(1))
 	if array := c.get(2); array != 0 && abi.Length(array) > 0 {
 		var args []*types.Type
 		for _, o := range abi.References(array) {
@@ -111,7 +111,7 @@ func instantiateMethod(c call) {
 
 func methodBody(c call) {
 	const result, space = 2, "System.Reflection."
-	m := seenFrom(c.method(0), c.qcallType(1))
+	m := seenFrom(c.method(0), c.QCallType(1))
 	body := m.Body()
 	if body == nil || m.Token == 0 {
 		return

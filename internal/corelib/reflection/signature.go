@@ -27,7 +27,7 @@ func bindSignatures(b binder) {
 		"Init":                       initSignature,
 		"GetCustomModifiersAtOffset": customModifiers,
 		"AreEqual": func(c call) {
-			c.ReturnBool(types.SameSignature(c.qcallType(2), c.Addr(0).Bytes(c.Int(1)), c.qcallType(5), c.Addr(3).Bytes(c.Int(4))))
+			c.ReturnBool(types.SameSignature(c.QCallType(2), c.Addr(0).Bytes(c.Int(1)), c.QCallType(5), c.Addr(3).Bytes(c.Int(4))))
 		},
 	})
 }

@@ -33,30 +33,30 @@ func bindTypes(b binder) {
 		"GetRuntimeTypeFromHandleSlow": func(c call) { c.setType(1, c.handleType(0)) },
 		"GetAssemblySlow":              func(c call) { c.set(1, c.objectsOf(c.typeIn(c.get(0)).Module).assembly) },
 		"GetModuleSlow":                func(c call) { c.set(1, c.objectsOf(c.typeIn(c.get(0)).Module).module) },
-		"ConstructName":                func(c call) { c.setString(2, c.qcallType(0).Format(c.nameStyle(1))) },
-		"IsVisible":                    func(c call) { c.ReturnBool(isVisible(c.qcallType(0))) },
+		"ConstructName":                func(c call) { c.setString(2, c.QCallType(0).Format(c.nameStyle(1))) },
+		"IsVisible":                    func(c call) { c.ReturnBool(isVisible(c.QCallType(0))) },
 		"GetInterfaces":                getInterfaces,
-		"GetConstraints":               func(c call) { c.set(1, c.newTypes(c.qcallType(0).Constraints(), false)) },
+		"GetConstraints":               func(c call) { c.set(1, c.newTypes(c.QCallType(0).Constraints(), false)) },
 		"GetDeclaringTypeHandle":       func(c call) { c.returnType(c.handleType(0).Enclosing()) },
-		"GetGenericTypeDefinition":     func(c call) { c.setType(1, c.qcallType(0).Def) },
-		"GetInstantiation":             func(c call) { c.setTypeArgs(1, c.qcallType(0).Args) },
-		"Instantiate":                  func(c call) { c.setType(3, instantiate(c.qcallType(0), c.typeList(1))) },
-		"MakeArray":                    func(c call) { c.setType(2, c.qcallType(0).Array(c.Int(1))) },
-		"MakeSZArray":                  func(c call) { c.setType(1, c.qcallType(0).Vector()) },
-		"MakeByRef":                    func(c call) { c.setType(1, c.qcallType(0).ByRef()) },
-		"MakePointer":                  func(c call) { c.setType(1, c.qcallType(0).Pointer()) },
+		"GetGenericTypeDefinition":     func(c call) { c.setType(1, c.QCallType(0).Def) },
+		"GetInstantiation":             func(c call) { c.setTypeArgs(1, c.QCallType(0).Args) },
+		"Instantiate":                  func(c call) { c.setType(3, instantiate(c.QCallType(0), c.typeList(1))) },
+		"MakeArray":                    func(c call) { c.setType(2, c.QCallType(0).Array(c.Int(1))) },
+		"MakeSZArray":                  func(c call) { c.setType(1, c.QCallType(0).Vector()) },
+		"MakeByRef":                    func(c call) { c.setType(1, c.QCallType(0).ByRef()) },
+		"MakePointer":                  func(c call) { c.setType(1, c.QCallType(0).Pointer()) },
 		"SatisfiesConstraints":         satisfiesConstraints,
-		"AllocateTypeAssociatedMemory": func(c call) { c.Return(c.qcallType(0).Unit.Alloc(c.Int(1), 16)) },
+		"AllocateTypeAssociatedMemory": func(c call) { c.Return(c.QCallType(0).Unit.Alloc(c.Int(1), 16)) },
 		"GetDeclaringTypeHandleForGenericVariable": func(c call) {
 			owner, _ := c.handleType(0).Declarer()
 			c.returnType(owner)
 		},
 		"GetDeclaringMethodForGenericParameter": func(c call) {
-			_, m := c.qcallType(0).Declarer()
+			_, m := c.QCallType(0).Declarer()
 			c.setMethod(1, m)
 		},
 		"GetArgumentTypesFromFunctionPointer": func(c call) {
-			sig := c.qcallType(0).Sig
+			sig := c.QCallType(0).Sig
 			c.set(1, c.newTypes(append([]*types.Type{sig.Result}, sig.Params...), false))
 		},
 	})
@@ -102,10 +102,10 @@ func instantiate(def *types.Type, args []*types.Type) *types.Type {
 }
 
 func satisfiesConstraints(c call) {
-	param := c.qcallType(0)
+	param := c.QCallType(0)
 	owner, m := param.Declarer()
 	context := owner.Context()
-	if given := c.qcallType(1); given != nil {
+	if given := c.QCallType(1); given != nil {
 		context.TypeArgs = given.Args
 	}
 	if c.Addr(2) != 0 {
@@ -114,17 +114,17 @@ func satisfiesConstraints(c call) {
 	if m != nil {
 		context.MethodArgs = m.Args
 	}
-	c.ReturnBool(param.Accepts(c.qcallType(3), context))
+	c.ReturnBool(param.Accepts(c.QCallType(3), context))
 }
 
 func runClassConstructor(c call) {
-	if t := c.qcallType(0); !t.IsOpen() {
+	if t := c.QCallType(0); !t.IsOpen() {
 		c.Initialize(t)
 	}
 }
 
 func sizeOf(c call) {
-	if t := c.qcallType(0); !t.IsOpen() && t.Shape() != nil {
+	if t := c.QCallType(0); !t.IsOpen() && t.Shape() != nil {
 		c.ReturnInt(int(t.Shape().Size))
 	} else {
 		c.ReturnInt(-1)

@@ -18,11 +18,11 @@ func bindUnloading(b binder) {
 	b.imports("", funcs{
 		"AssemblyNative_GetIsCollectible":      func(c call) { c.ReturnBool(c.module(0).Unit.Collectible()) },
 		"RuntimeMethodHandle_GetIsCollectible": func(c call) { c.ReturnBool(c.method(0).Unit.Collectible()) },
-		"RuntimeTypeHandle_IsCollectible":      func(c call) { c.ReturnBool(c.qcallType(0).Unit.Collectible()) },
+		"RuntimeTypeHandle_IsCollectible":      func(c call) { c.ReturnBool(c.QCallType(0).Unit.Collectible()) },
 
 		"RuntimeTypeHandle_RegisterCollectibleTypeDependency": func(c call) {
 			if c.Part(1, 1) != 0 {
-				c.module(1).Unit.Keep(c.qcallType(0).Unit)
+				c.module(1).Unit.Keep(c.QCallType(0).Unit)
 			}
 		},
 		"QCall_GetGCHandleForTypeHandle":  newCacheHandle,
@@ -57,7 +57,7 @@ func rememberIn[K comparable, V any](s *state, u *link.Unit, m *map[K]V, key K, 
 
 // newCacheHandle makes the handle to a RuntimeType's cache. If threads race, the library frees all but one.
 func newCacheHandle(c call) {
-	t, objects, handle := c.qcallType(0), c.Heap, c.NewHandle(heap.HandleKind(c.Int(1)), 0)
+	t, objects, handle := c.QCallType(0), c.Heap, c.NewHandle(heap.HandleKind(c.Int(1)), 0)
 	field := c.FieldOf(c.typeObject(t), "m_cache")
 	t.Unit.OnFree(func() {
 		if field.Load() == handle {
