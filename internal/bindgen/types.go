@@ -154,11 +154,17 @@ func nullability(img *metadata.Image, row metadata.Token, name string) (flag byt
 	return args.Byte(), true
 }
 
-// dataMembers returns the members of a record, or of a struct with only public fields, if they
+// dataMembers returns the members of a record, or of a struct that is only public fields, if they
 // are all of its state and a caller can give each. Such a type is a struct in Go. Otherwise it returns nil.
 func dataMembers(t *types.Type) []*csharp.Member {
 	isRecord := t.Method("PrintMembers", 1) != nil
 	if !csharp.IsConstructible(t) || !isRecord && !t.IsValueType() || t.IsReference() && csharp.MayBeDerived(t) {
+		return nil
+	}
+	mayChangeIt := func(m *types.Method) bool {
+		return csharp.IsPublic(m) && !m.IsStatic() && !m.IsVirtual() && !m.IsConstructor()
+	}
+	if !isRecord && slices.ContainsFunc(t.Methods(), mayChangeIt) {
 		return nil
 	}
 	var params []csharp.Param
