@@ -87,6 +87,7 @@ type watchFlags struct {
 
 func run(file host.File, args []string, opts *host.Options, watch watchFlags) error {
 	tuneCollector()
+	opts.JIT.FirstCall = paceStart
 	l := newLister(watch.pattern, watch.ir, os.Stderr)
 	if watch.listingFile != "" {
 		l.out = &lateFile{path: anchored(watch.listingFile)}
