@@ -78,6 +78,12 @@ func hostCases(framework, hook string) map[string]hostCase {
 			args:  "probe.dll memory high-load setting:GCHeapHardLimit setting:ConcurrentGC setting:GCConserveMem setting:GCName",
 			want:  "201326592 OutOfMemoryException\n128\n201326592\nFalse\n5\n",
 		},
+		"new-limit": {
+			env:  []string{"DOTNET_GCHeapHardLimit=4000000"},
+			args: "probe.dll limit:1000000 memory limit:300000000 memory", want: "too low\n67108864 OutOfMemoryException\nrefreshed\n300000000 209715200",
+		},
+		"address-space":  {ulimit: "-v 4000000", env: []string{"MALLOC_ARENA_MAX=2"}, args: "probe.dll threads:40 hold:300", want: "40 threads\n300 MiB"},
+		"data-size":      {ulimit: "-d 1000000", args: "probe.dll threads:40 hold:100", want: "40 threads\n100 MiB"},
 		"file-size":      {ulimit: "-f 40000", args: "probe.dll threads:20", want: "20 threads"},
 		"stack-limit":    {ulimit: "-s 200000", args: "probe.dll deep deep:thread", want: "1200000\n1200000"},
 		"no-stack-limit": {ulimit: "-s unlimited", args: "probe.dll deep", want: "1200000"},

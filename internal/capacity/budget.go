@@ -49,6 +49,9 @@ func (m *Machine) ForGuest() *Budget {
 	return b
 }
 
+// IsShared reports whether the budget is ForGuest.
+func (b *Budget) IsShared() bool { return b.shares }
+
 func (b *Budget) share() int { return b.machine.container.Load().bytes / 2 }
 
 func (b *Budget) termsFor(s Settings) Terms {

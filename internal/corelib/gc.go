@@ -2,7 +2,6 @@ package corelib
 
 import (
 	"slices"
-	"time"
 
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/ilgen"
@@ -27,14 +26,6 @@ func bindGC(b *vm.Bindings) {
 
 	b.Constant(gc+"GetMaxGeneration", heap.MaxGeneration)
 	b.Func(gc+"GetGenerationInternal", generationOf)
-	b.Func(gc+"_CollectionCount", collectionCount)
-	b.Func(gc+"GetMemoryInfo", memoryInfo)
-	b.Func(gc+"GetAllocatedBytesForCurrentThread", func(c *vm.Call) { c.ReturnInt(c.AllocatedBytes()) })
-	b.Func(gc+"_GetTotalPauseDuration", func(c *vm.Call) { c.ReturnInt(int(ticks(c.Heap.Stats().TotalPause))) })
-	allocated := func(c *vm.Call) { c.ReturnInt(c.Heap.ExactStats().AllocatedBytes) }
-	b.Func(gc+"GetTotalAllocatedBytesApproximate", allocated)
-	b.Import("GCInterface_GetTotalAllocatedBytesPrecise", allocated)
-	b.Import("GCInterface_GetTotalMemory", func(c *vm.Call) { c.ReturnInt(c.Heap.ExactStats().UsedBytes) })
 
 	// These are the library's own ways of saying that a collector cannot oblige.
 	const notApplicable = 4
@@ -47,7 +38,7 @@ func bindGC(b *vm.Bindings) {
 	bindGCModes(b)
 	bindGCSettings(b)
 	bindPressure(b)
-	bindGCCounters(b)
+	bindGCInfo(b)
 	b.Func("System.Runtime.GCFrameRegistration::RegisterForGCReporting", func(c *vm.Call) {
 		c.ValueRoots = append(c.ValueRoots, native.At[frameRegistration](c.Addr(0)).roots())
 	})
@@ -87,8 +78,6 @@ func (r *frameRegistration) roots() vm.ValueRoots {
 	return vm.ValueRoots{Start: r.start, Count: int(r.count)}
 }
 
-func ticks(d time.Duration) int64 { return int64(d / 100) }
-
 func collect(c *vm.Call) {
 	const nonBlocking, optimized, compacting = 1, 4, 8
 	switch generation, mode := c.Int(0), c.Int(1); {
@@ -108,40 +97,5 @@ func generationOf(c *vm.Call) {
 		c.ReturnInt(c.Heap.Generation(o))
 	} else {
 		c.ReturnInt(outsideHeap)
-	}
-}
-
-// collectionCount takes a young collection for one of generations 0 and 1.
-func collectionCount(c *vm.Call) {
-	switch stats, generation := c.Heap.Stats(), c.Int(0); {
-	case c.Bool(1): // only the concurrent ones
-		c.ReturnInt(stats.Cycles)
-	case generation < heap.MaxGeneration:
-		c.ReturnInt(stats.Collections)
-	case generation == heap.MaxGeneration:
-		c.ReturnInt(stats.FullCollections)
-	}
-}
-
-func memoryInfo(c *vm.Call) {
-	stats, last, info := c.Heap.Stats(), c.Heap.Latest(), c.Object(0)
-	terms := c.Budget().Terms()
-	for name, value := range map[string]int{
-		"_totalAvailableMemoryBytes":    min(terms.Total, stats.MaxBytes),
-		"_highMemoryLoadThresholdBytes": terms.Total * terms.HighMemoryPercent / 100,
-		"_memoryLoadBytes":              c.Budget().Load(),
-		"_heapSizeBytes":                stats.LiveBytes,
-		"_totalCommittedBytes":          stats.CommittedBytes,
-		"_promotedBytes":                last.PromotedBytes,
-		"_pinnedObjectsCount":           last.PinnedObjects,
-		"_finalizationPendingCount":     c.Heap.PendingFinalizers(),
-		"_index":                        stats.Collections,
-		"_pauseDuration0":               int(ticks(stats.LastPause)),
-	} {
-		setField(c.Guest, info, name, int64(value))
-	}
-	if stats.Collections > 0 {
-		setField(c.Guest, info, "_generation", 1+int32(vm.Bool(last.Kind != heap.Young)))
-		setField(c.Guest, info, "_compacted", uint8(1))
 	}
 }

@@ -10,7 +10,7 @@ import (
 // gcModes is what a program has asked of the collector.
 type gcModes struct {
 	mu sync.Mutex
-	// These are hints, less one, which is the default of both.
+	// These are less one, which is the default of both. Only a latency of batchLatency has an effect.
 	latency, compaction int
 	compactionSetAt     int // as a count of full collections
 	// regionSince is the count of collections at the start of a no-GC region, which the next one ends, or else 0.
@@ -26,6 +26,8 @@ const (
 	regionRefusesCallback   = 2
 	regionForbidsMode       = 1
 	regionLatency           = 4 // GCLatencyMode.NoGCRegion
+	batchLatency            = 0
+	lowLatency              = 2 // the one other mode that needs no concurrency
 )
 
 func bindGCModes(b *vm.Bindings) {
@@ -44,13 +46,17 @@ func bindGCModes(b *vm.Bindings) {
 		if m.inRegion(c) {
 			return regionLatency
 		}
-		return m.latency + 1
+		if latency := m.latency + 1; latency == lowLatency || !c.Budget().Terms().NotConcurrent {
+			return latency
+		}
+		return batchLatency
 	})
 	bind(settings+"SetGCLatencyMode", func(m *gcModes, c *vm.Call) int {
 		if m.inRegion(c) {
 			return regionForbidsMode
 		}
 		m.latency = c.Int(0) - 1
+		c.Heap.SetConcurrent(c.Int(0) != batchLatency && !c.Budget().Terms().NotConcurrent)
 		return 0
 	})
 	bind(settings+"GetLOHCompactionMode", func(m *gcModes, c *vm.Call) int {

@@ -110,7 +110,9 @@ func New(config Config) (*Heap, error) {
 		return nil, fmt.Errorf("cannot reserve the heap: %w", err)
 	}
 	h.watch = native.Watch{Wanted: native.Young, ChangedCards: native.CardTable(h.changedCards), Marks: native.Addr(h.marks)}
-	h.visitor.heap, h.handles.end, h.lastEnded = h, h.handleSpace, time.Now()
+	h.visitor.heap, h.handles.end = h, h.handleSpace
+	h.began = time.Now()
+	h.lastEnded = h.began
 	return h, nil
 }
 

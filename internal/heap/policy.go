@@ -105,6 +105,13 @@ func (h *Heap) choose(least Kind) Kind {
 	return Blocking
 }
 
+// SetConcurrent changes Config.NotConcurrent.
+func (h *Heap) SetConcurrent(on bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.config.NotConcurrent = !on
+}
+
 // resizeEden follows a young collection whose work came to copying so many small objects. A small
 // eden stays in the cache, and is quickly collected; a large one gives objects time to die.
 func (h *Heap) resizeEden(work, promoted int, took time.Duration) {

@@ -27,7 +27,9 @@ type Report struct {
 	// Index is the number of the pause that it began in, from 1.
 	Index int
 	// Pauses has a second entry for a cycle: the pause that ended its marking.
-	Pauses        [2]time.Duration
+	Pauses [2]time.Duration
+	// PausedShare is the part of the heap's life, up to the end of this collection, that pauses took.
+	PausedShare   float64
 	Before, After [SpaceCount]Usage
 
 	CommittedBytes, PromotedBytes    int
@@ -39,12 +41,12 @@ type Usage struct{ Bytes, FreeBytes int }
 
 // ledger keeps a heap's accounts.
 type ledger struct {
-	totals    Stats
-	allocated int
-	bytesIn   [SpaceCount]int // of objects, apart from what was allocated in eden since the last pause
-	lastEnded time.Time
-	reports   [kindCount]Report
-	latest    Kind
+	totals           Stats
+	allocated        int
+	bytesIn          [SpaceCount]int // of objects, apart from what was allocated in eden since the last pause
+	began, lastEnded time.Time
+	reports          [kindCount]Report
+	latest           Kind
 }
 
 func (l *ledger) oldBytes() int {
@@ -106,6 +108,7 @@ func (h *Heap) usage() (all [SpaceCount]Usage) {
 // file completes the report of a collection that has just finished.
 func (h *Heap) file(r Report) {
 	r.After, r.CommittedBytes = h.usage(), h.committedRegions*regionBytes
+	r.PausedShare = float64(h.totals.TotalPause) / float64(time.Since(h.began))
 	h.reports[r.Kind], h.latest, h.totals.LiveBytes = r, r.Kind, h.objectBytes()
 	if r.Kind != Young {
 		h.totals.FullCollections++

@@ -22,6 +22,9 @@ const (
 // generations is the process-wide table that native.Thread.Generations describes.
 var generations native.Addr
 
+// Prepare maps what all heaps share, as the first call of New would.
+func Prepare() error { return mapGenerations() }
+
 var mapGenerations = sync.OnceValue(func() (err error) {
 	generations, err = native.MapTable(1 << (addressBits - native.RegionShift))
 	return err

@@ -72,6 +72,7 @@ type Heap interface {
 	SuppressFinalizer(o abi.Object)
 	PendingFinalizers() int
 
+	SetConcurrent(on bool)
 	Postpone(bytes int) (collections int, fits bool)
 	Stats() heap.Stats
 	ExactStats() heap.Stats

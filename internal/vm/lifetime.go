@@ -133,8 +133,7 @@ func (g *Guest) release() {
 		g.life.pending.Stop()
 	}
 	if g.heap != nil {
-		g.heap.Close()
-		g.budget.Close()
+		g.closeHeap()
 	}
 	g.units.Close()
 }

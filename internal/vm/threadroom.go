@@ -33,7 +33,7 @@ var raiseGoThreadLimit = sync.OnceFunc(func() {
 // fitStack returns the bytes of stack for a thread. Under ulimit -v, those that ask for no size get less as room runs out.
 func (g *Guest) fitStack(wanted int) (int, error) {
 	room, _ := native.Room()
-	room -= goRoomBytes
+	room -= goAddressBytes
 	usual := min(defaultStackBytes, room/(8+4*int(g.started.Load())))
 	limit := g.config.Limits.Stack
 	bytes := cmp.Or(wanted, limit, usual)

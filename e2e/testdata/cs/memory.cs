@@ -84,7 +84,27 @@ static class Program
         Console.WriteLine("pressure that stays has finalizers run");
     }
 
-    static unsafe void LongBlocks()
+    static void Figures()
+    {
+        byte[] large = new byte[10 << 20], pinned = GC.AllocateArray<byte>(50_000, pinned: true);
+        GC.Collect();
+        GCMemoryInfo full = GC.GetGCMemoryInfo(GCKind.FullBlocking);
+        GCGenerationInfo[] parts = full.GenerationInfo.ToArray();
+        Console.WriteLine($"blocking: generation {full.Generation}, concurrent {full.Concurrent}, promoted {full.PromotedBytes > large.Length}");
+        Console.WriteLine($"large and pinned: {parts[3].SizeBeforeBytes >= large.Length} {parts[3].SizeAfterBytes >= large.Length} {parts[4].SizeAfterBytes >= pinned.Length}");
+        Console.WriteLine($"sums: {parts.Sum(p => p.SizeAfterBytes) == full.HeapSizeBytes} {parts.Sum(p => p.FragmentationAfterBytes) == full.FragmentedBytes}");
+        Console.WriteLine($"in order: {full.FragmentedBytes < full.HeapSizeBytes && full.HeapSizeBytes <= full.TotalCommittedBytes}");
+        Console.WriteLine($"pauses: {full.PauseDurations[0] > TimeSpan.Zero && full.PauseDurations[0] <= GC.GetTotalPauseDuration()} {full.PauseDurations[1]}");
+        Console.WriteLine($"shares: {full.PauseTimePercentage is > 0 and <= 100} {full.HighMemoryLoadThresholdBytes > 0}");
+
+        GC.Collect(0);
+        GCMemoryInfo young = GC.GetGCMemoryInfo(GCKind.Ephemeral);
+        Console.WriteLine($"young: {young.Generation < 2} {young.Index > full.Index} {GC.GetGCMemoryInfo().Index >= young.Index}");
+        GC.KeepAlive(large);
+        GC.KeepAlive(pinned);
+    }
+
+    static void LongBlocks()
     {
         const int Length = (3 << 20) + 5;
         bool done = false;
@@ -112,6 +132,7 @@ static class Program
     {
         Finalizers();
         Pressure();
+        Figures();
         LongBlocks();
     }
 }

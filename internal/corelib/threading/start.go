@@ -113,3 +113,12 @@ func spin(iterations int) {
 		counter.Add(1)
 	}
 }
+
+func spinWait(c *vm.Call) {
+	const brief = 1000
+	if iterations := c.Int(0); iterations <= brief {
+		spin(iterations)
+	} else {
+		c.Blocking(func() { spin(iterations) })
+	}
+}

@@ -104,7 +104,7 @@ func Bind(b *vm.Bindings) {
 		yield(c)
 		c.ReturnBool(true)
 	})
-	b.Import("ThreadNative_SpinWait", func(c *vm.Call) { spin(c.Int(0)) })
+	b.Import("ThreadNative_SpinWait", spinWait)
 	b.Text(threadClass+"::get_OptimalMaxSpinWaitsPerSpinIteration", "ldc.i4.8; ret")
 	b.Text(threadClass+"::CatchAtSafePoint", "ldc.i4.0; ret") // compiled code polls by itself
 	b.Import("Interlocked_MemoryBarrierProcessWide", func(*vm.Call) { native.FenceAllThreads() })
