@@ -146,10 +146,16 @@ func TestValuesThatDoNotFitAreErrors(t *testing.T) {
 	ring := new(link)
 	ring.Left = ring
 	s.refuses("holds a cycle", "Show.Text<Shop.Link>", nil, ring)
-	limited := openShop(t, ilk.Config{MaxMemory: 48 << 20})
+	limited := openShop(t, ilk.Config{MaxMemory: 24 << 20})
 	if err := limited.Call(t.Context(), "Shop.Samples.Tower", new(link), 100); !errors.Is(err, ilk.ErrMemoryLimit) {
 		t.Errorf("a vast copy gave %v", err)
 	}
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if err := s.Call(ctx, "Shop.Samples.Tower", new(link), 100); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a vast copy with a deadline gave %v", err)
+	}
+	s.gives(0, "Checkout.get_Calls")
 }
 
 func checkCollections(s shop) {
@@ -191,6 +197,8 @@ func TestAnyHoldsTheNaturalType(t *testing.T) {
 	}
 	s.gives(map[string]any{"Sku": "tea", "Count": int32(1), "Price": ilk.Decimal("2")}, "Samples.Boxed", 6)
 	s.gives(item{"tea", 3, "0"}, "Checkout.Counted", map[string]any{"sku": "tea", "count": 3})
+	s.gives(item{"tea", 3, "1.0"}, "Show.Same", item{"tea", 3, "1.0"})
+	s.refuses("no key Height", "Show.Same", new(size), map[string]int{"Width": 1})
 	for want, value := range map[string]any{
 		"Int32": 1, "Int64": 1 << 40, "Decimal": ilk.Decimal("1"), "DateTimeOffset": time.Now(), "TimeSpan": time.Second,
 		"Dictionary`2": size{}, "HashSet`1": map[int]struct{}{}, "String[]": []string{}, "null": nil,
@@ -301,6 +309,8 @@ func TestGenericsAndOverloads(t *testing.T) {
 	for want, arg := range map[string]any{"int": 1, "long": 1 << 40, "decimal": 0.5, "string": "Team"} {
 		s.gives(want, "Parameters.Pick", arg)
 	}
+	s.gives("float", "Parameters.Narrow", 0.5)
+	s.gives("decimal", "Parameters.Narrow", 0.1)
 	s.gives("Plan", "Parameters.Pick(Plan)", "Team")
 	s.gives("long", "Parameters.Pick(long)", 1)
 	s.refuses("no overload of Shop.Parameters.Pick will do for the arguments (bool): there are (int), (long), (decimal), 2 more", "Parameters.Pick", nil, true)

@@ -162,6 +162,8 @@ public static class Parameters
     public static void Grow(ref Size size, in int by) => size = new(size.Width + by, size.Height + by);
     public static int Fill(Span<byte> buffer, ReadOnlySpan<char> text) { buffer.Fill((byte)text[0]); return text.Length; }
     public static async Task<int> Later(Func<int, Task<int>> f) { Task<int> task = f(2); try { return await task; } catch (ApplicationException) { return -1; } }
+    public static string Narrow(float n) => "float";
+    public static string Narrow(decimal n) => "decimal";
     public static string Pick(int n) => "int";
     public static string Pick(long n) => "long";
     public static string Pick(decimal n) => "decimal";

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/plain"
 )
@@ -22,10 +23,14 @@ type Runtime interface {
 
 // A Host calls one runtime.
 type Host struct {
-	runtime Runtime
-	types   *Types
-	probed  sync.Map // a message of Probe, to its answer
+	runtime    Runtime
+	types      *Types
+	probed     sync.Map // a message of Probe, to its answer
+	remembered atomic.Int64
 }
+
+// mostRemembered bounds the probes, whose names may be wrong.
+const mostRemembered = 1 << 12
 
 // NewHost returns the Host for a runtime.
 func NewHost(runtime Runtime, types *Types) *Host { return &Host{runtime: runtime, types: types} }
@@ -152,7 +157,7 @@ func (h *Host) probe(ctx context.Context, target Target, site *plain.Site) (stri
 		answer = string(d.Bytes(len(site.Params)))
 		return nil
 	})
-	if err == nil && target.Receiver == nil {
+	if err == nil && target.Receiver == nil && h.remembered.Add(1) <= mostRemembered {
 		h.probed.Store(question, answer)
 	}
 	return answer, err

@@ -23,8 +23,8 @@ type conversion struct {
 	plain.Reader
 	in, out *plain.Message
 	depth   int
-	// charged is how much of out counts against the memory limit.
-	charged int
+	// charged is how much of out counts against the memory limit, and paused how long it was at the last pause.
+	charged, paused int
 
 	// free is storage for the cells that must outlast an allocation, and is used as a stack.
 	free    []cell
@@ -53,7 +53,7 @@ func (b *Binder) convert(t *vm.Thread, in, out *plain.Message, body func(*conver
 	t.Scoped(func() { err = body(c) })
 	succeeded = err == nil
 	// After a throw the thread may still have roots in c, which therefore is not used again.
-	if c.charged == 0 {
+	if c.charged+c.paused == 0 {
 		c.Binder, c.t, c.Data, c.in, c.out, charged = nil, nil, nil, nil, nil, nil
 		conversions.Put(c)
 	}
@@ -112,9 +112,11 @@ func (c *conversion) nested(f func()) error {
 	return nil
 }
 
-// makeRoom refuses an answer that would grow too large. A few objects can stand for a vast value, by sharing.
+// step is how far an answer grows between two checks. A few objects can stand for a vast one, by sharing.
+const step = 1 << 20
+
+// makeRoom refuses an answer that would grow too large.
 func (c *conversion) makeRoom(bytes int) error {
-	const step = 1 << 20
 	if size := len(c.out.Data) + bytes; size >= c.charged+step {
 		return c.charge(size)
 	}
@@ -129,6 +131,18 @@ func (c *conversion) charge(size int) error {
 	c.charged = size
 	c.rt.Charge(more)
 	return c.rt.Err()
+}
+
+// pause lets the collector run, and throws if the call has been cancelled. It returns value, which may have moved.
+func (c *conversion) pause(v *variable, value cell) cell {
+	held := c.cells(1)
+	c.hold(&held[0], v, value)
+	c.paused = len(c.out.Data)
+	c.t.Blocking(func() {})
+	if source := c.env.Token(c.t); source != 0 && *native.At[int32](c.t.FieldOf(source, "_state")) != 0 {
+		c.t.Throw("System.OperationCanceledException", "")
+	}
+	return held[0]
 }
 
 // A variable says how the cells of a type are stored.

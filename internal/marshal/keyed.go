@@ -1,6 +1,11 @@
 package marshal
 
 import (
+	"cmp"
+	"fmt"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/csharp"
 	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -41,6 +46,41 @@ func (b *Binder) mapAsRecordIn(p *inbound, s *plain.Shape, to *types.Type) {
 		}
 		return plan.reader()(c)
 	}
+}
+
+// keyedByName returns the dictionary interface of a framework's collection whose keys are strings, or nil.
+func keyedByName(t *types.Type) *types.Type {
+	face := cmp.Or(csharp.Implemented(t, csharp.Collections, "IReadOnlyDictionary`2"), csharp.Implemented(t, csharp.Collections, "IDictionary`2"))
+	if face == nil || face.Args[0] != t.Loader().Known.String || !csharp.IsFrameworkCollection(t) {
+		return nil
+	}
+	return face
+}
+
+// mapAsStructOut looks up the name of each field.
+func (b *Binder) mapAsStructOut(fields []plain.Field, dictionary *types.Type) (writer, error) {
+	plans := make([]*outbound, len(fields))
+	for i, f := range fields {
+		plans[i] = b.outbound(f.Shape, dictionary.Args[1])
+		if plans[i].err != nil {
+			return nil, plain.Within("field "+f.Name, plans[i].err)
+		}
+	}
+	lookUp := b.invoker(dictionary.Method("TryGetValue", 2))
+	return func(c *conversion, value cell) error {
+		o := c.keep(value)
+		found := c.keep(c.t.NewArray(dictionary.Args[1].Vector(), 1, 0))
+		for i, f := range fields {
+			key := c.t.NewString(f.Name)
+			if byte(lookUp.call(c, *o, key, *found)) == 0 {
+				return fmt.Errorf("the dictionary has no key %s", f.Name)
+			}
+			if err := c.give(plans[i], c.load(plans[i].variable, found, abi.ElementsOffset)); err != nil {
+				return plain.Within("field "+f.Name, err)
+			}
+		}
+		return nil
+	}, nil
 }
 
 // structAsMapIn makes a dictionary whose keys are the names of the fields.

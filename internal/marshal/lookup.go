@@ -105,9 +105,11 @@ func (b *Binder) identity() *types.Method {
 }
 
 func (b *Binder) stub(owner *types.Type, name string, this, result *types.Type, params []*types.Type, il string, operands ...any) *types.Method {
-	var code ilgen.Builder
-	code.Emit(il, operands...)
-	return b.rt.NewStub(owner, name, b.rt.Loader.NewSignature(this, result, params...), code.Body())
+	return b.once(owner, name, owner, func() *types.Method {
+		var code ilgen.Builder
+		code.Emit(il, operands...)
+		return b.rt.NewStub(owner, name, b.rt.Loader.NewSignature(this, result, params...), code.Body())
+	})
 }
 
 func (b *Binder) methodsNamed(class *types.Type, name string, static bool) [][]*types.Method {
@@ -141,8 +143,10 @@ func (b *Binder) accessor(f *types.Field, name string, get bool) *types.Method {
 		constant, _ := f.Owner.Module.Image.ConstantOf(f.Token)
 		v := variableOf(t)
 		value := b.constant(v, constant)
-		return b.rt.NewFunc(f.Owner, name, b.rt.Loader.NewSignature(nil, t), func(call *vm.Call) {
-			b.run(call.Thread, func(c *conversion) { setResult(call, v, value(c)) })
+		return b.once(f, name, f.Owner, func() *types.Method {
+			return b.rt.NewFunc(f.Owner, name, b.rt.Loader.NewSignature(nil, t), func(call *vm.Call) {
+				b.run(call.Thread, func(c *conversion) { setResult(call, v, value(c)) })
+			})
 		})
 	case f.IsStatic() && get:
 		return b.stub(f.Owner, name, nil, t, nil, "ldsfld $; ret", f)
@@ -171,11 +175,15 @@ func (b *Binder) adapted(t *types.Type) *types.Type {
 
 // adapt returns m, or a method that is the same but for a result of the adapted type.
 func (b *Binder) adapt(m *types.Method) *types.Method {
-	sig := m.Sig()
-	result := b.adapted(sig.Result)
-	if result == sig.Result {
+	result := b.adapted(m.Sig().Result)
+	if result == m.Sig().Result {
 		return m
 	}
+	return b.once(m, "adapt", m.Owner, func() *types.Method { return b.newAdapter(m, result) })
+}
+
+func (b *Binder) newAdapter(m *types.Method, result *types.Type) *types.Method {
+	sig := m.Sig()
 	var code ilgen.Builder
 	code.LoadArgs(0, len(sig.Arguments()))
 	if sig.HasThis && sig.This.Scalar() == abi.Ref {

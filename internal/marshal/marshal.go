@@ -43,6 +43,7 @@ type Binder struct {
 	inbounds  map[pair]*inbound
 	outbounds map[pair]*outbound
 	naturals  map[*types.Type]*outbound
+	stubs     map[stubKey]**types.Method
 	proxies   int // how many classes have been made for Go values
 
 	// checked has sites by their numbers. It only grows, so reading it needs no lock.
@@ -55,6 +56,7 @@ func New(rt *vm.Runtime, env Env) *Binder {
 	b := &Binder{
 		rt: rt, known: &rt.Loader.Known, env: env,
 		shapes: map[string]*plain.Shape{}, sites: map[string]*site{},
+		stubs:    map[stubKey]**types.Method{},
 		inbounds: map[pair]*inbound{}, outbounds: map[pair]*outbound{}, naturals: map[*types.Type]*outbound{},
 	}
 	b.checked.Store(new([]*site))

@@ -114,11 +114,14 @@ func (b *Binder) numberIn(p *inbound, s *plain.Shape, to *types.Type) error {
 		return nil
 	}
 	p.judge = func(_ *conversion, r plain.Reader) int {
-		if _, fits := (number{from, r.Scalar(from)}).as(kind); !fits {
+		n := number{from, r.Scalar(from)}
+		switch bits, fits := n.as(kind); {
+		case !fits:
 			return noFit
-		}
-		if from == plain.Int && to == b.known.Int32 {
+		case from == plain.Int && to == b.known.Int32:
 			return exactFit
+		case from.IsFloat() && (number{kind, bits}).float() != n.float():
+			return roundedFit
 		}
 		return p.cost
 	}

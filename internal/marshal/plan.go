@@ -21,6 +21,7 @@ const (
 	resignFit  = 64
 	floatFit   = 96
 	decimalFit = 112
+	roundedFit = 120
 	arrayFit   = 128 // plus the cost for an element
 	looseFit   = 1024
 	textFit    = 2048 // a string that is parsed
@@ -87,8 +88,11 @@ func (c *conversion) give(p *outbound, value cell) (err error) {
 	case p.leaf:
 		return p.write(c, value)
 	}
-	if err = c.makeRoom(0); err != nil {
-		return err
+	if len(c.out.Data) >= c.paused+step {
+		value = c.pause(p.variable, value)
+		if err = c.makeRoom(0); err != nil {
+			return err
+		}
 	}
 	if tooDeep := c.nested(func() { err = p.write(c, value) }); tooDeep != nil {
 		return tooDeep
@@ -106,6 +110,23 @@ func remember[K comparable, P any](b *Binder, cache map[K]*P, key K, t *types.Ty
 		delete(cache, key)
 	})
 	return plan
+}
+
+// A stubKey names a method that is written for a type, a method or a field.
+type stubKey struct {
+	subject any
+	purpose string
+}
+
+// once returns the method that write gave the first time. It needs the lock.
+// A plan that fails is made again, and no method is ever freed.
+func (b *Binder) once(subject any, purpose string, owner *types.Type, write func() *types.Method) *types.Method {
+	key := stubKey{subject, purpose}
+	if b.stubs[key] == nil {
+		m := write()
+		*remember(b, b.stubs, key, owner) = m
+	}
+	return *b.stubs[key]
 }
 
 // attempt turns a failure to load a type into an error.

@@ -94,8 +94,8 @@ type argument struct {
 }
 
 func (b *Binder) recordIn(p *inbound, s *plain.Shape, to *types.Type) error {
-	if elem := csharp.Element(to); elem != nil && csharp.IsPair(elem) && csharp.IsFrameworkCollection(to) && elem.Args[0] == b.known.String {
-		return b.structAsMapIn(p, s, to, elem)
+	if keyedByName(to) != nil {
+		return b.structAsMapIn(p, s, to, csharp.Element(to))
 	}
 	if !isRecord(to) || !csharp.IsConstructible(to) {
 		return cannotUse(s, to)

@@ -76,7 +76,9 @@ func (b *Binder) recordOut(s *plain.Shape, from *types.Type) (writer, error) {
 	readings := make([]reading, len(fields))
 	for i, f := range fields {
 		place := csharp.Match(members, f.Name, memberName)
-		if place < 0 {
+		if dictionary := keyedByName(from); place < 0 && dictionary != nil {
+			return b.mapAsStructOut(fields, dictionary)
+		} else if place < 0 {
 			return nil, fmt.Errorf("%s has no public property or field %s", csharp.Name(from), f.Name)
 		}
 		if readings[i], err = b.reading(members[place], f.Shape); err != nil {

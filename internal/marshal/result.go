@@ -62,10 +62,12 @@ func (s *site) newResult(m *types.Method, in *invoker) *result {
 func (b *Binder) awaiter(task *types.Type) *invoker {
 	getAwaiter := task.Method("GetAwaiter", 0)
 	awaiter := getAwaiter.Sig().Result
-	var code ilgen.Builder
-	code.Locals(awaiter)
-	code.Emit("ldarg.0; call $; stloc.0; ldloca 0; call $; ret", getAwaiter, awaiter.Method("GetResult", 0))
-	return b.invoker(b.rt.NewStub(task, "<Await>", b.rt.Loader.NewSignature(nil, csharp.Awaited(task), task), code.Body()))
+	return b.invoker(b.once(task, "await", task, func() *types.Method {
+		var code ilgen.Builder
+		code.Locals(awaiter)
+		code.Emit("ldarg.0; call $; stloc.0; ldloca 0; call $; ret", getAwaiter, awaiter.Method("GetResult", 0))
+		return b.rt.NewStub(task, "<Await>", b.rt.Loader.NewSignature(nil, csharp.Awaited(task), task), code.Body())
+	}))
 }
 
 func (r *result) explain(err error) error {

@@ -54,7 +54,7 @@ func (b *Binder) sequenceIn(p *inbound, s *plain.Shape, to *types.Type) error {
 		return nil
 	case csharp.IsTuple(to) && s.Kind == plain.Slice:
 		return b.sliceAsTupleIn(p, s, to)
-	case elem == nil && hasStringKeys(s) && isRecord(to) && csharp.IsConstructible(to):
+	case elem == nil && hasStringKeys(s) && isRecord(to) && csharp.IsConstructible(to) && !csharp.IsTuple(to):
 		b.mapAsRecordIn(p, s, to)
 		return nil
 	case elem == nil, to.IsAbstract() && len(to.Args) == 0, s.Kind == plain.Map && !csharp.IsPair(elem) && !isSetOf(s, elem):

@@ -1,6 +1,8 @@
 package marshal
 
 import (
+	"fmt"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/csharp"
 	"github.com/ilk/ilk/internal/ilgen"
@@ -22,6 +24,8 @@ func (b *Binder) sequenceOut(s *plain.Shape, from *types.Type) (writer, error) {
 		}, plan.err
 	case elem == nil && hasStringKeys(s) && isRecord(from) && !isVague(from) && simpleKind(from) == plain.Invalid:
 		return b.recordAsMapOut(s, from)
+	case elem == nil && csharp.AsyncElement(from) != nil:
+		return nil, fmt.Errorf("%w: it needs an iter.Seq2[T, error]", cannotStore(from, s))
 	case elem == nil || elem.IsByRefLike():
 		return nil, cannotStore(from, s)
 	}

@@ -28,6 +28,7 @@ type site struct {
 	// choices and checkedAs are guarded by the Binder's lock.
 	checkedAs int
 	choices   map[subject]*choice
+	probed    lately[*types.Type, []byte]
 	lately    [2]lately[subject, *choice]
 }
 
@@ -86,7 +87,8 @@ func (s *site) serve(c *conversion, op plain.Op) (Pending, error) {
 		this, class = c.keep(o), c.t.TypeOf(o)
 	}
 	if op == plain.Probe {
-		return Pending{}, planned(s.Binder, func() error { return attempt(func() error { return s.probe(c.out, class) }) })
+		c.out.Data = append(c.out.Data, s.probed.get(s.Binder, class, func() []byte { return s.probe(class) })...)
+		return Pending{}, nil
 	}
 	choice := s.choice(0, class, nil)
 	switch {
@@ -105,6 +107,9 @@ func (s *site) serve(c *conversion, op plain.Op) (Pending, error) {
 	}
 	return best.run(c, this)
 }
+
+// keep needs the lock. It is not for a site with a wrong name, since there is no end to those.
+func (s *site) keep() { s.sites[s.description] = cmp.Or(s.sites[s.description], s) }
 
 // number needs the lock.
 func (s *site) number() int {
@@ -133,9 +138,8 @@ func (s *site) choice(stage int, class *types.Type, handles []*types.Type) *choi
 			return known
 		}
 		made := s.newChoice(class, handles)
-		// A wrong name is not remembered, since there is no end to those.
 		if made.err == nil || made.infers {
-			s.sites[s.description] = cmp.Or(s.sites[s.description], s)
+			s.keep()
 		}
 		if made.err == nil && lasting {
 			s.choices[key] = made
@@ -170,25 +174,41 @@ func (s *site) arguments(c *conversion) []plain.Reader {
 	return readers
 }
 
-func (s *site) probe(out *plain.Message, class *types.Type) error {
-	found, err := s.lookUp(class)
-	for i, param := range s.params {
-		out.AppendBool(param.Kind == plain.Methods && slices.ContainsFunc(slices.Concat(found.groups...), func(o overload) bool {
-			params := csharp.Params(o.Method)
-			place := min(i-oneIf(o.takesReceiver), len(params)-1)
-			if place < 0 {
-				return false
-			}
-			t := params[place].Type
-			if params[place].Variadic {
-				t = csharp.Element(t)
-			}
-			if t == nil || !t.IsInterface() || t.IsOpen() {
-				return false
-			}
-			// A value that is no collection has no other way to be an interface, and the plan says what it lacks.
-			return s.inbound(param, t).err == nil || len(found.groups) == 1 && len(found.groups[0]) == 1 && csharp.Element(t) == nil && t.Module != s.rt.Loader.Core
-		}))
+// probe leaves any fault for the call to report.
+func (s *site) probe(class *types.Type) []byte {
+	answer := make([]byte, len(s.params))
+	_ = attempt(func() error {
+		found, err := s.lookUp(class)
+		if err != nil {
+			return err
+		}
+		s.keep()
+		all := slices.Concat(found.groups...)
+		for i, param := range s.params {
+			answer[i] = byte(oneIf(param.Kind == plain.Methods && slices.ContainsFunc(all, func(o overload) bool {
+				face := interfaceAt(o, i)
+				// Where there is no other way, the plan is to say what the value lacks.
+				return face != nil && (s.inbound(param, face).err == nil || len(all) == 1 && csharp.Element(face) == nil && face.Module != s.rt.Loader.Core)
+			})))
+		}
+		return nil
+	})
+	return answer
+}
+
+// interfaceAt returns the interface that one of the host's arguments would have to be, or nil.
+func interfaceAt(o overload, arg int) *types.Type {
+	params := csharp.Params(o.Method)
+	place, last := arg-oneIf(o.takesReceiver), len(params)-1
+	var t *types.Type
+	switch {
+	case last >= 0 && place >= last && params[last].Variadic:
+		t = csharp.Element(params[last].Type)
+	case place >= 0 && place <= last:
+		t = params[place].Type
 	}
-	return err
+	if t == nil || !t.IsInterface() || t.IsOpen() {
+		return nil
+	}
+	return t
 }
