@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"reflect"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -73,11 +74,8 @@ func lying(data []byte) (*Host, *liar) {
 
 // FuzzAnswers holds that no answer makes the host panic, lose a handle, or own one twice.
 func FuzzAnswers(f *testing.F) {
-	var valid plain.Message
-	valid.AppendNil()
-	e := encoder{host: NewHost(nil, testTypes), Message: &valid}
-	_ = e.value(testTypes.of(reflect.TypeFor[everything]()).codec, reflect.ValueOf(everything{Large: big.NewInt(7)})) // up to the interface
-	f.Add(append(valid.Data[:4+12+16+1+5:4+12+16+1+5], make([]byte, 60)...))
+	const beforeAny = 4 + 12 + 16 + 1
+	f.Add(slices.Concat(make([]byte, beforeAny), []byte{byte(plain.Null), 0}, make([]byte, 8), []byte{3, 0, 0, 0}, make([]byte, 27)))
 	f.Add([]byte{0, 0, 0, 0, byte(plain.Map), byte(plain.Any), 2, 0, 0, 0, byte(plain.Slice), byte(plain.Object), 2, 0, 0, 0, 1, 0, 0, 0, byte(plain.Null), 0})
 	f.Add([]byte{1, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 2, 0, 0, 0, 2, 0, 0, 0, 9, 0, 0, 0, 0})
 	f.Fuzz(func(t *testing.T, data []byte) {
