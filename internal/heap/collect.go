@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/native"
 )
 
 // A Kind is a way to collect.
@@ -105,11 +106,19 @@ func (h *Heap) traceRoots(t tracer) {
 	h.handles.clearDead(t, WeakTrackResurrection, Dependent)
 }
 
+// isLeftYoung reports whether a survivor, at its new address, may be young after the collection.
+// In a young one, those that are still condemned are pinned.
+func (h *Heap) isLeftYoung(o abi.Object) bool {
+	return hasTrait(o, native.Young) || h.visitor.scope == youngRoots && isCondemned(o)
+}
+
 // updateRoots points everything outside the heap at the survivors' new places.
 func (h *Heap) updateRoots(m mover) {
 	for _, r := range h.visitor.roots {
 		if isCondemned(r.object) {
 			*r.slot = m.destination(r.object) + r.offset
+		} else if slot := native.AddrOf(r.slot); hasTrait(r.object, native.Young) && !hasTrait(slot, native.Carded) {
+			unwatch(slot) // a static whose object is demoted
 		}
 	}
 	clear(h.visitor.roots)

@@ -207,10 +207,17 @@ func (h *Heap) abandonCycle() {
 	if !c.phase.allowsAnother() {
 		clear(h.marks.cards(h.start, h.usedEnd()))
 	}
-	h.finalizers.old = slices.Concat(h.finalizers.old, c.survey.doubtful, c.survey.unsorted)
+	h.finalizers.old = append(append(h.finalizers.old, c.survey.doubtful...), c.survey.unsorted...)
 	h.dropCandidates()
 	c.end()
 	h.want(0)
+}
+
+// IsCollecting reports whether a cycle has yet to free what it can, so that asking for another would add nothing.
+func (h *Heap) IsCollecting() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return !h.cycle.phase.allowsAnother()
 }
 
 // KnowsDeadObjects reports whether the collector may yet read the method tables of objects that it has found dead.

@@ -58,7 +58,7 @@ func (h *Heap) chooseCandidates() {
 	if len(sparse) <= usableWorkers() && !h.config.Restless { // the ones that promotion is filling
 		return
 	}
-	slices.SortFunc(sparse, func(a, b native.Addr) int { return cmp.Compare(h.regionOf(a).live, h.regionOf(b).live) })
+	slices.SortFunc(sparse, h.bySparseness)
 	e, room := &h.evacuation, max(leastMovedBytes, h.bytesIn[OldSpace]/4)
 	e.byBase = map[native.Addr]*candidate{}
 	for _, base := range sparse {
@@ -69,6 +69,10 @@ func (h *Heap) chooseCandidates() {
 		e.byBase[base], e.waiting = c, append(e.waiting, c)
 		*traitsOf(base) |= native.Leaving
 	}
+}
+
+func (h *Heap) bySparseness(a, b native.Addr) int {
+	return cmp.Compare(h.regionOf(a).live, h.regionOf(b).live)
 }
 
 // remember notes slots that referred to candidates a moment ago.

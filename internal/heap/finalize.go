@@ -149,7 +149,6 @@ func (h *Heap) freeHandleOf(o abi.Object) {
 
 func (h *Heap) updateFinalizers(m mover) {
 	t := &h.finalizers
-	isOld := func(o abi.Object) bool { return h.visitor.scope == allRoots || hasTrait(o, native.Old) }
 	// One object may move to where another was, so all leave the table before any returns.
 	lists := [...][]abi.Object{t.young, t.ready[t.aged:]}
 	saved := make([]registration, 0, len(lists[0])+len(lists[1]))
@@ -170,7 +169,7 @@ func (h *Heap) updateFinalizers(m mover) {
 	young := t.young[:0]
 	for _, o := range t.young {
 		switch {
-		case !isOld(o):
+		case h.isLeftYoung(o):
 			young = append(young, o)
 		case h.cycle.phase == marking:
 			h.cycle.survey.unsorted = append(h.cycle.survey.unsorted, o)
@@ -179,7 +178,7 @@ func (h *Heap) updateFinalizers(m mover) {
 		}
 	}
 	t.young = young
-	for t.aged < len(t.ready) && isOld(t.ready[t.aged]) {
+	for t.aged < len(t.ready) && !h.isLeftYoung(t.ready[t.aged]) {
 		t.aged++
 	}
 }

@@ -22,6 +22,7 @@ const (
 type compactor struct {
 	*Heap
 	staying []native.Addr
+	demoted []native.Addr // some of those
 	groups  []*slideGroup
 }
 
@@ -39,6 +40,7 @@ func (h *Heap) collectAll(roots Roots) int {
 	h.bytesIn[EdenSpace], h.bytesIn[SurvivorSpace], h.bytesIn[OldSpace] = 0, 0, 0
 	c := &compactor{Heap: h}
 	c.sortRegions()
+	c.demote()
 	inParallel(c.groups, c.plan)
 	h.updateRoots(c)
 	inParallel(shares(c.staying), c.update)
@@ -148,10 +150,14 @@ func (l *layout) liveBefore(o abi.Object) native.Addr {
 
 func (c *compactor) destination(o abi.Object) abi.Object { return *c.targetOf(o) + c.liveBefore(o) }
 
-// redirect updates the slots on a stack, and empties it.
+// redirect updates the slots on a stack, or marks their cards if they refer to demoted objects. It empties the stack.
 func (c *compactor) redirect(stack []native.Addr) []native.Addr {
 	for _, slot := range stack {
-		slot.Store(c.destination(slot.Load()))
+		if o := slot.Load(); isCondemned(o) {
+			slot.Store(c.destination(o))
+		} else if !hasTrait(slot, native.Young) {
+			c.youngCards.mark(slot)
+		}
 	}
 	return stack[:0]
 }
@@ -160,12 +166,12 @@ func (c *compactor) redirect(stack []native.Addr) []native.Addr {
 func (c *compactor) settle(stack []native.Addr, o abi.Object) []native.Addr {
 	c.starts.set(o)
 	switch table := abi.TableOf(o); {
-	case table.Flags&abi.FlagHasRefs == 0 || len(c.groups) == 0:
+	case table.Flags&abi.FlagHasRefs == 0 || len(c.groups)+len(c.demoted) == 0:
 		return stack
 	case hasSimpleRefs(table):
-		return c.redirect(pushWords(stack, condemned, o, table.RefBits, table.RefWords))
+		return c.redirect(pushWords(stack, condemned|native.Young, o, table.RefBits, table.RefWords))
 	default:
-		return c.redirect(pushSlots(stack, condemned, o, table, everywhere))
+		return c.redirect(pushSlots(stack, condemned|native.Young, o, table, everywhere))
 	}
 }
 
@@ -175,7 +181,7 @@ func (c *compactor) update(regions []native.Addr) {
 	for _, base := range regions {
 		r := c.regionOf(base)
 		if r.space.isFixed() {
-			stack = c.redirect(c.pushRange(stack, condemned, cursor{base, base + regionBytes}))
+			stack = c.redirect(c.pushRange(stack, condemned|native.Young, cursor{base, base + regionBytes}))
 			continue
 		}
 		c.forgetObjects(base)
@@ -208,6 +214,8 @@ func (c *compactor) finish() {
 		switch {
 		case r.space.isFixed():
 			c.sweepFixed(base, &place)
+		case hasTrait(base, native.Young):
+			c.finishDemoted(base, &place)
 		case r.live < denseBytes:
 			c.setSpace(base, OldSpace)
 			c.sweepOld(base, c.findGaps(base, &place), place.gaps)

@@ -125,6 +125,7 @@ func clearHandle(handle native.Addr) {
 // gatherHandles lists the handles that refer to condemned objects, and reports the strong ones as roots.
 func (h *Heap) gatherHandles() {
 	t, v := &h.handles, &h.visitor
+	v.seenBeforeHandles = v.seen
 	runs := h.youngCards.take(nil, h.handleSpace, t.end)
 	if v.scope == allRoots {
 		runs = []cursor{{h.handleSpace, t.end}}
@@ -195,7 +196,7 @@ func (h *Heap) updateHandles(m mover) {
 				if o := slot.Load(); weak && isCondemned(o) {
 					slot.Store(m.destination(o))
 				}
-				if h.visitor.scope == youngRoots && hasTrait(slot.Load(), native.Young|condemned) {
+				if h.isLeftYoung(slot.Load()) {
 					h.youngCards.mark(slot)
 				}
 			}

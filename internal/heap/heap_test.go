@@ -114,6 +114,27 @@ func TestEdenReusesTheSpaceAroundPins(t *testing.T) {
 	}
 }
 
+func TestBlockingCollectionGivesSparsePinnedRegionsToEden(t *testing.T) {
+	f := newFixture(t, Config{Verify: true})
+	f.pushTree(0)
+	for i := range 8 * leastToDemote {
+		o := f.alloc(f.pair, 0)
+		f.heap.NewHandle(PinnedHandle, o)
+		f.heap.RegisterFinalizer(o)
+		f.heap.WriteRef(o+left, (f.stack[0] + left).Load())
+		f.heap.WriteRef(f.stack[0]+left, o)
+		f.heap.WriteRef(f.statics[i%len(f.statics)], o)
+		for range 3 {
+			f.alloc(f.bytes, 80_000)
+		}
+		f.collect(Young)
+		f.collect(Blocking)
+	}
+	if used, nodes := f.heap.usedRegions, countTree(f.stack[0]); used > 2*leastToDemote || nodes != 1+8*leastToDemote {
+		t.Errorf("%d objects take %d regions", nodes, used)
+	}
+}
+
 func TestYoungCollectionPassesOverUnchangedStatics(t *testing.T) {
 	f := newFixture(t, Config{Verify: true})
 	for round := range 2 {

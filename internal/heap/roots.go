@@ -35,6 +35,8 @@ type Visitor struct {
 	pins   []abi.Object
 	seen   int
 	units  Units // nil unless they are being traced
+	// seenBeforeHandles is the part of seen that a larger eden would save. The handles to see grow with it.
+	seenBeforeHandles int
 
 	unwatched [][]native.Addr // the statics that a young collection has looked at, by region
 	passed    [][]native.Addr // those that a cycle's later visit has not, for the judge

@@ -65,7 +65,7 @@ func (h *Heap) collectYoung(roots Roots, leaving []*candidate) (promoted []curso
 	work = s.account()
 	s.sweep(from)
 	h.visitor.watchStatics()
-	return s.promoted, work + h.visitor.seen
+	return s.promoted, work + h.visitor.seenBeforeHandles
 }
 
 func (s *scavenge) condemn(leaving []*candidate) (from []native.Addr) {

@@ -65,7 +65,11 @@ func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flag
 }
 
 // Collect runs a collection now. A Concurrent one goes on after it returns.
-func (t *Thread) Collect(kind heap.Kind) { t.stopTheWorld(func() { t.collect(kind) }) }
+func (t *Thread) Collect(kind heap.Kind) {
+	if kind != heap.Concurrent || !t.heap.IsCollecting() {
+		t.stopTheWorld(func() { t.collect(kind) })
+	}
+}
 
 // pauseForHeap makes a collection that the heap has asked for, from a goroutine that is no thread.
 func (g *Guest) pauseForHeap() {
