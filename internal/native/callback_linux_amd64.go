@@ -42,6 +42,9 @@ func AddStack(t *Thread, bytes int) {
 // RemoveStack undoes AddStack.
 func RemoveStack(t *Thread, bytes int) { markStack(t, bytes, 0) }
 
+// The kernel orders the writes for one address, by unmapping and mapping it, which the race detector cannot see.
+//
+//go:norace
 func markStack(t *Thread, bytes int, word Addr) {
 	for span := AddrOf(t).Add(-bytes) >> stackSpanBits; span <= (AddrOf(t)-1)>>stackSpanBits; span++ {
 		table := stackTableAt(int(span) / len(stackTable{}))
