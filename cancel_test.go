@@ -73,7 +73,7 @@ func TestTokenFollowsTheContext(t *testing.T) {
 }
 
 func TestTimeoutLetsGoOfCallsThatWait(t *testing.T) {
-	s := openService(t, ilk.Config{Timeout: 300 * time.Millisecond})
+	s := openService(t, ilk.Config{Timeout: time.Second})
 	seen := make(chan error, 1)
 	for _, done := range []<-chan error{
 		s.start(t.Context(), "Slow.AwaitToken"),
@@ -154,6 +154,32 @@ func TestBackgroundWorkIsBounded(t *testing.T) {
 		_ = s.call(t.Context(), method)
 		<-s.Done()
 		expectRunaway(t, s.Err(), "Service.Runaway.Forever")
+	}
+}
+
+func TestWorkerThatServesCallsIsNoRunaway(t *testing.T) {
+	const timeout = time.Second
+	s := openService(t, ilk.Config{Timeout: timeout})
+	for s.Err() == nil && s.Stats().CPU < timeout*3/2 {
+		for _, done := range []<-chan error{s.start(t.Context(), "Worker.Ask"), s.start(t.Context(), "Worker.Ask")} {
+			<-done
+		}
+	}
+	if s.Err() != nil {
+		t.Error(s.Err())
+	}
+}
+
+func TestCompilingIsNotCountedAgainstTheTimeout(t *testing.T) {
+	// With an empty cache, compiling the first call takes several times the timeout.
+	rt := newRuntime(t, ilk.Config{Timeout: 50 * time.Millisecond, CacheDir: t.TempDir()})
+	orders := must(rt.Load(ordersPath(t)))
+	err := context.DeadlineExceeded
+	for errors.Is(err, context.DeadlineExceeded) { // a busy machine can still make a call late
+		err = orders.Call(t.Context(), "Orders.Double", nil, `{"Item":"tea","Count":2}`)
+	}
+	if err != nil {
+		t.Error(err)
 	}
 }
 

@@ -120,6 +120,19 @@ public static class Runaway
     public static long Work(int n) { long sum = 0; for (int i = 0; i < n; i++) sum += (long)i * i % 7; return sum; }
 }
 
+// The first call starts a thread that then serves all.
+public static class Worker
+{
+    static readonly System.Collections.Concurrent.BlockingCollection<TaskCompletionSource> jobs = [];
+
+    static Worker() => new Thread(() =>
+    {
+        foreach (var job in jobs.GetConsumingEnumerable()) { Runaway.Work(1_000_000); job.SetResult(); }
+    }).Start();
+
+    public static Task Ask() { var job = new TaskCompletionSource(); jobs.Add(job); return job.Task; }
+}
+
 public class RuleException(int code) : Exception("broken") { public int Code => code; }
 
 public static class Failing

@@ -1,6 +1,7 @@
 package inprocess
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 
@@ -55,15 +56,24 @@ func (e *Engine) call(ctx context.Context, do body) error {
 }
 
 // begin claims a thread, and gives it a scope for a call.
-func (e *Engine) begin(ctx context.Context) (c *caller, err error) {
+func (e *Engine) begin(ctx context.Context) (*caller, error) {
 	e.watchdog.rouse()
-	c = e.callers.claimIdle()
-	if c == nil {
-		c, err = e.callers.queue(ctx, e.host.Adopt)
-		if err != nil {
-			return nil, err
-		}
+	if c := e.callers.claimIdle(); c != nil {
+		return e.ready(ctx, c)
 	}
+	queued := &scope{engine: e, ctx: ctx}
+	c, err := e.callers.queue(queued.Await, e.host.Adopt)
+	if c == nil {
+		return nil, cmp.Or(err, queued.stopped)
+	}
+	c, err = e.ready(ctx, c)
+	if err == nil {
+		c.scope.account = queued.account
+	}
+	return c, err
+}
+
+func (e *Engine) ready(ctx context.Context, c *caller) (*caller, error) {
 	if c.scope == nil && !e.renewScope(c) {
 		e.callers.release(c)
 		return nil, e.vm.Err()
@@ -114,6 +124,7 @@ func (e *Engine) conduct(c *caller, do body) error {
 	defer s.retire()
 	if o.task != nil {
 		o = o.task.wait(s.awaitTask)
+		e.demand.note()
 	}
 	return s.errorOf(o)
 }

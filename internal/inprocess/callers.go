@@ -49,7 +49,7 @@ type callers struct {
 	free, most int // threads that are made at once, and that fit in the memory limit with ease
 
 	queued   atomic.Int32
-	turn     chan struct{} // held by the head of the queue
+	turn     chan struct{} // has a value unless the head of the queue holds it
 	released chan struct{}
 }
 
@@ -80,6 +80,7 @@ func (l *callerList) remove(c *caller) {
 func (cs *callers) init(rt *vm.Runtime, limits vm.Limits) {
 	const memoryPerThread = 256 << 10 // twice what a stack counts at least
 	cs.rt, cs.turn, cs.released = rt, make(chan struct{}, 1), make(chan struct{}, 1)
+	notify(cs.turn)
 	cs.shared.list.Store(new([]*caller))
 	cs.guests.list.Store(new([]*caller))
 	cs.most = math.MaxInt
@@ -142,17 +143,15 @@ func (cs *callers) add(prepare func(*vm.Thread)) (*caller, error) {
 	return c, nil
 }
 
-// queue waits for a thread to be released, or for it to be time for another.
-func (cs *callers) queue(ctx context.Context, prepare func(*vm.Thread)) (*caller, error) {
+// queue waits for a thread to be released, or for it to be time for another. It returns nil if await gives up.
+func (cs *callers) queue(await func(<-chan struct{}) bool, prepare func(*vm.Thread)) (*caller, error) {
 	const recheck = time.Millisecond
 	cs.queued.Add(1)
 	defer cs.queued.Add(-1)
-	select {
-	case cs.turn <- struct{}{}:
-		defer func() { <-cs.turn }()
-	case <-ctx.Done():
-		return nil, stopped(ctx)
+	if !await(cs.turn) {
+		return nil, nil
 	}
+	defer notify(cs.turn)
 	for began := time.Now(); ; {
 		if c := cs.claimIdle(); c != nil {
 			return c, nil
@@ -160,11 +159,9 @@ func (cs *callers) queue(ctx context.Context, prepare func(*vm.Thread)) (*caller
 		if cs.rt.Err() != nil || time.Since(began) >= cs.delay() {
 			return cs.add(prepare)
 		}
-		select {
-		case <-cs.released:
-		case <-time.After(recheck):
-		case <-ctx.Done():
-			return nil, stopped(ctx)
+		time.AfterFunc(recheck, func() { notify(cs.released) })
+		if !await(cs.released) {
+			return nil, nil
 		}
 	}
 }

@@ -48,6 +48,7 @@ type Engine struct {
 	imports  sync.Map         // importName to importer
 	library  library
 	watchdog watchdog
+	demand   demand
 	profiles profiles
 }
 

@@ -2,6 +2,7 @@ package inprocess
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/ilk/ilk/internal/engine"
@@ -39,6 +40,19 @@ const (
 	// verdictDelay is how long a call that has mostly run is given, at its Timeout, to show that it still does.
 	verdictDelay = 25 * time.Millisecond
 )
+
+// demand remembers when a call last waited for another thread. Work that an earlier call
+// left behind may then be a worker that serves the later ones, and only a tenth of its time counts.
+type demand struct{ last atomic.Pointer[time.Time] }
+
+func (d *demand) note() { d.last.Store(new(time.Now())) }
+
+func (d *demand) discount(sample vm.Sample) vm.Sample {
+	if last := d.last.Load(); last != nil && time.Since(*last) < time.Second {
+		sample.CPU /= 10
+	}
+	return sample
+}
 
 // timeLeft returns what remains of the Timeout, and whether the guest's code has been what used it up. The lock must be held.
 func (s *scope) timeLeft() (left time.Duration, busy bool) {
@@ -108,6 +122,10 @@ func (s *scope) letGo(reason error) bool {
 
 // takeSample charges a thread's time to the work that it is doing, and ends the runtime if that has had too much.
 func (e *Engine) takeSample(t *vm.Thread, sample vm.Sample) {
+	if sample.Wall == 0 {
+		e.demand.note()
+		return
+	}
 	e.profiles.record(e, t, sample)
 	c := e.callers.of(t)
 	var fault string
@@ -115,7 +133,7 @@ func (e *Engine) takeSample(t *vm.Thread, sample vm.Sample) {
 		c.debt = debt{}
 		fault = s.charge(sample)
 	} else {
-		fault = e.judgeBackground(c.debt.add(sample, unscopedRate))
+		fault = e.judgeBackground(c.debt.add(e.demand.discount(sample), unscopedRate))
 	}
 	if fault != "" {
 		t.Abort(fmt.Errorf("%w: %s%s", engine.ErrRunaway, fault, formatFrames(e.frames(t.CallStack()))))
@@ -130,13 +148,16 @@ func (s *scope) charge(sample vm.Sample) (fault string) {
 	patience := s.engine.patience
 	switch {
 	case s.stopped != nil:
+		if time.Since(s.stoppedAt)/10 > patience.Grace { // what is left by now is no longer the call itself
+			sample = s.engine.demand.discount(sample)
+		}
 		if s.debt.add(sample, leftoverRate) > patience.Grace {
 			return fmt.Sprintf("a call ran on for %v after it was stopped", patience.Grace)
 		}
 	case s.outer != nil:
 		return s.outer.charge(sample)
 	case s.ctx == nil:
-		return s.engine.judgeBackground(s.debt.add(sample, leftoverRate))
+		return s.engine.judgeBackground(s.debt.add(s.engine.demand.discount(sample), leftoverRate))
 	case patience.Timeout != 0:
 		s.ran += sample.Wall
 		if left, busy := s.timeLeft(); left <= 0 && busy {

@@ -24,13 +24,14 @@ type scope struct {
 	spent atomic.Bool
 	timer *time.Timer // the waiting goroutine's
 
-	mu       sync.Mutex
-	ctx      context.Context // nil once the call has returned, unless it was stopped
-	stopped  error           // why the call was let go
-	timed    context.Context // ctx, but also done at the Timeout; made when first needed
-	cancel   context.CancelCauseFunc
-	token    plain.Handle // the CancellationTokenSource, if a method has asked for one
-	unlisten func() bool  // keeps the token from being signalled
+	mu        sync.Mutex
+	ctx       context.Context // nil once the call has returned, unless it was stopped
+	stopped   error           // why the call was let go
+	stoppedAt time.Time
+	timed     context.Context // ctx, but also done at the Timeout; made when first needed
+	cancel    context.CancelCauseFunc
+	token     plain.Handle // the CancellationTokenSource, if a method has asked for one
+	unlisten  func() bool  // keeps the token from being signalled
 	account
 }
 
@@ -89,7 +90,7 @@ func (s *scope) stop(reason error) {
 	if s.stopped != nil {
 		return
 	}
-	s.stopped = reason
+	s.stopped, s.stoppedAt = reason, time.Now()
 	s.spent.Store(true)
 	if s.cancel != nil {
 		s.cancel(reason)

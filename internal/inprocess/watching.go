@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,7 +40,7 @@ type profiles struct {
 type profile map[string]engine.Sample
 
 // Profile implements engine.Engine.
-func (e *Engine) Profile(ctx context.Context) (samples []engine.Sample, err error) {
+func (e *Engine) Profile(ctx context.Context) ([]engine.Sample, error) {
 	if err := e.vm.Err(); err != nil {
 		return nil, err
 	}
@@ -50,10 +51,7 @@ func (e *Engine) Profile(ctx context.Context) (samples []engine.Sample, err erro
 	case <-e.vm.Done():
 	}
 	e.profiles.change(func(active map[*profile]bool) { delete(active, &p) })
-	for sample := range maps.Values(p) {
-		samples = append(samples, sample)
-	}
-	return samples, nil
+	return slices.Collect(maps.Values(p)), nil
 }
 
 func (ps *profiles) change(f func(map[*profile]bool)) {
@@ -68,7 +66,7 @@ func (ps *profiles) change(f func(map[*profile]bool)) {
 func (ps *profiles) record(e *Engine, t *vm.Thread, taken vm.Sample) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	if len(ps.active) == 0 || taken.CPU == 0 {
+	if len(ps.active) == 0 {
 		return
 	}
 	stack := t.CallStack()

@@ -182,8 +182,8 @@ func (t *Thread) resume(a *activation) bool {
 // serveRequests runs a, which has left with one, to its end.
 func (t *Thread) serveRequests(a *activation) {
 	kept, turns := len(t.kept), turns{skip: firstSkip}
-	for {
-		if t.escort != nil && t.mayTakeLong(a.registers.Request()) && t.mayMove() {
+	for movable := t.mayMove(); ; {
+		if movable && t.mayTakeLong(a.registers.Request()) {
 			t.move((*Thread).serveRequests)
 			return
 		}

@@ -12,7 +12,8 @@ import (
 // next poll, where it can tell its own stack, and on whose behalf it runs.
 type Sample struct {
 	// Wall is all the time since it last took one. CPU leaves out the intervals in which
-	// it reached no poll, as when the system gave it no processor.
+	// it reached no poll, as when the system gave it no processor. Both are zero for a
+	// SharedThread that was seen to wait.
 	Wall, CPU time.Duration
 
 	take func(*Thread, Sample)
