@@ -52,5 +52,5 @@ func accessViolation(at native.Addr) *FatalError {
 
 // Fatal ends the runtime with a report of the message and of this thread's calls.
 func (t *Thread) Fatal(kind error, message string) {
-	t.Abort(&FatalError{kind, message + FormatFrames(t.CallStack())})
+	t.Abort(&FatalError{kind, message + formatFrames(t.calls)})
 }

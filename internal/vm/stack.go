@@ -83,16 +83,23 @@ type Frame struct {
 }
 
 // CallStack lists the thread's calls, innermost first.
-func (t *Thread) CallStack() (frames []Frame) {
+func (t *Thread) CallStack() []Frame { return slices.Collect(t.calls) }
+
+func (t *Thread) calls(yield func(Frame) bool) {
+	var inlined []Frame
 	for _, a := range slices.Backward(t.activations) {
 		if a.finished {
 			continue
 		}
 		for f := range t.frames(a) {
-			frames = f.code.appendFrames(frames, f.address)
+			inlined = f.code.appendFrames(inlined[:0], f.address)
+			for _, frame := range inlined {
+				if !yield(frame) {
+					return
+				}
+			}
 		}
 	}
-	return frames
 }
 
 // FramesAt returns the methods whose code is just before pc, innermost first,
@@ -130,25 +137,39 @@ func (c *compiled) framesAt(pc native.Addr) iter.Seq[Frame] {
 
 // FormatFrames lists frames, each on a new line. It counts a method that
 // repeats, and leaves out the middle of a very long list.
-func FormatFrames(frames []Frame) string {
-	var lines []string
-	for i := 0; i < len(frames); {
-		first := i
-		for i < len(frames) && frames[i].Method == frames[first].Method {
-			i++
-		}
-		lines = append(lines, frames[first].Method.String())
-		if i-first > 1 {
-			lines[len(lines)-1] += fmt.Sprintf(" (%d times)", i-first)
-		}
-		if len(lines) == 40 && len(frames)-i > 20 {
-			lines = append(lines, fmt.Sprintf("... (%d frames)", len(frames)-i-10))
-			i = len(frames) - 10
-		}
+func FormatFrames(frames []Frame) string { return formatFrames(slices.Values(frames)) }
+
+// formatFrames keeps no list, since that of a stack that has overflowed would take several times the stack's memory.
+func formatFrames(frames iter.Seq[Frame]) string {
+	const head, tail = 40, 10
+	left := 0
+	for range frames {
+		left++
 	}
 	var b strings.Builder
-	for _, line := range lines {
-		b.WriteString("\n   at " + line)
+	var last *types.Method
+	lines, times := 0, 0
+	finishLine := func() {
+		if times > 1 {
+			fmt.Fprintf(&b, " (%d times)", times)
+		}
+		times = 0
 	}
+	for f := range frames {
+		left--
+		switch {
+		case times > 0 && f.Method == last:
+			times++
+		case lines == head && left >= 2*tail:
+			finishLine()
+			fmt.Fprintf(&b, "\n   at ... (%d frames)", left+1-tail)
+			lines, last = lines+1, nil
+		case last != nil || lines == 0 || left < tail:
+			finishLine()
+			b.WriteString("\n   at " + f.Method.String())
+			lines, last, times = lines+1, f.Method, 1
+		}
+	}
+	finishLine()
 	return b.String()
 }
