@@ -85,7 +85,7 @@ func (p *Process) parent(files []*os.File, judge func(Usage) error, started chan
 	var err error
 	p.child, err = os.StartProcess(enter.Executable, []string{enter.Name}, &os.ProcAttr{
 		Dir: "/", Env: environment(), Files: files,
-		Sys: &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL},
+		Sys: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}, // Ctrl+C is for the host to answer
 	})
 	if err != nil {
 		started <- err
