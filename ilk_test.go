@@ -169,14 +169,17 @@ func TestGuestHasOnlyWhatIsGranted(t *testing.T) {
 	expectError(t, call(a, "Socket"), "SocketException")
 	expectError(t, call(a, "Start"), "Exception")
 
-	_, a = open(t, ilk.Config{Env: []string{"A=b"}, Network: true, Processes: true, Dirs: []ilk.Dir{
+	_, a = open(t, ilk.Config{Env: []string{"A=b"}, Network: true, Processes: !*isolated, Dirs: []ilk.Dir{
 		{Path: "/ro", Root: must(os.OpenRoot(top + "/ro")), ReadOnly: true},
 		{Path: "/rw", Root: must(os.OpenRoot(top + "/rw"))},
 	}})
 	expect(t, a, "b", "Outside.Variable", "A")
 	expect(t, a, "text", "Outside.Read", "a")
-	if err := errors.Join(call(a, "Write", "/rw/new"), call(a, "Socket"), call(a, "Start")); err != nil {
+	if err := errors.Join(call(a, "Write", "/rw/new"), call(a, "Socket")); err != nil {
 		t.Error(err)
+	}
+	if err := call(a, "Start"); (err != nil) != *isolated {
+		t.Errorf("starting a program gave %v", err)
 	}
 	expect(t, a, []string{"/rw/new"}, "Outside.List", "/rw")
 	expectError(t, call(a, "Write", "/ro/a"), "Read-only file system")

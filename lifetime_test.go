@@ -38,7 +38,10 @@ func TestGoexitInACallbackEndsTheRuntime(t *testing.T) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		t.Error("the call returned", a.Call(t.Context(), "Guest.Edges.Run", nil, runtime.Goexit))
+		// It returns if the function ran on another goroutine.
+		if err := a.Call(t.Context(), "Guest.Edges.Run", nil, runtime.Goexit); !errors.Is(err, ilk.ErrCrashed) {
+			t.Error("the call returned", err)
+		}
 	}()
 	<-done
 	if !errors.Is(rt.Err(), ilk.ErrCrashed) {

@@ -103,7 +103,7 @@ func TestCancellingAndClosingStopACall(t *testing.T) {
 	}
 }
 
-type footprint struct{ residentPages, mappings, goroutines int }
+type footprint struct{ residentPages, mappings, descriptors, goroutines int }
 
 func measure() footprint {
 	time.Sleep(200 * time.Millisecond) // the last runtime's threads are still ending
@@ -111,6 +111,7 @@ func measure() footprint {
 	return footprint{
 		must(strconv.Atoi(strings.Fields(string(must(os.ReadFile("/proc/self/statm"))))[1])),
 		bytes.Count(must(os.ReadFile("/proc/self/maps")), []byte("\n")),
+		len(must(os.ReadDir("/proc/self/fd"))),
 		runtime.NumGoroutine(),
 	}
 }
@@ -119,7 +120,7 @@ func TestClosedRuntimesLeaveNothing(t *testing.T) {
 	path := guestPath(t)
 	use := func(runtimes int) footprint {
 		for i := range runtimes {
-			rt := must(ilk.New(ilk.Config{}))
+			rt := must(ilk.New(ilk.Config{Isolate: *isolated}))
 			a := must(rt.Load(path))
 			if expect(t, a, "a+b", "Values.Add", "a", "b"); i%50 == 0 {
 				expect(t, a, "x!", "Values.Later", "x")
@@ -128,11 +129,16 @@ func TestClosedRuntimesLeaveNothing(t *testing.T) {
 		}
 		return measure()
 	}
-	before := use(100)
-	after := use(1000)
+	many := 1000
+	if *isolated {
+		many = 100
+	}
+	before := use(many / 10)
+	after := use(many)
 	t.Logf("%+v, then %+v", before, after)
-	if after.residentPages > before.residentPages+4000 || after.mappings > before.mappings+30 || after.goroutines > before.goroutines+2 {
-		t.Errorf("1,000 runtimes took the process from %+v to %+v", before, after)
+	if after.residentPages > before.residentPages+4000 || after.mappings > before.mappings+30 ||
+		after.descriptors > before.descriptors || after.goroutines > before.goroutines+2 {
+		t.Errorf("%d runtimes took the process from %+v to %+v", many, before, after)
 	}
 }
 

@@ -89,13 +89,13 @@ func run[In, Out any](ctx context.Context, e *Engine, op channel.Op[protocol.Cal
 }
 
 func exchange[In, Out any](e *Engine, op channel.Op[In, protocol.Result[Out]], c *call, in In) (none Out, _ error) {
-	defer e.calls.remove(c)
+	defer e.finish(c)
 	if err := e.Err(); err != nil {
 		return none, err
 	}
 	result, err := op.Call(e.conn, in)
 	if err != nil {
-		<-e.gone
+		e.finish(c)
 		if c.overran != nil {
 			return none, fmt.Errorf("%w: %w", c.overran, e.Err())
 		}
@@ -107,6 +107,14 @@ func exchange[In, Out any](e *Engine, op channel.Op[In, protocol.Result[Out]], c
 	err = result.Err.Err(e.lent.error)
 	e.lent.forget(result.Forgotten)
 	return result.Value, err
+}
+
+// finish waits for the reason, if the channel has closed. It is deferred, since a function of the host's may end the goroutine.
+func (e *Engine) finish(c *call) {
+	e.calls.remove(c)
+	if e.conn.Context().Err() != nil {
+		<-e.gone
+	}
 }
 
 func (e *Engine) cancel(c *call) {
