@@ -56,6 +56,7 @@ func runCommand() *cobra.Command {
 		Example: `  ilk run examples/hello.il
   ilk run app.cs
   ilk run bin/Release/net10.0/app.dll --flag-for-app
+  ilk run --isolate --allow-read data untrusted.cs
   ilk run --jit opt --listing 'Program:Sum' app.dll`,
 		Args: cobra.MinimumNArgs(1),
 	}
@@ -74,7 +75,14 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&watch.ir, "ir", false, "put the IR after each pass before each listing")
 	flags.BoolVar(&watch.stats, "jit-stats", false, "report compilations, deoptimizations and collections at the end")
 	flags.StringVar(&watch.profileFile, "cpu-profile", "", "write a profile for 'go tool pprof' to `FILE`")
-	command.RunE = action(func(args []string) error { return buildAndRun(args[0], args[1:], opts, watch) })
+	apart := isolationFlags(command)
+	command.PreRunE = func(*cobra.Command, []string) error { return apart.check(watch) }
+	command.RunE = action(func(args []string) error {
+		if apart.on {
+			return apart.run(args[0], args[1:], *opts, watch.timeout)
+		}
+		return buildAndRun(args[0], args[1:], opts, watch)
+	})
 	return command
 }
 

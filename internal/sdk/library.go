@@ -88,7 +88,7 @@ func (s *SDK) CompileSources(sources Sources, run Runner) (assembly []byte, diag
 		diagnostics, err = c.run(tool, run, false)
 	}
 	if err == nil {
-		assembly, err = c.readOutput()
+		assembly, err = readOutput(work, c.output)
 	}
 	return assembly, diagnostics, err
 }
@@ -156,10 +156,10 @@ func (c *compilation) run(tool string, run Runner, hasMain bool) (list []Diagnos
 	return list, err
 }
 
-func (c *compilation) readOutput() ([]byte, error) {
-	info, err := c.work.Lstat(c.output)
+func readOutput(work *os.Root, name string) ([]byte, error) {
+	info, err := work.Lstat(name)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxAssemblyBytes {
-		return nil, fmt.Errorf("the compiler wrote no assembly of at most %d MiB", maxAssemblyBytes>>20)
+		return nil, fmt.Errorf("the compiler wrote no %s of at most %d MiB", name, maxAssemblyBytes>>20)
 	}
-	return c.work.ReadFile(c.output)
+	return work.ReadFile(name)
 }
