@@ -132,7 +132,8 @@ func setupFor(opts inprocess.Options) protocol.Setup {
 		Cached: len(h.Cache.Stores) > 0, CacheSettings: h.Cache.Settings,
 		Limits: h.Limits, Patience: opts.Patience,
 		Testing: protocol.Testing{
-			Mode: h.JIT.Mode, Verify: h.JIT.Verify, Foreground: h.JIT.Foreground, DeoptStress: h.JIT.DeoptStress, HeapStress: h.Heap.Stress,
+			Mode: h.JIT.Mode, Verify: h.JIT.Verify, Foreground: h.JIT.Foreground, DeoptStress: h.JIT.DeoptStress,
+			HeapStress: h.Heap.Stress, Restless: h.Heap.Restless,
 		},
 		Environ: system.Environ, Dir: system.Dir, Kernel: posix.KernelName(), Memory: machineMemory(),
 		Streams: [...]bool{system.Stdin != nil, system.Stdout != nil, system.Stderr != nil}, Files: system.Files != nil,

@@ -110,7 +110,7 @@ func (s *server) options(setup protocol.Setup) inprocess.Options {
 			FrameworkFS: assets{s.conn, protocol.Framework},
 			Limits:      setup.Limits,
 			JIT:         vm.JITConfig{Mode: t.Mode, Verify: t.Verify, Foreground: t.Foreground, DeoptStress: t.DeoptStress},
-			Heap:        heap.Config{Verify: t.Verify, Stress: t.HeapStress},
+			Heap:        heap.Config{Verify: t.Verify, Stress: t.HeapStress, Restless: t.Restless},
 		},
 		System: systemFor(s.conn, setup), Patience: setup.Patience, Switches: map[string]string{},
 	}

@@ -67,8 +67,8 @@ type Setup struct {
 
 // Testing holds the settings by which the compiler and the collector are put to the test.
 type Testing struct {
-	Mode                                        vm.Mode
-	Verify, Foreground, DeoptStress, HeapStress bool
+	Mode                                                  vm.Mode
+	Verify, Foreground, DeoptStress, HeapStress, Restless bool
 }
 
 // A Call is one that has a context. The child names the one that a function is called for in the same way.
