@@ -83,7 +83,7 @@ func (i *isolation) run(path string, args []string, opts host.Options, timeout t
 		return &vm.ExitError{Code: code}
 	case timedOut():
 		return fmt.Errorf("%w after %v", errTimeout, timeout)
-	case e.Err() != nil && !errors.As(err, new(*vm.FatalError)) && !errors.As(err, new(*vm.ExitError)):
+	case errors.Is(err, vm.ErrCrashed) && !errors.As(err, new(*vm.FatalError)):
 		return exitStatus{exitAborted, err}
 	case timeout != 0 || opts.Limits.Memory != 0:
 		return inOneLine(err)

@@ -34,11 +34,11 @@ type Limits struct {
 	Held int
 	// Talks bounds the conversations that it has open, and Nested the calls that it has within others.
 	Talks, Nested int
-	// Rate is the calls that are served in a second. Each 4 KiB of one, or of its reply, counts as another.
+	// Rate is the calls that are served in a second. Each 2 KiB of one, or of its reply, counts as another.
 	Rate int
 }
 
-const bytesPerCall = 4 << 10
+const bytesPerCall = 2 << 10
 
 var unlimited = Limits{Message: math.MaxInt32, Held: math.MaxInt, Talks: math.MaxInt, Nested: math.MaxInt}
 

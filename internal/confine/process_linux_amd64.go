@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -119,6 +120,7 @@ func environment() []string {
 
 func (p *Process) lastWords() string {
 	const most = 1 << 10
+	_ = p.output.SetReadDeadline(time.Now().Add(time.Second)) // its other end may be on its way through a socket
 	text, _ := io.ReadAll(io.LimitReader(p.output, most))
 	return strings.TrimSpace(string(text))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/engine"
 	"github.com/ilk/ilk/internal/isolate/protocol"
@@ -17,12 +18,12 @@ type lent struct {
 	byNumber map[uint64]loan
 	last     uint64
 	// bytes counts as the runtime's memory, since it is the child that says when to forget.
-	bytes int
+	bytes atomic.Int64
 }
 
 type loan struct {
 	value any
-	bytes int
+	bytes int64
 }
 
 // loanBytes is an estimate of what a function or an error keeps alive.
@@ -35,8 +36,8 @@ func (l *lent) add(value any, extraBytes int) uint64 {
 		l.byNumber = map[uint64]loan{}
 	}
 	l.last++
-	l.byNumber[l.last] = loan{value, loanBytes + extraBytes}
-	l.bytes += loanBytes + extraBytes
+	l.byNumber[l.last] = loan{value, int64(loanBytes + extraBytes)}
+	l.bytes.Add(int64(loanBytes + extraBytes))
 	return l.last
 }
 
@@ -55,15 +56,9 @@ func (l *lent) forget(numbers []uint64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, number := range numbers {
-		l.bytes -= l.byNumber[number].bytes
+		l.bytes.Add(-l.byNumber[number].bytes)
 		delete(l.byNumber, number)
 	}
-}
-
-func (l *lent) size() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.bytes
 }
 
 func (l *lent) close() {

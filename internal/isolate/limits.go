@@ -65,7 +65,7 @@ func limitsFor(opts inprocess.Options) limits {
 func machineMemory() int { return capacity.This().ForGuest().Terms().Total }
 
 func (l *limits) ofChannel() channel.Limits {
-	return channel.Limits{Message: protocol.MaxMessage, Held: 4 * protocol.MaxMessage, Talks: l.threads + usualThreads, Nested: 10_000, Rate: 200_000}
+	return channel.Limits{Message: protocol.MaxMessage, Held: 4 * protocol.MaxMessage, Talks: l.threads + usualThreads, Nested: 10_000, Rate: 100_000}
 }
 
 // requestTimeout bounds a call that runs no guest code.
@@ -80,7 +80,7 @@ func (e *Engine) judge(usage confine.Usage) error {
 	e.calls.mu.Lock()
 	defer e.calls.mu.Unlock()
 	l, now := &e.limits, time.Now()
-	if used := usage.Memory + e.lent.size(); used > l.memory {
+	if used := usage.Memory + int(e.lent.bytes.Load()); used > l.memory {
 		return fmt.Errorf("%w: its process took %d MiB", vm.ErrMemoryLimit, used>>20)
 	}
 	if usage.Threads > l.threads+min(e.calls.peak, usualThreads) {
