@@ -23,6 +23,7 @@ var (
 	duration = flag.Duration("for", time.Hour, "start no program after this long")
 	modeList = flag.String("modes", ilfuzz.DefaultModes, "what to compare with the baseline tier; seeds take turns with the lists, and dotnet is a mode too")
 	vectors  = flag.Bool("vectors", false, "write programs that use Vector128, which need .NET's class library")
+	kernels  = flag.Bool("kernels", false, "write programs that are nearly all loops for the vectorizer")
 	verify   = flag.Uint64("verify", 10, "turn the checkers on for one seed in `N`, or for none if 0")
 	shrink   = flag.Duration("shrink", time.Minute, "how long to spend shrinking each failure")
 	timeout  = flag.Duration("timeout", 30*time.Second, "the longest that one run may take")
@@ -65,6 +66,9 @@ func run() (err error) {
 func generate(seed uint64) *ilfuzz.Program {
 	if *vectors {
 		return ilfuzz.GenerateVectors(seed)
+	}
+	if *kernels {
+		return ilfuzz.GenerateKernels(seed)
 	}
 	return ilfuzz.Generate(seed)
 }

@@ -39,18 +39,27 @@ type generator struct {
 }
 
 // Generate returns the program for a seed. It prints a checksum for each of its test methods.
-func Generate(seed uint64) *Program { return generate(seed, false) }
+func Generate(seed uint64) *Program { return generate(seed, func(*generator) {}) }
 
 // GenerateVectors is like Generate, but half of the values are Vector128s. The program needs the real
 // class library, and is large to be worth its start-up.
-func GenerateVectors(seed uint64) *Program { return generate(seed, true) }
+func GenerateVectors(seed uint64) *Program {
+	return generate(seed, func(g *generator) {
+		g.usesVectors, g.scale, g.vectors = true, maxScale, []*typ{g.vectorOf(pick(g, laneTypes)), g.vectorOf(pick(g, laneTypes))}
+	})
+}
 
-func generate(seed uint64, vectors bool) *Program {
+// GenerateKernels is like Generate, but nearly every statement runs a loop that may be vectorized.
+func GenerateKernels(seed uint64) *Program {
+	return generate(seed, func(g *generator) {
+		g.scale, g.forms = 3, []statementForm{g.forms[0], {1000, true, (*method).kernelStatement}}
+	})
+}
+
+func generate(seed uint64, restyle func(*generator)) *Program {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), derivedTypes: map[string]*typ{}, helpers: map[string]string{}}
 	g.chooseStyle()
-	if g.usesVectors = vectors; vectors {
-		g.scale, g.vectors = maxScale, []*typ{g.vectorOf(pick(g, laneTypes)), g.vectorOf(pick(g, laneTypes))}
-	}
+	restyle(g)
 	for _, text := range prelude {
 		g.declare(firstDeclaredName(text), nil, text)
 	}
@@ -94,6 +103,9 @@ func (g *generator) chooseStyle() {
 	g.forms[0].weight++ // assignment suits every place
 	if g.chance(12) {
 		g.forms = append(g.forms, statementForm{100, true, (*method).sweepStatement})
+	}
+	if g.chance(15) {
+		g.forms = append(g.forms, statementForm{200, true, (*method).kernelStatement})
 	}
 	g.numbers = pick(g, [][]*typ{numbers, numbers, {i4}, {i4, i8}, {i4, pick(g, numbers)}})
 	g.numberPercent = pick(g, []int{25, 50, 50, 85})
@@ -181,6 +193,7 @@ var prelude = []string{
 	`.method static !!T Hide_<T>(!!T v) noinlining { ldarg v ret }`,
 	`.method static !!T Rebox_<T>(!!T v) { ldarg v box !!T unbox.any !!T ret }`,
 	`.method static !!T& Choose_<T>(int32 c, !!T& a, !!T& b) { ldarg c brtrue first ldarg b ret first: ldarg a ret }`,
+	`.method static !!T Either_<T>(int32 c, !!T a, !!T b) { ldarg c brtrue first ldarg b ret first: ldarg a ret }`,
 	`.method static void Swap_<T>(!!T& a, !!T& b) { ldarg a ldarg b ldobj !!T ldarg b ldarg a ldobj !!T stobj !!T stobj !!T ret }`,
 	`.method static void Mix_(int64 v) { ldsfld int64 State_::sum ldc.i8 1000003 mul ldarg v add
   dup ldc.i4 29 shr.un xor stsfld int64 State_::sum ret }`,

@@ -74,6 +74,14 @@ func TestTiersAgree(t *testing.T) {
 	}
 }
 
+func TestVectorLoopsAgree(t *testing.T) {
+	const programs = 40
+	tally := agree(t, ilfuzz.GenerateKernels, "opt,tiered", programs)
+	if tally.Modes["opt"].Vectorized < programs/2 || tally.Modes["tiered"].Vectorized < programs/2 {
+		t.Errorf("too few loops were vectorized:\n%v", tally)
+	}
+}
+
 func TestDotnetAgrees(t *testing.T) {
 	testenv.SDK(t)
 	agree(t, ilfuzz.Generate, "dotnet", 30)

@@ -37,6 +37,8 @@ type Reach struct {
 	OSR, Trap bool
 	// StackMap means that a collection found references in an optimized frame.
 	StackMap bool
+	// Vectorized means that a loop was.
+	Vectorized bool
 }
 
 // workerVariable is set in the environment of a worker.
@@ -88,6 +90,7 @@ func (r request) answer() reply {
 	totals := opts.JIT.Stats.Totals()
 	answer := reply{Output: output.String(), Reached: Reach{
 		OSR: totals.Tiers["opt-OSR"].Methods > 0, Trap: totals.Tiers["baseline-deopt"].Methods > 0, StackMap: totals.StackMaps > 0,
+		Vectorized: totals.VectorLoops > 0,
 	}}
 	if exit, ok := errors.AsType[*vm.ExitError](err); !ok || exit.Code != 0 {
 		answer.Error = describe(err)

@@ -33,6 +33,7 @@ func statementForms() []statementForm {
 		{7, true, (*method).try},
 		{3, true, (*method).rangeProbe},
 		{8, true, (*method).sweepStatement},
+		{6, true, (*method).kernelStatement},
 	}
 }
 

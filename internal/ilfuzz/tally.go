@@ -17,7 +17,7 @@ type Tally struct {
 }
 
 // Counts says how many programs ran in a mode, and how many of them reached each thing in a Reach.
-type Counts struct{ Programs, OSR, Trap, StackMap int }
+type Counts struct{ Programs, OSR, Trap, StackMap, Vectorized int }
 
 func (t *Tally) add(image []byte, verified bool, reached map[string]Reach) error {
 	instructions, err := countInstructions(image)
@@ -41,6 +41,7 @@ func (t *Tally) add(image []byte, verified bool, reached map[string]Reach) error
 		count(&c.OSR, r.OSR)
 		count(&c.Trap, r.Trap)
 		count(&c.StackMap, r.StackMap)
+		count(&c.Vectorized, r.Vectorized)
 		t.Modes[name] = c
 	}
 	return nil
@@ -70,11 +71,11 @@ func countInstructions(image []byte) (n int, err error) {
 func (t *Tally) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%d programs agree, %d with the checkers on; %d IL instructions on average\n", t.Programs, t.Verified, t.Instructions/max(t.Programs, 1))
-	const row = "%-12v %9v %9v %9v %10v\n"
-	fmt.Fprintf(&b, row, "mode", "programs", "OSR", "trap", "stack map")
+	const row = "%-12v %9v %9v %9v %10v %11v\n"
+	fmt.Fprintf(&b, row, "mode", "programs", "OSR", "trap", "stack map", "vectorized")
 	for _, name := range slices.Sorted(maps.Keys(t.Modes)) {
 		c := t.Modes[name]
-		fmt.Fprintf(&b, row, name, c.Programs, c.OSR, c.Trap, c.StackMap)
+		fmt.Fprintf(&b, row, name, c.Programs, c.OSR, c.Trap, c.StackMap, c.Vectorized)
 	}
 	return b.String()
 }

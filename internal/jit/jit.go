@@ -97,6 +97,7 @@ func (j *JIT) Compile(rt importer.Runtime, m *types.Method, opts Options) (code 
 	}
 	if opts.Stats != nil {
 		opts.Stats.countCompilation(tierName(opts), len(code.Bytes), time.Since(start), c.phases)
+		opts.Stats.countVectorLoops(len(c.f.VectorLoops))
 	}
 	j.spares.give(c, opts.Tier)
 	return code, nil

@@ -22,6 +22,8 @@ type Totals struct {
 	Deoptimizations map[string]int
 	// StackMaps counts the optimized frames in which a stack map showed a collection something.
 	StackMaps int
+	// VectorLoops counts the loops that were vectorized.
+	VectorLoops int
 }
 
 // TierTotals describes one tier's compilations.
@@ -39,7 +41,7 @@ func NewStats() *Stats {
 func (s *Stats) Totals() Totals {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Totals{maps.Clone(s.totals.Tiers), maps.Clone(s.totals.Phases), maps.Clone(s.totals.Deoptimizations), s.totals.StackMaps}
+	return Totals{maps.Clone(s.totals.Tiers), maps.Clone(s.totals.Phases), maps.Clone(s.totals.Deoptimizations), s.totals.StackMaps, s.totals.VectorLoops}
 }
 
 // CountDeoptimization records that optimized code was given up.
@@ -65,6 +67,12 @@ func (s *Stats) CountCached(codeBytes int, took time.Duration) {
 	if s != nil {
 		s.countCompilation("baseline-cached", codeBytes, took, nil)
 	}
+}
+
+func (s *Stats) countVectorLoops(n int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.totals.VectorLoops += n
 }
 
 func (s *Stats) countCompilation(tier string, codeBytes int, took time.Duration, phases stopwatch) {

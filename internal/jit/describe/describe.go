@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/listing"
 )
@@ -64,16 +65,29 @@ func header(tier string, f *ir.Func, machine Machine) []string {
 		if s.Profiled {
 			profiled++
 		}
-		caller := ""
-		if s.Parent > 0 {
-			caller = fmt.Sprintf("INL%02d ", s.Parent)
-		}
-		inlinees = append(inlinees, fmt.Sprintf("INL%02d %s at %sIL_%04x: %s", i, s.Method, caller, s.ILOffset, cmp.Or(s.Why, "as in the frame taken over")))
+		inlinees = append(inlinees, fmt.Sprintf("INL%02d %s at %s: %s", i, s.Method, place(s.Parent, s.ILOffset), cmp.Or(s.Why, "as in the frame taken over")))
 	}
 	if len(inlinees) > 0 {
 		lines = append(lines, fmt.Sprintf("%d inlinees with PGO data; %d inlinees without PGO data", profiled, len(inlinees)-profiled))
 	}
-	return append(lines, inlinees...)
+	lines = append(lines, inlinees...)
+	for _, l := range f.VectorLoops {
+		lines = append(lines, fmt.Sprintf("loop at %s vectorized: %d turns at a time", place(l.Scope, l.ILOffset), l.Turns))
+	}
+	for _, r := range f.Remarks {
+		if r.Kind == codeinfo.NotVectorized {
+			lines = append(lines, fmt.Sprintf("loop at %s not vectorized: %s", place(r.Scope, r.ILOffset), r.Reason))
+		}
+	}
+	return lines
+}
+
+// place names an IL instruction of the method, or of one that was inlined.
+func place(scope, ilOffset int32) string {
+	if scope > 0 {
+		return fmt.Sprintf("INL%02d IL_%04x", scope, ilOffset)
+	}
+	return fmt.Sprintf("IL_%04x", ilOffset)
 }
 
 // rank orders the table.

@@ -33,6 +33,8 @@ type Func struct {
 	Inherited int32
 	// Remarks has what passes declined to do, if that cannot be told from the code that is left.
 	Remarks []codeinfo.Remark
+	// VectorLoops has the loops that were vectorized.
+	VectorLoops []VectorLoop
 
 	values    pool[Value]
 	blocks    pool[Block]
@@ -42,6 +44,12 @@ type Func struct {
 	// The storage of RemoveUnreachable.
 	reached []bool
 	work    []*Block
+}
+
+// A VectorLoop does so many turns at once of the loop whose test is at Pos.
+type VectorLoop struct {
+	Pos
+	Turns int
 }
 
 // Block is a straight run of values that ends in a terminator.

@@ -18,15 +18,18 @@ func (o *Optimizer) simpleLoops() (found []simpleLoop) {
 		if loop.Height > 0 || loop.Header.Cold || len(loop.Header.Preds) != 2 {
 			continue
 		}
-		l := simpleLoop{loopView: o.view(loop), back: 1}
-		if l.last == loop.Header.Preds[0] {
-			l.entry, l.back = 1, 0
-		}
-		if !l.makesCalls() {
+		if l := newSimpleLoop(o.view(loop)); !l.makesCalls() {
 			found = append(found, l)
 		}
 	}
 	return found
+}
+
+func newSimpleLoop(l loopView) simpleLoop {
+	if l.last == l.Header.Preds[0] {
+		return simpleLoop{loopView: l, entry: 1}
+	}
+	return simpleLoop{loopView: l, back: 1}
 }
 
 // stepOf returns what an induction variable gains on each turn, or nil if v is not one.
@@ -102,10 +105,11 @@ func (o *Optimizer) enter(l *simpleLoop) *preheader {
 
 // emit folds an operation, and makes it only once.
 func (p *preheader) emit(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
-	return p.add(p.f.NewValue(op, t, args...))
+	return p.Emit(p.f.NewValue(op, t, args...))
 }
 
-func (p *preheader) add(v *ir.Value) *ir.Value {
+// Emit implements ir.Emitter.
+func (p *preheader) Emit(v *ir.Value) *ir.Value {
 	if folded := p.f.Fold(v); folded != v {
 		return folded
 	}

@@ -19,6 +19,7 @@ type Options struct {
 	// Inline devirtualizes and inlines calls, and reports whether it changed anything.
 	Inline func(*ir.Func) bool
 	// Lower, if set, turns portable operations on vectors into the target's, and reports whether there were any.
+	// Without it, no loop is vectorized.
 	Lower func(*ir.Func) bool
 	// Verify checks the IR after each pass.
 	Verify bool
@@ -59,6 +60,7 @@ var (
 	induct     = &pass{"induct", (*Optimizer).reduceProducts, true}
 	versions   = &pass{"version", (*Optimizer).versionLoops, true}
 	strips     = &pass{"strip", (*Optimizer).stripLoops, true}
+	vectorize  = &pass{"vectorize", (*Optimizer).vectorizeLoops, true}
 	widen      = &pass{"widen", (*Optimizer).widenIndexes, true}
 	stores     = &pass{"stores", (*Optimizer).removeDeadStores, true}
 	polls      = &pass{"polls", (*Optimizer).removePolls, true}
@@ -84,6 +86,7 @@ var pipeline = []stage{
 	{1, []*pass{invert, fold, nest}, true},
 	{maxUnrolledTurns, []*pass{unroll, fold}, true},
 	{3, []*pass{deadCode, dissolve, fold, promote, fold}, false},
+	{1, []*pass{number, memory, fold, deadCode, vectorize, fold}, true},
 	// What lowering makes, such as constants, can then be shared and hoisted.
 	{1, []*pass{lower}, false},
 	{1, []*pass{number, memory, fold, hoist, fold, peel, fold}, true},

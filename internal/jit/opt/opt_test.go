@@ -48,7 +48,7 @@ func TestPasses(t *testing.T) {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+pair[0].Name, func(t *testing.T) {
 				var o Optimizer
 				f := mustParse(t, string(pair[0].Data))
-				o.start(f, Options{Verify: true})
+				o.start(f, Options{Verify: true, Lower: func(*ir.Func) bool { return false }})
 				if _, err := o.runPasses(passes); err != nil {
 					t.Fatal(err)
 				}

@@ -34,7 +34,8 @@ func (o *Optimizer) stripLoops() (changed bool) {
 func (l *simpleLoop) costlyPoll() (poll *ir.Value) {
 	cost := 0
 	for _, b := range l.Blocks {
-		if cost += copyCost(b); cost > maxStripCost || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call }) {
+		cost += copyCost(b)
+		if cost > maxStripCost || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call }) {
 			return nil
 		}
 		if poll == nil && l.runsEveryTurn(b) {
@@ -75,7 +76,8 @@ func (o *Optimizer) strip(l *simpleLoop, c count, poll *ir.Value) {
 	p.block = start
 	full := p.emit(ir.Add, abi.I32, p.first(c.counter), length)
 	test.SetArgs(c.next, p.choose(stays, full, end, full, end))
-	if test.Cond = stays; out == 0 {
+	test.Cond = stays
+	if out == 0 {
 		test.Cond = stays.Negated(abi.I32)
 	}
 }
@@ -91,5 +93,5 @@ func (c *count) direction() int64 {
 func (p *preheader) choose(cond ir.Cond, a, b, yes, no *ir.Value) *ir.Value {
 	v := p.f.NewValue(ir.Select, yes.Type, a, b, yes, no)
 	v.Cond = cond
-	return p.add(v)
+	return p.Emit(v)
 }

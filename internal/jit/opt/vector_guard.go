@@ -1,0 +1,265 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/opt/lanes"
+)
+
+// maxVectorTurns keeps the bytes that all the turns pass over from wrapping around.
+const maxVectorTurns = 1 << 56
+
+// A vectorGuard makes the tests before a vector loop, and finds how many turns that may take.
+type vectorGuard struct {
+	ir.Builder
+	plan   *vectorPlan
+	tests  guard
+	firsts map[*ir.Value]*ir.Value
+
+	// turns is how many pass all the premises. ending is how many the loop takes if
+	// its last test ends it, provided that the vector loop may take the last too.
+	turns, ending *ir.Value
+	// repeatable has what must hold besides, for turns to be done again.
+	repeatable []window
+}
+
+// A window is the open range that a distance must lie outside of.
+type window struct {
+	distance  *ir.Value
+	low, high int64
+}
+
+func (w window) test(b ir.Builder) condition {
+	return condition{ir.AboveEqual, b.Binary(ir.Sub, w.distance, b.Int64(w.low+1)), b.Int64(w.high - w.low - 1)}
+}
+
+func (g *vectorGuard) require(c condition) { g.tests.require(c.x, c.cond, c.y) }
+
+// first returns what a uniform or linear value is on the first turn.
+func (g *vectorGuard) first(v *ir.Value) *ir.Value {
+	switch {
+	case g.plan.isInvariant(v):
+		return v
+	case g.firsts[v] != nil:
+	case v.Op == ir.Phi:
+		g.firsts[v] = v.Args[g.plan.entry]
+	default:
+		c := g.Func.NewValue(v.Op, v.Type)
+		c.Mem, c.Cond, c.Int = v.Mem, v.Cond, v.Int
+		for _, a := range v.Args {
+			c.Args = append(c.Args, g.first(a))
+		}
+		if v.Op == ir.Load {
+			c.Flags = v.Flags & (ir.Invariant | ir.NonNegative)
+		}
+		g.firsts[v] = g.Emit(c)
+	}
+	return g.firsts[v]
+}
+
+// testPremises takes them in order, since each load relies on those before it.
+func (g *vectorGuard) testPremises(mayEnd bool) {
+	p := g.plan
+	premises := p.preamble
+	// A loop that takes few turns should find out soon.
+	if i := slices.IndexFunc(premises, func(s premise) bool { return s.v == p.last.Last() }); i >= 0 && p.isInvariant(premises[i].y) && p.stepOf(baseOf(premises[i].x)) != nil {
+		premises = slices.Concat(premises[i:i+1], premises[:i], premises[i+1:])
+	}
+	for _, s := range premises {
+		switch {
+		case s.x == nil && s.v.Op == ir.Load:
+			if s.v.Flags&ir.Faults != 0 || p.isSpeculative(s.v) {
+				g.requireNonNull(g.first(s.v.Args[0]))
+			}
+			g.first(s.v)
+		case s.x == nil:
+			g.requireNonNull(g.first(s.v.Args[0]))
+		default:
+			g.testCondition(s, mayEnd && s.v == p.last.Last())
+		}
+	}
+	g.require(condition{ir.GreaterEqual, g.turns, g.Int64(int64(p.layout.Turns))})
+	for _, phi := range p.Header.Phis() {
+		if p.isUniform(phi) {
+			g.require(condition{ir.Equal, g.first(phi), g.first(phi.Args[p.back])})
+		}
+	}
+}
+
+func baseOf(v *ir.Value) *ir.Value {
+	x, _ := splitConst(v)
+	return x
+}
+
+func (g *vectorGuard) requireNonNull(address *ir.Value) {
+	if address.Type == abi.Ref {
+		g.require(condition{ir.NotEqual, address, g.Func.Const(abi.Ref, 0)})
+	} else if !address.IsNonNull() {
+		g.require(condition{ir.AboveEqual, g.number(address), g.Int64(abi.NullPageBytes)})
+	}
+}
+
+// number is good for comparing with others until the next safepoint.
+func (g *vectorGuard) number(address *ir.Value) *ir.Value { return g.Op(ir.Cast, abi.I64, address) }
+
+func (g *vectorGuard) testCondition(s premise, ends bool) {
+	c := condition{cond: s.cond, x: g.first(s.x)}
+	switch {
+	case s.y != nil:
+		c.y = g.first(s.y)
+	case s.v != nil: // the length of an array
+		g.requireNonNull(g.first(s.v))
+		c.y = g.Load(abi.I32, g.first(s.v), abi.LengthOffset, ir.Invariant|ir.NonNegative)
+	default:
+		c.y = g.Int32(0)
+	}
+	g.require(c)
+	step, _ := g.plan.step(s.x)
+	if step == 0 {
+		return
+	}
+	turns := g.Binary(ir.DivU, g.room(c, step), g.Func.Const(c.x.Type, max(step, -step)))
+	switch most := g.Int64(maxVectorTurns); {
+	case turns.Type == abi.I32:
+		turns = g.Op(ir.ExtendU, abi.I64, turns)
+	case ends:
+		g.require(condition{ir.Below, turns, most})
+	default:
+		turns = g.Choose(ir.Below, turns, most, turns, most)
+	}
+	turns = g.Binary(ir.Add, turns, g.Int64(1))
+	if ends {
+		// The turn on which the last test fails is done all the same.
+		turns = g.Binary(ir.Add, turns, g.Int64(1))
+		g.ending = turns
+	}
+	if s.v == g.plan.last.Last() {
+		g.require(condition{ir.GreaterEqual, turns, g.Int64(int64(g.plan.layout.Turns))})
+	}
+	if g.turns == nil {
+		g.turns = turns
+	} else {
+		g.turns = g.Choose(ir.Less, turns, g.turns, turns, g.turns)
+	}
+}
+
+// room returns, as an unsigned number, how far x can move by its step before a condition that holds no longer does, or x wraps.
+func (g *vectorGuard) room(c condition, step int64) *ir.Value {
+	t, toward := c.x.Type, ir.Less
+	edges := ir.FullRange(t)
+	if c.cond&ir.Unsigned != 0 {
+		edges = ir.Range{Lo: 0, Hi: -1}
+	}
+	edge := edges.Hi
+	if step < 0 {
+		toward, edge = ir.Greater, edges.Lo
+	}
+	end, short := c.y, int64(1)
+	if c.cond&toward == 0 {
+		end, short = g.Func.Const(t, edge), 0
+	} else if c.cond&ir.Equal != 0 {
+		short = 0
+	}
+	from, to := c.x, end
+	if step < 0 {
+		from, to = to, from
+	}
+	return g.Binary(ir.Sub, g.Binary(ir.Sub, to, from), g.Func.Const(t, short))
+}
+
+// testMemory tests that each stream is there, and that none which is written comes near other memory that the loop uses.
+func (g *vectorGuard) testMemory() {
+	for _, s := range g.plan.streams {
+		if slices.ContainsFunc(s.accesses, func(a touch) bool { return a.v.Flags&ir.Faults != 0 }) {
+			g.requireNonNull(g.first(s.address))
+		}
+	}
+	for _, v := range g.plan.scattered {
+		if at, _ := indexingOf(v.Args[0]); !g.plan.isUniform(v.Args[0]) && v.Flags&ir.Faults != 0 {
+			g.requireNonNull(g.first(at.base))
+		}
+	}
+	for _, o := range g.plan.overlaps {
+		switch {
+		case o.load != nil:
+			g.testLoad(o.written, o.load)
+		case o.written.stride == o.other.stride && o.other.stride != 0:
+			g.testDistance(o.written, o.other)
+		default:
+			g.requireApart(g.reach(o.written), g.reach(o.other))
+		}
+	}
+}
+
+func (s *stream) allFields() []lanes.Field { return append(s.fields(ir.Load), s.fields(ir.Store)...) }
+
+// testDistance takes two streams that keep in step. A load may come from where its own turn, or a later one, will store.
+func (g *vectorGuard) testDistance(written, other *stream) {
+	last := int64(g.plan.layout.Turns - 1)
+	distance := g.Binary(ir.Sub, g.number(g.first(written.address)), g.number(g.first(other.address)))
+	within := func(stored []lanes.Field, fromTurn int64) window {
+		start, end := lanes.Extent(stored)
+		otherStart, otherEnd := lanes.Extent(other.allFields())
+		a, b := fromTurn*other.stride, last*other.stride
+		return window{distance, min(a, b) + otherStart - end, max(a, b) + otherEnd - start}
+	}
+	if len(other.writes) > 0 {
+		g.require(within(written.allFields(), -last).test(g.Builder))
+		return
+	}
+	fromTurn := int64(1)
+	for _, store := range written.accesses {
+		if store.v.Op == ir.Store && slices.ContainsFunc(other.accesses, func(load touch) bool { return g.plan.mayFollow(load, store) }) {
+			fromTurn = 0
+		}
+	}
+	g.require(within(written.fields(ir.Store), fromTurn).test(g.Builder))
+	g.repeatable = append(g.repeatable, within(written.fields(ir.Store), -last))
+}
+
+// A span is so many bytes from an address, as a number.
+type span struct{ start, bytes *ir.Value }
+
+// reach returns the memory that a stream touches on all the turns.
+func (g *vectorGuard) reach(s *stream) span {
+	start, end := lanes.Extent(s.allFields())
+	moved := g.Binary(ir.Mul, g.Binary(ir.Sub, g.turns, g.Int64(1)), g.Int64(max(s.stride, -s.stride)))
+	first := g.Binary(ir.Add, g.number(g.first(s.address)), g.Int64(start))
+	if s.stride < 0 {
+		first = g.Binary(ir.Sub, first, moved)
+	}
+	return span{first, g.Binary(ir.Add, moved, g.Int64(end-start))}
+}
+
+func (g *vectorGuard) requireApart(a, b span) {
+	gap := g.Binary(ir.Sub, g.Binary(ir.Add, a.start, a.bytes), b.start)
+	g.require(condition{ir.AboveEqual, g.Binary(ir.Sub, gap, g.Int64(1)), g.Binary(ir.Sub, g.Binary(ir.Add, a.bytes, b.bytes), g.Int64(1))})
+}
+
+// testLoad tests that a stream does not write what a scattered load reads.
+func (g *vectorGuard) testLoad(written *stream, load *ir.Value) {
+	p, address := g.plan, load.Args[0]
+	object, other := placeOf(written.accesses[0].v).root, placeOf(load).root
+	if object.Type == abi.Ref && other.Type == abi.Ref && object != other && (address == other || !p.isUniform(load)) {
+		g.require(condition{ir.NotEqual, g.first(object), g.first(other)})
+		return
+	}
+	bytes := g.Int64(int64(load.Mem.Size()))
+	if at, _ := indexingOf(address); !p.isUniform(load) {
+		address, bytes = at.base, g.Binary(ir.Add, bytes, g.Binary(ir.Mul, g.greatest(at.index, load), g.Int64(at.scale)))
+	}
+	g.requireApart(g.reach(written), span{g.Binary(ir.Add, g.number(g.first(address)), g.Int64(load.Int)), bytes})
+}
+
+// greatest bounds the index of a gather. Where several checks have passed, any one will do.
+func (g *vectorGuard) greatest(index, gather *ir.Value) *ir.Value {
+	p := g.plan
+	for _, d := range p.decisions {
+		if d.Op == ir.Check && d.Cond == ir.Below && d.Args[0] == index && p.isUniform(d.Args[1]) && p.governs(d, gather) {
+			return g.Op(ir.ExtendU, abi.I64, g.first(d.Args[1]))
+		}
+	}
+	return g.Int64(max(p.turn.node(index).Range.Hi, 0))
+}
