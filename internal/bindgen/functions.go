@@ -156,7 +156,7 @@ func (g *generator) describe(m *types.Method) *function {
 		f.about = append(slices.Clip(f.about), "The type arguments are written as in C#, with their namespaces.")
 	}
 	f.openResult = result.IsOpen()
-	if m.IsConstructor() {
+	if m.IsConstructor() || m.Name == "ToString" && result == result.Loader().Known.String { // which is hardly ever null
 		f.result = g.goType(result, toHost)
 	} else if !f.openResult && result != result.Loader().Known.Void {
 		f.result = g.annotatedType(result, toHost, m.Owner, resultRow(m), m.Token)

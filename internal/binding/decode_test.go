@@ -105,11 +105,13 @@ func TestClaimedCountsAllocateLittle(t *testing.T) {
 		m.AppendCount(size / 8) // each level claims what only one could have
 	}
 	h, _ := lying(m.Data)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	err := h.Call(t.Context(), Target{}, new(tree))
-	runtime.ReadMemStats(&after)
-	if used := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, errMalformed) || used > 100*size {
-		t.Errorf("got %v after allocating %d bytes", err, used)
+	for _, result := range []any{new(tree), new([][4096]byte)} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		err := h.Call(t.Context(), Target{}, result)
+		runtime.ReadMemStats(&after)
+		if used := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, errMalformed) || used > 100*size {
+			t.Errorf("a %T gave %v after allocating %d bytes", result, err, used)
+		}
 	}
 }

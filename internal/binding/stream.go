@@ -69,7 +69,11 @@ func (e *enumeration) asynchronously(source any) error {
 	stop := context.AfterFunc(e.ctx, func() {
 		_ = e.host.Call(context.WithoutCancel(e.ctx), Target{Receiver: signal, Name: "Cancel"}, nil) // nobody is left to tell
 	})
-	defer stop()
+	defer func() {
+		if e.ctx.Err() == nil { // otherwise the function may be yet to start
+			stop()
+		}
+	}()
 	return e.run(source, "GetAsyncEnumerator", "MoveNextAsync", "DisposeAsync", token)
 }
 

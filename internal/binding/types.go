@@ -174,6 +174,7 @@ func (ts *Types) codec(t reflect.Type) *codec {
 	switch kind := t.Kind(); {
 	case c.converter != nil:
 		c.elem = ts.codec(c.converter.As)
+		c.least = c.elem.least
 	case t == ts.decimal:
 		c.kind = plain.Decimal
 	case t == durationType:
@@ -203,6 +204,9 @@ func (ts *Types) planComposite(c *codec) {
 		}
 	case reflect.Slice, reflect.Array:
 		c.kind, c.elem = plain.Slice, ts.codec(t.Elem())
+		if t.Kind() == reflect.Array {
+			c.least += t.Len() * c.elem.least
+		}
 	case reflect.Map:
 		ts.planMap(c)
 	case reflect.Struct:

@@ -79,7 +79,7 @@ func (c *candidate) take(plan *inbound) func(*conversion) (cell, error) {
 	place := len(c.args)
 	c.args = append(c.args, plan)
 	return func(v *conversion) (cell, error) {
-		value, err := v.take(plan)
+		value, err := plan.read(v) // the call's own scope will do
 		if err != nil {
 			return 0, c.inArgument(place, err)
 		}
@@ -281,7 +281,10 @@ func (c *candidate) run(v *conversion, this *abi.Object) (Pending, error) {
 		value = held[0]
 	}
 	v.out.AppendNil()
-	return c.result.start(v, value)
+	if c.result.await != nil {
+		return c.result.start(v, value)
+	}
+	return Pending{}, c.result.write(v, value)
 }
 
 func (c *candidate) writeChanges(v *conversion, args []cell) error {

@@ -48,7 +48,9 @@ func (s *site) newResult(m *types.Method, in *invoker) *result {
 		r.err = fmt.Errorf("%s returns nothing to store in %s", csharp.MethodName(m), withArticle(s.result.Name))
 	default:
 		r.plan = s.outbound(s.result, t)
-		r.err = r.explain(r.plan.err)
+		if r.plan.err != nil {
+			r.err = r.explain(r.plan.err)
+		}
 		if s.naturalType(s.result, 0) != t {
 			r.demerit = 1 + oneIf(s.result.Kind != plain.Int || t != s.known.Int32)
 		}
@@ -71,16 +73,11 @@ func (b *Binder) awaiter(task *types.Type) *invoker {
 }
 
 func (r *result) explain(err error) error {
-	if err == nil {
-		return nil
-	}
 	return fmt.Errorf("the result of %s: %w", csharp.MethodName(r.method), err)
 }
 
+// start writes the result of a task that has completed already.
 func (r *result) start(c *conversion, value cell) (Pending, error) {
-	if r.await == nil {
-		return Pending{}, r.write(c, value)
-	}
 	if value == 0 {
 		return Pending{}, fmt.Errorf("%s returned null for a task", csharp.MethodName(r.method))
 	}
@@ -101,5 +98,8 @@ func (r *result) write(c *conversion, value cell) error {
 	if r.plan == nil {
 		return nil
 	}
-	return r.explain(c.give(r.plan, value))
+	if err := r.plan.write(c, value); err != nil {
+		return r.explain(err)
+	}
+	return nil
 }

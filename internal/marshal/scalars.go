@@ -23,18 +23,13 @@ func Scalars(program *host.Program, name string, args, result []reflect.Kind) (*
 		}
 		return total
 	}
-	named := false
 	for _, group := range csharp.Overloads(class, member, true) {
-		named = named || len(group) > 0
 		group = slices.DeleteFunc(group, func(m *types.Method) bool { return m.IsOpen() || m.IsAbstract() || !TakesScalars(m, args, result) })
 		if len(group) > 0 {
 			return slices.MinFunc(group, func(a, b *types.Method) int { return oddity(a) - oddity(b) }), nil
 		}
 	}
-	if !named {
-		return nil, fmt.Errorf("%s has no public static method %s", csharp.FullName(class), member)
-	}
-	return nil, fmt.Errorf("no overload of %s will do", name)
+	return nil, fmt.Errorf("no overload of %s takes just those numbers", name)
 }
 
 // TakesScalars reports whether m's parameters, and its result if it has one, have
