@@ -1,85 +1,12 @@
 package importer
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/ir"
-	"github.com/ilk/ilk/internal/jit/profile"
 	"github.com/ilk/ilk/internal/types"
 )
-
-// A Point is a place from which other code can take over a frame: the head of
-// a loop in baseline code, or a trap in optimized code. It is the Resume of a
-// frame state. The state's variables are plain cells, and the Point says how
-// the arguments, locals and stacks of the inlined frames are made of them.
-type Point struct {
-	// Reason says which guess a trap stands for. It is empty for a loop.
-	Reason string
-
-	bet    *profile.Site
-	cells  []cell
-	frames []pausedFrame // innermost first
-}
-
-// Describe gives the reason, then each frame from the innermost with its live
-// variables and stack, for listings. place says where a cell is.
-func (p *Point) Describe(ilOffset int32, place func(cell int32) string) string {
-	text := p.Reason
-	for i, frame := range p.frames {
-		if i > 0 {
-			ilOffset = int32(frame.at)
-		}
-		text += fmt.Sprintf(" | %s:%s IL_%04x", frame.method.Owner.Name, frame.method.Name, ilOffset)
-		args := numParams(frame.method.Sig())
-		for j, h := range slices.Concat(frame.vars, frame.stack) {
-			name := fmt.Sprint("arg", j)
-			if j >= len(frame.vars) {
-				name = fmt.Sprint("stack", j-len(frame.vars))
-			} else if j >= args {
-				name = fmt.Sprint("loc", j-args)
-			}
-			if h.isAddress {
-				text += " " + name + "=&" + place(h.cell)
-			} else if h.cell != dead {
-				text += " " + name + "=" + place(h.cell)
-			}
-		}
-	}
-	return text
-}
-
-// Refute keeps later compilations from making the guess that failed at p.
-func (p *Point) Refute() { p.bet.Refute() }
-
-type cell struct {
-	shape           *abi.Shape
-	exposed, pinned bool
-}
-
-type pausedFrame struct {
-	method *types.Method
-	// at is the call that a caller is in, and next where it goes on. The
-	// innermost frame goes on at the state's own offset.
-	at, next    int
-	vars, stack []held
-	gone        bool // as in activation
-}
-
-// held says how to make a variable or an operand.
-type held struct {
-	cell int32 // or dead
-	// isAddress makes it the address of the cell, plus offset. Saying so here,
-	// and not in the IR, leaves the optimizer free to promote the slot.
-	isAddress bool
-	offset    int32
-	kind      abi.Kind
-	typ       *types.Type // of a struct
-}
-
-const dead = -1
 
 // An activation is a method in the middle of being imported: the unit's own,
 // or one that waits for an inlined call to return.
@@ -117,35 +44,44 @@ func (im *Importer) pause(next int) *activation {
 	return a
 }
 
-// A capturer builds a Point and its frame state.
+// A capturer builds a Point and its frame state, in storage that it reuses.
 type capturer struct {
-	f      *ir.Func
-	point  *Point
+	f *ir.Func
+	recipe
+	packer packer
 	slots  []*ir.Slot // by cell; nil for one that is made of values
+	held   []held
 	pieces []ir.Piece
 	args   []*ir.Value
+	// addresses has, by slot ID, a value that all states share.
+	addresses []*ir.Value
+}
+
+// reset starts on a function.
+func (c *capturer) reset(f *ir.Func) {
+	c.f, c.addresses = f, c.addresses[:0]
+	c.packer.reset()
 }
 
 // capture returns a State, in no block yet, for going on at an IL offset with
 // the present stack. That must hold nothing borrowed.
 func (im *Importer) capture(next int) *ir.Value {
-	n := len(im.vars) + len(im.stack)
-	c := capturer{
-		f: im.f, point: &Point{cells: make([]cell, 0, n)},
-		slots: make([]*ir.Slot, 0, n), pieces: make([]ir.Piece, 0, n), args: im.valueLists.take(n)[:0],
-	}
+	c := &im.capturer
+	c.cells, c.frames, c.slots, c.held, c.pieces, c.args = c.cells[:0], c.frames[:0], c.slots[:0], c.held[:0], c.pieces[:0], c.args[:0]
 	for a := im.pause(next); a != nil; a = a.caller {
-		all := make([]held, 0, len(a.stack)+len(a.vars))
+		first := len(c.held)
 		for _, o := range a.stack {
-			all = append(all, c.holdOperand(o))
+			c.held = append(c.held, c.holdOperand(o))
 		}
 		for i, v := range a.vars {
-			all = append(all, c.holdVariable(v, a.live.has(i)))
+			c.held = append(c.held, c.holdVariable(v, a.live.has(i)))
 		}
-		c.point.frames = append(c.point.frames, pausedFrame{a.method, a.at, a.next, all[len(a.stack):], all[:len(a.stack)], a.gone})
+		all := c.held[first:]
+		c.frames = append(c.frames, pausedFrame{a.method, a.at, a.next, all[len(a.stack):], all[:len(a.stack)], a.gone})
 	}
 	state := im.newValue(ir.State, abi.Void)
-	state.Aux, state.Int, state.Args = &ir.Frame{Pieces: c.pieces, Resume: c.point}, int64(next), c.args
+	state.Aux = &ir.Frame{Pieces: slices.Clone(c.pieces), Resume: c.packer.pack(&c.recipe)}
+	state.Int, state.Args = int64(next), im.valueLists.clone(c.args)
 	return state
 }
 
@@ -170,7 +106,7 @@ func (c *capturer) holdOperand(o operand) held {
 		h.cell = c.slotCell(v.Slot())
 	case v.Op == ir.SlotAddr:
 		h.cell, h.isAddress, h.offset = c.slotCell(v.Slot()), true, int32(v.Int)
-		c.point.cells[h.cell].exposed = true
+		c.cells[h.cell].exposed = true
 	default:
 		h.cell = c.valueCell(o.kind.Shape(), v)
 	}
@@ -182,8 +118,19 @@ func (c *capturer) slotCell(s *ir.Slot) int32 {
 		return int32(i)
 	}
 	i := c.add(cell{shape: s.Shape, exposed: s.Exposed, pinned: s.Pinned}, s)
-	c.pieces, c.args = append(c.pieces, ir.Piece{Variable: i}), append(c.args, c.f.SlotAddr(s, 0))
+	c.pieces, c.args = append(c.pieces, ir.Piece{Variable: i}), append(c.args, c.addressOf(s))
 	return i
+}
+
+func (c *capturer) addressOf(s *ir.Slot) *ir.Value {
+	for len(c.addresses) <= int(s.ID) {
+		c.addresses = append(c.addresses, nil)
+	}
+	// The ID may have been that of a slot in a callee that was not inlined after all.
+	if a := c.addresses[s.ID]; a == nil || a.Slot() != s {
+		c.addresses[s.ID] = c.f.SlotAddr(s, 0)
+	}
+	return c.addresses[s.ID]
 }
 
 func (c *capturer) valueCell(shape *abi.Shape, parts ...*ir.Value) int32 {
@@ -195,9 +142,6 @@ func (c *capturer) valueCell(shape *abi.Shape, parts ...*ir.Value) int32 {
 }
 
 func (c *capturer) add(cell cell, s *ir.Slot) int32 {
-	c.point.cells, c.slots = append(c.point.cells, cell), append(c.slots, s)
+	c.cells, c.slots = append(c.cells, cell), append(c.slots, s)
 	return int32(len(c.slots) - 1)
 }
-
-// PointOf returns the Point that a frame state was made for.
-func PointOf(state *codeinfo.FrameState) *Point { return state.Resume.(*Point) }

@@ -63,6 +63,8 @@ type Importer struct {
 	// alignments has, for a device, what is known of the addresses of fields.
 	alignments map[*ir.Value]int32
 	inliner
+	capturer capturer
+	decoded  []cil.Inst // the storage of findLiveness
 
 	unit
 }
@@ -137,6 +139,7 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 		im.variableLists.reset()
 		im.alignments = nil
 		im.facts.reset()
+		im.capturer.reset(f)
 		hints := len(im.widened)
 		im.importRoot(m)
 		if len(im.widened) == hints {

@@ -36,11 +36,12 @@ func (im *Importer) liveAt(offset int) variableSet {
 }
 
 func (im *Importer) findLiveness() []variableSet {
-	var code []cil.Inst
+	code := im.decoded[:0]
 	always := allVariables << len(im.uses) // the result buffer's address
 	for offset := 0; offset < len(im.code); offset = code[len(code)-1].Next {
 		code = append(code, im.decode(offset))
 	}
+	im.decoded = code
 	for _, variable := range im.addressesTaken(false) {
 		always |= only(variable)
 	}

@@ -23,7 +23,7 @@ type Entry struct {
 // NewEntry lays out the variables of a state in a frame of the given size.
 func NewEntry(state *codeinfo.FrameState, frameBytes int32) *Entry {
 	const stackAlign = 16
-	cells := PointOf(state).cells
+	cells := PointOf(state).recipe().cells
 	homes := make([]int32, len(cells))
 	for _, piece := range state.Pieces {
 		if piece.Part.Kind == abi.Void {
@@ -43,7 +43,7 @@ func NewEntry(state *codeinfo.FrameState, frameBytes int32) *Entry {
 // A resumption is the work of importing from an Entry.
 type resumption struct {
 	*Entry
-	point *Point
+	*recipe
 	slots []*ir.Slot // by cell, once made
 
 	// These describe the frame that was imported last, to the one that it calls.
@@ -57,23 +57,23 @@ type resumption struct {
 // its returns lead to the place after the call.
 func (im *Importer) resume(entry *Entry) {
 	f := im.f
-	r := resumption{Entry: entry, point: PointOf(entry.State)}
-	r.slots = make([]*ir.Slot, len(r.point.cells))
+	r := resumption{Entry: entry, recipe: PointOf(entry.State).recipe()}
+	r.slots = make([]*ir.Slot, len(r.cells))
 	f.Inherited = entry.FrameBytes
 	first := f.NewBlock(nil)
-	for depth := range slices.Backward(r.point.frames) {
+	for depth := range slices.Backward(r.frames) {
 		im.resumeFrame(&r, depth)
 	}
 	first.Append(f.NewValue(ir.Jump, abi.Void))
 	first.Link(r.start)
-	if len(r.point.frames) > 1 {
+	if len(r.frames) > 1 {
 		// An inlined method may turn out never to return.
 		f.RemoveUnreachable()
 	}
 }
 
 func (im *Importer) resumeFrame(r *resumption, depth int) {
-	f, frame := im.f, r.point.frames[depth]
+	f, frame := im.f, r.frames[depth]
 	if depth == 0 {
 		frame.next = int(r.State.ILOffset)
 	}
@@ -91,7 +91,7 @@ func (im *Importer) resumeFrame(r *resumption, depth int) {
 	r.start = f.NewBlock(nil)
 	im.enter(r.start)
 	if depth > 0 {
-		im.awaitCallee(r, frame, r.point.frames[depth-1])
+		im.awaitCallee(r, frame, r.frames[depth-1])
 	} else {
 		im.resumeStack(r, frame)
 	}
@@ -149,7 +149,7 @@ func (im *Importer) resumeVariables(r *resumption, frame pausedFrame) {
 	}
 	if im.opts.Optimize {
 		// An inlined method may be in the middle of using any address that its callers took.
-		inlined := len(r.point.frames) > 1
+		inlined := len(r.frames) > 1
 		for _, i := range im.addressesTaken(inlined) {
 			im.vars[i].slot.Exposed = true
 		}
@@ -165,7 +165,7 @@ func (im *Importer) cellSlot(r *resumption, i int32, s *ir.Slot) *ir.Slot {
 	if r.slots[i] != nil {
 		return r.slots[i]
 	}
-	c := r.point.cells[i]
+	c := r.cells[i]
 	if s == nil {
 		s = im.f.NewSlot(c.shape)
 		s.Note = "inherited value"
