@@ -83,6 +83,24 @@ static class Program
 
     static long Count<T>(T counter) => ((Counter)(object)counter).Count;
 
+    // The enumerator of a list need not be made, until a rare path wants it or its place is taken by one that minds being disposed of.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Total(IEnumerable<int> items, bool fails, bool rare)
+    {
+        int sum = 0;
+        foreach (int item in items) sum += Checked(item, fails) + Pick(item, rare);
+        return sum;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Checked(int item, bool fails) => fails && item == 2 ? throw new InvalidOperationException() : item;
+
+    static IEnumerable<int> Logged()
+    {
+        try { yield return 1; yield return 2; }
+        finally { log.Add("disposed"); }
+    }
+
     static void Run<T>(string name, Func<int, bool, T> body)
     {
         for (int i = 0; i < Warm; i++) body(i, false);
@@ -174,6 +192,9 @@ static class Program
             foreach (var pair in new Dictionary<int, string> { [n] = "n", [-1] = "m" }) sum += Pick(pair.Key, rare);
             return sum;
         });
+        List<int> none = [], three = [1, 2, 3];
+        Run("sometimes empty", (n, rare) => { try { return Total(n % 4 == 0 ? none : three, rare && n == 7, rare); } catch (InvalidOperationException) { return -1; } });
+        Run("disposed", (n, rare) => { try { return Total(rare ? Logged() : three, rare && n == 7, false); } catch (InvalidOperationException) { return -1; } });
         Console.WriteLine(string.Join(", ", log));
         Console.WriteLine($"addresses kept: {Pinned()} {Published<Counter>()}");
     }

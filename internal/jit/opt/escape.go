@@ -77,14 +77,19 @@ func (u objectUse) field() (offset int32, shape *abi.Shape) {
 	return 0, nil
 }
 
-// dissolveObjects is partial escape analysis. It keeps the fields of a new object
-// in a slot, for promotion to find, and makes the object only on the way to where
-// it escapes, if that is rare enough. Passing through a phi counts as escaping,
-// so one slot serves however often the allocation runs.
+// dissolveObjects is partial escape analysis. What it cannot dissolve yet, it tries to prepare for its next round.
 func (o *Optimizer) dissolveObjects() bool {
 	if !slices.ContainsFunc(o.f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isAllocation) }) {
 		return false
 	}
+	hidden := o.hideFromCleanups()
+	return o.keepInSlots() || hidden || o.unmergeObject()
+}
+
+// keepInSlots keeps the fields of a new object in a slot, for promotion to find, and makes
+// the object only on the way to where it escapes, if that is rare enough. Passing
+// through a phi counts as escaping, so one slot serves however often the allocation runs.
+func (o *Optimizer) keepInSlots() bool {
 	var uses []objectUse
 	for _, b := range o.f.Blocks {
 		for _, v := range b.Values {
