@@ -2,17 +2,17 @@ package tier
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/link"
 )
 
 // compilers bounds the background compilations of all runtimes together. Guest
 // threads need a free processor to leave native code quickly.
-var compilers = sync.OnceValue(func() chan struct{} { return make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1)) })
+var compilers = sync.OnceValue(func() chan struct{} { return make(chan struct{}, max(1, capacity.Processors()-1)) })
 
 // A Queue compiles in the background. Probes come first, since they are quick and the
 // optimizer waits for their counts. Then comes the method that is running most while it waits.

@@ -24,8 +24,8 @@ type dynamicMethod struct {
 }
 
 func bindDynamic(b binder) {
+	b.facts("System.RuntimeMethodHandle", funcs{"IsDynamicMethod": func(c call) { c.ReturnBool(c.dynamicOf(c.method(0)) != nil) }})
 	b.methods("System.RuntimeMethodHandle", funcs{
-		"IsDynamicMethod": func(c call) { c.ReturnBool(c.dynamicOf(c.method(0)) != nil) },
 		"GetResolver": func(c call) {
 			if d := c.dynamicOf(c.method(0)); d != nil {
 				c.Return(d.resolver.Load())

@@ -5,9 +5,11 @@ import (
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
+	"github.com/ilk/ilk/internal/vm"
 )
 
 func bindMethods(b binder) {
@@ -23,13 +25,13 @@ func bindMethods(b binder) {
 		"HasMethodInstantiation": func(c call) { c.ReturnBool(len(c.method(0).Args) > 0) },
 	})
 	b.methods("System.RuntimeMethodHandle", funcs{
-		"GetImplAttributes":         implAttributes,
-		"GetSlot":                   getSlot,
-		"GetUtf8NameInternal":       methodName,
-		"GetMethodFromCanonical":    func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
-		"IsTypicalMethodDefinition": func(c call) { m := c.methodIn(c.Object(0)); c.ReturnBool(m == m.Typical()) },
-		"GetGenericParameterCount":  func(c call) { c.ReturnInt(len(c.method(0).Args)) },
+		"GetSlot":                  getSlot,
+		"GetUtf8NameInternal":      methodName,
+		"GetMethodFromCanonical":   func(c call) { c.returnMethod(seenFrom(c.method(0), c.objectType(1))) },
+		"GetGenericParameterCount": func(c call) { c.ReturnInt(len(c.method(0).Args)) },
 	})
+	b.infoFact("GetImplAttributes", implAttributes)
+	b.infoFact("IsTypicalMethodDefinition", func(c call) { c.ReturnBool(c.method(0) == c.method(0).Typical()) })
 	b.imports("RuntimeMethodHandle_", funcs{
 		"GetFunctionPointer":         functionPointer,
 		"ConstructInstantiation":     instantiationName,
@@ -54,9 +56,18 @@ func seenFrom(m *types.Method, t *types.Type) *types.Method {
 	return m.On(cmp.Or(t.AncestorOf(m.Owner.Def), m.Owner))
 }
 
+// infoFact binds a fact of an IRuntimeMethodInfo. f is asked about its handle, by which the answer is cached.
+func (b binder) infoFact(name string, f func(call)) {
+	b.IL("System.RuntimeMethodHandle::"+name+"(System.IRuntimeMethodInfo)", func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+		value := g.CoreMethod("System.IRuntimeMethodInfo", "get_Value", 0)
+		sig := g.Loader.NewSignature(nil, m.Sig().Result, value.Sig().Result)
+		code.Emit("ldarg.0; callvirt $; call $; ret", value, g.NewPure(m.Owner, "<"+name+">", sig, serve(f)))
+	})
+}
+
 // implAttributes calls the methods of arrays plain IL, as CoreCLR does.
 func implAttributes(c call) {
-	if m := c.methodIn(c.Object(0)); m.ArrayOp == types.NoArrayOp {
+	if m := c.method(0); m.ArrayOp == types.NoArrayOp {
 		c.ReturnInt(int(m.ImplFlags))
 	}
 }
