@@ -112,7 +112,11 @@ const (
 )
 
 // The dispatch stub states this offset for itself.
-var _ [0]struct{} = [TableDispatch - native.DispatchOffset]struct{}{}
+var (
+	_ [0]struct{} = [TableDispatch - native.DispatchOffset]struct{}{}
+	_ [0]struct{} = [TableInitialized - native.InitializedOffset]struct{}{}
+	_ [0]struct{} = [unsafe.Offsetof(MethodTable{}.BaseSize) - native.BaseSizeOffset]struct{}{}
+)
 
 // ComponentSize returns the size of an element of an array or string.
 func (t *MethodTable) ComponentSize() int { return int(uint16(t.Flags)) }

@@ -18,7 +18,7 @@ const (
 	MinObjectBytes = 24
 	// LargeObjectBytes is the size from which an object may be born old. Any
 	// smaller one is young until the next safepoint.
-	LargeObjectBytes = 32 << 10
+	LargeObjectBytes = native.LargeObjectBytes
 	// NullPageBytes bounds the offsets at which an access through null is sure to fault.
 	NullPageBytes = 32 << 10
 	// MaxArrayLength is Array.MaxLength.

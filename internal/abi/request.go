@@ -38,14 +38,14 @@ const ServiceLongBlock Service = native.RequestLongBlock
 // These are slow paths. They are called, keep every register but the scratch
 // ones, and are safepoints whose stack maps cover registers.
 const (
-	ServicePoll     Service = iota + native.RequestPoll
-	ServiceNew              // operand: method table; the object comes back in the scratch register
-	ServiceNewArray         // operands: method table, signed 64-bit length; likewise
-	ServiceInitType         // operand: method table
-	ServiceHot              // operand: the counter that ran out; may resume in other code
-	ServiceTrap             // leaves the code for good, through the safepoint's frame state
+	ServicePoll     Service = native.RequestPoll
+	ServiceNew      Service = native.RequestNew      // operand: method table; the object comes back in the scratch register
+	ServiceNewArray Service = native.RequestNewArray // operands: method table, signed 64-bit length; likewise
+	ServiceInitType Service = native.RequestInitType // operand: method table
+	ServiceHot      Service = native.RequestHot      // operand: the counter that ran out; may resume in other code
+	ServiceTrap     Service = native.RequestTrap     // leaves the code for good, through the safepoint's frame state
 	// ServiceThrow never returns, so it needs no stack map. Payload: a Failure.
-	ServiceThrow
+	ServiceThrow = ServiceTrap + 1
 )
 
 // Request is the word in the scratch register at an exit: a Service and its payload.
@@ -121,6 +121,13 @@ const (
 	ThreadExit        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Exit))
 	ThreadDispatch    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Dispatch))
 	ThreadBarrier     = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Barrier))
+	ThreadAnyBarrier  = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.AnyBarrier))
+	ThreadPoll        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Poll))
+	ThreadTrap        = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Trap))
+	ThreadHot         = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.Hot))
+	ThreadInitType    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.InitType))
+	ThreadNew         = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.New))
+	ThreadNewArray    = threadStubs + int32(unsafe.Offsetof(native.Stubs{}.NewArray))
 	// ThreadBytes is where thread statics begin.
 	ThreadBytes = int32(unsafe.Sizeof(native.Thread{}))
 

@@ -22,6 +22,9 @@ func resume(t *Thread)
 //go:noescape
 func stubAddresses(s *Stubs) (handler Addr)
 
+//go:noescape
+func slowStubAddresses(s *Stubs)
+
 // CoroutineRoutines returns the addresses of the routines that Coroutine describes.
 func CoroutineRoutines() (enter, suspend Addr)
 
@@ -75,6 +78,7 @@ var prepare = sync.OnceValues(func() (*Stubs, error) {
 	guestCodeStart, guestCodeEnd = code.start, code.end
 	stubs := new(Stubs)
 	handler := stubAddresses(stubs)
+	slowStubAddresses(stubs)
 	return stubs, errors.Join(intercept(unix.SIGSEGV, handler), intercept(unix.SIGBUS, handler))
 })
 

@@ -12,14 +12,15 @@ type Thread struct {
 	// Generations is the table of each region's traits, indexed by
 	// address>>RegionShift. It covers the whole address space.
 	Generations Addr
-	// YoungCards is where the barrier records a store of a young object.
-	YoungCards CardTable
 
 	// Operands carries the inputs of a slow path, which has no free register.
 	Operands [2]Addr
 
 	// The first stubs are within reach of a one-byte displacement.
 	Stubs Stubs
+
+	// YoungCards is where the barrier records a store of a young object.
+	YoungCards CardTable
 
 	Context Addr // where the registers were saved, and whence Resume loads them
 	ID      Addr // nonzero; owns thin locks
@@ -78,14 +79,12 @@ type Batch struct {
 // BatchLength is how many items a Batch holds. Item i is 8*(i+1) bytes into it.
 const BatchLength = 63
 
-// Stubs holds the addresses of the routines written in assembly. None of them
-// is a safepoint except Exit, and Dispatch, Move and Fill when they go on to Exit.
+// Stubs holds the addresses of the routines written in assembly. One is a safepoint only
+// if it goes on to Exit, as Dispatch, Move, Fill and those named for requests may.
 type Stubs struct {
 	// Exit saves a Context and returns from Resume. It is called, or jumped to
 	// in place of a callee, with a request in the scratch register.
 	Exit Addr
-	// Return is a return address that exits with RequestReturn.
-	Return Addr
 	// Dispatch stands in for a callee. It finds the selector that is in the
 	// scratch register in the dispatch table of the first argument and jumps to
 	// the target, or else exits with the selector as its request.
@@ -93,6 +92,13 @@ type Stubs struct {
 	// Barrier records the Watched slot whose address is in the scratch
 	// register, if what it holds is Wanted. It keeps all other registers.
 	Barrier Addr
+	// AnyBarrier is Barrier for a slot that may not be Watched.
+	AnyBarrier Addr
+	// These are called in place of Exit, for the request of the same name. The first operand is in the scratch
+	// register. InitType, New and NewArray exit only if they must: for a type that is not initialized, or for want of room.
+	Poll, Trap, Hot, InitType, New, NewArray Addr
+	// Return is a return address that exits with RequestReturn.
+	Return Addr
 	// The rest follow the ordinary calling convention.
 	BarrierRange Addr // (start, bytes) does Barrier's work for any range, in the heap or not
 	Move         Addr // (to, from, bytes) is memmove; aligned words are never torn
@@ -130,7 +136,8 @@ const (
 	// RequestFault reports a memory fault. Context.PC is one past the start of
 	// the faulting instruction and Operands[0] is the address it touched.
 	RequestFault = 2
-	RequestPoll  = 7
+	// These are the slow paths of compiled code.
+	RequestPoll, RequestNew, RequestNewArray, RequestInitType, RequestHot, RequestTrap = 7, 8, 9, 10, 11, 12
 	// RequestCallback has as its argument the CallbackFrame of another runtime's Callback.
 	RequestCallback = 14
 	// RequestNativeFault reports a crash in C. Its arguments are the signal, the
@@ -159,6 +166,14 @@ type DispatchEntry struct {
 const (
 	DispatchBuckets = 64
 	SelectorShift   = 8
-	// DispatchOffset is where a method table keeps its dispatch table's address.
-	DispatchOffset = 0x48
 )
+
+// Where a method table keeps what the stubs read. It starts with the size of an array's element, in 16 bits.
+const (
+	BaseSizeOffset    = 0x04
+	InitializedOffset = 0x44
+	DispatchOffset    = 0x48
+)
+
+// LargeObjectBytes is the size from which the stubs leave an allocation to the heap.
+const LargeObjectBytes = 32 << 10

@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"slices"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/amd64/asm"
@@ -20,6 +22,7 @@ type emitter struct {
 	records     records
 	annotations annotations
 	exactThrows bool
+	profiled    bool // so the weights of blocks are more than guesses
 
 	block, next mir.BlockID // next is the block that control falls into
 	clause      int32
@@ -46,6 +49,7 @@ func (in instruction) reg(i int) asm.Reg { return in.operands[i].Loc.Reg().Numbe
 
 func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codeinfo.Code {
 	e.unit, e.allocation = u, allocation
+	e.profiled = slices.ContainsFunc(u.fn.Scopes, func(s codeinfo.Scope) bool { return s.Profiled })
 	e.asm.Reset(listing)
 	e.records.reset()
 	e.annotations = newAnnotations(listing)

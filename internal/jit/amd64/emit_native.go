@@ -38,7 +38,7 @@ func (e *emitter) callNative(in instruction) {
 func (e *emitter) changeParking(in instruction, change func()) {
 	slow, again := e.slow(in, func(e *emitter, in instruction, _ asm.Label) {
 		e.unpark()
-		e.request(in, abi.ServicePoll, nil)
+		e.request(in, abi.ThreadPoll, nil)
 	})
 	e.asm.Bind(again)
 	change()

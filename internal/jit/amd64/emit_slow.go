@@ -55,7 +55,7 @@ func (e *emitter) outOfLine() {
 	for _, t := range e.throws {
 		e.startBlock(t.label, 0)
 		e.records.addSpan(e.asm.Mark(), t.span)
-		e.exit(abi.ServiceThrow.With(int(t.failure)))
+		e.throw(t.failure)
 	}
 	if len(e.throws) != 0 {
 		e.bare(asm.Int3)
@@ -84,23 +84,38 @@ func (e *emitter) loadRequest(r abi.Request) {
 	e.asm.Emit(&in)
 }
 
-func (e *emitter) exit(r abi.Request) {
-	e.loadRequest(r)
-	annotate(e, e.annotations.requests, r)
+func (e *emitter) throw(failure abi.Failure) {
+	e.loadRequest(abi.ServiceThrow.With(int(failure)))
+	annotate(e, e.annotations.failures, failure)
 	e.opRM(asm.Call, abi.I64, inThread(abi.ThreadExit))
 }
 
-// request calls a service that is a safepoint.
-func (e *emitter) request(in instruction, service abi.Service, state *ir.Value) {
+// request calls the stub for a service that is a safepoint.
+func (e *emitter) request(in instruction, stub int32, state *ir.Value) {
 	e.span(in)
-	e.exit(service.With(0))
+	e.opRM(asm.Call, abi.I64, inThread(stub))
 	e.safepoint(in, state)
 }
 
 // requestFor passes a service the symbol of in.
-func (e *emitter) requestFor(in instruction, service abi.Service, state *ir.Value) {
-	e.storeSymbol(inThread(abi.ThreadOperands), e.values[in.Aux].Symbol())
-	e.request(in, service, state)
+func (e *emitter) requestFor(in instruction, stub int32, state *ir.Value) {
+	e.loadSymbol(scratch, e.values[in.Aux].Symbol(), 0)
+	e.request(in, stub, state)
+}
+
+// A block is busy if it runs in more than this share of the calls. Weights that no profile backs are trusted less.
+const (
+	busyShare        = 0.04
+	guessedBusyShare = 0.75
+)
+
+// isBusy reports whether the current block is worth inline sequences, which are several times as long as calls of stubs.
+func (e *emitter) isBusy() bool {
+	share := float32(guessedBusyShare)
+	if e.profiled {
+		share = busyShare
+	}
+	return e.fn.Optimized && e.blockWeight(e.block) > share
 }
 
 func (e *emitter) poll(in instruction) {
@@ -109,24 +124,28 @@ func (e *emitter) poll(in instruction) {
 		limit = abi.ThreadAbortLimit
 	}
 	e.op(asm.Cmp, abi.I64, x64.StackReg, inThread(limit))
-	e.asm.Bind(e.slowIf(asm.Below, in, func(e *emitter, in instruction, _ asm.Label) { e.request(in, abi.ServicePoll, nil) }))
+	e.asm.Bind(e.slowIf(asm.Below, in, func(e *emitter, in instruction, _ asm.Label) { e.request(in, abi.ThreadPoll, nil) }))
 }
 
 func (e *emitter) initType(in instruction) {
+	if !e.isBusy() {
+		e.requestFor(in, abi.ThreadInitType, nil)
+		return
+	}
 	e.opImm(asm.CmpImm, abi.I32, e.atSymbol(e.values[in.Aux].Symbol(), abi.TableInitialized, scratch), 0)
-	e.asm.Bind(e.slowIf(asm.Equal, in, func(e *emitter, in instruction, _ asm.Label) { e.requestFor(in, abi.ServiceInitType, nil) }))
+	e.asm.Bind(e.slowIf(asm.Equal, in, func(e *emitter, in instruction, _ asm.Label) { e.requestFor(in, abi.ThreadInitType, nil) }))
 }
 
 func (e *emitter) countdown(in instruction) {
 	e.opImm(asm.SubImm, abi.I32, e.atSymbol(e.values[in.Aux].Symbol(), 0, scratch), 1)
 	e.asm.Bind(e.slowIf(asm.Less, in, func(e *emitter, in instruction, _ asm.Label) {
-		e.requestFor(in, abi.ServiceHot, stateOf(e.values[in.Aux]))
+		e.requestFor(in, abi.ThreadHot, stateOf(e.values[in.Aux]))
 	}))
 }
 
 func (e *emitter) trap(in instruction) {
 	state := stateOf(e.values[in.Aux])
-	e.request(in, abi.ServiceTrap, state)
+	e.request(in, abi.ThreadTrap, state)
 	annotate(e, e.annotations.traps, true)
 	e.bare(asm.Int3)
 }
@@ -137,6 +156,10 @@ func (e *emitter) fence(instruction) {
 
 func (e *emitter) barrier(in instruction) {
 	e.op(asm.Lea, abi.I64, scratch, e.memory(addressIn(in.Inst, in.operands), in.operands))
+	if !e.isBusy() {
+		e.opRM(asm.Call, abi.I64, inThread(abi.ThreadAnyBarrier))
+		return
+	}
 	e.opImm(asm.ShrImm, abi.I64, asm.R(scratch), native.RegionShift)
 	e.op(asm.Add, abi.I64, scratch, inThread(abi.ThreadGenerations))
 	e.opImm(asm.TestImm, abi.U8, asm.At(scratch, 0), native.Watched)
@@ -153,16 +176,19 @@ const (
 )
 
 func (e *emitter) newObject(in instruction) {
-	slow, done := e.slow(in, func(e *emitter, in instruction, _ asm.Label) {
-		e.requestFor(in, abi.ServiceNew, nil)
-		e.op(asm.Mov, abi.Ref, in.reg(0), asm.R(scratch))
-	})
-	if size := e.values[in.Aux].Int; size < abi.LargeObjectBytes {
-		e.bump(in, int32(size), slow)
-	} else {
-		e.jump(slow)
+	size := e.values[in.Aux].Int
+	if !e.isBusy() || size >= abi.LargeObjectBytes {
+		e.newObjectByStub(in, 0)
+		return
 	}
+	slow, done := e.slow(in, (*emitter).newObjectByStub)
+	e.bump(in, int32(size), slow)
 	e.asm.Bind(done)
+}
+
+func (e *emitter) newObjectByStub(in instruction, _ asm.Label) {
+	e.requestFor(in, abi.ThreadNew, nil)
+	e.op(asm.Mov, abi.Ref, in.reg(0), asm.R(scratch))
 }
 
 func (e *emitter) newArray(in instruction) {
@@ -173,20 +199,21 @@ func (e *emitter) newArray(in instruction) {
 		baseSize = stringBaseSize
 	}
 	longest := (abi.LargeObjectBytes - vectorBaseSize - abi.ObjectAlign) / max(elementBytes, 1)
-	slow, done := e.slow(in, (*emitter).newArraySlowly)
-	switch {
-	case length.Op != ir.Const:
+	if !e.isBusy() || length.Op == ir.Const && uint64(length.Int) > uint64(longest) {
+		e.newArrayByStub(in, 0)
+		return
+	}
+	slow, done := e.slow(in, (*emitter).newArrayByStub)
+	if length.Op != ir.Const {
 		e.opImm(asm.CmpImm, abi.I64, asm.R(in.reg(1)), longest)
 		e.jumpIf(asm.Above, slow)
 		e.op(asm.Mov, abi.I64, array, inThread(abi.ThreadAllocNext))
 		e.arrayEnd(asm.At(array, baseSize), in.reg(1), elementBytes)
 		e.claim(in, slow)
 		e.op(asm.MovTo, abi.I32, in.reg(1), asm.At(array, abi.LengthOffset))
-	case length.Int >= 0 && length.Int <= longest:
+	} else {
 		e.bump(in, int32(native.AlignUp(int64(baseSize)+length.Int*elementBytes, abi.ObjectAlign)), slow)
 		e.opImm(asm.MovImm, abi.I32, asm.At(array, abi.LengthOffset), length.Int)
-	default:
-		e.jump(slow)
 	}
 	e.asm.Bind(done)
 }
@@ -207,7 +234,7 @@ func (e *emitter) arrayEnd(end asm.Operand, length asm.Reg, elementBytes int64) 
 	e.opImm(asm.AndImm, abi.I64, asm.R(scratch), -abi.ObjectAlign)
 }
 
-func (e *emitter) newArraySlowly(in instruction, _ asm.Label) {
+func (e *emitter) newArrayByStub(in instruction, _ asm.Label) {
 	from := scratch
 	if length := e.values[in.Aux].Args[0]; length.Op == ir.Const {
 		e.loadNumber(scratch, length.Int)
@@ -215,7 +242,7 @@ func (e *emitter) newArraySlowly(in instruction, _ asm.Label) {
 		from = in.reg(1)
 	}
 	e.op(asm.MovTo, abi.I64, from, inThread(abi.ThreadOperands+wordBytes))
-	e.requestFor(in, abi.ServiceNewArray, nil)
+	e.requestFor(in, abi.ThreadNewArray, nil)
 	e.op(asm.Mov, abi.Ref, in.reg(0), asm.R(scratch))
 }
 

@@ -21,7 +21,7 @@ import (
 type annotations struct {
 	weights  map[asm.Mark]float32 // where a block starts
 	callees  map[asm.Mark]*ir.Callee
-	requests map[asm.Mark]abi.Request
+	failures map[asm.Mark]abi.Failure
 	traps    map[asm.Mark]bool // at their return addresses
 	origins  map[asm.Mark]origin
 	body     asm.Mark
@@ -33,7 +33,7 @@ func newAnnotations(wanted bool) annotations {
 	}
 	return annotations{
 		weights: map[asm.Mark]float32{}, callees: map[asm.Mark]*ir.Callee{},
-		requests: map[asm.Mark]abi.Request{}, traps: map[asm.Mark]bool{}, origins: map[asm.Mark]origin{},
+		failures: map[asm.Mark]abi.Failure{}, traps: map[asm.Mark]bool{}, origins: map[asm.Mark]origin{},
 	}
 }
 
@@ -169,8 +169,8 @@ func (l *lister) instruction(t *asm.Traced) listing.Instruction {
 		nameCallee(&out, callee)
 	} else if l.annotations.traps[t.End] {
 		out.Comment = l.describeTrap(l.asm.PC(t.End))
-	} else if request, ok := l.annotations.requests[t.Start]; ok {
-		out.Comment = purposeOf(request)
+	} else if failure, ok := l.annotations.failures[t.Start]; ok {
+		out.Comment = "throw " + failure.String()
 	} else {
 		out.Comment = commentOn(&t.Inst)
 	}
@@ -195,22 +195,12 @@ func nameCallee(out *listing.Instruction, callee *ir.Callee) {
 	}
 }
 
-var serviceNames = map[abi.Service]string{
-	abi.ServicePoll: "poll", abi.ServiceNew: "allocate", abi.ServiceNewArray: "allocate array",
-	abi.ServiceInitType: "initialize type", abi.ServiceHot: "tier up", abi.ServiceTrap: "deoptimize",
-}
-
-func purposeOf(r abi.Request) string {
-	if r.Service() == abi.ServiceThrow {
-		return "throw " + abi.Failure(r.Payload()).String()
-	}
-	return serviceNames[r.Service()]
-}
-
 var threadFields = map[int32]string{
 	abi.ThreadStackLimit: "stack limit", abi.ThreadStackFloor: "stack floor", abi.ThreadBarrier: "write barrier",
 	abi.ThreadAllocNext: "next object", abi.ThreadAllocLimit: "allocation limit", abi.ThreadGenerations: "generations",
 	abi.ThreadNativeFrame: "parked frame", abi.ThreadNativePC: "parked address", abi.ThreadAbortLimit: "abort limit",
+	abi.ThreadAnyBarrier: "write barrier", abi.ThreadPoll: "poll", abi.ThreadNew: "allocate", abi.ThreadNewArray: "allocate array",
+	abi.ThreadInitType: "initialize type", abi.ThreadHot: "tier up", abi.ThreadTrap: "deoptimize",
 }
 
 func commentOn(in *asm.Inst) string {

@@ -2,6 +2,7 @@ package amd64_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -27,7 +28,7 @@ func TestSafepointsReportLiveReferences(t *testing.T) {
 	eachPlace(t, func(m *machine, data native.Addr, tier string) {
 		counter, cell := data+512, data+520
 		cell.Store(m.code.Copy(x64.AppendRequest(nil, abi.ServiceBinding.With(0)), 16))
-		m.thread.StackLimit = m.top
+		m.thread.StackLimit, native.At[abi.MethodTable](data).BaseSize = m.top, 24
 		for step, want := range map[string]struct {
 			service abi.Service
 			operand native.Addr
@@ -80,8 +81,10 @@ func TestAllocation(t *testing.T) {
 			m.expectResult(m.resume(f), 0x5550)
 		}
 		const header = "func (i64 -> ref) %s\nentry:\n n = param i64 #0\n"
+		native.At[abi.MethodTable](table).BaseSize = 40
 		allocate(m.compileText(header+`o = new ref type("T", %s) #40`+"\n return o", tier, hex(table)), 0, 40)
 		for _, element := range []int{1, 2, 8, 12, 16} {
+			*native.At[abi.MethodTable](table) = abi.MethodTable{Flags: abi.FlagHasComponentSize | uint32(element), BaseSize: 24}
 			const array = header + `o = newarray ref type("T", %s) %s #%d` + "\n return o"
 			f := m.compileText(array, tier, hex(table), "n", element)
 			for _, length := range []int{0, 1, 9, 1000} {
@@ -226,4 +229,28 @@ entry:
   return sum`)
 	m.start(f, 100).PC = heir.entry
 	m.expectResult(m.resume(heir), 100)
+}
+
+func TestOnlyBusyBlocksHaveInlineSequences(t *testing.T) {
+	m := newMachine(t)
+	for weight, inline := range map[string]bool{"weight 8": true, "weight 0.25": false, "cold": false} {
+		f := m.compileText(`func (ref, i32) optimized
+entry:
+  holder = param ref #0
+  n = param i32 #1
+  branch.eq n, 0 -> work, done
+work: %s
+  inittype type("T", %s)
+  o = new ref type("T", %[2]s) #24
+  store.ref holder, o #8
+  barrier holder #8
+  jump -> done
+done:
+  return`, weight, hex(m.data.Alloc(512, 8)))
+		for _, field := range []string{"allocation limit", "generations"} {
+			if text := f.listing.String(); strings.Contains(text, field) != inline {
+				t.Errorf("at %s, want %q in the code: %v\n%s", weight, field, inline, text)
+			}
+		}
+	}
 }
