@@ -69,7 +69,7 @@ func (c *Compiler) Compile(f *ir.Func, opts backend.Options) (code *codeinfo.Cod
 			return nil, fmt.Errorf("register allocation: %w", err)
 		}
 	}
-	c.unit.frame.addSpillArea(allocation.SpillBytes)
+	c.unit.frame.addSpillArea(f, allocation.SpillBytes)
 	c.emitter.exactThrows = opts.ExactThrows
 	code = c.emitter.run(&c.unit, allocation, opts.Listing != nil)
 	if opts.Listing != nil {

@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -22,7 +23,8 @@ type emitter struct {
 	records     records
 	annotations annotations
 	exactThrows bool
-	profiled    bool // so the weights of blocks are more than guesses
+	measured    bool // the weights of blocks are more than guesses
+	pushed      bool // a call's arguments are on the stack
 
 	block, next mir.BlockID // next is the block that control falls into
 	clause      int32
@@ -49,7 +51,8 @@ func (in instruction) reg(i int) asm.Reg { return in.operands[i].Loc.Reg().Numbe
 
 func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codeinfo.Code {
 	e.unit, e.allocation = u, allocation
-	e.profiled = slices.ContainsFunc(u.fn.Scopes, func(s codeinfo.Scope) bool { return s.Profiled })
+	e.measured = len(u.fn.Blocks) == 1 || slices.ContainsFunc(u.fn.Scopes, func(s codeinfo.Scope) bool { return s.Profiled })
+	e.pushed = false
 	e.asm.Reset(listing)
 	e.records.reset()
 	e.annotations = newAnnotations(listing)
@@ -182,10 +185,15 @@ func (e *emitter) copyAndAdd(moves []regalloc.Move, in instruction) bool {
 
 // place returns a register or a spill slot as an operand.
 func (e *emitter) place(l mir.Loc) asm.Operand {
-	if l.IsSlot() {
-		return inFrame(e.frame.spillArea + l.Offset())
+	if !l.IsSlot() {
+		return asm.R(l.Reg().Number())
 	}
-	return asm.R(l.Reg().Number())
+	// The spill area lies at the stack pointer, so in a large frame it is shorter to count from there.
+	offset := e.frame.spillArea + l.Offset()
+	if offset < math.MinInt8 && l.Offset() <= math.MaxInt8 && e.frame.rests && !e.pushed {
+		return asm.At(x64.StackReg, l.Offset())
+	}
+	return inFrame(offset)
 }
 
 // memory returns the address a, whose base and index have the given operands.

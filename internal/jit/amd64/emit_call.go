@@ -104,9 +104,13 @@ func (e *emitter) returnToCaller(instruction) {
 	}
 }
 
-func (e *emitter) reserve(in instruction) { e.opImm(asm.SubImm, abi.I64, stackPointer, in.Imm) }
+func (e *emitter) reserve(in instruction) {
+	e.opImm(asm.SubImm, abi.I64, stackPointer, in.Imm)
+	e.pushed = true
+}
 
 func (e *emitter) call(in instruction) {
+	e.pushed = false
 	if e.values[in.Aux].Callee().Native {
 		e.callNative(in)
 		return
@@ -156,6 +160,7 @@ func (e *emitter) dispatchMiss(in instruction, _ asm.Label) {
 // tailCall ends with the callee's stack arguments ending where this method's
 // did, and the return address below them.
 func (e *emitter) tailCall(in instruction) {
+	e.pushed = false
 	target := e.findTarget(in)
 	shift := e.fn.Call.StackBytes - e.values[in.Aux].Callee().Call.StackBytes
 	switch {

@@ -103,19 +103,19 @@ func (e *emitter) requestFor(in instruction, stub int32, state *ir.Value) {
 	e.request(in, stub, state)
 }
 
-// A block is busy if it runs in more than this share of the calls. Weights that no profile backs are trusted less.
+// A block is busy if it runs more often than this for each call. Where that is a guess, it must be in a loop.
 const (
-	busyShare        = 0.04
-	guessedBusyShare = 0.75
+	busyWeight        = 0.04
+	guessedBusyWeight = 1
 )
 
 // isBusy reports whether the current block is worth inline sequences, which are several times as long as calls of stubs.
 func (e *emitter) isBusy() bool {
-	share := float32(guessedBusyShare)
-	if e.profiled {
-		share = busyShare
+	least := float32(guessedBusyWeight)
+	if e.measured {
+		least = busyWeight
 	}
-	return e.fn.Optimized && e.blockWeight(e.block) > share
+	return e.fn.Optimized && e.blockWeight(e.block) > least
 }
 
 func (e *emitter) poll(in instruction) {
@@ -128,7 +128,8 @@ func (e *emitter) poll(in instruction) {
 }
 
 func (e *emitter) initType(in instruction) {
-	if !e.isBusy() {
+	// Hot code has found its types initialized, unless this is their first use or is in their initializer.
+	if !e.isBusy() || e.blockWeight(e.block) <= 1 {
 		e.requestFor(in, abi.ThreadInitType, nil)
 		return
 	}

@@ -24,6 +24,7 @@ type frame struct {
 	outgoing    int32 // the most that any call's arguments take
 	allocates   bool  // on the stack
 	homesInArgs bool  // a slot lies among the stack arguments
+	rests       bool  // between calls, the stack pointer is at the spill area
 }
 
 func (fr *frame) reset(f *ir.Func) {
@@ -80,4 +81,7 @@ func (fr *frame) grow(size, align int32) int32 {
 	return -fr.bytes
 }
 
-func (fr *frame) addSpillArea(size int32) { fr.spillArea = fr.grow(size, stackAlign) }
+func (fr *frame) addSpillArea(f *ir.Func, size int32) {
+	fr.spillArea = fr.grow(size, stackAlign)
+	fr.rests = !fr.allocates && !slices.ContainsFunc(f.Regions, func(r *ir.Region) bool { return r.Filter != nil })
+}
