@@ -31,6 +31,9 @@ type Code struct {
 	Clauses []Clause
 	Scopes  []Scope
 
+	// Blocks has the rising PCs at which they start, if the spans are exact.
+	Blocks []int32
+
 	Relocations []Relocation
 }
 

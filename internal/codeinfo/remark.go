@@ -8,6 +8,8 @@ type Remark struct {
 	Subject string
 	// Reason is a clause that can follow "because".
 	Reason string
+	// Weight is how often the instruction runs for each time that the method's hottest does.
+	Weight float32
 }
 
 // RemarkKind says what did not happen. Its values are part of the JSON that ilk explain writes.

@@ -2,6 +2,7 @@ package heap
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"time"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -16,6 +17,8 @@ const (
 	Pinned Flags = 1 << iota
 	// Force allocates even though a collection is due.
 	Force
+	// Varied gives a new buffer a random size, so that the objects which need one are a fair sample of all.
+	Varied
 )
 
 // A buffer grows by steps that are small enough to still be in the cache when
@@ -33,6 +36,7 @@ type mutator struct {
 	first     native.Addr // of the buffer's objects
 	thread    *native.Thread
 	step      int
+	varied    bool
 	allocated int
 	listed    bool          // among the holders
 	owed      time.Duration // to the cycle under way
@@ -94,7 +98,7 @@ func (h *Heap) Alloc(t *native.Thread, table *abi.MethodTable, length int, flags
 		t.AllocNext = o.Add(size)
 	} else {
 		var stale cursor
-		if o, stale = h.allocSlowly(t, space, size, flags&Force != 0); o == 0 {
+		if o, stale = h.allocSlowly(t, space, size, flags); o == 0 {
 			return 0
 		}
 		zero(stale)
@@ -110,10 +114,10 @@ func (h *Heap) Alloc(t *native.Thread, table *abi.MethodTable, length int, flags
 }
 
 // allocSlowly also returns what is left to zero, which needs no lock.
-func (h *Heap) allocSlowly(t *native.Thread, space Space, size int, force bool) (o abi.Object, stale cursor) {
+func (h *Heap) allocSlowly(t *native.Thread, space Space, size int, flags Flags) (o abi.Object, stale cursor) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	force = force || h.allocated+size <= h.postponedUntil
+	force := flags&Force != 0 || h.allocated+size <= h.postponedUntil
 	m := h.mutators[t]
 	switch {
 	case !force && (h.config.Stress || m != nil && m.owed >= leastBackoff):
@@ -134,7 +138,7 @@ func (h *Heap) allocSlowly(t *native.Thread, space Space, size int, force bool) 
 	if !m.listed {
 		m.listed, h.eden.holders = true, append(h.eden.holders, m)
 	}
-	m.buffer = cursor{t.AllocNext, t.AllocLimit}
+	m.buffer, m.varied = cursor{t.AllocNext, t.AllocLimit}, flags&Varied != 0
 	o, stale = h.allocYoung(m, size)
 	t.AllocNext, t.AllocLimit = m.buffer.next, m.buffer.limit
 	return o, stale
@@ -154,7 +158,7 @@ func (h *Heap) allocYoung(m *mutator, size int) (o abi.Object, stale cursor) {
 		if !h.config.Stress {
 			m.step = min(max(2*m.step, minStepBytes), maxStepBytes)
 		}
-		added := cursor{b.limit, min(max(b.next.Add(size), b.limit.Add(m.step)), from.limit)}
+		added := cursor{b.limit, min(max(b.next.Add(size), b.limit.Add(m.nextStep())), from.limit)}
 		b.limit, from.next = added.limit, added.limit
 		if h.regionOf(b.next).stale {
 			stale = added
@@ -166,6 +170,13 @@ func (h *Heap) allocYoung(m *mutator, size int) (o abi.Object, stale cursor) {
 	o = b.next
 	b.next = o.Add(size)
 	return o, stale
+}
+
+func (m *mutator) nextStep() int {
+	if !m.varied || m.step == 0 {
+		return m.step
+	}
+	return (m.step/2 + rand.IntN(m.step)) &^ (abi.ObjectAlign - 1)
 }
 
 // advanceEden finds room for an object, and reports whether there is any.

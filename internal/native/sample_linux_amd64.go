@@ -17,6 +17,8 @@ const (
 var (
 	sampleBuffer Addr
 	sampleCount  atomic.Int64
+	// Between these lie the routines that guest code calls like methods.
+	routinesStart, routinesEnd Addr
 )
 
 func samplingHandler() Addr
@@ -25,9 +27,11 @@ func samplingHandler() Addr
 // called, which also gives the processor time that the samples stand for. It
 // displaces Go's own profiler for the rest of the process's life.
 func StartSampling() (stop func() ([]Sample, time.Duration), err error) {
-	if _, err = Prepare(); err != nil {
+	stubs, err := Prepare()
+	if err != nil {
 		return nil, err
 	}
+	routinesStart, routinesEnd = stubs.Dispatch, stubs.CallBriefly
 	if sampleBuffer, err = Map(maxSamples * int(unsafe.Sizeof(Sample{}))); err != nil {
 		return nil, err
 	}
@@ -38,8 +42,21 @@ func StartSampling() (stop func() ([]Sample, time.Duration), err error) {
 	_, err = unix.Setitimer(unix.ItimerProf, unix.MakeItimerval(sampleInterval, sampleInterval))
 	return func() ([]Sample, time.Duration) {
 		_, _ = unix.Setitimer(unix.ItimerProf, unix.Itimerval{})
-		return Slice[Sample](sampleBuffer, int(min(sampleCount.Load(), maxSamples))), processorTime() - start
+		return Slice[Sample](sampleBuffer, SampleCount()), processorTime() - start
 	}, err
+}
+
+// SampleCount returns how many samples have been taken.
+func SampleCount() int { return int(min(sampleCount.Load(), maxSamples)) }
+
+// ClaimSamples gives a stack to the calling goroutine's samples in Go, from a count on, that have not been claimed.
+func ClaimSamples(from int, stack []Addr) {
+	samples, own := Slice[Sample](sampleBuffer, SampleCount())[from:], Goroutine()
+	for i := range samples {
+		if s := &samples[i]; s.goroutine == own && s.Depth == 0 {
+			s.Depth, s.goroutine = int32(copy(s.PCs[:], stack)), 0
+		}
+	}
 }
 
 func processorTime() time.Duration {

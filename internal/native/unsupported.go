@@ -83,6 +83,12 @@ func Supported() error {
 // Prepare is unsupported here.
 func Prepare() (*Stubs, error) { return nil, Supported() }
 
+// SampleCount is always 0 here.
+func SampleCount() int { return 0 }
+
+// ClaimSamples has none to claim here.
+func ClaimSamples(int, []Addr) {}
+
 // StartSampling is unsupported here.
 func StartSampling() (stop func() ([]Sample, time.Duration), err error) { return nil, Supported() }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
-	o := t.tryAllocate(table, length, flags)
+	o := t.tryAllocateObserved(table, length, flags)
 	if o == 0 && t.config.Limits.Memory != 0 {
 		t.Abort(t.memoryLimitError())
 	} else if o == 0 {

@@ -187,14 +187,22 @@ func (t *Thread) serveRequests(a *activation) {
 			t.move((*Thread).serveRequests)
 			return
 		}
-		if thrown := catch(func() { t.serve(a) }); thrown != nil {
-			t.serviceFailed(a, thrown)
+		if t.runtime.observation == nil {
+			t.serveOrThrow(a)
+		} else {
+			t.serveObserved(a)
 		}
 		a.args, t.kept = nil, t.kept[:kept]
 		turns.crossed()
 		if a.finished || !t.resume(a) {
 			return
 		}
+	}
+}
+
+func (t *Thread) serveOrThrow(a *activation) {
+	if thrown := catch(func() { t.serve(a) }); thrown != nil {
+		t.serviceFailed(a, thrown)
 	}
 }
 

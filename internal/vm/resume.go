@@ -42,6 +42,9 @@ func (t *Thread) deoptimize(a *activation) {
 		if stats := t.config.JIT.Stats; stats != nil {
 			stats.CountDeoptimization(point.Reason)
 		}
+		if !point.Expected() {
+			t.runtime.observation.guessFailed(a.registers.PC(), point.Reason)
+		}
 		m.heat.Setback(point.Expected())
 		m.install(native.Addr(m.baseline.Load()))
 		m.heat.CountAgain(t.runtime.thresholds())

@@ -50,8 +50,9 @@ type Config struct {
 type Runtime struct {
 	*Guest
 
-	queue tier.Queue
-	cache *codecache.Cache // or nil
+	queue       tier.Queue
+	cache       *codecache.Cache // or nil
+	observation *Observation     // or nil
 }
 
 // New makes a runtime that can load and compile. Start or Run lets it execute.

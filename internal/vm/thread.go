@@ -51,6 +51,8 @@ type Thread struct {
 	caught      nativeCaller // where a stop of the world found it; guarded by world.mu
 
 	sampled
+	sampledBytes int // how much of its allocation an Observation has seen
+
 	escort Escort // of a SharedThread, unless its activation must stay where it is
 	mover  *mover
 

@@ -127,14 +127,15 @@ func (rt *Runtime) optimize(m *method) {
 	}
 }
 
-// reasonOverride is what the statistics call an invalidation.
-const reasonOverride = "overriding class loaded"
+// ReasonOverride is what the statistics call an invalidation.
+const ReasonOverride = "overriding class loaded"
 
 // invalidate keeps calls out of code whose assumptions a new class breaks. The
 // frames that are in it go on, for they assumed only of objects older than they are.
 func (rt *Runtime) invalidate(code *compiled) {
 	if m := code.method; m.replace(code.start, native.Addr(m.baseline.Load())) {
-		rt.config.JIT.Stats.CountDeoptimization(reasonOverride)
+		rt.config.JIT.Stats.CountDeoptimization(ReasonOverride)
+		rt.observation.guessFailed(code.start+1, ReasonOverride)
 		m.heat.CountAgain(rt.thresholds())
 	}
 }
