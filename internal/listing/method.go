@@ -63,6 +63,17 @@ type Instruction struct {
 	Comment  string
 	Bytes    []byte
 	Cost     float64 // in cycles, for the PerfScore
+	// Origin is set if the comment ends with an IL offset, as it does when that changes.
+	Origin *Origin
+	// Source, if set, is a line that is quoted before the instruction.
+	Source string
+}
+
+// Origin is an instruction of IL, and the call that its method was inlined at, if it was.
+type Origin struct {
+	Method   fmt.Stringer
+	ILOffset int
+	Caller   *Origin
 }
 
 // Data is a constant or a jump table that follows the code.

@@ -69,6 +69,9 @@ func formatWeight(w float64) string {
 func (b *Block) print(out *strings.Builder) {
 	fmt.Fprintf(out, "%s:\n", b.Label)
 	for _, in := range b.Instructions {
+		if in.Source != "" {
+			fmt.Fprintf(out, "%s %s\n", SourceMark, in.Source)
+		}
 		fmt.Fprintf(out, "       %-8s %s", in.Mnemonic, in.Operands)
 		if in.Comment != "" {
 			fmt.Fprintf(out, "      ; %s", in.Comment)

@@ -47,7 +47,7 @@ func (im *Importer) callVirtual(m *types.Method) {
 	depth := len(im.stack) - numParams(sig)
 	this := im.convert(im.stack[depth], abi.Ref)
 	im.dispatch(dispatch{
-		sig: sig, key: im.tableOf(this), reason: reasonClass, fallback: fallback,
+		sig: sig, key: im.tableOf(this), reason: ReasonClass, fallback: fallback,
 		guess: func(handle native.Addr) guess {
 			class := im.rt.GuessedClass(handle)
 			var target *types.Method
@@ -90,7 +90,7 @@ func (im *Importer) invokeDelegate(m *types.Method) bool {
 		return true
 	}
 	im.dispatch(dispatch{
-		sig: sig, key: code, reason: reasonTarget, fallback: fallback,
+		sig: sig, key: code, reason: ReasonTarget, fallback: fallback,
 		guess: func(entry native.Addr) guess {
 			target := im.rt.GuessedTarget(entry)
 			if target == nil || !sameParameters(target.Sig(), sig) {

@@ -36,11 +36,11 @@ const (
 
 // The reasons for traps.
 const (
-	reasonBranch = "branch never taken"
-	reasonLoop   = "loop not reached yet"
-	reasonSwitch = "case never taken"
-	reasonClass  = "class never seen"
-	reasonTarget = "delegate target never seen"
+	ReasonBranch = "branch never taken"
+	ReasonLoop   = "loop not reached yet"
+	ReasonSwitch = "case never taken"
+	ReasonClass  = "class never seen"
+	ReasonTarget = "delegate target never seen"
 )
 
 // counts returns what the current instruction has been seen to do, or nil.
@@ -110,10 +110,10 @@ func (im *Importer) linkBranch(from *ir.Block, taken, other int) {
 		unseen := !running && im.isUnseen(s, counts[i], total)
 		var trap *ir.Block
 		if unseen {
-			trap = im.trap(from, to.start, s, reasonBranch)
+			trap = im.trap(from, to.start, s, ReasonBranch)
 		} else if s != nil && !s.Refuted() && counts[i] == 0 && (to.loopHead && !running || total == 0 && im.current.inLoop) {
 			// Without counts the loop would be compiled badly, and for good.
-			trap = im.trap(from, to.start, s, reasonLoop)
+			trap = im.trap(from, to.start, s, ReasonLoop)
 		}
 		if trap != nil {
 			from.Link(trap)
@@ -126,7 +126,7 @@ func (im *Importer) linkBranch(from *ir.Block, taken, other int) {
 }
 
 // Expected reports whether the point is a trap that a program's ordinary progress reaches.
-func (p *Point) Expected() bool { return p.Reason == reasonLoop }
+func (p *Point) Expected() bool { return p.Reason == ReasonLoop }
 
 // mayEndFirstLoop reports whether an edge leaves a loop of a method that has
 // had few calls. The counts may then just come from a loop that is still running.
@@ -153,7 +153,7 @@ func (im *Importer) linkSwitch(from *ir.Block, operand *ir.Value, targets []int)
 		unseen := im.isUnseen(s, count, total) && !im.mayEndFirstLoop(im.blocks[index].start)
 		if unseen && trap == nil {
 			im.pushValue(operand)
-			trap = im.trap(from, int(im.pos.ILOffset), s, reasonSwitch)
+			trap = im.trap(from, int(im.pos.ILOffset), s, ReasonSwitch)
 			im.pop()
 		}
 		if unseen && trap != nil {

@@ -29,7 +29,7 @@ func (p *page) section(s section) {
 		fmt.Fprintf(p, "@@%s%s @@", place(d.Base, rows, false), place(d.New, rows, true))
 		p.style(plain)
 		if places := d.Sources(rows); places != nil {
-			p.WriteString(" " + printable(strings.Join(places, ", ")))
+			p.WriteString(" " + Printable(strings.Join(places, ", ")))
 		}
 		p.WriteByte('\n')
 		if p.Width > 0 {
@@ -52,7 +52,7 @@ func place(b *read.Body, rows []compare.Row, isNew bool) string {
 			line = row.New
 		}
 		if line >= 0 {
-			return fmt.Sprintf(" %s:%d", printable(b.File.Path), b.Line+line)
+			return fmt.Sprintf(" %s:%d", Printable(b.File.Path), b.Line+line)
 		}
 	}
 	return ""
@@ -97,7 +97,7 @@ func (p *page) changedWords(d *compare.Diff, row compare.Row) (base, new []compa
 func (p *page) line(mark byte, color, text string, words []compare.Span) {
 	p.style(color)
 	p.WriteByte(mark)
-	p.marked(text, words, func(s string) { p.WriteString(printable(s)) })
+	p.marked(text, words, func(s string) { p.WriteString(Printable(s)) })
 	if color != "" {
 		p.style(plain)
 	}
@@ -141,7 +141,7 @@ func (p *page) cell(b *read.Body, line int, color string, words []compare.Span, 
 	const tab = 4
 	p.style(color)
 	p.marked(b.Lines[line].Text, words, func(s string) {
-		for _, r := range printable(s) {
+		for _, r := range Printable(s) {
 			switch {
 			case used == width:
 				return

@@ -30,8 +30,8 @@ func (p *page) style(style string) {
 	}
 }
 
-// printable replaces the control characters that would drive a terminal.
-func printable(s string) string {
+// Printable replaces the control characters that would drive a terminal.
+func Printable(s string) string {
 	for i := range len(s) {
 		if c := s[i]; c-' ' >= 0x7F-' ' && c != '\t' {
 			return strings.Map(func(r rune) rune {
@@ -47,7 +47,7 @@ func printable(s string) string {
 
 // words writes text that may come from a listing, so that it stays text.
 func (p *page) words(s string) {
-	if s = printable(s); !p.markdown {
+	if s = Printable(s); !p.markdown {
 		p.WriteString(s)
 		return
 	}

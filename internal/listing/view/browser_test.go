@@ -40,7 +40,7 @@ func TestBrowser(t *testing.T) {
 		"typing": typing, "layouts": layouts, "table": table, "links": links, "graph": graphOfC2,
 		"markup": markup, "opening and saving": openingAndSaving, "long text": longText, "lost server": lostServer,
 		"reloading": reloading, "going back": goingBack, "restarted server": restartedServer, "saving early": savingEarly, "saved switches": savedSwitches,
-		"pairing": pairing, "keyboard": keyboard, "narrow window": narrowWindow, "damage": damage,
+		"pairing": pairing, "keyboard": keyboard, "narrow window": narrowWindow, "damage": damage, "explaining": explaining,
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx, stop := context.WithTimeout(ctx, 6*patience)

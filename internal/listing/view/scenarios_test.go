@@ -11,6 +11,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/listing/explanation"
 	"github.com/ilk/ilk/internal/listing/read"
 )
 
@@ -344,4 +346,34 @@ func damage(p tab) {
 	p.serve(parse("a", cut(base)), parse("b", cut(new)))
 	p.shows("#headline", "1 method changed, 0 added, 0 removed, 1 the same, 1 unknown. The size is unknown, with 2 listings cut off or interleaved.")
 	p.expect(all("#table td")+`.filter(e => e.textContent === "unknown").length`, "2")
+}
+
+func explaining(p tab) {
+	spots := []explanation.Spot{
+		{File: "/a/Main.cs", Line: 2, Label: "Main.cs:2", Time: 70}, {File: "/a/Sum.cs", Line: 1, Label: "Sum.cs:1", Time: 20}, {Label: "Library.F IL_0004", Time: 9},
+	}
+	remark := explanation.NewRemark(codeinfo.RangeCheckLeft, "", "<b>why</b>", "")
+	report := &explanation.Report{
+		Notices: []string{"Library has no PDB."},
+		Lines:   []explanation.Line{{Spot: spots[0], Remarks: []explanation.Remark{remark}}, {Spot: spots[1], Remarks: []explanation.Remark{}}, {Spot: spots[2], Remarks: []explanation.Remark{}}},
+		Detail: explanation.Detail{
+			Spots: spots, Files: map[string][]string{"/a/Main.cs": {"int s;", "s = Sum(a[i]);"}, "/a/Sum.cs": {"return x + 1;"}},
+			Code: []explanation.Code{{Title: "Main (opt)", Rows: []explanation.Row{{Label: "IG01"}, {Mnemonic: "cmp", Spots: []int{0}}, {Mnemonic: "inc", Spots: []int{1, 0}}, {Mnemonic: "ret"}}}},
+		},
+	}
+	var page strings.Builder
+	if err := Explanation(&page, report); err != nil {
+		p.Fatal(err)
+	}
+	p.visit("file://" + p.write("explained.html", page.String()))
+	const chosen = "#hot .chosen b, #file, #machine .chosen .mnemonic"
+	p.shows("#warnings li", "Library has no PDB.")
+	p.shows(chosen, "Main.cs:2", "/a/Main.cs", "cmp", "inc")
+	p.shows("#source .chosen .remark", "A range check is left in, because <b>why</b>.")
+	p.click("#machine tr", "inc")
+	p.shows(chosen, "Sum.cs:1", "/a/Sum.cs", "inc")
+	p.click("#hot button", "Library.F")
+	p.shows(chosen, "Library.F IL_0004", "Library.F IL_0004 has no source to show.")
+	p.run("history.back()")
+	p.shows("#source .chosen td:last-child", "return x + 1;")
 }

@@ -75,3 +75,20 @@ interface Place {
 
 /** An entry of the tab's history. Depth counts the page's own entries before it. */
 interface Visit { method: string; chosen: boolean; place?: Place; scroll: number; depth: number; pressed: string[]; filter: string }
+
+// The JSON of package explanation.
+
+interface Explanation {
+  headline: string;
+  report: { program: string; notices: string[]; lines: HotLine[] };
+  facts: (string[] | null)[];
+  detail: { spots: Spot[] | null; files: Record<string, string[] | null>; code: MachineCode[] | null };
+}
+
+interface Spot { file?: string; line?: number; method: string; label: string; time_percent: number; allocation_percent: number }
+
+interface HotLine extends Spot { source?: string; remarks: { text: string }[] }
+
+interface MachineCode { title: string; time: number; rows: MachineRow[] }
+
+interface MachineRow { label?: string; mnemonic?: string; operands?: string; comment?: string; time?: number; spots?: number[] }
