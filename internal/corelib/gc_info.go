@@ -2,6 +2,7 @@ package corelib
 
 import (
 	"cmp"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,14 +34,27 @@ type generationSize struct{ bytes, fragmentedBytes int }
 
 func sizeOf(u heap.Usage) generationSize { return generationSize{u.Bytes + u.FreeBytes, u.FreeBytes} }
 
-// memoryInfos keeps the last answer for each GCKind, since the memory load takes a file to read.
-type memoryInfos [4]atomic.Pointer[memoryInfo]
+// A keptInfo is the last answer for a GCKind. Generated code copies it, and then checks that its stamp has stayed.
+type keptInfo struct {
+	stamp atomic.Int64 // one more than the heap's count of reports, or 0 while it is not valid
+	memoryInfo
+}
+
+type memoryInfos struct {
+	mu     sync.Mutex
+	once   sync.Once
+	byKind *[4]keptInfo // in native memory
+}
+
+func memoryInfosOf(g *vm.Guest) *memoryInfos {
+	all := vm.State[memoryInfos](g)
+	all.once.Do(func() { all.byKind = vm.NewData[[4]keptInfo](g) })
+	return all
+}
 
 func bindGCInfo(b *vm.Bindings) {
 	const gc = "System.GC::"
-	b.IL(gc+"GetMemoryInfo", func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
-		code.Emit("ldarg.0; ldarg.1; call $; ret", g.NewFunc(m.Owner, "<GetMemoryInfo>", m.Sig(), vm.State[memoryInfos](g).get))
-	})
+	b.IL(gc+"GetMemoryInfo", emitMemoryInfo)
 	b.Func(gc+"_CollectionCount", collectionCount)
 	b.Func(gc+"GetAllocatedBytesForCurrentThread", func(c *vm.Call) { c.ReturnInt(c.AllocatedBytes()) })
 	b.Func(gc+"_GetTotalPauseDuration", func(c *vm.Call) { c.ReturnInt(int(ticks(c.Heap.Stats().TotalPause))) })
@@ -80,26 +94,45 @@ func collectionCount(c *vm.Call) {
 	}
 }
 
-func (all *memoryInfos) get(c *vm.Call) {
-	var report heap.Report
-	kind := c.Int(1)
-	if kind == 0 {
-		report = c.Heap.Latest()
-	} else {
+func emitMemoryInfo(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+	all, known := memoryInfosOf(g), &g.Loader.Known
+	first := &all.byKind[0]
+	code.Locals(known.IntPtr, known.Int64)
+	code.Emit(`ldsfld $all; ldarg.1; ldc.i4 $keptBytes; mul; add; dup; stloc.0; volatile.; ldind.i8; dup; stloc.1
+		ldsfld $reports; volatile.; ldind.i8; ble slow
+		ldarg.0; ldflda $data; ldloc.0; ldc.i4.8; add; ldc.i4 $infoBytes; cpblk
+		ldloc.0; volatile.; ldind.i8; ldloc.1; bne.un slow
+		ret
+		slow: ldarg.0; ldarg.1; call $renew; ret`, ilgen.Named{
+		"all": g.Address("MemoryInfos", native.AddrOf(first)), "reports": g.Address("Reports", g.HeapTables().Reports),
+		"keptBytes": len(native.BytesOf(first)), "infoBytes": len(native.BytesOf(&first.memoryInfo)), "data": g.BoxedData(),
+		"renew": g.NewFunc(m.Owner, "<RenewMemoryInfo>", m.Sig(), all.renew),
+	})
+}
+
+func (all *memoryInfos) renew(c *vm.Call) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	kind, reports := c.Int(1), c.HeapTables().Reports.LoadAtomic()
+	report := c.Heap.Latest()
+	if kind != 0 {
 		report = c.Heap.Last([...]heap.Kind{1: heap.Young, heap.Blocking, heap.Concurrent}[kind])
 	}
-	info := all[kind].Load()
+	kept := &all.byKind[kind]
 	// A cycle has the index of the young collection that began it.
-	if info == nil || info.index != report.Index || info.concurrent != (report.Kind == heap.Concurrent) {
-		info = describeCollection(c.Guest, report)
-		all[kind].Store(info)
+	isSame := kept.stamp.Swap(0) != 0 && kept.index == report.Index && kept.concurrent == (report.Kind == heap.Concurrent)
+	if !isSame {
+		kept.memoryInfo = *describeCollection(c.Guest, report)
 	}
-	*native.At[memoryInfo](c.Object(0) + abi.FieldsOffset) = *info
+	kept.stamp.Store(int64(reports) + 1)
+	*native.At[memoryInfo](c.Object(0) + abi.FieldsOffset) = kept.memoryInfo
 }
 
 func (all *memoryInfos) forget() {
-	for kind := range all {
-		all[kind].Store(nil)
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for kind := range all.byKind {
+		all.byKind[kind].stamp.Store(0)
 	}
 }
 

@@ -15,7 +15,7 @@ func bindGCSettings(b *vm.Bindings) {
 		if !c.Budget().Refresh(*native.At[capacity.Limits](c.Addr(0)), c.Heap.Stats().UsedBytes) {
 			c.ReturnInt(tooLow)
 		}
-		vm.State[memoryInfos](c.Guest).forget()
+		memoryInfosOf(c.Guest).forget()
 	})
 }
 

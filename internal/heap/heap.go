@@ -37,6 +37,8 @@ type Config struct {
 	Limit func(committedBytes int) int
 	// AddressBytes, if set, bounds the address space that the heap reserves, and lowers MaxBytes to fit.
 	AddressBytes int
+	// KeepsReserve holds a little of the limit back until OpenReserve.
+	KeepsReserve bool
 	// NotConcurrent collects old objects with the world stopped, which takes less processor time.
 	NotConcurrent bool
 	// Conserve, from 1 to 9, is how many tenths of the old objects should be live at the least.
@@ -165,9 +167,11 @@ type Tables struct {
 	Registrations native.Addr
 	// Objects is the start of the ObjectBytes of which Contains is true.
 	Objects, ObjectBytes native.Addr
+	// Reports is the address of a 64-bit count that grows whenever Latest changes.
+	Reports native.Addr
 }
 
 // Tables returns addresses that last as long as the heap.
 func (h *Heap) Tables() Tables {
-	return Tables{h.handleSpace, h.handleSpaceBytes, h.handleKinds, h.registrations, h.start, h.size}
+	return Tables{h.handleSpace, h.handleSpaceBytes, h.handleKinds, h.registrations, h.start, h.size, native.AddrOf(&h.filed)}
 }

@@ -28,6 +28,8 @@ const (
 	stressYoungRun      = 16
 	stressBytesPerYoung = 1 << 10
 
+	reserveRegions = 4 // see OpenReserve
+
 	// leastBackoff is what a thread must owe a late cycle before it stops for that long.
 	leastBackoff = time.Millisecond
 	wholeShare   = 256
@@ -44,6 +46,7 @@ type policy struct {
 	plainBytes                int // in large objects that have no references
 
 	oldIsDue, blockingIsDue bool
+	reserveIsOpen           bool
 	isLate                  atomic.Bool // the cycle is
 	refinement              refinement
 	youngRun                int // collections since the last blocking one
@@ -66,11 +69,28 @@ func (h *Heap) limit() int {
 	return min(h.config.MaxBytes, h.config.Limit(h.committedRegions*regionBytes))
 }
 
-func (h *Heap) hasRoomFor(regions int) bool { return h.usedRegions+regions <= h.limit()/regionBytes }
+// room returns how many more regions may be taken.
+func (h *Heap) room() int {
+	regions := h.limit() / regionBytes
+	if h.config.KeepsReserve && !h.reserveIsOpen {
+		regions -= min(reserveRegions, regions/16)
+	}
+	return regions - h.usedRegions
+}
+
+// OpenReserve follows an allocation that has failed for good. It lets the program have a little more, with
+// which to handle that. The reserve is set aside again by a collection that finds room.
+func (h *Heap) OpenReserve() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.reserveIsOpen = true
+}
+
+func (h *Heap) hasRoomFor(regions int) bool { return regions <= h.room() }
 
 // makeRoom is hasRoomFor, but gives back free regions that would be over the limit if others were taken.
 func (h *Heap) makeRoom(regions int) bool {
-	spare := h.limit()/regionBytes - h.usedRegions - regions
+	spare := h.room() - regions
 	if spare >= 0 {
 		h.trim(spare, h.committedRegions)
 	}
@@ -144,6 +164,7 @@ func (h *Heap) resizeOld(marked, before, added int) {
 	growth = max(growth, min(leastOldGrowth+live/2, usualOldGrowth))
 	h.allowance = max(min(growth, (h.limit()-marked-2*h.edenBudget)/2), regionBytes)
 	h.trigger = max(h.allowance-added, h.allowance/2)
+	h.reserveIsOpen = h.reserveIsOpen && !h.hasRoomFor(2*reserveRegions)
 	h.grown, h.oldIsDue, h.blockingIsDue = 0, false, false
 }
 

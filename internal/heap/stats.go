@@ -1,6 +1,9 @@
 package heap
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Stats describes a heap's past and present.
 type Stats struct {
@@ -46,6 +49,7 @@ type ledger struct {
 	bytesIn          [SpaceCount]int // of objects, apart from what was allocated in eden since the last pause
 	began, lastEnded time.Time
 	reports          [kindCount]Report
+	filed            atomic.Int64 // how many there have been
 	latest           Kind
 }
 
@@ -110,6 +114,7 @@ func (h *Heap) file(r Report) {
 	r.After, r.CommittedBytes = h.usage(), h.committedRegions*regionBytes
 	r.PausedShare = float64(h.totals.TotalPause) / float64(time.Since(h.began))
 	h.reports[r.Kind], h.latest, h.totals.LiveBytes = r, r.Kind, h.objectBytes()
+	h.filed.Add(1)
 	if r.Kind != Young {
 		h.totals.FullCollections++
 	}

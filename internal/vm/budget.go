@@ -45,6 +45,7 @@ func (rt *Runtime) newHeap() (err error) {
 	}
 	config.MaxBytes, config.Limit = cmp.Or(rt.config.Limits.Memory, most), rt.budget.HeapLimit
 	config.NotConcurrent, config.Conserve = terms.NotConcurrent, terms.ConserveMemory
+	config.KeepsReserve = !rt.HasMemoryLimit() // at which no handler runs
 	config.FinalizerOf, config.Pause, config.Failed = rt.finalizerOf, rt.pauseForHeap, rt.endOn
 	rt.units.OnRegion(heap.SetUnitRegion)
 	h, err := heap.New(config)
