@@ -46,6 +46,7 @@ func (im *Importer) fieldAddress(f *types.Field, owner operand) address {
 func (im *Importer) loadField(f *types.Field, hasOwner bool) {
 	owner := im.popOwner(f, hasOwner)
 	switch {
+	case im.pushStandInStatic(f):
 	case f.IsStatic():
 		im.push(im.loadStatic(f))
 	case owner.parts != nil && im.pushFieldParts(owner, f):
@@ -75,6 +76,12 @@ func (im *Importer) pushFieldParts(owner operand, f *types.Field) bool {
 
 func (im *Importer) loadFieldAddress(f *types.Field, hasOwner bool) {
 	owner := im.popOwner(f, hasOwner)
+	if im.pushStandInStatic(f) {
+		home := im.temporary(f.Type(), "copy of a static")
+		im.store(home, f.Type(), im.settle(im.pop()))
+		im.pushAddress(home.base)
+		return
+	}
 	v := im.addressValue(im.fieldAddress(f, im.own(owner)))
 	if owner.kind == abi.I64 && !f.IsStatic() {
 		im.pushValue(v)
@@ -84,6 +91,11 @@ func (im *Importer) loadFieldAddress(f *types.Field, hasOwner bool) {
 }
 
 func (im *Importer) storeField(f *types.Field, hasOwner bool) {
+	if d := im.device(); d != nil && f.IsStatic() && d.CachesDelegate(f) {
+		im.pop()
+		im.popOwner(f, hasOwner)
+		return
+	}
 	if f.IsStatic() {
 		// The value is still on the stack, so it is safe from what the initializer writes.
 		a := im.staticAddress(f)

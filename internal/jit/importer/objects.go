@@ -50,6 +50,7 @@ func (im *Importer) newObject(ctor *types.Method) {
 		home := im.temporary(t, "new value")
 		im.clear(home, t.Shape())
 		im.construct(ctor, operand{v: home.base, typ: t, inSlot: true}, operand{v: home.base, kind: abi.ByRef})
+	case im.pushStandInDelegate(t):
 	case t.IsAbstract():
 		im.throwNew("InvalidOperationException", "Instances of abstract classes cannot be created.")
 	default:

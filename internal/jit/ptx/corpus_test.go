@@ -21,7 +21,7 @@ import (
 
 // TestCorpus holds the simulated PTX against the x86-64 JIT.
 func TestCorpus(t *testing.T) {
-	for _, class := range []string{"Integers", "Checked", "Floats", "Functions", "Control", "Structs", "Generics", "Memory"} {
+	for _, class := range []string{"Integers", "Checked", "Floats", "Functions", "Control", "Structs", "Generics", "Memory", "Delegates", "Statics"} {
 		t.Run(class, func(t *testing.T) { compareClass(t, "Corpus.cs", class) })
 	}
 	t.Run("FSharp", func(t *testing.T) { compareClass(t, "Corpus.fs", "Corpus") })

@@ -21,10 +21,20 @@ type Runtime interface {
 // has run on the host makes no difference to it.
 type device struct {
 	Runtime
-	bodies map[*types.Method]*types.Body
+	bodies       map[*types.Method]*types.Body
+	initializers map[*types.Field]*types.Method
+
+	// variables and invokers are those of the module being compiled.
+	variables *variables
+	invokers  map[*types.Type]*types.Method
+	delegates []delegate
+	// outdated is set if an invoker does not know of all the delegates.
+	outdated bool
 }
 
-func newDevice(rt Runtime) *device { return &device{rt, map[*types.Method]*types.Body{}} }
+func newDevice(rt Runtime) *device {
+	return &device{Runtime: rt, bodies: map[*types.Method]*types.Body{}, initializers: map[*types.Field]*types.Method{}}
+}
 
 func (*device) Initialized(t *types.Type) bool               { return t.Initializer() == nil }
 func (*device) Profile(*types.Method, bool) *profile.Profile { return nil }

@@ -130,13 +130,17 @@ type site struct {
 // method that returns nothing becomes a kernel, and any other a visible device
 // function. The error is a *Refusal if one does what a GPU cannot.
 func Compile(rt Runtime, methods []*types.Method, opts Options) (*Module, error) {
-	c := &compilation{rt: newDevice(rt), opts: opts}
-	module, err := c.run(methods)
-	if err == nil && slices.ContainsFunc(c.functions, (*function).recurses) {
-		c = &compilation{rt: c.rt, opts: opts, guardsStack: true}
-		return c.run(methods)
+	for d, guardsStack := newDevice(rt), false; ; {
+		c := &compilation{rt: d, opts: opts, guardsStack: guardsStack}
+		module, err := c.run(methods)
+		if d.outdated {
+			continue
+		}
+		if err != nil || guardsStack || !slices.ContainsFunc(c.functions, (*function).recurses) {
+			return module, err
+		}
+		guardsStack = true
 	}
-	return module, err
 }
 
 func (c *compilation) run(methods []*types.Method) (module *Module, err error) {
@@ -151,6 +155,7 @@ func (c *compilation) run(methods []*types.Method) (module *Module, err error) {
 	}()
 	defer types.Catch(&err)
 	c.called, c.variables = map[*types.Method]*function{}, newVariables()
+	c.rt.variables, c.rt.invokers, c.rt.outdated = &c.variables, map[*types.Type]*types.Method{}, false
 	for _, m := range methods {
 		c.newFunction(m).entry = true
 	}

@@ -86,7 +86,7 @@ func (c *compilation) checkCall(v *ir.Value) {
 	m, _ := callee.Method.(*types.Method)
 	switch {
 	case callee.Dispatch == ir.Indirect:
-		c.refuse(v, "call through a delegate or a function pointer")
+		c.refuse(v, "call through a function pointer")
 	case callee.Dispatch != ir.Direct:
 		c.refuse(v, "make a virtual call of %v; a struct as a type argument needs none", m)
 	case primitiveOf(m) == sharedArea:

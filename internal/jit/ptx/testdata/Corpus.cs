@@ -382,3 +382,46 @@ public static unsafe class Memory
     }
     [MethodImpl(NoInlining)] static int Bump(ref int x) => Interlocked.Decrement(ref x);
 }
+
+public static class Delegates
+{
+    delegate void Update(ref int x, in long by);
+
+    static readonly Func<int, int> Square = x => x * x;
+
+    static void Map<T>(Span<T> items, Func<T, T> f) { for (int i = 0; i < items.Length; i++) items[i] = f(items[i]); }
+    static T Double<T>(T x) where T : INumber<T> => Apply(x, y => y + y);
+    static T Apply<T>(T x, Func<T, T> f) => f(x);
+    static int Negate(int x) => -x;
+    [MethodImpl(NoInlining)] static int Twice(Func<int, int> f, int x) => f(f(x));
+
+    public static void Lambda(Span<float> s) => Map(s, x => x * 2 + 1);
+    public static void Method(Span<int> s) => Map(s, Negate);
+    public static void Library(Span<double> s) => Map(s, Math.Floor);
+    public static int Nested(int a) => Apply(a, x => Apply(x + 1, y => y * 3)) + Double(a) + Square(a);
+    public static int Chosen(int a, int b) => Twice(a > b ? Negate : x => x / 7, a) + Twice(Square, b);
+    public static int Null(int a) => Twice(a % 3 == 0 ? null : Negate, a);
+
+    public static int Refs(int a, long b)
+    {
+        Update update = (ref int x, in long by) => x ^= (int)(by >> 3);
+        update(ref a, b);
+        return a;
+    }
+}
+
+public static class Statics
+{
+    struct Range { public int Low; public long High; public double Step, A, B; }
+    static class Size<T> { public static readonly int Bytes = Unsafe.SizeOf<T>(); }
+
+    static readonly float Gain = 1f / 255;
+    static readonly string Unused = Environment.MachineName;
+    static readonly byte Shift = (byte)(Gain < 1 ? 3 : 4);
+    static readonly double Semitone = Math.Pow(2, 1.0 / 12);
+    static readonly Vector3 Up = Vector3.Normalize(new(1, 2, 2));
+    static readonly Range Wide = new() { Low = -4, High = 1L << 40, Step = Semitone / 2 };
+
+    public static double Numbers(int a) => (a >> Shift) * Gain * Semitone + Size<long>.Bytes + Size<short>.Bytes;
+    public static double Structs(float a) => Up.Y * a + Up.Length() + Wide.Low + Wide.High * Wide.Step + Wide.A + Wide.B;
+}

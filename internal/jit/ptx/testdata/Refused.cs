@@ -21,6 +21,12 @@ public static unsafe class Refused
     public static int Catches(int n) { try { return 1 / n; } catch (DivideByZeroException) { return 0; } }
     public static int Virtual(void* p) => Unsafe.AsRef<IShape>(p).Area();
     public static int Indirect(delegate*<int> f) => f();
+    public static int Captures(int n) => Twice(x => x + n);
+    [MethodImpl(MethodImplOptions.NoInlining)] static int Twice(Func<int, int> f) => f(f(1));
+    static readonly long start = Environment.TickCount64;
+    public static long Started() => start;
+    static readonly int early = late + 1, late = 2;
+    public static int Ahead() => early;
     public static int Mutable() => counter++;
     public static int Table(int i) => table[i];
     public static int ThreadStatic() => mine;
