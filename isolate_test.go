@@ -92,7 +92,7 @@ func TestIsolatedValuesHaveALimit(t *testing.T) {
 func TestIsolatedGuestSeesTheSameMachine(t *testing.T) {
 	var seen [2]string
 	for i := range seen {
-		if err := openGranted(t, ilk.Config{Isolate: i == 1}).Call(t.Context(), "Granted.Machine", &seen[i]); err != nil {
+		if err := openGranted(t, ilk.Config{Isolate: i == 1, Network: true}).Call(t.Context(), "Granted.Machine", &seen[i]); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -135,7 +135,7 @@ func setupFor(opts inprocess.Options) protocol.Setup {
 			Mode: h.JIT.Mode, Verify: h.JIT.Verify, Foreground: h.JIT.Foreground, DeoptStress: h.JIT.DeoptStress,
 			HeapStress: h.Heap.Stress, Restless: h.Heap.Restless,
 		},
-		Environ: system.Environ, Dir: system.Dir, Kernel: posix.KernelName(), Memory: machineMemory(),
+		Environ: system.Environ, Dir: system.Dir, Names: posix.NamesFor(system), Memory: machineMemory(),
 		Streams: [...]bool{system.Stdin != nil, system.Stdout != nil, system.Stderr != nil}, Files: system.Files != nil,
 	}
 	for name, value := range opts.Switches {

@@ -9,16 +9,31 @@ var (
 	confined bool
 	// kernelName returns the system's name, release and version.
 	kernelName = askKernelName
+	hostName   = os.Hostname
 )
 
-// Confine says, before any runtime starts, that the kernel will neither change the mode
-// and times of an open file for this process nor tell it its name, which is this one.
-func Confine(kernel []string) {
-	confined, kernelName = true, func() []string { return kernel }
+// Names are what a confined process cannot ask the kernel.
+type Names struct {
+	Kernel []string
+	Host   string
 }
 
-// KernelName returns what Confine takes.
-func KernelName() []string { return kernelName() }
+// NamesFor returns those that a guest of a system may know.
+func NamesFor(system System) Names {
+	names := Names{Kernel: kernelName()}
+	if system.Network != nil {
+		names.Host, _ = hostName() // it then has none
+	}
+	return names
+}
+
+// Confine says, before any runtime starts, that the kernel will neither tell
+// this process its names nor change the mode and times of an open file for it.
+func Confine(names Names) {
+	confined = true
+	kernelName = func() []string { return names.Kernel }
+	hostName = func() (string, error) { return names.Host, nil }
+}
 
 // Errno returns the number by which a guest would know an error.
 func Errno(err error) syscall.Errno { return syscall.Errno(errnoOf(err)) }

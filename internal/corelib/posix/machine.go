@@ -48,7 +48,7 @@ func bindMachine(l library) {
 	l.call("GetHostName", func(c *vm.Call, p *process) (int, error) {
 		name, err := "localhost", error(nil)
 		if p.knowsMachine() {
-			name, err = os.Hostname()
+			name, err = hostName()
 		}
 		putString(c.Addr(0), c.Int(1), name)
 		return 0, err

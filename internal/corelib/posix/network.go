@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net"
 	"net/netip"
-	"os"
 	"slices"
 	"strings"
 
@@ -106,7 +105,7 @@ func addressesOfName(ctx context.Context, c *vm.Call, p *process) int {
 	if err != nil {
 		return lookupError(err)
 	}
-	if own, _ := os.Hostname(); strings.EqualFold(host, own) {
+	if own, _ := hostName(); strings.EqualFold(host, own) {
 		found = append(found, p.ownAddresses(kind)...)
 	}
 	const addressBytes = 24

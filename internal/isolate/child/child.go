@@ -87,7 +87,7 @@ func (s *server) start(setup protocol.Setup) (none protocol.None, err error) {
 		return none, err
 	}
 	os.Clearenv()
-	posix.Confine(setup.Kernel)
+	posix.Confine(setup.Names)
 	machine := capacity.NewMachine(embed.FS{}, setup.Memory)
 	capacity.This = func() *capacity.Machine { return machine }
 	native.KeepCodeIn(confine.MemoryFile)

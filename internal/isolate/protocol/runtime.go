@@ -4,6 +4,7 @@ package protocol
 import (
 	"github.com/ilk/ilk/internal/channel"
 	"github.com/ilk/ilk/internal/confine"
+	"github.com/ilk/ilk/internal/corelib/posix"
 	"github.com/ilk/ilk/internal/engine"
 	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/vm"
@@ -58,7 +59,7 @@ type Setup struct {
 
 	Environ []string
 	Dir     string
-	Kernel  []string
+	Names   posix.Names
 	Memory  int // of the machine
 	// Streams says which of the standard three are granted.
 	Streams [3]bool
