@@ -51,30 +51,56 @@ func (r record) body() reader {
 type encoder struct {
 	imports, uses []byte
 	imported      []*codeinfo.Symbol
-	numbers       map[native.Addr]int // the last import at an address. Those of earlier records are stale
+	numbers       map[native.Addr]int // the last import at an address, once there are many
 	symbol        name
+	slab          []byte // records are cut from its spare room
 }
+
+// fewImports are quicker to search than to hash.
+const fewImports = 48
 
 // numberOf returns the number of an import that stands for the same as s.
 func (e *encoder) numberOf(s *codeinfo.Symbol) (number int, known bool) {
-	if number, known = e.numbers[s.Addr]; !known || number >= len(e.imported) || e.imported[number].Addr != s.Addr {
-		return 0, false
-	}
 	same := func(other *codeinfo.Symbol) bool {
 		return other.Addr == s.Addr && other.Kind == s.Kind && other.Of == s.Of
 	}
-	if !same(e.imported[number]) { // fields can share an address
+	number = slices.IndexFunc(e.imported[:min(len(e.imported), fewImports)], same)
+	if number >= 0 {
+		return number, true
+	}
+	number, known = e.numbers[s.Addr]
+	if known && !same(e.imported[number]) { // fields can share an address
 		number = slices.IndexFunc(e.imported, same)
 	}
-	return number, number >= 0
+	return number, known && number >= 0
+}
+
+// add imports s by the name in e.symbol, and returns its number.
+func (e *encoder) add(s *codeinfo.Symbol) (number int) {
+	number = len(e.imported)
+	if number == fewImports {
+		e.numbers = map[native.Addr]int{}
+	}
+	if number >= fewImports {
+		e.numbers[s.Addr] = number
+	}
+	e.imported, e.imports = append(e.imported, s), appendCounted(e.imports, e.symbol.text)
+	return number
+}
+
+// room returns an empty record that can grow to a size.
+func (e *encoder) room(size int) []byte {
+	const slabBytes = 32 << 10
+	if size > len(e.slab) {
+		e.slab = make([]byte, max(size, slabBytes))
+	}
+	r := e.slab[:0:size]
+	e.slab = e.slab[size:]
+	return r
 }
 
 func (e *encoder) reset() {
-	const mostStale = 512 // emptying the map for each record would cost more than filling it
-	if len(e.numbers) > mostStale || e.numbers == nil {
-		e.numbers = make(map[native.Addr]int, mostStale)
-	}
-	e.imports, e.uses, e.imported = e.imports[:0], e.uses[:0], e.imported[:0]
+	e.imports, e.uses, e.imported, e.numbers = e.imports[:0], e.uses[:0], e.imported[:0], nil
 }
 
 // encode returns nil if the code holds something that has no name.
@@ -85,11 +111,11 @@ func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, load
 	use := func(s *codeinfo.Symbol) bool {
 		number, known := e.numberOf(s)
 		if !known {
-			number, e.symbol.text = len(e.imported), e.symbol.text[:0]
+			e.symbol.text = e.symbol.text[:0]
 			if !c.addImport(&e.symbol, s, k.operands) {
 				return false
 			}
-			e.numbers[s.Addr], e.imported, e.imports = number, append(e.imported, s), appendCounted(e.imports, e.symbol.text)
+			number = e.add(s)
 		}
 		e.uses = appendNumber(e.uses, number)
 		return true
@@ -111,8 +137,8 @@ func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, load
 	}
 	tables := []byte(packed[:len(packed)-len(code.Clauses)*codeinfo.ClassBytes])
 
-	const lengths = 32
-	r := make([]byte, 0, len(k.text)+4*(len(loaded)+len(e.symbol.modules))+len(e.imports)+len(e.uses)+len(code.Bytes)+len(tables)+lengths)
+	const lengths = 16
+	r := e.room(len(k.text) + 4*(len(loaded)+len(e.symbol.modules)) + len(e.imports) + len(e.uses) + len(code.Bytes) + len(tables) + lengths)
 	r = c.appendIDs(c.appendIDs(appendCounted(r, k.text), loaded), e.symbol.modules)
 	r = append(appendNumber(r, len(e.imported)), e.imports...)
 	r = append(appendNumber(appendNumber(r, len(code.Bytes)), len(tables)), code.Bytes...)

@@ -11,7 +11,7 @@ import (
 // A CodeMap finds the record of a piece of code by an address in it.
 type CodeMap[T any] struct {
 	mu      sync.RWMutex
-	byChunk map[native.Addr][]placed[T] // sorted, in each chunk that they reach into
+	byRange map[native.Addr][]placed[T] // sorted, in each range that they reach into
 }
 
 type placed[T any] struct {
@@ -20,7 +20,10 @@ type placed[T any] struct {
 	record     T
 }
 
-func chunkOf(at native.Addr) native.Addr { return at &^ (native.ChunkBytes - 1) }
+// A range is small enough that its list seldom grows twice.
+const rangeBytes, usualPieces = 16 << 10, 48
+
+func rangeOf(at native.Addr) native.Addr { return at &^ (rangeBytes - 1) }
 
 func after[T any](list []placed[T], pc native.Addr) int {
 	if len(list) == 0 || list[len(list)-1].start < pc {
@@ -33,17 +36,20 @@ func after[T any](list []placed[T], pc native.Addr) int {
 func (m *CodeMap[T]) Add(u *Unit, start native.Addr, size int, record T) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.byChunk == nil {
-		m.byChunk = map[native.Addr][]placed[T]{}
+	if m.byRange == nil {
+		m.byRange = map[native.Addr][]placed[T]{}
 	}
-	for chunk := chunkOf(start); chunk < start.Add(size); chunk += native.ChunkBytes {
-		list := m.byChunk[chunk]
-		m.byChunk[chunk] = slices.Insert(list, after(list, start), placed[T]{start, start.Add(size), u, record})
+	for at := rangeOf(start); at < start.Add(size); at += rangeBytes {
+		list := m.byRange[at]
+		if len(list) == cap(list) {
+			list = append(make([]placed[T], 0, len(list)+max(usualPieces-len(list), len(list)/2)), list...)
+		}
+		m.byRange[at] = slices.Insert(list, after(list, start), placed[T]{start, start.Add(size), u, record})
 	}
 }
 
 func (m *CodeMap[T]) find(pc native.Addr) *placed[T] {
-	list := m.byChunk[chunkOf(pc-1)]
+	list := m.byRange[rangeOf(pc-1)]
 	i := after(list, pc)
 	if i == 0 || pc > list[i-1].end {
 		return nil
@@ -66,7 +72,7 @@ func (m *CodeMap[T]) Update(pc native.Addr, change func(record *T, start, end na
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	start := m.find(pc).start
-	first := m.find(start + 1) // its entries in later chunks are copies
+	first := m.find(start + 1) // its entries in later ranges are copies
 	change(&first.record, first.start, first.end)
 	m.find(pc).record = first.record
 	return first.record
@@ -76,7 +82,7 @@ func (m *CodeMap[T]) Update(pc native.Addr, change func(record *T, start, end na
 func (m *CodeMap[T]) Forget() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for chunk, list := range m.byChunk {
-		m.byChunk[chunk] = slices.DeleteFunc(list, func(p placed[T]) bool { return p.unit.isFreed() })
+	for at, list := range m.byRange {
+		m.byRange[at] = slices.DeleteFunc(list, func(p placed[T]) bool { return p.unit.isFreed() })
 	}
 }

@@ -113,7 +113,7 @@ func TestFreedMemoryIsUsedAgain(t *testing.T) {
 	}
 }
 
-func TestCodeThatSpansChunksHasOneRecord(t *testing.T) {
+func TestCodeThatSpansRangesHasOneRecord(t *testing.T) {
 	var codeMap link.CodeMap[int]
 	const start, size = 5*native.ChunkBytes - 32, native.ChunkBytes + 64
 	codeMap.Add(nil, start, size, 1)

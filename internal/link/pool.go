@@ -26,19 +26,22 @@ type chunk struct {
 	arena  *native.Arena
 	start  native.Addr
 	shift  int // gives the size of a block
-	owners []*Unit
-	free   []uint16
+	blocks int
+	owners []*Unit  // of the blocks that have ever been taken, which are the first
+	free   []uint16 // of those
 }
 
 func (c *chunk) blockAt(at native.Addr) int { return int(at-c.start) >> c.shift }
 
-func (c *chunk) bytes() int { return len(c.owners) << c.shift }
+func (c *chunk) bytes() int { return c.blocks << c.shift }
+
+func (c *chunk) vacancies() int { return c.blocks - len(c.owners) + len(c.free) }
 
 func (p *pool) chunkAt(at native.Addr) *chunk { return p.chunks[at&^(native.ChunkBytes-1)] }
 
 // ownerOf returns the unit that has the byte at an address, or nil.
 func (p *pool) ownerOf(at native.Addr) *Unit {
-	if c := p.chunkAt(at); c != nil {
+	if c := p.chunkAt(at); c != nil && c.blockAt(at) < len(c.owners) {
 		return c.owners[c.blockAt(at)]
 	}
 	return nil
@@ -50,9 +53,12 @@ func (p *pool) take(owner *Unit, shift int) native.Addr {
 	}
 	open := p.open[shift]
 	c := open[len(open)-1]
+	if len(c.free) == 0 {
+		c.free, c.owners = append(c.free, uint16(len(c.owners))), append(c.owners, nil)
+	}
 	block := int(c.free[len(c.free)-1])
 	c.free, c.owners[block] = c.free[:len(c.free)-1], owner
-	if len(c.free) == 0 {
+	if c.vacancies() == 0 {
 		p.open[shift] = slices.Delete(open, len(open)-1, len(open))
 	}
 	return c.start.Add(block << shift)
@@ -60,11 +66,8 @@ func (p *pool) take(owner *Unit, shift int) native.Addr {
 
 func (p *pool) addChunk(shift int) {
 	arena, _ := p.newArena() // the set has made one of each kind already
-	c := &chunk{arena: arena, shift: shift, owners: make([]*Unit, max(1, native.ChunkBytes>>shift))}
+	c := &chunk{arena: arena, shift: shift, blocks: max(1, native.ChunkBytes>>shift)}
 	c.start = arena.Alloc(c.bytes(), native.PageBytes)
-	for block := range slices.Backward(c.owners) {
-		c.free = append(c.free, uint16(block))
-	}
 	if p.chunks == nil {
 		p.chunks = map[native.Addr]*chunk{}
 	}
@@ -80,7 +83,7 @@ func (p *pool) give(at native.Addr) {
 	c := p.chunkAt(at)
 	block := c.blockAt(at)
 	c.free, c.owners[block] = append(c.free, uint16(block)), nil
-	if len(c.free) == 1 {
+	if c.vacancies() == 1 {
 		p.open[c.shift] = append(p.open[c.shift], c)
 	}
 	if len(c.free) < len(c.owners) {

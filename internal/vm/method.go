@@ -229,11 +229,11 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 			t.ThrowError(err)
 		}
 	}
-	if added, pending := t.newModules(); added || pending {
+	if added, pending := t.newModules(); added || pending && m.initializesModules() {
 		a.args = m.Sig().Call()
 		t.readyModulesFor(m)
 	}
-	if t.HasMemoryLimit() {
+	if t.HasMemoryLimit() && !t.withinMemoryLimit() {
 		a.args = m.Sig().Call()
 		t.CheckMemory()
 	}

@@ -64,7 +64,7 @@ func (t *Thread) readyModulesFor(m *method) {
 	if announce := t.config.Bindings.Compiled; announce != nil {
 		announce(t)
 	}
-	if m.Hidden || m.Owner.Module.Image.ReadyToRun || !t.anyModulePending() || t.implementation(m).body == nil {
+	if !m.initializesModules() || !t.anyModulePending() || t.implementation(m).body == nil {
 		return
 	}
 	body := t.implementation(m).body
@@ -76,6 +76,8 @@ func (t *Thread) readyModulesFor(m *method) {
 		}
 	}
 }
+
+func (m *method) initializesModules() bool { return !m.Hidden && !m.Owner.Module.Image.ReadyToRun }
 
 func typesUsedBy(in cil.Inst, tokens types.Resolver) []*types.Type {
 	var member any
