@@ -94,12 +94,24 @@ func wideStrings(t *vm.Thread, texts []string) native.Addr {
 func exit(t *vm.Thread) error {
 	p := programOf(t)
 	if p.exiting.CompareAndSwap(nil, t) {
-		t.InvokeOutermost(t.CoreMethod("System.AppContext", "OnProcessExit", 0))
+		if anyoneAwaitsExit(t) {
+			t.InvokeOutermost(t.CoreMethod("System.AppContext", "OnProcessExit", 0))
+		}
 	} else if p.exiting.Load() != t {
 		t.WaitsForever.Store(true)
 		t.Blocking(func() { <-t.Done() })
 	}
 	return &vm.ExitError{Code: int(p.exitCode.Load())}
+}
+
+// anyoneAwaitsExit reports whether there is a load context, an event source or a handler to tell of the exit.
+// The library sets up tracing before it finds that there is none, which is a tenth of all that a small program runs.
+func anyoneAwaitsExit(t *vm.Thread) bool {
+	static := func(class, field string) abi.Object { return t.Static(t.CoreType(class).Field(field)).Addr.Load() }
+	domain := static("System.AppDomain", "s_domain")
+	return static("System.Runtime.Loader.AssemblyLoadContext", "s_allContexts") != 0 ||
+		static("System.Diagnostics.Tracing.EventListener", "s_EventSources") != 0 ||
+		domain != 0 && t.FieldOf(domain, "ProcessExit").Load() != 0
 }
 
 func failFast(c *vm.Call) {
