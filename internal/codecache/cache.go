@@ -8,7 +8,6 @@ package codecache
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -59,6 +58,7 @@ type Cache struct {
 	files      []File
 	readBytes  int // of those files, since their pages were last given back
 	writer
+	backlog backlog
 
 	// Storage that is reused.
 	key      key
@@ -222,39 +222,6 @@ func (c *Cache) shelf(home *assembly) *shelf {
 	slices.Reverse(s.blocks)
 	home.shelf, c.shelves = s, append(c.shelves, s)
 	return s
-}
-
-// Add keeps code that was compiled for a request since a mark was taken, if it can.
-func (c *Cache) Add(r Request, code *codeinfo.Code, tables codeinfo.Packed, began types.Mark) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	k, s := c.locate(r)
-	loaded, now := c.loader.ModulesAfter(began.Modules), c.loader.Mark()
-	if s == nil || now.Failures != began.Failures { // the code may make do without an assembly that another run has
-		return
-	}
-	loaded = c.reachable(k, loaded)
-	rec := c.encode(k, code, tables, loaded)
-	// Another thread may have been the one to load it. Linking must not then load it for this method.
-	doubtful := func(m *types.Module) bool {
-		return !slices.Contains(c.encoder.symbol.modules, m) && c.config.Finder.Peek(m.Name) == nil
-	}
-	if rec != nil && !slices.ContainsFunc(loaded, doubtful) {
-		c.queue(s, draft{rec, slices.Clone(k.modules), now.Modules})
-	}
-}
-
-// reachable leaves out the assemblies that compiling a key's method cannot have loaded.
-func (c *Cache) reachable(k *key, loaded []*types.Module) []*types.Module {
-	if len(loaded) == 0 {
-		return nil
-	}
-	now := newSurvey(&c.assemblies)
-	needs, _ := now.needs(k.modules, math.MaxInt)
-	return slices.DeleteFunc(loaded, func(m *types.Module) bool {
-		a := c.assemblies.of(m)
-		return a == nil || !needs.has(slices.Index(now.loaded, a))
-	})
 }
 
 // Differs reports whether the cache has code for a request that is not the same as what was compiled afresh.

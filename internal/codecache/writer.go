@@ -63,6 +63,7 @@ type batch struct {
 
 // Flush writes the new records.
 func (c *Cache) Flush() {
+	c.clearBacklog()
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	for _, b := range c.takeBatches() {
@@ -147,6 +148,7 @@ func (c *Cache) survivors(blocks []*block, b *batch) []entry {
 
 // Close writes the new records, and lets go of the files.
 func (c *Cache) Close() {
+	c.clearBacklog()
 	c.mu.Lock()
 	c.closed = true
 	c.mu.Unlock()

@@ -98,7 +98,8 @@ func (rt *Runtime) compileThroughCache(m *method) (native.Addr, error) {
 	tables := code.Pack()
 	rt.cache.Add(request, code, tables, began)
 	keepNamedBy(m.Unit, code)
-	return rt.placePacked(m, append(code.Bytes, tables...), len(code.Bytes)), nil
+	var room [1 << 10]byte
+	return rt.placePacked(m, append(append(room[:0], code.Bytes...), tables...), len(code.Bytes)), nil
 }
 
 // placePacked is place for baseline code that its packed tables follow.
