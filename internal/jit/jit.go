@@ -13,6 +13,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/opt"
+	"github.com/ilk/ilk/internal/jit/remark"
 	"github.com/ilk/ilk/internal/listing"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -39,10 +40,13 @@ type Options struct {
 	Redirect func(importer.CallSite) *types.Method
 	// ExactThrows gives each failed check its own IL offset, as baseline code does, at the cost of larger code.
 	ExactThrows bool
+	// ExactSpans says where every instruction came from, for samples that may fall anywhere.
+	ExactSpans bool
 	// Verify checks the IR after each step, and the register allocation.
-	Verify bool
-	Lister Lister
-	Stats  *Stats
+	Verify    bool
+	Lister    Lister
+	Explainer Explainer
+	Stats     *Stats
 }
 
 // Lister collects listings. Compilations may call it concurrently.
@@ -116,7 +120,7 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 	if err != nil {
 		return nil, err
 	}
-	code, err := c.generate(m, opts)
+	code, err := c.generate(rt, m, opts)
 	if errors.Is(err, backend.ErrFrameSize) {
 		return nil, &types.Error{Kind: types.InvalidProgram, Message: fmt.Sprintf("Cannot compile %v: %v.", m, backend.ErrFrameSize)}
 	} else if err != nil {
@@ -125,7 +129,7 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 	return code, nil
 }
 
-func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, error) {
+func (c *compiler) generate(rt importer.Runtime, m *types.Method, opts Options) (*codeinfo.Code, error) {
 	f := &c.f
 	if opts.Verify {
 		if err := f.Verify(); err != nil {
@@ -148,13 +152,26 @@ func (c *compiler) generate(m *types.Method, opts Options) (*codeinfo.Code, erro
 			return nil, err
 		}
 	}
+	explained := Explanation{Listing: listed}
+	explaining := f.Optimized && opts.Explainer != nil && opts.Explainer.Wants(f.Scopes)
+	if explaining {
+		explained.Remarks = remark.Find(f, rt)
+	}
+	if explaining && listed == nil && opts.Explainer.WantsListings() {
+		explained.Listing = &listing.Method{Name: m.String(), Tier: tierName(opts)}
+	}
 	var code *codeinfo.Code
 	var err error
 	c.phases.time("back end", func() {
-		code, err = c.backEnd.Compile(f, backend.Options{Verify: opts.Verify, ExactThrows: opts.ExactThrows || opts.Tier == Baseline, Listing: listed})
+		code, err = c.backEnd.Compile(f, backend.Options{
+			Verify: opts.Verify, ExactThrows: opts.ExactThrows || opts.Tier == Baseline, ExactSpans: opts.ExactSpans, Listing: explained.Listing,
+		})
 	})
 	if err == nil && listed != nil {
 		opts.Lister.Add(listed)
+	}
+	if err == nil && explaining {
+		opts.Explainer.Add(code, explained)
 	}
 	return code, err
 }

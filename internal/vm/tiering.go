@@ -30,10 +30,14 @@ func (rt *Runtime) Compile(m *types.Method, tier jit.Tier) (*codeinfo.Code, erro
 
 func (rt *Runtime) jitOptions(tier jit.Tier, entry *importer.Entry) jit.Options {
 	config := &rt.config.JIT
-	return jit.Options{
+	opts := jit.Options{
 		Tier: tier, Entry: entry, Verify: config.Verify, Lister: config.Lister, Stats: config.Stats,
 		ExactThrows: config.ExactThrows, Redirect: config.Redirect,
 	}
+	if o := rt.observation; o != nil && tier == jit.Optimized {
+		opts.ExactSpans, opts.Explainer = true, o.explainer
+	}
+	return opts
 }
 
 // compileWhole is compile for code that calls enter. It uses the cache if it can.

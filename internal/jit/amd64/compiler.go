@@ -70,7 +70,7 @@ func (c *Compiler) Compile(f *ir.Func, opts backend.Options) (code *codeinfo.Cod
 		}
 	}
 	c.unit.frame.addSpillArea(f, allocation.SpillBytes)
-	c.emitter.exactThrows = opts.ExactThrows
+	c.emitter.exactThrows, c.emitter.exactSpans = opts.ExactThrows, opts.ExactSpans
 	code = c.emitter.run(&c.unit, allocation, opts.Listing != nil)
 	if opts.Listing != nil {
 		c.list(opts.Listing, code)

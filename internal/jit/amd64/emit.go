@@ -23,6 +23,7 @@ type emitter struct {
 	records     records
 	annotations annotations
 	exactThrows bool
+	exactSpans  bool
 	measured    bool // the weights of blocks are more than guesses
 	pushed      bool // a call's arguments are on the stack
 
@@ -96,6 +97,9 @@ func (e *emitter) emitBlock() {
 	for i := insts.Start; i < insts.End; i++ {
 		in := e.instruction(i)
 		desc, moves := e.mir.Desc(in.Inst), e.allocation.MovesBefore(i)
+		if e.exactSpans {
+			e.span(in)
+		}
 		if len(moves) != 0 {
 			if e.copyAndAdd(moves, in) {
 				continue

@@ -22,24 +22,37 @@ type describer interface {
 	Describe(ilOffset int32, place func(variable int32) string) string
 }
 
-// explain returns what an instruction's comment says of the edges into its
-// block, if it is the first, and of the IL that it came from.
-func (l *lister) explain(t *asm.Traced) (notes []string) {
+// explain adds to an instruction's comment the edges into its block, if it is the first, and last the IL that it came from.
+func (l *lister) explain(t *asm.Traced, out *listing.Instruction) {
+	note := func(text string) { out.Comment = strings.TrimPrefix(out.Comment+"; "+text, "; ") }
 	if from := l.predecessors[l.names[t.Start]]; len(from) > 0 {
-		notes = append(notes, "from "+strings.Join(from, " "))
+		note("from " + strings.Join(from, " "))
 	}
 	o, ok := l.annotations.origins[t.Start]
-	if ok && (l.last == nil || o.Pos != *l.last) {
-		place := fmt.Sprintf("IL_%04x", o.ILOffset)
-		if o.Scope != 0 {
-			place = fmt.Sprintf("INL%02d %s", o.Scope, place)
-		}
-		l.last, notes = &o.Pos, append(notes, place)
-	}
 	if o.checksNull {
-		notes = append(notes, "implicit null check")
+		note("implicit null check")
 	}
-	return notes
+	if !ok || l.last != nil && o.Pos == *l.last {
+		return
+	}
+	place := fmt.Sprintf("IL_%04x", o.ILOffset)
+	if o.Scope != 0 {
+		place = fmt.Sprintf("INL%02d %s", o.Scope, place)
+	}
+	note(place)
+	l.last, out.Origin = &o.Pos, l.originOf(o.Scope, o.ILOffset)
+}
+
+func (l *lister) originOf(scope, ilOffset int32) *listing.Origin {
+	if len(l.fn.Scopes) == 0 { // IR that was written by hand
+		return nil
+	}
+	s := &l.fn.Scopes[scope]
+	origin := &listing.Origin{Method: s.Method, ILOffset: int(ilOffset)}
+	if scope > 0 {
+		origin.Caller = l.originOf(s.Parent, s.ILOffset)
+	}
+	return origin
 }
 
 // findEdges lists each block's predecessors, unless the only one is the block before.

@@ -174,7 +174,7 @@ func (l *lister) instruction(t *asm.Traced) listing.Instruction {
 	} else {
 		out.Comment = commentOn(&t.Inst)
 	}
-	out.Comment = strings.TrimPrefix(strings.Join(append([]string{out.Comment}, l.explain(t)...), "; "), "; ")
+	l.explain(t, &out)
 	return out
 }
 
@@ -208,10 +208,18 @@ func commentOn(in *asm.Inst) string {
 	if in.RM.IsMemory && in.RM.Base == x64.ThreadReg && threadFields[in.RM.Disp] != "" {
 		names = append(names, threadFields[in.RM.Disp])
 	}
-	for _, s := range []*codeinfo.Symbol{in.RM.Symbol, in.Symbol} {
-		if s != nil && s.Of != nil {
-			names = append(names, s.Kind.String()+" "+s.Of.String())
+	// A diff hides the address itself, so the comment has all that it is made of.
+	name := func(s *codeinfo.Symbol, offset int64) {
+		if s == nil || s.Of == nil {
+			return
 		}
+		text := s.Kind.String() + " " + s.Of.String()
+		if offset != 0 {
+			text += fmt.Sprintf(" %+d", offset)
+		}
+		names = append(names, text)
 	}
+	name(in.RM.Symbol, int64(in.RM.Disp))
+	name(in.Symbol, in.Imm)
 	return strings.Join(names, ", ")
 }

@@ -128,6 +128,11 @@ func (e *emitter) finish() *codeinfo.Code {
 	for i, mark := range r.spanMarks {
 		code.Spans[i].PC = e.asm.PC(mark)
 	}
+	for b := mir.BlockID(0); e.exactSpans && int(b) < len(e.mir.Blocks); b++ {
+		if b == 0 || e.destination[b] == b {
+			code.Blocks = append(code.Blocks, e.asm.LabelPC(blockLabel(b)))
+		}
+	}
 	for i, mark := range r.safepointMarks {
 		code.Safepoints[i].PC = e.asm.PC(mark)
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Verify bool
 	// ExactThrows gives each failed check its own IL offset, at the cost of larger code.
 	ExactThrows bool
+	// ExactSpans says where every instruction came from, and not only those that a stack walk can meet.
+	ExactSpans bool
 	// Listing, if set, is filled in.
 	Listing *listing.Method
 }

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// maxDissolvedBytes is the largest object that is kept in the frame.
-	maxDissolvedBytes = 256
+	// MaxDissolvedBytes is the largest object that is kept in the frame.
+	MaxDissolvedBytes = 256
 	// maxLiveBlocks bounds how far an object that escapes is followed.
 	maxLiveBlocks = 200
 	// maxRebuilds is the most places at which one object may be made in the end,
@@ -38,12 +38,12 @@ func fieldsOf(v *ir.Value) (start, end int64, ok bool) {
 	switch {
 	case v.Op == ir.New:
 		start, end = abi.FieldsOffset, v.Int-abi.HeaderBytes
-	case v.Op == ir.NewArray && v.Flags&ir.Text == 0 && v.Args[0].Op == ir.Const && uint64(v.Args[0].Int) <= maxDissolvedBytes:
+	case v.Op == ir.NewArray && v.Flags&ir.Text == 0 && v.Args[0].Op == ir.Const && uint64(v.Args[0].Int) <= MaxDissolvedBytes:
 		start, end = abi.ElementsOffset, abi.ElementsOffset+v.Args[0].Int*v.Int
 	default:
 		return 0, 0, false
 	}
-	return start, end, end <= maxDissolvedBytes
+	return start, end, end <= MaxDissolvedBytes
 }
 
 // pointee matches a against a small new object plus a constant.
@@ -51,7 +51,7 @@ func pointee(a *ir.Value) (object *ir.Value, offset int64) {
 	if a.Op == ir.Add && a.Type == abi.ByRef && a.Args[1].Op == ir.Const {
 		a, offset = a.Args[0], a.Args[1].Int
 	}
-	if _, _, ok := fieldsOf(a); !ok || offset < 0 || offset > maxDissolvedBytes {
+	if _, _, ok := fieldsOf(a); !ok || offset < 0 || offset > MaxDissolvedBytes {
 		return nil, 0
 	}
 	return a, offset
