@@ -25,6 +25,7 @@ var (
 	gcHabits = flag.Bool("collector", false, "measure stalls, time and memory under servers' habits, beside dotnet; NAME is then a habit, such as churn")
 	starting = flag.Bool("start", false, "measure how soon large programs start, with and without the code cache, and nothing else")
 	serving  = flag.Bool("server", false, "measure Kestrel's requests a second and memory under wrk, beside dotnet, and nothing else")
+	explains = flag.Bool("explain", false, "compare ilk explain with ilk run, in place of ilk with its peers")
 	ilkFlags = flag.String("ilk-flags", "", "flags for ilk run, such as \"--jit opt\"")
 )
 
@@ -73,6 +74,12 @@ func bench(names []string) error {
 	engines, err := newEngines(root, scratch, strings.FieldsFunc(*peers, func(r rune) bool { return r == ',' }))
 	if err != nil {
 		return err
+	}
+
+	if *explains {
+		explaining := engines[0]
+		explaining.name, explaining.run = "explain", []string{explaining.run[0], "explain", "--output", filepath.Join(scratch, "report.txt")}
+		engines = []engine{explaining, engines[0]}
 	}
 
 	var results table

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/sdk"
@@ -49,10 +50,17 @@ func open(path string, opts host.Options) (*host.Program, error) {
 	return host.Open(host.File{Path: built.Assembly}, opts)
 }
 
+func checkNotOverwritten(program string, reports ...string) error {
+	if slices.ContainsFunc(reports, func(report string) bool { return sameFile(report, program) }) {
+		return errors.New(program + " is the program itself: give the report another name")
+	}
+	return nil
+}
+
 // buildAndRun starts a project as dotnet run does, but the caller's own variables and arguments come first.
 func buildAndRun(path string, args []string, opts *host.Options, watch watchFlags) error {
-	if sameFile(watch.listingFile, path) || sameFile(watch.profileFile, path) {
-		return errors.New(path + " is the program itself: give the report another name")
+	if err := checkNotOverwritten(path, watch.listingFile, watch.profileFile); err != nil {
+		return err
 	}
 	built, err := build(path, *opts)
 	if err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -228,11 +227,7 @@ func (f *diffFlags) write(result *compare.Result, inputs []*read.File) error {
 		case slices.ContainsFunc(inputs, func(input *read.File) bool { return sameFile(path, input.Path) }):
 			return fmt.Errorf("--%s would overwrite %s, which is being compared", outputs[i].flag, path)
 		case path != "":
-			var text bytes.Buffer
-			if err := outputs[i].write(&text, result, f.render); err != nil {
-				return err
-			}
-			if err := replaceFile(path, text.Bytes()); err != nil {
+			if err := writeReport(path, func(w io.Writer) error { return outputs[i].write(w, result, f.render) }); err != nil {
 				return err
 			}
 		}

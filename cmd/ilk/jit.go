@@ -22,8 +22,9 @@ type summary struct {
 }
 
 type jitFlags struct {
-	pattern                            string
-	summary, json, baseline, stats, ir bool
+	pattern                        string
+	summary, json, baseline, stats bool
+	listingFlags
 }
 
 func jitCommand() *cobra.Command {
@@ -41,7 +42,7 @@ func jitCommand() *cobra.Command {
 	flags.BoolVar(&f.summary, "summary", false, "print totals in place of listings")
 	flags.BoolVar(&f.json, "json", false, "print the totals as JSON (implies --summary)")
 	flags.BoolVar(&f.baseline, "baseline", false, "use the baseline tier")
-	flags.BoolVar(&f.ir, "ir", false, "put the IR after each pass before each listing")
+	f.addTo(command)
 	flags.BoolVar(&f.stats, "jit-stats", false, "report the time of each pass")
 	command.RunE = action(func(args []string) error { return compileAll(args[0], opts, f) })
 	return command
@@ -49,7 +50,7 @@ func jitCommand() *cobra.Command {
 
 func compileAll(path string, opts *host.Options, f jitFlags) error {
 	tuneCollector()
-	l := newLister(f.pattern, f.ir, os.Stdout)
+	l := newLister(f.pattern, f.listingFlags, os.Stdout)
 	if !f.summary && !f.json {
 		opts.JIT.Lister = l
 	}

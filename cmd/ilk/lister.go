@@ -1,31 +1,46 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
 
+	"github.com/spf13/cobra"
+
 	"github.com/ilk/ilk/internal/listing"
+	"github.com/ilk/ilk/internal/source"
 )
+
+// listingFlags say what goes into a listing besides the code.
+type listingFlags struct{ ir, source bool }
+
+func (f *listingFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.BoolVar(&f.source, "source", false, "put each line of the source before the code that comes from it")
+	flags.BoolVar(&f.ir, "ir", false, "put the IR after each pass before each listing")
+}
 
 // lister prints the listings that match a pattern, each in one piece.
 type lister struct {
 	pattern listing.Pattern
-	withIR  bool
+	with    listingFlags
+	sources *source.Finder
 
 	mu     sync.Mutex
 	out    io.Writer
 	count  int
 	err    error
-	passed []string // the methods that did not match, while none has
+	told   map[string]bool // why source was not to be had
+	passed []string        // the methods that did not match, while none has
 }
 
-func newLister(pattern string, withIR bool, out io.Writer) *lister {
-	return &lister{pattern: listing.ParsePattern(pattern), withIR: withIR, out: out}
+func newLister(pattern string, with listingFlags, out io.Writer) *lister {
+	return &lister{pattern: listing.ParsePattern(pattern), with: with, sources: source.NewFinder(source.OnDisk), out: out, told: map[string]bool{}}
 }
 
-func (l *lister) WantsIR() bool { return l.withIR }
+func (l *lister) WantsIR() bool { return l.with.ir }
 
 func (l *lister) Wants(method string) bool {
 	if l.pattern.Matches(method) {
@@ -50,9 +65,15 @@ func (l *lister) suggestion(pattern string) string {
 }
 
 func (l *lister) Add(m *listing.Method) {
+	problem := l.sources.Annotate(m, l.with.source)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.count++; l.err == nil {
+	if problem != nil && l.with.source && !l.told[problem.Error()] {
+		l.told[problem.Error()] = true
+		fmt.Fprintln(os.Stderr, "ilk: the source is not shown:", problem)
+	}
+	l.count++
+	if l.err == nil {
 		_, l.err = io.WriteString(l.out, m.String())
 	}
 }

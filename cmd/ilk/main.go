@@ -60,7 +60,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	root.SetArgs(asDotnetWould(os.Args[1:]))
-	root.AddCommand(runCommand(), execCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), bindCommand(), frameworkCommand(), cacheCommand(), diffCommand(), viewCommand(), isaCommand(), ptxCommand())
+	root.AddCommand(runCommand(), explainCommand(), execCommand(), asmCommand(), disCommand(), jitCommand(), packCommand(), bindCommand(), frameworkCommand(), cacheCommand(), diffCommand(), viewCommand(), isaCommand(), ptxCommand())
 	command, err := root.ExecuteC()
 	os.RemoveAll(scratchCache)
 	if err != nil {

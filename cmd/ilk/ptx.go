@@ -57,7 +57,7 @@ func printPTX(path, pattern string, opts *host.Options) error {
 		return err
 	}
 	defer program.Close()
-	l := newLister(pattern, false, nil)
+	l := newLister(pattern, listingFlags{}, nil)
 	methods, err := program.Methods(l.Wants)
 	if err != nil {
 		return err

@@ -72,7 +72,7 @@ func runCommand() *cobra.Command {
 	flags.Var((*sizeFlag)(&opts.Limits.Memory), "max-memory", "end the program if it needs more than this, such as 512M")
 	flags.StringVar(&watch.pattern, "listing", "", "list the methods that match `PATTERN` as they are compiled")
 	flags.StringVar(&watch.listingFile, "listing-file", "", "write listings to `FILE`, not to standard error")
-	flags.BoolVar(&watch.ir, "ir", false, "put the IR after each pass before each listing")
+	watch.addTo(command)
 	flags.BoolVar(&watch.stats, "jit-stats", false, "report compilations, deoptimizations and collections at the end")
 	flags.StringVar(&watch.profileFile, "cpu-profile", "", "write a profile for 'go tool pprof' to `FILE`")
 	apart := isolationFlags(command)
@@ -88,22 +88,32 @@ func runCommand() *cobra.Command {
 
 // watchFlags say what to report of a run, and how long to let it go on.
 type watchFlags struct {
+	listingFlags
 	pattern, listingFile, profileFile string
-	stats, ir                         bool
+	stats                             bool
 	timeout                           time.Duration
+	explain                           *explainFlags // or nil
+}
+
+// sample starts any sampling of a program that is about to run. What it returns reports on the run.
+func (w watchFlags) sample(program *host.Program) (finish func() error, err error) {
+	if w.explain != nil {
+		return w.explain.start(program)
+	}
+	return startProfile(anchored(w.profileFile), program.Runtime)
 }
 
 func run(file host.File, args []string, opts *host.Options, watch watchFlags) error {
 	tuneCollector()
 	opts.JIT.FirstCall = paceStart
-	l := newLister(watch.pattern, watch.ir, os.Stderr)
+	l := newLister(watch.pattern, watch.listingFlags, os.Stderr)
 	if watch.listingFile != "" {
 		l.out = &lateFile{path: anchored(watch.listingFile)}
 	}
 	if watch.pattern != "" {
 		opts.JIT.Lister = l
-	} else if watch.listingFile != "" || watch.ir {
-		return errors.New("--listing-file and --ir need --listing")
+	} else if watch.listingFile != "" || watch.ir || watch.source {
+		return errors.New("--listing-file, --source and --ir need --listing")
 	}
 	if watch.stats {
 		opts.JIT.Stats = jit.NewStats()
@@ -119,7 +129,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 		return err
 	}
 	corelib.GrantLibraries(program.Runtime, linker)
-	finishProfile, err := startProfile(anchored(watch.profileFile), program.Runtime)
+	finishSampling, err := watch.sample(program)
 	if err != nil {
 		return err
 	}
@@ -140,7 +150,7 @@ func run(file host.File, args []string, opts *host.Options, watch watchFlags) er
 	if _, exited := errors.AsType[*vm.ExitError](outcome); exited && watch.pattern != "" && listed == 0 {
 		fmt.Fprintf(os.Stderr, "ilk: no method that was compiled matches %q%s\n", watch.pattern, l.suggestion(watch.pattern))
 	}
-	if err = errors.Join(err, finishProfile()); err == nil && watch.stats {
+	if err = errors.Join(err, finishSampling()); err == nil && watch.stats {
 		err = printStats(os.Stderr, opts.JIT.Stats.Totals(), program.Runtime)
 	}
 	return cmp.Or(err, outcome)

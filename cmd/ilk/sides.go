@@ -20,10 +20,10 @@ type folderFilter struct {
 	extension, contains string
 }
 
-// source is a file to read, with the name that pairs it with another.
-type source struct{ path, name string }
+// input is a file to read, with the name that pairs it with another.
+type input struct{ path, name string }
 
-func (f folderFilter) sources(root string) (list []source, err error) {
+func (f folderFilter) sources(root string) (list []input, err error) {
 	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch hidden := strings.HasPrefix(filepath.Base(name), "."); {
 		case err != nil || name == ".":
@@ -36,7 +36,7 @@ func (f folderFilter) sources(root string) (list []source, err error) {
 		path := filepath.Join(root, name)
 		info, err := os.Stat(path) // through links
 		if err == nil && info.Mode().IsRegular() {
-			list = append(list, source{path, name})
+			list = append(list, input{path, name})
 		}
 		return err
 	})
@@ -57,13 +57,13 @@ func readSides(paths [2]string, filter folderFilter) (sides [2][]*read.File, err
 			return sides, err
 		}
 	}
-	var sources [2][]source
+	var sources [2][]input
 	for i, path := range paths {
 		switch {
 		case !isFolder[i]:
-			sources[i] = []source{{path: path}}
+			sources[i] = []input{{path: path}}
 		case !isFolder[1-i]:
-			sources[i] = []source{{path: filepath.Join(path, filepath.Base(paths[1-i]))}}
+			sources[i] = []input{{path: filepath.Join(path, filepath.Base(paths[1-i]))}}
 		default:
 			if sources[i], err = filter.sources(path); err != nil {
 				return sides, err
@@ -80,7 +80,7 @@ func readSides(paths [2]string, filter folderFilter) (sides [2][]*read.File, err
 	return [2][]*read.File{files[:n], files[n:]}, cmp.Or(errs...)
 }
 
-func (s source) read() (*read.File, error) {
+func (s input) read() (*read.File, error) {
 	text, err := readText(s.path)
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func readViewed(paths []string) (sides [2][]*read.File, err error) {
 	case 2:
 		return readSides([2]string(paths), filter)
 	}
-	sources := []source{{path: paths[0]}}
+	sources := []input{{path: paths[0]}}
 	if info, err := os.Stat(paths[0]); err == nil && info.IsDir() {
 		if sources, err = filter.sources(paths[0]); err != nil {
 			return sides, err

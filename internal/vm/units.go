@@ -35,9 +35,6 @@ func (t *Thread) KeepUnit(u *link.Unit) {
 	}
 }
 
-// KeepAddresses stops the runtime from using the addresses of unloaded code again, so that FramesAt always knows them.
-func (rt *Runtime) KeepAddresses() { rt.units.KeepMemory() }
-
 // lastingPointers has the function pointers of collectible methods that a program has asked for.
 type lastingPointers struct {
 	byMethod memo[*types.Method, native.Addr]
