@@ -84,6 +84,7 @@ func hostCases(framework, hook string) map[string]hostCase {
 		},
 		"address-space":  {ulimit: "-v 4000000", env: []string{"MALLOC_ARENA_MAX=2"}, args: "probe.dll threads:40 hold:300", want: "40 threads\n300 MiB"},
 		"data-size":      {ulimit: "-d 1000000", args: "probe.dll threads:40 hold:100", want: "40 threads\n100 MiB"},
+		"full-heap":      {env: []string{"DOTNET_GCHeapHardLimit=2000000"}, args: "probe.dll exhaust", want: "OutOfMemoryException with 3"},
 		"file-size":      {ulimit: "-f 40000", args: "probe.dll threads:20", want: "20 threads"},
 		"stack-limit":    {ulimit: "-s 200000", args: "probe.dll deep deep:thread", want: "1200000\n1200000"},
 		"no-stack-limit": {ulimit: "-s unlimited", args: "probe.dll deep", want: "1200000"},

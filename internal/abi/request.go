@@ -107,6 +107,7 @@ const (
 	ThreadCaptured    = int32(unsafe.Offsetof(native.Thread{}.CapturedContext))
 	ThreadAllocNext   = int32(unsafe.Offsetof(native.Thread{}.AllocNext))
 	ThreadAllocLimit  = int32(unsafe.Offsetof(native.Thread{}.AllocLimit))
+	ThreadAllocated   = int32(unsafe.Offsetof(native.Thread{}.Allocated))
 	ThreadGenerations = int32(unsafe.Offsetof(native.Thread{}.Generations))
 	ThreadOperands    = int32(unsafe.Offsetof(native.Thread{}.Operands))
 	ThreadID          = int32(unsafe.Offsetof(native.Thread{}.ID))

@@ -56,7 +56,12 @@ func bindGCInfo(b *vm.Bindings) {
 	const gc = "System.GC::"
 	b.IL(gc+"GetMemoryInfo", emitMemoryInfo)
 	b.Func(gc+"_CollectionCount", collectionCount)
-	b.Func(gc+"GetAllocatedBytesForCurrentThread", func(c *vm.Call) { c.ReturnInt(c.AllocatedBytes()) })
+	b.UninlinedIL(gc+"GetAllocatedBytesForCurrentThread", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+		code.Emit(`call $thread; ldc.i4 $allocated; add; ldind.i8; call $thread; ldc.i4 $limit; add; ldind.i8; sub
+			call $thread; ldc.i4 $next; add; ldind.i8; add; ret`, ilgen.Named{
+			"thread": g.ThreadBlockMethod(), "allocated": abi.ThreadAllocated, "limit": abi.ThreadAllocLimit, "next": abi.ThreadAllocNext,
+		})
+	})
 	b.Func(gc+"_GetTotalPauseDuration", func(c *vm.Call) { c.ReturnInt(int(ticks(c.Heap.Stats().TotalPause))) })
 	allocated := func(c *vm.Call) { c.ReturnInt(c.Heap.ExactStats().AllocatedBytes) }
 	b.Func(gc+"GetTotalAllocatedBytesApproximate", allocated)

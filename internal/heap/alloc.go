@@ -32,14 +32,13 @@ const (
 
 // A mutator is a thread as it allocates. Its buffer is a zeroed part of eden.
 type mutator struct {
-	buffer    cursor      // the thread's own fields take the place of this while it runs
-	first     native.Addr // of the buffer's objects
-	thread    *native.Thread
-	step      int
-	varied    bool
-	allocated int
-	listed    bool          // among the holders
-	owed      time.Duration // to the cycle under way
+	buffer cursor      // the thread's own fields take the place of this while it runs
+	first  native.Addr // of the buffer's objects
+	thread *native.Thread
+	step   int
+	varied bool
+	listed bool          // among the holders
+	owed   time.Duration // to the cycle under way
 }
 
 // eden is the space for new objects.
@@ -70,13 +69,6 @@ func (h *Heap) Detach(t *native.Thread) {
 		h.RestockHandles(t, 0)
 	}
 	delete(h.mutators, t)
-}
-
-// AllocatedBy returns the bytes that t has allocated. Only t may ask.
-func (h *Heap) AllocatedBy(t *native.Thread) int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.mutators[t].allocated - int(t.AllocLimit-t.AllocNext)
 }
 
 // Alloc returns a zeroed object with its table, and its length if it has one.
@@ -131,7 +123,7 @@ func (h *Heap) allocSlowly(t *native.Thread, space Space, size int, flags Flags)
 		o, stale = h.allocYoung(&h.eden.shared, size)
 		zero(stale)
 		if m != nil && o != 0 {
-			m.allocated += size
+			t.Allocated += size
 		}
 		return o, cursor{}
 	}
@@ -196,8 +188,8 @@ func (h *Heap) advanceEden(size int) bool {
 
 func (h *Heap) countAllocation(m *mutator, bytes int) {
 	h.allocated += bytes
-	if m != nil {
-		m.allocated += bytes
+	if m != nil && m.thread != nil {
+		m.thread.Allocated += bytes
 	}
 }
 

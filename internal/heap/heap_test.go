@@ -24,7 +24,7 @@ func TestObjectsAge(t *testing.T) {
 	if want := []int{0, 1, 2, 2}; !slices.Equal(generations, want) {
 		t.Errorf("generations are %v, want %v", generations, want)
 	}
-	if got := f.heap.AllocatedBy(f.thread); got != 15*40 {
+	if got := f.thread.Allocated; got != 15*40 {
 		t.Errorf("the thread allocated %d bytes, want %d", got, 15*40)
 	}
 }

@@ -36,6 +36,8 @@ type Thread struct {
 	// FreeHandles are ready for the thread to use, and Finalizable lists objects
 	// that it has registered and the heap has yet to hear of.
 	FreeHandles, Finalizable Batch
+	// Allocated is all that the thread has had of the heap, with what is left between AllocNext and AllocLimit.
+	Allocated int
 	// FreeBlocks is where malloc has the thread's batches, or 0.
 	FreeBlocks Addr
 

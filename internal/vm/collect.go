@@ -14,6 +14,7 @@ func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) 
 	if o == 0 && t.config.Limits.Memory != 0 {
 		t.Abort(t.memoryLimitError())
 	} else if o == 0 {
+		t.heap.OpenReserve()
 		t.ThrowObject(t.outOfMemory())
 	}
 	return o
@@ -32,7 +33,9 @@ func (t *Thread) NewHandle(kind heap.HandleKind, o abi.Object) native.Addr {
 func (t *Thread) RestockHandles(count int) bool { return t.heap.RestockHandles(t.block, count) }
 
 // AllocatedBytes returns how much the thread has allocated in the heap.
-func (t *Thread) AllocatedBytes() int { return t.heap.AllocatedBy(t.block) }
+func (t *Thread) AllocatedBytes() int {
+	return t.block.Allocated - int(t.block.AllocLimit-t.block.AllocNext)
+}
 
 // tryAllocate returns null if the heap is full even after a collection.
 func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {

@@ -26,6 +26,7 @@ foreach (string question in args)
         ["limit", var bytes] => Refresh(ulong.Parse(bytes)),
         ["threads", var count] => StartThreads(int.Parse(count)),
         ["hold", var mebibytes] => Hold(int.Parse(mebibytes)),
+        ["exhaust"] => Exhaust(),
         ["deep"] => Descend(1_200_000),
         ["deep", "thread"] => Task.Run(() => Descend(1_200_000)).Result,
         ["leave"] => Leave(),
@@ -67,6 +68,20 @@ static string StartThreads(int count)
 }
 
 static string Hold(int mebibytes) => Enumerable.Range(0, mebibytes << 4).Select(_ => new byte[64 << 10]).ToList().Count / 16 + " MiB";
+
+// The handler allocates while all that filled the heap is still alive.
+static string Exhaust()
+{
+    object[] chain = null;
+    try
+    {
+        while (true) chain = [chain, new byte[1000], new byte[50_000]];
+    }
+    catch (OutOfMemoryException e)
+    {
+        return $"{e.GetType().Name} with {chain.Length} in a link";
+    }
+}
 
 static int Descend(int levels) => levels == 0 ? 0 : Descend(levels - 1) + Descend(0) + 1;
 
