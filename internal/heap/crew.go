@@ -1,19 +1,19 @@
 package heap
 
 import (
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/native"
 )
 
 // maxWorkers bounds a crew. Beyond this, memory is the limit.
 const maxWorkers = 8
 
-func usableWorkers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
+func usableWorkers() int { return min(capacity.Processors(), maxWorkers) }
 
 // A crew runs jobs, which may add more. Its leader starts alone, and recruits
 // helpers once there has been enough work to pay for waking them. Each worker has a W.

@@ -39,10 +39,13 @@ func (t *Thread) AllocatedBytes() int {
 
 // tryAllocate returns null if the heap is full even after a collection.
 func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
-	o := t.heap.Alloc(t.block, table, length, flags)
-	if o != 0 {
+	if o := t.heap.Alloc(t.block, table, length, flags); o != 0 {
 		return o
 	}
+	return t.collectAndAllocate(table, length, flags)
+}
+
+func (t *Thread) collectAndAllocate(table *abi.MethodTable, length int, flags heap.Flags) (o abi.Object) {
 	if wait := t.heap.Backoff(t.block); wait != nil {
 		t.Blocking(func() { wait(t.Done()) })
 	}
