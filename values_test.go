@@ -23,7 +23,8 @@ import (
 // A shop is testdata/Shop.cs, loaded for one test.
 type shop struct {
 	*ilk.Assembly
-	t testing.TB
+	rt *ilk.Runtime
+	t  testing.TB
 }
 
 func openShop(t testing.TB, config ilk.Config) shop {
@@ -32,7 +33,7 @@ func openShop(t testing.TB, config ilk.Config) shop {
 	}
 	path := testenv.CompileLibrary(t, "testdata/Shop.cs")
 	rt := newRuntime(t, config)
-	return shop{must(rt.Load(path)), t}
+	return shop{must(rt.Load(path)), rt, t}
 }
 
 // gives compares a result with want, in a variable of want's type.
@@ -304,6 +305,11 @@ func TestGenericsAndOverloads(t *testing.T) {
 	}
 	expectOf(t, shelf, "2", "Map", func(top size) string { return strconv.Itoa(top.Width) })
 	s.gives("Char", "Show.Of", must(s.New(t.Context(), "System.Collections.Generic.List<char>")))
+	// Another assembly's types can be arguments, but it does not answer for this one.
+	guest := must(s.rt.Load(guestPath(t)))
+	expect(t, guest, 3, "Values.Add", 1, 2)
+	s.gives("Point", "Show.Of<Guest.Point>", nil)
+	expectError(t, s.Call(t.Context(), "Guest.Values.Add", nil, 1, 2), "has no type Guest.Values")
 	expectError(t, errorOf(s.New(t.Context(), "Shop.Shelf")), "needs its type arguments")
 
 	for want, arg := range map[string]any{"int": 1, "long": 1 << 40, "decimal": 0.5, "string": "Team"} {

@@ -86,19 +86,23 @@ func MethodName(m *types.Method) string {
 	return Name(m.Owner) + "." + m.Name + formatArguments(m.Args, false) + ParamList(m, false)
 }
 
-// ParseType returns the closed type with a name that FullName could have given. It looks
-// in home, then in what home refers to, and last in the other assemblies that are loaded.
+// ParseType returns the closed type with a name that FullName could have given. It looks in home, in what
+// home refers to and in the core library. A type argument may be of any assembly that is loaded.
 func ParseType(home *types.Module, name string) (*types.Type, error) {
+	return parseType(home, []*types.Module{home.Loader.Core}, name)
+}
+
+func parseType(home *types.Module, others []*types.Module, name string) (*types.Type, error) {
 	name = strings.TrimSpace(name)
 	if inner, ok := strings.CutSuffix(name, "[]"); ok {
-		elem, err := ParseType(home, inner)
+		elem, err := parseType(home, others, inner)
 		if err != nil {
 			return nil, err
 		}
 		return elem.Vector(), nil
 	}
 	if inner, ok := strings.CutSuffix(name, "?"); ok {
-		t, err := ParseType(home, inner)
+		t, err := parseType(home, others, inner)
 		if err != nil || !t.IsValueType() {
 			return t, err
 		}
@@ -111,12 +115,12 @@ func ParseType(home *types.Module, name string) (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := findDefinition(home, bare)
+	t := findDefinition(home, others, bare)
 	if len(args) > 0 {
-		t = cmp.Or(findDefinition(home, bare+"`"+strconv.Itoa(len(args))), t)
+		t = cmp.Or(findDefinition(home, others, bare+"`"+strconv.Itoa(len(args))), t)
 	}
 	switch {
-	case t == nil && len(args) == 0 && findDefinition(home, bare+"`1") != nil, t != nil && len(t.Args) != len(args):
+	case t == nil && len(args) == 0 && findDefinition(home, others, bare+"`1") != nil, t != nil && len(t.Args) != len(args):
 		return nil, fmt.Errorf("the type %s needs its type arguments, as in List<int>", bare)
 	case t == nil:
 		return nil, fmt.Errorf("the assembly %s has no type %s", home.Name, name)
@@ -136,23 +140,24 @@ func ParseArguments(home *types.Module, name string) (bare string, args []*types
 	depth, start := 0, 0
 	for i, c := range list {
 		if depth == 0 && (c == ',' || i == len(list)-1) {
-			arg, err := ParseType(home, list[start:i])
+			arg, err := parseType(home, home.Loader.Modules(), list[start:i])
 			if err != nil {
 				return "", nil, err
 			}
 			args, start = append(args, arg), i+1
 		}
-		if c == '<' {
+		switch c {
+		case '<':
 			depth++
-		} else if c == '>' {
+		case '>':
 			depth--
 		}
 	}
 	return bare, args, nil
 }
 
-func findDefinition(home *types.Module, name string) *types.Type {
-	if t := findIn(home, name); t != nil {
+func findDefinition(home *types.Module, others []*types.Module, name string) *types.Type {
+	if t := FindIn(home, name); t != nil {
 		return t
 	}
 	for rid := range home.Image.AllRows(metadata.TableAssemblyRef).All() {
@@ -160,8 +165,8 @@ func findDefinition(home *types.Module, name string) *types.Type {
 			return t
 		}
 	}
-	for _, m := range home.Loader.Modules() {
-		if t := findIn(m, name); t != nil && IsVisible(t) && !m.Unit.Collectible() {
+	for _, m := range others {
+		if t := FindIn(m, name); t != nil && IsVisible(t) && !m.Unit.Collectible() {
 			return t
 		}
 	}
@@ -171,14 +176,15 @@ func findDefinition(home *types.Module, name string) *types.Type {
 func findInReference(home *types.Module, rid uint32, name string) *types.Type {
 	var missing error
 	defer types.Catch(&missing) // an assembly that is not there has no types
-	t := findIn(home.Reference(metadata.MakeToken(metadata.TableAssemblyRef, rid)), name)
+	t := FindIn(home.Reference(metadata.MakeToken(metadata.TableAssemblyRef, rid)), name)
 	if t == nil || !IsVisible(t) {
 		return nil
 	}
 	return t
 }
 
-func findIn(m *types.Module, name string) *types.Type {
+// FindIn returns the definition with a name like "Namespace.Outer+Inner", or nil.
+func FindIn(m *types.Module, name string) *types.Type {
 	levels := strings.Split(name, "+")
 	t := m.FindType(metadata.SplitName(levels[0]))
 	for _, inner := range levels[1:] {

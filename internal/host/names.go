@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ilk/ilk/internal/csharp"
 	"github.com/ilk/ilk/internal/types"
 )
 
@@ -19,14 +20,7 @@ func (p *Program) FindMember(name string) (class *types.Type, member string, err
 
 // FindType returns the type with a name like "Namespace.Type" or "Namespace.Outer+Inner".
 func (p *Program) FindType(name string) (*types.Type, error) {
-	levels := strings.Split(name, "+")
-	dot := strings.LastIndexByte(levels[0], '.')
-	class := p.Module.FindType(levels[0][:max(dot, 0)], levels[0][dot+1:])
-	for _, inner := range levels[1:] {
-		if class != nil {
-			class = class.Nested("", inner)
-		}
-	}
+	class := csharp.FindIn(p.Module, name)
 	if class == nil {
 		return nil, fmt.Errorf("the assembly %s has no type %s", p.Module.Name, name)
 	}

@@ -136,9 +136,10 @@ func decimalIn(p *inbound, s *plain.Shape, to *types.Type) {
 		return d, text, fits || s.Kind == plain.Decimal && len(text) == 0
 	}
 	p.cost, p.leaf = decimalFit, true
-	if s.Kind == plain.Decimal {
+	switch s.Kind {
+	case plain.Decimal:
 		p.cost = exactFit
-	} else if s.Kind == plain.String {
+	case plain.String:
 		p.cost = textFit
 	}
 	p.judge = func(_ *conversion, r plain.Reader) int {

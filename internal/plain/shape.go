@@ -106,7 +106,7 @@ func (s *Shape) Describe() string {
 		}
 		m.AppendUint32(places[to])
 	}
-	for i := 0; i < len(all); i++ {
+	for i := 0; i < len(all); i++ { //nolint:intrange // it grows
 		next := all[i]
 		m.AppendByte(byte(next.Kind))
 		m.AppendString(next.Name)
