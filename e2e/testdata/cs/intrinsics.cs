@@ -122,6 +122,36 @@ static unsafe class Program
             Thrown(() => Avx.CompareScalar(one, one, Hide((FloatComparisonMode)255))));
     }
 
+    // The copies overlap both ways, and each length is a constant.
+    static int Moved(int from, int to)
+    {
+        Span<byte> bytes = new byte[700];
+        for (int i = 0; i < bytes.Length; i++) bytes[i] = (byte)i;
+        Move(bytes, from, to, 1); Move(bytes[20..], from, to, 3); Move(bytes[40..], from, to, 7); Move(bytes[80..], from, to, 8);
+        Move(bytes[120..], from, to, 15); Move(bytes[200..], from, to, 18); Move(bytes[300..], from, to, 33); Move(bytes[400..], from, to, 64);
+        int hash = 0;
+        foreach (byte b in bytes) hash = hash * 31 + b;
+        return hash;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    static void Move(Span<byte> bytes, int from, int to, int length) => bytes.Slice(from, length).CopyTo(bytes[to..]);
+
+    // In a loop, so that the comparisons are inlined.
+    static string Matches(string[] texts)
+    {
+        string found = "";
+        foreach (string s in texts)
+            found += s == "a" ? "1" : s == "abc" ? "3" : "abcdefg" == s ? "7" : s == "abcdefghijklmnop" ? "G" : s.AsSpan().StartsWith("abcde") ? "p" : "-";
+        return found;
+    }
+
+    static void FewBytes()
+    {
+        Console.WriteLine($"moved {Moved(0, 2)} {Moved(5, 0)}");
+        Console.WriteLine(Matches(Array.ConvertAll(",a,b,abc,abd,bbc,abcdefg,abcdefh,abcDefg,abcdefghijklmnop,abcdefghiJklmnop,abcd".Split(','), s => s == "" ? null : s)));
+    }
+
     static void Main()
     {
         Types();
@@ -129,5 +159,6 @@ static unsafe class Program
         Atomics();
         Numbers();
         Modes();
+        FewBytes();
     }
 }

@@ -41,6 +41,7 @@ func buildCoreIntrinsics() {
 		{"System", "Enum"}:              {"HasFlag": (*Importer).hasFlag},
 		{"System", "Activator"}:         {"CreateInstance": (*Importer).createInstance},
 		{"System", "String"}:            stringIntrinsics(),
+		{"System", "SpanHelpers"}:       byteIntrinsics(),
 		{"System", "Span`1"}:            spans,
 		{"System", "ReadOnlySpan`1"}:    spans,
 		{"System", "Math"}:              math,

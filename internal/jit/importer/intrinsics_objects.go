@@ -21,6 +21,7 @@ func (im *Importer) allocateString(m *types.Method) bool {
 func stringIntrinsics() expanderSet {
 	return expanderSet{
 		"FastAllocateString": (*Importer).allocateString,
+		"EqualsHelper":       (*Importer).compareWithLiteral,
 		"get_Length":         always(func(im *Importer) { im.pushValue(im.stringLength(im.popObject())) }),
 		"get_Chars": always(func(im *Importer) {
 			index, text := im.popAs(abi.I32), im.popObject()
