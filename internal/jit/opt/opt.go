@@ -42,6 +42,7 @@ type pass struct {
 var (
 	inline     = &pass{"inline", (*Optimizer).inline, true}
 	lower      = &pass{"lower", (*Optimizer).lower, true}
+	merges     = &pass{"merge", (*Optimizer).mergeBlocks, true}
 	promote    = &pass{"promote", (*Optimizer).promote, false}
 	fold       = &pass{"fold", (*Optimizer).fold, true}
 	deadCode   = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
@@ -79,6 +80,7 @@ type stage struct {
 }
 
 var pipeline = []stage{
+	{1, []*pass{merges}, false},
 	{8, []*pass{promote, fold, deadCode, dissolve, inline}, false},
 	{3, []*pass{promote, fold, deadCode, dissolve, thread, fold, number, memory, fold, inline}, false},
 	// Induction variables are plainest while a loop's test is still at its top.

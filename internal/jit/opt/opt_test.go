@@ -93,7 +93,7 @@ func TestFaultNamesItsPass(t *testing.T) {
 }
 
 func TestInliningRepeatsWhileItGains(t *testing.T) {
-	for gains, want := range map[int]int{2: 3, 1000: pipeline[0].rounds + pipeline[1].rounds} {
+	for gains, want := range map[int]int{2: 3, 1000: pipeline[1].rounds + pipeline[2].rounds} {
 		calls := 0
 		err := new(Optimizer).Run(mustParse(t, storedConstant), Options{Inline: func(f *ir.Func) bool {
 			if calls++; calls > gains {
