@@ -221,6 +221,16 @@ func TestCancellingAtAnyMomentHarmsNoOtherCall(t *testing.T) {
 	s.expect(s.as("z"), "z z z z", "Flow.Everywhere")
 }
 
+func TestContextsAndTokensSurviveCollections(t *testing.T) {
+	s := openService(t, ilk.Stressed(patient))
+	s.expect(s.as("ann"), "ann ann ann ann", "Flow.Everywhere")
+	s.cancelOnceBegun("Slow.AwaitToken")
+	s.await("Left", 1)
+	if err := s.call(t.Context(), "Failing.Wrap", func() error { return io.EOF }); !errors.Is(err, io.EOF) {
+		t.Errorf("got %v, want the function's error", err)
+	}
+}
+
 func TestCancelledMainEndsTheRuntime(t *testing.T) {
 	reader, writer := io.Pipe()
 	defer writer.Close()

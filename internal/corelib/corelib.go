@@ -39,7 +39,7 @@ var bindings = sync.OnceValue(func() *vm.Bindings {
 	for _, bind := range [...]func(*vm.Bindings){
 		bindObjects, bindArrays, bindGC, bindHandles, bindExceptions, bindProgram, bindDiagnostics,
 		bindSignals, globalization.Bind, text.Bind,
-		floats.Bind, threading.Bind, threading.BindContexts, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, compress.Bind,
+		floats.Bind, threading.Bind, posix.Bind, reflection.Bind, interop.Bind, emit.Bind, compress.Bind,
 		shim.Bind, crypto.Bind, keys.Bind, certs.Bind, ssl.Bind,
 	} {
 		bind(b)

@@ -67,9 +67,7 @@ func (e *Engine) finishTask(c *vm.Call) {
 		return
 	}
 	e.discard(k.outcome.err)
-	for _, h := range k.result.Handles {
-		e.Release(h)
-	}
+	e.releaseAll(k.result.Handles)
 }
 
 // settle reports whether it is the first to be called.

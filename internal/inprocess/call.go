@@ -11,13 +11,19 @@ import (
 
 // Call implements engine.Engine.
 func (e *Engine) Call(ctx context.Context, in, out *plain.Message) error {
-	return e.call(ctx, func(t *vm.Thread) (*task, error) {
+	given := len(out.Handles)
+	err := e.call(ctx, func(t *vm.Thread) (*task, error) {
 		pending, err := e.marshal.Start(t, in, out)
 		if err != nil || pending.Task == 0 {
 			return nil, err
 		}
 		return e.await(t, pending, out), nil
 	})
+	if err != nil {
+		e.releaseAll(out.Handles[given:])
+		out.Handles = out.Handles[:given]
+	}
+	return err
 }
 
 // A body is what a call does on its thread. It may leave a task to wait for, with no thread.

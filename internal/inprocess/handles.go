@@ -54,3 +54,9 @@ func (e *Engine) Release(h plain.Handle) {
 		_ = e.vm.WhileAlive(func() { e.vm.Heap.FreeHandle(strong) }) // an ended runtime frees them all
 	}
 }
+
+func (e *Engine) releaseAll(list []plain.Handle) {
+	for _, h := range list {
+		e.Release(h)
+	}
+}

@@ -12,7 +12,7 @@ import (
 // An account is the time that a call has had. A call reads no clock until it is first
 // sampled or has to wait, so one that is quick pays nothing for its Timeout.
 type account struct {
-	began          time.Time
+	began          time.Time     // or was let go
 	compiledBefore time.Duration // by the watchdog's count
 	ran            time.Duration
 	debt           debt // since the call returned
@@ -56,12 +56,21 @@ func (d *demand) discount(sample vm.Sample) vm.Sample {
 
 // timeLeft returns what remains of the Timeout, and whether the guest's code has been what used it up. The lock must be held.
 func (s *scope) timeLeft() (left time.Duration, busy bool) {
-	timeout, compiled := s.engine.patience.Timeout, s.engine.watchdog.compiling()
 	if s.began.IsZero() {
-		s.began, s.compiledBefore = time.Now(), compiled
+		s.restart()
 	}
-	compiled = min(compiled-s.compiledBefore, engine.MaxCompiling)
+	timeout, compiled := s.engine.patience.Timeout, s.compiled()
 	return timeout + compiled - time.Since(s.began), s.ran >= max(timeout/2, compiled)
+}
+
+func (s *scope) restart() {
+	s.account = account{began: time.Now(), compiledBefore: s.engine.watchdog.compiling()}
+}
+
+// compiled returns the time that the runtime has spent compiling since the account began. Code that has
+// run for less than that is still cold: loading types and initializing them looks like running too.
+func (s *scope) compiled() time.Duration {
+	return min(s.engine.watchdog.compiling()-s.compiledBefore, engine.MaxCompiling)
 }
 
 // MayLeave implements vm.Escort.
@@ -84,10 +93,11 @@ func (s *scope) await(finished, ended <-chan struct{}) bool {
 		if s.engine.patience.Timeout != 0 {
 			s.mu.Lock()
 			left, busy := s.timeLeft()
+			gone := s.stopped != nil
 			s.mu.Unlock()
 			if left <= 0 && busy && lastChance {
 				left, lastChance = verdictDelay, false
-			} else if left <= 0 {
+			} else if left <= 0 || gone {
 				return s.letGo(errTimedOut)
 			}
 			expired = s.after(left)
@@ -148,10 +158,10 @@ func (s *scope) charge(sample vm.Sample) (fault string) {
 	patience := s.engine.patience
 	switch {
 	case s.stopped != nil:
-		if time.Since(s.stoppedAt)/10 > patience.Grace { // what is left by now is no longer the call itself
+		if time.Since(s.began)/10 > patience.Grace { // what is left by now is no longer the call itself
 			sample = s.engine.demand.discount(sample)
 		}
-		if s.debt.add(sample, leftoverRate) > patience.Grace {
+		if s.debt.add(sample, leftoverRate) > max(patience.Grace, s.compiled()) {
 			return fmt.Sprintf("a call ran on for %v after it was stopped", patience.Grace)
 		}
 	case s.outer != nil:

@@ -24,14 +24,13 @@ type scope struct {
 	spent atomic.Bool
 	timer *time.Timer // the waiting goroutine's
 
-	mu        sync.Mutex
-	ctx       context.Context // nil once the call has returned, unless it was stopped
-	stopped   error           // why the call was let go
-	stoppedAt time.Time
-	timed     context.Context // ctx, but also done at the Timeout; made when first needed
-	cancel    context.CancelCauseFunc
-	token     plain.Handle // the CancellationTokenSource, if a method has asked for one
-	unlisten  func() bool  // keeps the token from being signalled
+	mu       sync.Mutex
+	ctx      context.Context // nil once the call has returned, unless it was stopped
+	stopped  error           // why the call was let go
+	timed    context.Context // ctx, but also done at the Timeout; made when first needed
+	cancel   context.CancelCauseFunc
+	token    plain.Handle // the CancellationTokenSource, if a method has asked for one
+	unlisten func() bool  // keeps the token from being signalled
 	account
 }
 
@@ -90,7 +89,8 @@ func (s *scope) stop(reason error) {
 	if s.stopped != nil {
 		return
 	}
-	s.stopped, s.stoppedAt = reason, time.Now()
+	s.stopped = reason
+	s.restart()
 	s.spent.Store(true)
 	if s.cancel != nil {
 		s.cancel(reason)
@@ -103,22 +103,24 @@ func stopped(ctx context.Context) error { return fmt.Errorf("the call was stoppe
 
 // errorOf returns the error of the call, which has ended so.
 func (s *scope) errorOf(o outcome) error {
-	if o.finished && !isCancellation(o.err) {
-		return o.err
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// A method that has seen its token may return only a part of its result.
+	if o.finished && !isCancellation(o.err) && s.token == 0 {
+		return o.err
+	}
 	s.noticeCancellation()
 	e := s.engine
 	switch {
 	case s.stopped == nil:
 		return e.errorOf(o)
+	case o.finished:
+		e.discard(o.err)
 	case e.vm.Err() != nil:
 		return fmt.Errorf("%w: %w", s.stopped, e.vm.Err())
-	case errors.Is(s.stopped, context.DeadlineExceeded) && !o.finished && e.vm.Deadlocked():
+	case errors.Is(s.stopped, context.DeadlineExceeded) && e.vm.Deadlocked():
 		return fmt.Errorf("%w: %w", s.stopped, vm.ErrDeadlock)
 	}
-	e.discard(o.err)
 	return s.stopped
 }
 

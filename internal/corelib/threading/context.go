@@ -9,9 +9,9 @@ import (
 
 const contextClass = "System.Threading.ExecutionContext"
 
-// BindContexts makes capturing an ExecutionContext leave a mark in the thread's block.
+// bindContext makes capturing an ExecutionContext leave a mark in the thread's block.
 // A context that no call has captured can serve the host's next call.
-func BindContexts(b *vm.Bindings) {
+func bindContext(b *vm.Bindings) {
 	b.IL(contextClass+"::CaptureForRestore", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
 		code.Emit(`call $block; ldc.i4 $mark; add; ldc.i4.1; stind.i4
 			call $thread; ldfld $context; ret`, ilgen.Named{

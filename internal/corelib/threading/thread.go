@@ -109,6 +109,7 @@ func Bind(b *vm.Bindings) {
 	b.Text(threadClass+"::CatchAtSafePoint", "ldc.i4.0; ret") // compiled code polls by itself
 	b.Import("Interlocked_MemoryBarrierProcessWide", func(*vm.Call) { native.FenceAllThreads() })
 
+	bindContext(b)
 	bindMonitor(b)
 	bindWaitHandles(b)
 	bindFinalizer(b)
