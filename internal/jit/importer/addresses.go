@@ -9,7 +9,7 @@ import (
 )
 
 // addressesTaken lists the variables whose address is taken: all of them, or those whose address may be kept.
-func (im *Importer) addressesTaken(all bool) (variables []int) {
+func (im *reader) addressesTaken(all bool) (variables []int) {
 	for offset := 0; offset < len(im.code); {
 		in := im.decode(offset)
 		if i := im.variableNamed(in); (in.Op == cil.Ldloca || in.Op == cil.Ldarga) && i < len(im.uses) && (all || im.mayKeepAddress(in.Next)) {
@@ -22,7 +22,7 @@ func (im *Importer) addressesTaken(all bool) (variables []int) {
 
 // mayKeepAddress reports whether the address on top of the stack at offset may
 // outlive the instruction that consumes it.
-func (im *Importer) mayKeepAddress(offset int) (kept bool) {
+func (im *reader) mayKeepAddress(offset int) (kept bool) {
 	// The instruction may be one that never runs, with a token that does not load.
 	var failure error
 	defer func() { kept = kept || failure != nil }()
@@ -60,7 +60,7 @@ func (im *Importer) mayKeepAddress(offset int) (kept bool) {
 
 // mayReturnThis reports whether the signature of a struct's method leaves it a
 // way to hand the struct's address back.
-func (im *Importer) mayReturnThis(m *types.Method) bool {
+func (im *reader) mayReturnThis(m *types.Method) bool {
 	if m.Owner.IsSpan() {
 		return false
 	}
@@ -85,7 +85,7 @@ func implementation(t *types.Type, m *types.Method) *types.Method {
 }
 
 // mayLeakThis reports whether a struct's method may hand the struct's address back, or store it by unsafe code.
-func (im *Importer) mayLeakThis(m *types.Method) bool {
+func (im *reader) mayLeakThis(m *types.Method) bool {
 	return im.mayReturnThis(m) || im.makesPointers(m, map[*types.Method]bool{})
 }
 
@@ -94,7 +94,7 @@ const maxFollowedCallees = 32
 
 // makesPointers reports whether m, or a method to which it passes an address,
 // has a way to turn an address into one that may be stored anywhere.
-func (im *Importer) makesPointers(m *types.Method, seen map[*types.Method]bool) bool {
+func (im *reader) makesPointers(m *types.Method, seen map[*types.Method]bool) bool {
 	switch {
 	case m.Owner.IsCore(compilerServices, "Unsafe"):
 		return m.Name == "AsPointer" || m.Name == "AsRef"

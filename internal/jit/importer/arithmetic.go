@@ -9,7 +9,7 @@ import (
 )
 
 // integer returns o as an I32 or I64. An address becomes a number.
-func (im *Importer) integer(o operand) *ir.Value {
+func (im *emitter) integer(o operand) *ir.Value {
 	if wordRank[o.kind] == 0 {
 		im.fail("found %v where an integer is needed", o)
 	}
@@ -19,7 +19,7 @@ func (im *Importer) integer(o operand) *ir.Value {
 	return o.v
 }
 
-func (im *Importer) popNumber() *ir.Value {
+func (im *emitter) popNumber() *ir.Value {
 	o := im.pop()
 	if o.kind.IsFloat() {
 		return o.v
@@ -28,7 +28,7 @@ func (im *Importer) popNumber() *ir.Value {
 }
 
 // popPair pops two operands and brings them to one width.
-func (im *Importer) popPair(unsigned bool) (a, b operand) {
+func (im *emitter) popPair(unsigned bool) (a, b operand) {
 	pair := im.popMany(2)
 	switch a, b = pair[0], pair[1]; {
 	case a.isStruct() || b.isStruct() || a.kind.IsFloat() != b.kind.IsFloat():
@@ -44,7 +44,7 @@ func (im *Importer) popPair(unsigned bool) (a, b operand) {
 	return a, b
 }
 
-func (im *Importer) popComparison(r *rule) (ir.Cond, *ir.Value, *ir.Value) {
+func (im *emitter) popComparison(r *rule) (ir.Cond, *ir.Value, *ir.Value) {
 	a, b := im.popPair(r.unsigned)
 	cond := r.cond
 	if !a.kind.IsFloat() && (cond == ir.NotEqual|ir.Unordered || cond == ir.Above && b.v.IsConst(0)) {
@@ -53,7 +53,7 @@ func (im *Importer) popComparison(r *rule) (ir.Cond, *ir.Value, *ir.Value) {
 	return cond, a.v, b.v
 }
 
-func (im *Importer) arithmetic(op ir.Op, unsigned bool) {
+func (im *emitter) arithmetic(op ir.Op, unsigned bool) {
 	a, b := im.popPair(unsigned)
 	switch {
 	case a.kind.IsFloat():
@@ -65,19 +65,19 @@ func (im *Importer) arithmetic(op ir.Op, unsigned bool) {
 	}
 }
 
-func (im *Importer) floatArithmetic(op ir.Op, a, b *ir.Value) *ir.Value {
+func (im *emitter) floatArithmetic(op ir.Op, a, b *ir.Value) *ir.Value {
 	switch {
 	case op == ir.Rem && a.Type == abi.F32:
-		return im.callHelper(RemFloat32, a, b)
+		return im.helpers.callHelper(RemFloat32, a, b)
 	case op == ir.Rem:
-		return im.callHelper(RemFloat64, a, b)
+		return im.helpers.callHelper(RemFloat64, a, b)
 	case op != ir.Add && op != ir.Sub && op != ir.Mul && op != ir.Div:
 		im.fail("found %s where an integer is needed", kindNames[a.Type])
 	}
 	return im.binary(op, a, b)
 }
 
-func (im *Importer) integerArithmetic(op ir.Op, a, b *ir.Value) *ir.Value {
+func (im *emitter) integerArithmetic(op ir.Op, a, b *ir.Value) *ir.Value {
 	if !op.Is(ir.Guarded) {
 		return im.binary(op, a, b)
 	}
@@ -99,7 +99,7 @@ func (im *Importer) integerArithmetic(op ir.Op, a, b *ir.Value) *ir.Value {
 }
 
 // addressArithmetic has at least one operand that is an address.
-func (im *Importer) addressArithmetic(op ir.Op, a, b operand) {
+func (im *emitter) addressArithmetic(op ir.Op, a, b operand) {
 	adds := op == ir.Add || op == ir.AddChecked || op == ir.AddCheckedU
 	subtracts := op == ir.Sub || op == ir.SubChecked || op == ir.SubCheckedU
 	if adds && !a.kind.IsTraced() {
@@ -117,7 +117,7 @@ func (im *Importer) addressArithmetic(op ir.Op, a, b operand) {
 }
 
 // convertNumber is conv: it truncates integers and saturates floats.
-func (im *Importer) convertNumber(v *ir.Value, kind abi.Kind, unsigned bool) *ir.Value {
+func (im *emitter) convertNumber(v *ir.Value, kind abi.Kind, unsigned bool) *ir.Value {
 	t := kind.Widened()
 	switch {
 	case v.Type == t:
@@ -137,7 +137,7 @@ func (im *Importer) convertNumber(v *ir.Value, kind abi.Kind, unsigned bool) *ir
 	return im.narrow(v, kind)
 }
 
-func (im *Importer) convertUnsignedToFloat() {
+func (im *grapher) convertUnsignedToFloat() {
 	v, t := im.popNumber(), abi.F64
 	if v.Type.IsFloat() {
 		im.pushValue(im.convertNumber(v, t, false))
@@ -159,7 +159,7 @@ func limits(kind abi.Kind, unsigned bool) (least int64, most uint64) {
 	return -1 << (bits - 1), math.MaxUint64 >> (65 - bits)
 }
 
-func (im *Importer) convertChecked(r *rule) {
+func (im *emitter) convertChecked(r *rule) {
 	v := im.popNumber()
 	least, most := limits(r.kind, r.unsigned)
 	if v.Type.IsFloat() {
@@ -183,7 +183,7 @@ func (im *Importer) convertChecked(r *rule) {
 	im.pushValue(im.convertNumber(v, r.kind.Widened(), r.fromUnsigned))
 }
 
-func (im *Importer) checkFinite() {
+func (im *emitter) checkFinite() {
 	o := im.top(1)[0]
 	if !o.kind.IsFloat() {
 		im.fail("found %v where a floating-point number is needed", o)

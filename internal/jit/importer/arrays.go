@@ -43,7 +43,7 @@ func (im *Importer) loadLength() {
 }
 
 // checkIndex checks an index of either width against a length, and returns it as an I64.
-func (im *Importer) checkIndex(index, length *ir.Value) *ir.Value {
+func (im *emitter) checkIndex(index, length *ir.Value) *ir.Value {
 	if index.Type != abi.I32 {
 		length = im.widen(length, true)
 	}
@@ -52,7 +52,7 @@ func (im *Importer) checkIndex(index, length *ir.Value) *ir.Value {
 }
 
 // element returns the place of an element, where the first lies at base+offset.
-func (im *Importer) element(base, index *ir.Value, offset int64, size int32) address {
+func (im *emitter) element(base, index *ir.Value, offset int64, size int32) address {
 	if index.Op == ir.Const && uint64(index.Int) < math.MaxInt32/2/uint64(max(size, 1)) {
 		return address{base: base, offset: offset + index.Int*int64(size), nonNull: true}
 	}
@@ -60,7 +60,7 @@ func (im *Importer) element(base, index *ir.Value, offset int64, size int32) add
 }
 
 // popElement pops a vector and an index, and returns the element's place.
-func (im *Importer) popElement(size int32) address {
+func (im *emitter) popElement(size int32) address {
 	index, array := im.popIndex(), im.popObject()
 	return im.element(array, im.checkIndex(index, im.lengthOf(array)), abi.ElementsOffset, size)
 }
@@ -101,19 +101,19 @@ func (im *Importer) loadElementAddress(t *types.Type) {
 }
 
 // elementClass returns the declared type of an array's elements, or nil.
-func (im *Importer) elementClass(array *ir.Value) *types.Type {
+func (im *emitter) elementClass(array *ir.Value) *types.Type {
 	if class, _ := im.classOf(array); class != nil && (class.Kind == types.Vector || class.Kind == types.Array) {
 		return class.Elem
 	}
 	return nil
 }
 
-func (im *Importer) elementHandle(array *ir.Value) *ir.Value {
+func (im *emitter) elementHandle(array *ir.Value) *ir.Value {
 	return im.loadConstant(im.tableOf(array), abi.TableElement, abi.I64, ir.NonNull)
 }
 
 // checkElementType guards a writable address of an element, since arrays are covariant.
-func (im *Importer) checkElementType(array *ir.Value, t *types.Type) {
+func (im *emitter) checkElementType(array *ir.Value, t *types.Type) {
 	if t.Scalar() == abi.Ref && !im.prefix.readonly && (!t.IsExact() || im.elementClass(array) != t) {
 		im.check(ir.Equal, im.elementHandle(array), im.handle(t), abi.FailArrayType)
 	}
@@ -137,7 +137,7 @@ func (im *Importer) checkStore(array, object *ir.Value) {
 	im.join(k, nil)
 }
 
-func (im *Importer) surelyHolds(array, object *ir.Value) bool {
+func (im *emitter) surelyHolds(array, object *ir.Value) bool {
 	arrayClass, exact := im.classOf(array)
 	element := im.elementClass(array)
 	if element == nil {
@@ -176,7 +176,7 @@ func (im *Importer) arrayMethod(m *types.Method) bool {
 	return true
 }
 
-func (im *Importer) popArrayElement(t *types.Type, rank int) address {
+func (im *emitter) popArrayElement(t *types.Type, rank int) address {
 	size := im.shapeOf(t.Elem).Size
 	if t.Kind == types.Vector {
 		return im.popElement(size)
@@ -202,7 +202,7 @@ func (im *Importer) popArrayElement(t *types.Type, rank int) address {
 }
 
 // elementOfRankOne indexes a T[*], which may turn out to be a vector.
-func (im *Importer) elementOfRankOne(array, index *ir.Value, size int32) address {
+func (im *emitter) elementOfRankOne(array, index *ir.Value, size int32) address {
 	// The bounds take no room in a vector, and eight bytes otherwise.
 	baseSize := im.loadConstant(im.tableOf(array), abi.TableBaseSize, abi.I32, ir.NonNegative)
 	bounds := im.widen(im.binary(ir.Sub, baseSize, im.int32(abi.HeaderBytes+abi.ElementsOffset)), true)

@@ -141,7 +141,7 @@ func (im *Importer) callDirect(m *types.Method) {
 }
 
 func (im *Importer) callIndirect(in cil.Inst) {
-	sig := resolve(im, in.Token(), types.Resolver.Signature)
+	sig := resolve(&im.reader, in.Token(), types.Resolver.Signature)
 	im.requireFixedArity(sig)
 	if !im.callUnmanaged(sig) {
 		im.call(ir.Callee{Dispatch: ir.Indirect}, sig, im.convert(scalar(im.popPointer()), abi.I64))

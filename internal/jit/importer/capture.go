@@ -21,7 +21,7 @@ type activation struct {
 }
 
 // resumable reports whether a Point can be made in the current block.
-func (im *Importer) resumable() bool {
+func (im *framer) resumable() bool {
 	if im.current == nil || im.current.handler != nil || im.hasLocalloc || im.monitor != nil {
 		return false
 	}
@@ -29,7 +29,7 @@ func (im *Importer) resumable() bool {
 }
 
 // pause describes the unit as it is now, about to go on at an IL offset.
-func (im *Importer) pause(next int) *activation {
+func (im *framer) pause(next int) *activation {
 	if im.pausedVars == nil {
 		im.pausedVars = im.variableLists.clone(im.vars)
 	}
@@ -65,7 +65,7 @@ func (c *capturer) reset(f *ir.Func) {
 
 // capture returns a State, in no block yet, for going on at an IL offset with
 // the present stack. That must hold nothing borrowed.
-func (im *Importer) capture(next int) *ir.Value {
+func (im *framer) capture(next int) *ir.Value {
 	c := &im.capturer
 	c.cells, c.frames, c.slots, c.held, c.pieces, c.args = c.cells[:0], c.frames[:0], c.slots[:0], c.held[:0], c.pieces[:0], c.args[:0]
 	for a := im.pause(next); a != nil; a = a.caller {

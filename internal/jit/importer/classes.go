@@ -36,7 +36,7 @@ func (t *factTable) of(v *ir.Value) fact {
 }
 
 // fact returns v's fact, to be changed before the next call.
-func (im *Importer) fact(v *ir.Value) *fact {
+func (im *emitter) fact(v *ir.Value) *fact {
 	t := &im.facts
 	if missing := int(v.ID) + 1 - len(t.index); missing > 0 {
 		t.index = append(t.index, make([]int32, missing)...)
@@ -49,7 +49,7 @@ func (im *Importer) fact(v *ir.Value) *fact {
 }
 
 // noteCall records what inlining will want to know of the place of a call.
-func (im *Importer) noteCall(v *ir.Value) {
+func (im *framer) noteCall(v *ir.Value) {
 	known := im.fact(v)
 	known.weight = im.block.Weight
 	if b := im.current; b != nil {
@@ -61,13 +61,13 @@ func (im *Importer) noteCall(v *ir.Value) {
 }
 
 // declare notes that v, if it is an object, is null or a t. Either may be nil.
-func (im *Importer) declare(v *ir.Value, t *types.Type) {
+func (im *emitter) declare(v *ir.Value, t *types.Type) {
 	if im.opts.Optimize && v != nil && v.Type == abi.Ref && t != nil && im.fact(v).class == nil {
 		im.fact(v).class = t
 	}
 }
 
-func (im *Importer) declareExact(v *ir.Value, t *types.Type) {
+func (im *emitter) declareExact(v *ir.Value, t *types.Type) {
 	if im.opts.Optimize {
 		*im.fact(v) = fact{class: t, exact: true}
 	}
@@ -75,7 +75,7 @@ func (im *Importer) declareExact(v *ir.Value, t *types.Type) {
 
 // classOf returns what is known of an object's class. Only what was seen being
 // made is exact: Unsafe.As can put any object in a variable of a sealed type.
-func (im *Importer) classOf(v *ir.Value) (class *types.Type, exact bool) {
+func (im *emitter) classOf(v *ir.Value) (class *types.Type, exact bool) {
 	switch {
 	case v == nil:
 	case v.Op == ir.New || v.Op == ir.NewArray:
@@ -94,7 +94,7 @@ const collections = "System.Collections.Generic"
 
 // noteDefaultComparer gives v its class if f holds the default comparer of a
 // value type. The class library picks that class by reflection, by these rules.
-func (im *Importer) noteDefaultComparer(v *ir.Value, f *types.Field) {
+func (im *emitter) noteDefaultComparer(v *ir.Value, f *types.Field) {
 	owner := f.Owner
 	if f.Name != "<Default>k__BackingField" || owner.Module != im.loader.Core || owner.Namespace != collections {
 		return

@@ -40,7 +40,7 @@ const unwinding = -1
 
 func (c *clause) unwinds() bool { return c.Kind == cil.ClauseFinally || c.Kind == cil.ClauseFault }
 
-func (im *Importer) readClauses() {
+func (im *grapher) readClauses() {
 	if len(im.body.Clauses) > maxClauses {
 		im.fail("the method has more than %d exception clauses", maxClauses)
 	}
@@ -59,7 +59,7 @@ func (im *Importer) readClauses() {
 	im.nestClauses()
 }
 
-func (im *Importer) markClauseSpan(index int, s span) {
+func (im *grapher) markClauseSpan(index int, s span) {
 	if s.start < 0 || s.start >= s.end || s.end > len(im.code) || !im.marks[s.start].starts || !im.marks[s.end].starts {
 		im.pos.ILOffset = int32(s.start)
 		im.fail("exception clause %d does not cover whole instructions", index)
@@ -69,7 +69,7 @@ func (im *Importer) markClauseSpan(index int, s span) {
 
 // copyFinallyBlocks gives each finally a copy for the normal path. One that
 // holds another clause gets none, so the code at most doubles.
-func (im *Importer) copyFinallyBlocks() {
+func (im *grapher) copyFinallyBlocks() {
 	if !im.opts.Optimize {
 		return
 	}
@@ -89,19 +89,19 @@ func (im *Importer) copyFinallyBlocks() {
 }
 
 // runsForExceptions reports whether only an exception leads to b.
-func (im *Importer) runsForExceptions(b *ilBlock) bool {
+func (im *grapher) runsForExceptions(b *ilBlock) bool {
 	c := b.handler
 	return c != nil && (c.Kind != cil.ClauseFinally || c.shift != b.shift)
 }
 
 // requireOutsideClauses rejects an instruction that would leave the method from within a clause.
-func (im *Importer) requireOutsideClauses(what string) {
+func (im *grapher) requireOutsideClauses(what string) {
 	if b := im.current; b != nil && (b.try != nil || b.handler != nil) {
 		im.fail("%s is inside a try block or handler", what)
 	}
 }
 
-func (im *Importer) regionOf(b *ilBlock) *ir.Region {
+func (im *grapher) regionOf(b *ilBlock) *ir.Region {
 	if b.inFilter {
 		// An exception in a filter goes no further than the filter.
 		return nil
@@ -110,7 +110,7 @@ func (im *Importer) regionOf(b *ilBlock) *ir.Region {
 }
 
 // region returns the region of c. The first request makes its handler reachable.
-func (im *Importer) region(c *clause) *ir.Region {
+func (im *grapher) region(c *clause) *ir.Region {
 	if c == nil {
 		return im.outer
 	}
@@ -136,7 +136,7 @@ func (im *Importer) region(c *clause) *ir.Region {
 }
 
 // landingPad makes the block by which an exception enters c's handler or filter.
-func (im *Importer) landingPad(c *clause, offset int) *ir.Block {
+func (im *grapher) landingPad(c *clause, offset int) *ir.Block {
 	index := int(im.marks[offset].block)
 	pad := im.f.NewBlock(im.regionAround(c, offset))
 	pad.Cold, pad.Weight = true, 0
@@ -162,7 +162,7 @@ func (im *Importer) landingPad(c *clause, offset int) *ir.Block {
 }
 
 // regionAround returns the region that protects c's handler or filter as a whole.
-func (im *Importer) regionAround(c *clause, offset int) *ir.Region {
+func (im *grapher) regionAround(c *clause, offset int) *ir.Region {
 	switch {
 	case c.filter.has(offset):
 		return nil
@@ -173,7 +173,7 @@ func (im *Importer) regionAround(c *clause, offset int) *ir.Region {
 }
 
 // selectTarget records where control goes after the finally that it now enters.
-func (im *Importer) selectTarget(c *clause, exit *finallyExit, target int) {
+func (im *grapher) selectTarget(c *clause, exit *finallyExit, target int) {
 	choice := slices.Index(exit.targets, target)
 	if choice < 0 {
 		choice, exit.targets = len(exit.targets), append(exit.targets, target)
@@ -189,7 +189,7 @@ func (im *Importer) selectTarget(c *clause, exit *finallyExit, target int) {
 	im.storeScalar(im.slotAddress(c.selector), abi.I32, im.int32(int64(choice)))
 }
 
-func (im *Importer) leave(offset int) {
+func (im *grapher) leave(offset int) {
 	im.stack = im.stack[:0]
 	index := im.target(offset, true)
 	if c := im.current.handler; c != nil && !c.handler.has(offset) && !im.opts.Device {
@@ -203,7 +203,7 @@ func (im *Importer) leave(offset int) {
 }
 
 // leaveThrough goes toward offset by way of the first finally, from c outward, that lies between.
-func (im *Importer) leaveThrough(c *clause, offset, index int) {
+func (im *grapher) leaveThrough(c *clause, offset, index int) {
 	for ; c != nil && !c.try.has(offset); c = c.outer {
 		if c.Kind == cil.ClauseFinally {
 			im.selectTarget(c, c.exit(c.shift), offset)
@@ -221,7 +221,7 @@ func (c *clause) exit(shift int32) *finallyExit {
 	return &c.exits[0]
 }
 
-func (im *Importer) endFinally() {
+func (im *grapher) endFinally() {
 	c := im.current.handler
 	if c == nil || !c.unwinds() || im.current.try != nil && c.handler.covers(im.current.try.try) {
 		im.fail("endfinally is not directly inside a finally or fault handler")
@@ -266,7 +266,7 @@ func (im *Importer) continueLeave(c *clause, exit *ir.Block, target int) {
 	im.leaveThrough(c.outer, target, int(im.marks[target].block))
 }
 
-func (im *Importer) endFinallyExits() {
+func (im *grapher) endFinallyExits() {
 	im.stack = im.stack[:0]
 	for i := range im.clauses {
 		c := &im.clauses[i]

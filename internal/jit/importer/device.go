@@ -28,7 +28,7 @@ type Device interface {
 }
 
 // device returns the runtime if the code is for a device, and else nil.
-func (im *Importer) device() Device {
+func (im *reader) device() Device {
 	if !im.opts.Device {
 		return nil
 	}
@@ -69,14 +69,14 @@ func (im *Importer) pushStandInStatic(f *types.Field) bool {
 	return true
 }
 
-func (im *Importer) poll() {
+func (im *emitter) poll() {
 	if !im.opts.Device {
 		im.effect(ir.Poll)
 	}
 }
 
 // intrinsic is intrinsicFor, as it is on a device too. There, vectors are left to the class library's own loops.
-func (im *Importer) intrinsic(m *types.Method) expander {
+func (im *reader) intrinsic(m *types.Method) expander {
 	expand := intrinsicFor(m)
 	switch {
 	case expand == nil || !im.opts.Device:
@@ -109,7 +109,7 @@ func (a address) alignedTo(n int32) address {
 }
 
 // aligned returns the flag for an access at a.
-func (im *Importer) aligned(a address) ir.Flags {
+func (im *emitter) aligned(a address) ir.Flags {
 	if !im.opts.Device {
 		return 0
 	}
@@ -118,7 +118,7 @@ func (im *Importer) aligned(a address) ir.Flags {
 
 // noteAlignment returns v, which is a as one value. What is accessed through
 // it may be less aligned than its type asks, as in a packed struct.
-func (im *Importer) noteAlignment(v *ir.Value, a address) *ir.Value {
+func (im *emitter) noteAlignment(v *ir.Value, a address) *ir.Value {
 	if flag := im.aligned(a); flag != 0 {
 		if im.alignments == nil {
 			im.alignments = map[*ir.Value]int32{}
@@ -129,7 +129,7 @@ func (im *Importer) noteAlignment(v *ir.Value, a address) *ir.Value {
 }
 
 // realigned copies a struct that lies in a packed one, since a callee takes it to be aligned.
-func (im *Importer) realigned(o operand) operand {
+func (im *emitter) realigned(o operand) operand {
 	if o.borrowed && im.alignments[o.v] != 0 && im.alignments[o.v] < min(o.typ.Shape().Align, 8) {
 		return im.own(o)
 	}

@@ -118,12 +118,12 @@ func (im *Importer) assumedTarget(m *types.Method, this *ir.Value) (target *type
 	return target
 }
 
-func (im *Importer) preexists(v *ir.Value) bool {
+func (im *framer) preexists(v *ir.Value) bool {
 	return v != nil && im.facts.of(v).preexists
 }
 
 // notePreexisting notes that v was an argument when the frame was made.
-func (im *Importer) notePreexisting(v *ir.Value) {
+func (im *framer) notePreexisting(v *ir.Value) {
 	if im.opts.Assumptions != nil {
 		im.fact(v).preexists = true
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 )
 
-func (im *Importer) newValue(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
+func (im *emitter) newValue(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
 	v := im.f.NewValue(op, t, args...)
 	v.Pos = im.pos
 	return v
@@ -13,7 +13,7 @@ func (im *Importer) newValue(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
 
 // emit folds v, adds it to the current block if it is still needed, and
 // returns the value that stands for it.
-func (im *Importer) emit(v *ir.Value) *ir.Value {
+func (im *emitter) emit(v *ir.Value) *ir.Value {
 	t := v.Type
 	if folded := im.f.Fold(v); folded != v || v.Op.Is(ir.Floats) {
 		return im.retyped(folded, t)
@@ -26,7 +26,7 @@ func (im *Importer) emit(v *ir.Value) *ir.Value {
 
 // retyped makes sure that a floating address which stands for an I64 has that
 // type, since arithmetic takes its type from its operands.
-func (im *Importer) retyped(v *ir.Value, t ir.Type) *ir.Value {
+func (im *emitter) retyped(v *ir.Value, t ir.Type) *ir.Value {
 	if t != abi.I64 || v.Type == t || !v.Op.Is(ir.Floats) {
 		return v
 	}
@@ -35,38 +35,38 @@ func (im *Importer) retyped(v *ir.Value, t ir.Type) *ir.Value {
 	return number
 }
 
-func (im *Importer) param(index int, t ir.Type) *ir.Value {
+func (im *emitter) param(index int, t ir.Type) *ir.Value {
 	v := im.newValue(ir.Param, t)
 	v.Int = int64(index)
 	return im.block.Append(v)
 }
 
-func (im *Importer) effect(op ir.Op, args ...*ir.Value) { im.emit(im.newValue(op, abi.Void, args...)) }
+func (im *emitter) effect(op ir.Op, args ...*ir.Value) { im.emit(im.newValue(op, abi.Void, args...)) }
 
-func (im *Importer) unary(op ir.Op, t ir.Type, a *ir.Value) *ir.Value {
+func (im *emitter) unary(op ir.Op, t ir.Type, a *ir.Value) *ir.Value {
 	return im.emit(im.newValue(op, t, a))
 }
 
 // binary emits an operation whose result has the type of a.
-func (im *Importer) binary(op ir.Op, a, b *ir.Value) *ir.Value {
+func (im *emitter) binary(op ir.Op, a, b *ir.Value) *ir.Value {
 	return im.emit(im.newValue(op, a.Type, a, b))
 }
 
-func (im *Importer) compare(cond ir.Cond, a, b *ir.Value) *ir.Value {
+func (im *emitter) compare(cond ir.Cond, a, b *ir.Value) *ir.Value {
 	v := im.newValue(ir.Compare, abi.I32, a, b)
 	v.Cond = cond
 	return im.emit(v)
 }
 
 // choose gives yes if a cond b, else no.
-func (im *Importer) choose(cond ir.Cond, a, b, yes, no *ir.Value) *ir.Value {
+func (im *emitter) choose(cond ir.Cond, a, b, yes, no *ir.Value) *ir.Value {
 	v := im.newValue(ir.Select, yes.Type, a, b, yes, no)
 	v.Cond = cond
 	return im.emit(v)
 }
 
 // check throws for the given reason unless a cond b.
-func (im *Importer) check(cond ir.Cond, a, b *ir.Value, failure abi.Failure) {
+func (im *emitter) check(cond ir.Cond, a, b *ir.Value, failure abi.Failure) {
 	v := im.newValue(ir.Check, abi.Void, a, b)
 	v.Cond, v.Int = cond, int64(failure)
 	im.emit(v)
@@ -76,18 +76,18 @@ func knownNonNull(v *ir.Value) bool {
 	return v.Flags&ir.NonNull != 0 || v.Op == ir.SlotAddr || v.Op == ir.Symbol
 }
 
-func (im *Importer) nullCheck(v *ir.Value) {
+func (im *emitter) nullCheck(v *ir.Value) {
 	if !knownNonNull(v) {
 		im.effect(ir.NullCheck, v)
 	}
 }
 
-func (im *Importer) int32(n int64) *ir.Value { return im.f.Const(abi.I32, n) }
-func (im *Importer) int64(n int64) *ir.Value { return im.f.Const(abi.I64, n) }
-func (im *Importer) null() *ir.Value         { return im.f.Const(abi.Ref, 0) }
+func (im *emitter) int32(n int64) *ir.Value { return im.f.Const(abi.I32, n) }
+func (im *emitter) int64(n int64) *ir.Value { return im.f.Const(abi.I64, n) }
+func (im *emitter) null() *ir.Value         { return im.f.Const(abi.Ref, 0) }
 
 // displace adds a number of bytes, an I64, to an address.
-func (im *Importer) displace(op ir.Op, base, bytes *ir.Value, flags ir.Flags) *ir.Value {
+func (im *emitter) displace(op ir.Op, base, bytes *ir.Value, flags ir.Flags) *ir.Value {
 	t := abi.I64
 	if base.Type.IsTraced() {
 		t = abi.ByRef
@@ -98,7 +98,7 @@ func (im *Importer) displace(op ir.Op, base, bytes *ir.Value, flags ir.Flags) *i
 }
 
 // scale multiplies an I64 by the size of an element.
-func (im *Importer) scale(index *ir.Value, size int32) *ir.Value {
+func (im *emitter) scale(index *ir.Value, size int32) *ir.Value {
 	if size == 1 {
 		return index
 	}

@@ -38,7 +38,7 @@ type layout struct {
 	keys     []int64 // by block ID, from firstID
 }
 
-func (im *Importer) makeBlocks() {
+func (im *grapher) makeBlocks() {
 	loopEnd := 0
 	for offset := range im.code {
 		at := &im.marks[offset]
@@ -83,7 +83,7 @@ func (im *Importer) importBlocks() {
 }
 
 // enter makes b the block that values go to.
-func (im *Importer) enter(b *ir.Block) {
+func (im *grapher) enter(b *ir.Block) {
 	l := &im.layout
 	for int(b.ID-l.firstID) >= len(l.keys) {
 		l.keys = append(l.keys, 0)
@@ -94,11 +94,11 @@ func (im *Importer) enter(b *ir.Block) {
 }
 
 // end finishes the current block with a terminator, and returns the block.
-func (im *Importer) end(op ir.Op, args ...*ir.Value) *ir.Block {
+func (im *grapher) end(op ir.Op, args ...*ir.Value) *ir.Block {
 	return im.endWith(im.newValue(op, abi.Void, args...))
 }
 
-func (im *Importer) endWith(v *ir.Value) *ir.Block {
+func (im *grapher) endWith(v *ir.Value) *ir.Block {
 	im.ownStack()
 	b := im.block
 	b.Append(v)
@@ -107,7 +107,7 @@ func (im *Importer) endWith(v *ir.Value) *ir.Block {
 }
 
 // target returns the index of the block that the current one reaches at offset.
-func (im *Importer) target(offset int, leaving bool) int {
+func (im *grapher) target(offset int, leaving bool) int {
 	if offset >= len(im.code) {
 		im.fail("control runs past the end of the method")
 	}
@@ -118,10 +118,10 @@ func (im *Importer) target(offset int, leaving bool) int {
 }
 
 // link adds an edge that carries the stack from a finished block to an IL block.
-func (im *Importer) link(from *ir.Block, index int) { im.linkWeighted(from, index, from.Weight, false) }
+func (im *grapher) link(from *ir.Block, index int) { im.linkWeighted(from, index, from.Weight, false) }
 
 // linkWeighted is link for an edge of a known weight. A block is cold if only unseen edges lead to it.
-func (im *Importer) linkWeighted(from *ir.Block, index int, weight float32, unseen bool) {
+func (im *grapher) linkWeighted(from *ir.Block, index int, weight float32, unseen bool) {
 	to := &im.blocks[index]
 	if to.block == nil {
 		region := im.regionOf(to)
@@ -140,13 +140,13 @@ func (im *Importer) linkWeighted(from *ir.Block, index int, weight float32, unse
 
 func endsInThrow(b *ir.Block) bool { return len(b.Values) != 0 && b.Last().Op == ir.Unreachable }
 
-func (im *Importer) jump(offset int) {
+func (im *grapher) jump(offset int) {
 	index := im.target(offset, false)
 	im.link(im.end(ir.Jump), index)
 }
 
 // branch goes to offset if a cond b, and otherwise to the next instruction.
-func (im *Importer) branch(cond ir.Cond, a, b *ir.Value, offset int) {
+func (im *framer) branch(cond ir.Cond, a, b *ir.Value, offset int) {
 	v := im.newValue(ir.Branch, abi.Void, a, b)
 	v.Cond = cond
 	im.f.Fold(v)
@@ -165,7 +165,7 @@ func (im *Importer) branch(cond ir.Cond, a, b *ir.Value, offset int) {
 	}
 }
 
-func (im *Importer) branchOnZero(cond ir.Cond, offset int) {
+func (im *framer) branchOnZero(cond ir.Cond, offset int) {
 	o := im.pop()
 	if o.isStruct() || o.kind.IsFloat() {
 		im.fail("%v is neither true nor false", o)
@@ -173,7 +173,7 @@ func (im *Importer) branchOnZero(cond ir.Cond, offset int) {
 	im.branch(cond, o.v, im.f.Const(o.v.Type, 0), offset)
 }
 
-func (im *Importer) switchOn(in cil.Inst) {
+func (im *framer) switchOn(in cil.Inst) {
 	v, cases := im.popIndex(), int(in.Arg)
 	switch {
 	case v.Op == ir.Const && uint64(v.Int) < uint64(cases):
@@ -203,14 +203,14 @@ type fork struct {
 	phi *ir.Value
 }
 
-func (im *Importer) newBlock() *ir.Block {
+func (im *grapher) newBlock() *ir.Block {
 	b := im.f.NewBlock(im.block.Region)
 	b.Cold, b.Weight = im.block.Cold, im.block.Weight
 	return b
 }
 
 // fork starts paths that give a value of type t, which may be Void.
-func (im *Importer) fork(t ir.Type) fork {
+func (im *grapher) fork(t ir.Type) fork {
 	im.ownStack()
 	k := fork{end: im.newBlock()}
 	if t != abi.Void {
@@ -227,7 +227,7 @@ func (k fork) arrive(from *ir.Block, result *ir.Value) {
 }
 
 // skipIf goes to the end of k with result if a cond b.
-func (im *Importer) skipIf(k fork, cond ir.Cond, a, b, result *ir.Value) {
+func (im *grapher) skipIf(k fork, cond ir.Cond, a, b, result *ir.Value) {
 	rest := im.newBlock()
 	from := im.end(ir.Branch, a, b)
 	from.Last().Cond = cond
@@ -237,7 +237,7 @@ func (im *Importer) skipIf(k fork, cond ir.Cond, a, b, result *ir.Value) {
 }
 
 // join ends the last path of k, unless it has thrown, and returns the value of them all.
-func (im *Importer) join(k fork, result *ir.Value) *ir.Value {
+func (im *grapher) join(k fork, result *ir.Value) *ir.Value {
 	if im.block != nil {
 		k.arrive(im.end(ir.Jump), result)
 	}

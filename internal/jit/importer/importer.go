@@ -37,81 +37,13 @@ type Options struct {
 
 // An Importer imports one method at a time. Its zero value is ready for use.
 // A Func borrows its storage, and so is good only until the next Import.
+//
+// It does instructions, calls and inlining, on the layers of layers.go.
 type Importer struct {
-	f       *ir.Func
-	rt      Runtime
-	loader  *types.Loader
-	opts    Options
-	symbols map[*types.Type]*codeinfo.Symbol
-	facts   factTable // kept only when optimizing
-
-	valueLists    arena[*ir.Value]
-	stacks        arena[operand]
-	callees       arena[ir.Callee]
-	activations   arena[activation]
-	variableLists arena[variable]
-	liveness      map[*types.Body][]variableSet
-	// collectible is set if the method can be unloaded. So can the objects that it names, and a store of one needs the barrier.
-	collectible bool
-	// informed is set if the method being compiled has a profile, so that weights mean something.
-	informed bool
-	// speculating is set while traps can be made. That ends when the optimizer
-	// takes over, for a frame state finds the variables in their slots.
-	speculating bool
-	// widened holds the kinds that joins turned out to need, for the next attempt.
-	widened []widening
-	// alignments has, for a device, what is known of the addresses of fields.
-	alignments map[*ir.Value]int32
+	framer
 	inliner
-	capturer capturer
-	decoded  []cil.Inst // the storage of findLiveness
-
-	unit
-}
-
-// unit is the state of importing one body: the method's own, or an inlined one.
-type unit struct {
-	method *types.Method
-	sig    *types.Signature
-	body   *types.Body
-	code   []byte
-	site   *site // nil unless the body is being inlined
-	survey
-
-	vars    []variable // arguments, locals, then the result buffer's address
-	numArgs int
-	clauses []clause
-	zones   []zone // by start, outer first
-	// leaving has the clauses whose finally may have gained an end or a target.
-	leaving []*clause
-	// outer protects the whole body: the region of the inlined call, or the
-	// one that releases a synchronized method's monitor.
-	outer    *ir.Region
-	monitor  *ir.Slot
-	tooLarge bool // to leave the baseline tier
-	loops    loopCounting
-	profile  *profile.Profile // or nil
-	// perCount is the weight that one count in the profile stands for.
-	perCount   float32
-	pausedVars []variable
-	belowCall  []operand
-
-	blocks  []ilBlock
-	edges   []edge
-	reached []int // indexes in blocks
-	pending int   // those reached from here on wait to be imported, and are in order
-	layout  layout
-
-	current *ilBlock
-	block   *ir.Block // where values go; nil once control has left
-	stack   []operand
-	pos     ir.Pos
-	next    int // the offset of the next instruction
-	prefix  prefixes
-	// borrows is set once any operand has been left in memory that may change.
-	borrows bool
-	// initialized is the type whose initializer the current block last ran.
-	initialized *types.Type
+	callees   arena[ir.Callee]
+	belowCall []operand
 }
 
 // prefixes apply to the next instruction.
@@ -129,7 +61,7 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 		im.symbols = make(map[*types.Type]*codeinfo.Symbol)
 		im.liveness = nil
 	}
-	im.f, im.rt, im.loader, im.opts = f, rt, m.Owner.Loader(), opts
+	im.f, im.rt, im.loader, im.opts, im.helpers = f, rt, m.Owner.Loader(), opts, im
 	im.widened, im.collectible = im.widened[:0], m.Unit.Collectible()
 	for {
 		im.valueLists.reset()
@@ -178,15 +110,15 @@ func (im *Importer) importRoot(m *types.Method) {
 	}
 }
 
-// begin starts a unit, in the storage of the last.
+// begin starts a unit, which is the method's own body or an inlined one, in the storage of the last.
 func (im *Importer) begin(m *types.Method, site *site) {
-	im.unit = unit{
-		method: m, site: site,
-		survey: survey{marks: im.marks[:0], uses: im.uses[:0]},
-		vars:   im.vars[:0], clauses: im.clauses[:0], zones: im.zones[:0], reached: im.reached[:0],
-		blocks: im.blocks[:0], edges: im.edges[:0], stack: im.stack[:0],
+	im.source = source{method: m, survey: survey{marks: im.marks[:0], uses: im.uses[:0]}}
+	im.cursor = cursor{stack: im.stack[:0]}
+	im.outline = outline{
+		clauses: im.clauses[:0], zones: im.zones[:0], reached: im.reached[:0], blocks: im.blocks[:0], edges: im.edges[:0],
 		layout: layout{first: len(im.f.Blocks), firstID: int32(im.f.NumBlocks()), keys: im.layout.keys[:0]},
 	}
+	im.frame, im.belowCall = frame{site: site, vars: im.vars[:0]}, nil
 	im.sig = m.Sig()
 	im.numArgs = numParams(im.sig)
 	im.requireFixedArity(im.sig)
@@ -252,7 +184,7 @@ func (im *Importer) importBlock(b *ilBlock) {
 // leastMaxStack is the depth that .NET allows whatever a method declares.
 const leastMaxStack = 16
 
-func (im *Importer) decode(offset int) cil.Inst {
+func (im *reader) decode(offset int) cil.Inst {
 	in, err := cil.Decode(im.code, offset)
 	if err != nil {
 		panic(&types.Error{Kind: types.InvalidProgram, Message: fmt.Sprintf("Invalid IL in %v at %v.", im.method, err)})
@@ -262,7 +194,7 @@ func (im *Importer) decode(offset int) cil.Inst {
 
 // peek returns the instruction at offset, if only the one before leads to it.
 // Otherwise it returns a nop.
-func (im *Importer) peek(offset int) cil.Inst {
+func (im *grapher) peek(offset int) cil.Inst {
 	if im.current == nil || offset >= im.current.end {
 		return cil.Inst{Next: offset}
 	}
@@ -315,25 +247,25 @@ func accessesMemory(op cil.Opcode) bool {
 }
 
 // fail rejects the method for a fault at the current instruction.
-func (im *Importer) fail(format string, args ...any) {
+func (im *reader) fail(format string, args ...any) {
 	im.failAs(types.InvalidProgram, format, args...)
 }
 
-func (im *Importer) failAs(kind types.ErrorKind, format string, args ...any) {
+func (im *reader) failAs(kind types.ErrorKind, format string, args ...any) {
 	panic(&types.Error{
 		Kind:    kind,
 		Message: fmt.Sprintf("Invalid IL in %v at IL_%04x: %s.", im.method, im.pos.ILOffset, fmt.Sprintf(format, args...)),
 	})
 }
 
-func (im *Importer) requireFixedArity(sig *types.Signature) {
+func (im *reader) requireFixedArity(sig *types.Signature) {
 	if sig.VarArg {
 		im.fail("the vararg calling convention is not supported")
 	}
 }
 
 // shapeOf returns the shape of t, which must be a type that has values.
-func (im *Importer) shapeOf(t *types.Type) *abi.Shape {
+func (im *reader) shapeOf(t *types.Type) *abi.Shape {
 	shape := t.Shape()
 	if shape == nil {
 		im.fail("there are no values of type %v", t)

@@ -120,7 +120,7 @@ func (im *Importer) getType(*types.Method) bool {
 	if onStack && len(im.stack) >= 2 {
 		other = closedType(im.top(2)[0])
 	} else if call := im.peek(in.Next); !onStack && im.calledTypeMethod(call) == "GetTypeFromHandle" {
-		other, _ = resolve(im, in.Token(), types.Resolver.Member).(*types.Type)
+		other, _ = resolve(&im.reader, in.Token(), types.Resolver.Member).(*types.Type)
 		in = im.peek(call.Next)
 	}
 	if other == nil || other.IsOpen() {

@@ -20,7 +20,7 @@ func (s variableSet) has(variable int) bool { return variable >= 64 || s&only(va
 const maxCachedBodies = 2048
 
 // liveAt returns the variables whose values may still matter at an IL offset.
-func (im *Importer) liveAt(offset int) variableSet {
+func (im *reader) liveAt(offset int) variableSet {
 	if !im.opts.Optimize || im.hasJmp {
 		return allVariables
 	}
@@ -35,7 +35,7 @@ func (im *Importer) liveAt(offset int) variableSet {
 	return live[offset]
 }
 
-func (im *Importer) findLiveness() []variableSet {
+func (im *reader) findLiveness() []variableSet {
 	code := im.decoded[:0]
 	always := allVariables << len(im.uses) // the result buffer's address
 	for offset := 0; offset < len(im.code); offset = code[len(code)-1].Next {
@@ -71,7 +71,7 @@ func (im *Importer) findLiveness() []variableSet {
 	return live
 }
 
-func (im *Importer) liveBefore(in cil.Inst, live []variableSet) (set variableSet) {
+func (im *reader) liveBefore(in cil.Inst, live []variableSet) (set variableSet) {
 	if in.Op.Flow().FallsThrough() {
 		set = live[in.Next]
 	}
@@ -93,7 +93,7 @@ func (im *Importer) liveBefore(in cil.Inst, live []variableSet) (set variableSet
 }
 
 // variableNamed is variableAt without the check that the variable exists.
-func (im *Importer) variableNamed(in cil.Inst) int {
+func (im *reader) variableNamed(in cil.Inst) int {
 	if in.Op >= cil.Ldloc {
 		return im.numArgs + int(in.Arg)
 	}

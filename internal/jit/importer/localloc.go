@@ -10,7 +10,7 @@ import (
 
 // mayPassBlock reports whether a call's arguments, a value for each location, may
 // point into a localloc block. The frame must then outlive the call, tail. or not.
-func (im *Importer) mayPassBlock(sig *types.Signature, args []*ir.Value) bool {
+func (im *reader) mayPassBlock(sig *types.Signature, args []*ir.Value) bool {
 	if !im.hasLocalloc {
 		return false
 	}
@@ -33,7 +33,7 @@ func (im *Importer) mayPassBlock(sig *types.Signature, args []*ir.Value) bool {
 const maxAddressSteps = 4
 
 // mayBeInBlock is false for a value that is too narrow, or made only of constants and the method's own arguments.
-func (im *Importer) mayBeInBlock(v *ir.Value, steps int) bool {
+func (im *reader) mayBeInBlock(v *ir.Value, steps int) bool {
 	if v.Type != abi.I64 && v.Type != abi.ByRef {
 		return false
 	}

@@ -28,7 +28,7 @@ func (a address) plus(offset int32) address {
 }
 
 // at returns the place that the current instruction accesses through base.
-func (im *Importer) at(base *ir.Value) address {
+func (im *emitter) at(base *ir.Value) address {
 	a := address{base: base}
 	if im.prefix.volatile {
 		a.flags = ir.Volatile
@@ -39,28 +39,28 @@ func (im *Importer) at(base *ir.Value) address {
 	return a
 }
 
-func (im *Importer) slotAddress(s *ir.Slot) address { return address{base: im.f.SlotAddr(s, 0)} }
+func (im *emitter) slotAddress(s *ir.Slot) address { return address{base: im.f.SlotAddr(s, 0)} }
 
-func (im *Importer) temporary(t *types.Type, note string) address {
+func (im *emitter) temporary(t *types.Type, note string) address {
 	s := im.f.NewSlot(im.shapeOf(t))
 	s.Declared, s.Note = t, note
 	return im.slotAddress(s)
 }
 
 // save keeps v in a new slot.
-func (im *Importer) save(v *ir.Value, note string) *ir.Slot {
+func (im *emitter) save(v *ir.Value, note string) *ir.Slot {
 	s := im.f.NewSlot(v.Type.Shape())
 	s.Note = note
 	im.storeScalar(im.slotAddress(s), v.Type, v)
 	return s
 }
 
-func (im *Importer) restore(s *ir.Slot) *ir.Value {
+func (im *emitter) restore(s *ir.Slot) *ir.Value {
 	return im.loadScalar(im.slotAddress(s), s.Shape.Parts[0].Kind)
 }
 
 // access makes a memory operation on a, which checks for null if that is needed.
-func (im *Importer) access(op ir.Op, t ir.Type, a address, kind abi.Kind, operands ...*ir.Value) *ir.Value {
+func (im *emitter) access(op ir.Op, t ir.Type, a address, kind abi.Kind, operands ...*ir.Value) *ir.Value {
 	v := im.newValue(op, t, a.base)
 	v.Args = append(v.Args, operands...)
 	v.Mem, v.Int, v.Flags = kind, a.offset, a.flags|im.aligned(a)
@@ -74,24 +74,24 @@ func (im *Importer) access(op ir.Op, t ir.Type, a address, kind abi.Kind, operan
 	return im.emit(v)
 }
 
-func (im *Importer) loadScalar(a address, kind abi.Kind) *ir.Value {
+func (im *emitter) loadScalar(a address, kind abi.Kind) *ir.Value {
 	return im.access(ir.Load, kind.Widened(), a, kind)
 }
 
 // loadConstant reads what never changes in an object or a method table.
-func (im *Importer) loadConstant(base *ir.Value, offset int32, kind abi.Kind, flags ir.Flags) *ir.Value {
+func (im *emitter) loadConstant(base *ir.Value, offset int32, kind abi.Kind, flags ir.Flags) *ir.Value {
 	return im.loadScalar(address{base: base, offset: int64(offset), flags: ir.Invariant | flags}, kind)
 }
 
-func (im *Importer) tableOf(object *ir.Value) *ir.Value {
+func (im *emitter) tableOf(object *ir.Value) *ir.Value {
 	return im.loadConstant(object, 0, abi.I64, ir.NonNull)
 }
 
-func (im *Importer) lengthOf(object *ir.Value) *ir.Value {
+func (im *emitter) lengthOf(object *ir.Value) *ir.Value {
 	return im.loadConstant(object, abi.LengthOffset, abi.I32, ir.NonNegative)
 }
 
-func (im *Importer) storeScalar(a address, kind abi.Kind, v *ir.Value) {
+func (im *emitter) storeScalar(a address, kind abi.Kind, v *ir.Value) {
 	im.access(ir.Store, abi.Void, a, kind, v)
 	if kind == abi.Ref && (!v.Op.Is(ir.Floats) || v.Op == ir.Symbol && im.collectible) {
 		im.barrier(a)
@@ -100,7 +100,7 @@ func (im *Importer) storeScalar(a address, kind abi.Kind, v *ir.Value) {
 
 func (a address) needsBarrier() bool { return !a.noBarrier && a.base.Op != ir.SlotAddr }
 
-func (im *Importer) barrier(a address) {
+func (im *emitter) barrier(a address) {
 	if a.needsBarrier() {
 		v := im.newValue(ir.Barrier, abi.Void, a.base)
 		v.Int = a.offset
@@ -112,7 +112,7 @@ func (im *Importer) barrier(a address) {
 }
 
 // addressValue returns a as one value, having checked its base for null.
-func (im *Importer) addressValue(a address) *ir.Value {
+func (im *emitter) addressValue(a address) *ir.Value {
 	if !a.nonNull {
 		im.nullCheck(a.base)
 	}
@@ -126,7 +126,7 @@ func (im *Importer) addressValue(a address) *ir.Value {
 }
 
 // load reads a value of type t.
-func (im *Importer) load(a address, t *types.Type) operand {
+func (im *emitter) load(a address, t *types.Type) operand {
 	if kind := t.Scalar(); kind != abi.Void {
 		v := im.loadScalar(a, kind)
 		im.declare(v, t)
@@ -153,7 +153,7 @@ func (im *Importer) load(a address, t *types.Type) operand {
 }
 
 // store writes o as a value of type t.
-func (im *Importer) store(a address, t *types.Type, o operand) {
+func (im *emitter) store(a address, t *types.Type, o operand) {
 	if kind := t.Scalar(); kind != abi.Void {
 		im.storeScalar(a, kind, im.convert(o, kind))
 		return
@@ -179,7 +179,7 @@ func (im *Importer) store(a address, t *types.Type, o operand) {
 // maxInlineBarriers is the most references in a struct that get a barrier each.
 const maxInlineBarriers = 6
 
-func (im *Importer) move(a address, from *ir.Value, shape *abi.Shape) {
+func (im *emitter) move(a address, from *ir.Value, shape *abi.Shape) {
 	to := im.addressValue(a)
 	v := im.newValue(ir.Move, abi.Void, to, from)
 	v.Aux, v.Flags = shape, a.flags&ir.Volatile|im.aligned(a.alignedTo(shape.Align).alignedTo(im.alignments[from]))
@@ -187,7 +187,7 @@ func (im *Importer) move(a address, from *ir.Value, shape *abi.Shape) {
 	switch {
 	case !a.needsBarrier():
 	case len(shape.Traced) > maxInlineBarriers:
-		im.callHelper(BarrierRange, to, im.int64(int64(shape.Size)))
+		im.helpers.callHelper(BarrierRange, to, im.int64(int64(shape.Size)))
 	default:
 		for _, word := range shape.Traced {
 			im.barrier(address{base: to, offset: int64(word.Offset)})
@@ -205,7 +205,7 @@ func dropsPadding(shape *abi.Shape) bool {
 }
 
 // clear writes zeros over a value of the given shape.
-func (im *Importer) clear(a address, shape *abi.Shape) {
+func (im *emitter) clear(a address, shape *abi.Shape) {
 	a = a.alignedTo(shape.Align)
 	// Padding is cleared too where it can be seen: code compares structs as bytes.
 	if shape.InMemory() || dropsPadding(shape) {
@@ -220,23 +220,23 @@ func (im *Importer) clear(a address, shape *abi.Shape) {
 	}
 }
 
-func (im *Importer) loadIndirect(kind abi.Kind) {
+func (im *emitter) loadIndirect(kind abi.Kind) {
 	im.push(operand{v: im.loadScalar(im.at(im.popPointer()), kind), kind: kind.Widened()})
 }
 
-func (im *Importer) storeIndirect(kind abi.Kind) {
+func (im *emitter) storeIndirect(kind abi.Kind) {
 	v := im.popAs(kind)
 	im.storeScalar(im.at(im.popPointer()), kind, v)
 }
 
-func (im *Importer) loadObject(t *types.Type) { im.push(im.load(im.at(im.popPointer()), t)) }
+func (im *emitter) loadObject(t *types.Type) { im.push(im.load(im.at(im.popPointer()), t)) }
 
-func (im *Importer) storeObject(t *types.Type) {
+func (im *emitter) storeObject(t *types.Type) {
 	o := im.pop()
 	im.store(im.at(im.popPointer()), t, o)
 }
 
-func (im *Importer) copyObject(t *types.Type) {
+func (im *emitter) copyObject(t *types.Type) {
 	im.loadObject(t)
 	im.storeObject(t)
 }
@@ -273,7 +273,7 @@ func (im *Importer) initBlock() {
 }
 
 // nullCheckBlock checks the addresses of a block, unless the block is empty.
-func (im *Importer) nullCheckBlock(size *ir.Value, addresses ...*ir.Value) {
+func (im *grapher) nullCheckBlock(size *ir.Value, addresses ...*ir.Value) {
 	k := im.fork(abi.Void)
 	im.skipIf(k, ir.Equal, size, im.int64(0), nil)
 	for _, v := range addresses {
@@ -285,7 +285,7 @@ func (im *Importer) nullCheckBlock(size *ir.Value, addresses ...*ir.Value) {
 // maxFixedBlock is the largest localloc that becomes a part of the frame.
 const maxFixedBlock = 512
 
-func (im *Importer) allocateOnStack() {
+func (im *grapher) allocateOnStack() {
 	if im.current.handler != nil {
 		im.fail("localloc is inside a handler")
 	}
@@ -307,6 +307,6 @@ func (im *Importer) allocateOnStack() {
 
 // mayRepeat reports whether the current block may run twice in one call. A
 // handler that comes before its try can close a cycle with no backward branch.
-func (im *Importer) mayRepeat() bool {
+func (im *grapher) mayRepeat() bool {
 	return im.current.inLoop || slices.ContainsFunc(im.clauses, func(c clause) bool { return c.handler.start < c.try.start })
 }

@@ -23,7 +23,7 @@ type widening struct {
 }
 
 // carryStack takes the stack along the newest edge to a block.
-func (im *Importer) carryStack(from *ir.Block, to *ilBlock) {
+func (im *grapher) carryStack(from *ir.Block, to *ilBlock) {
 	if to.imported {
 		im.requireDepth(to, len(to.entry), len(im.stack))
 		for depth, want := range to.entry {
@@ -49,14 +49,14 @@ func (im *Importer) carryStack(from *ir.Block, to *ilBlock) {
 	to.lastEdge = newest
 }
 
-func (im *Importer) requireDepth(b *ilBlock, before, now int) {
+func (im *grapher) requireDepth(b *ilBlock, before, now int) {
 	if before != now {
 		im.fail("paths reach IL_%04x with %d and with %d values on the stack", b.start, before, now)
 	}
 }
 
 // mergeEdges sets up the stack on entry to b, with Phis if several paths may bring one.
-func (im *Importer) mergeEdges(b *ilBlock) {
+func (im *grapher) mergeEdges(b *ilBlock) {
 	b.imported = true
 	first := &im.edges[b.firstEdge-1]
 	im.stack = im.stack[:0]
@@ -81,7 +81,7 @@ func (im *Importer) mergeEdges(b *ilBlock) {
 }
 
 // mergeOperand makes the operand that stands for all that arrive at a depth.
-func (im *Importer) mergeOperand(b *ilBlock, depth int, complete bool) operand {
+func (im *grapher) mergeOperand(b *ilBlock, depth int, complete bool) operand {
 	merged := im.edges[b.firstEdge-1].stack[depth]
 	merged.class = nil
 	for e := b.firstEdge; e != 0; e = im.edges[e-1].next {
@@ -110,7 +110,7 @@ func (im *Importer) mergeOperand(b *ilBlock, depth int, complete bool) operand {
 // wordRank orders the integer and address kinds: a join takes the highest.
 var wordRank = [abi.KindCount]int8{abi.I32: 1, abi.I64: 2, abi.Ref: 3, abi.ByRef: 4}
 
-func (im *Importer) mergedKind(a, b operand) abi.Kind {
+func (im *grapher) mergedKind(a, b operand) abi.Kind {
 	switch {
 	case a.isStruct() || b.isStruct():
 		if a.isStruct() && b.isStruct() && a.typ.Shape().Size == b.typ.Shape().Size {
@@ -129,7 +129,7 @@ func (im *Importer) mergedKind(a, b operand) abi.Kind {
 }
 
 // feedEntry gives the entry operands of b what its predecessor number pred brings.
-func (im *Importer) feedEntry(b *ilBlock, from *ir.Block, stack []operand, pred int) {
+func (im *grapher) feedEntry(b *ilBlock, from *ir.Block, stack []operand, pred int) {
 	if len(stack) == 0 {
 		return
 	}
@@ -162,7 +162,7 @@ func (im *Importer) feedEntry(b *ilBlock, from *ir.Block, stack []operand, pred 
 
 // dropTrivialPhis lets a scalar that every path brings unchanged stay visible,
 // such as the address of a struct whose constructor's argument is conditional.
-func (im *Importer) dropTrivialPhis(b *ilBlock, complete bool) {
+func (im *grapher) dropTrivialPhis(b *ilBlock, complete bool) {
 	if !complete {
 		return
 	}

@@ -42,7 +42,7 @@ type zone struct {
 
 // nestClauses makes the tree of zones and links each clause to the next. It requires that a
 // clause lies, as a whole, within one zone or outside all, and that no filter holds one.
-func (im *Importer) nestClauses() {
+func (im *grapher) nestClauses() {
 	for i := range im.clauses {
 		c := &im.clauses[i]
 		im.zones = append(im.zones, zone{span: c.try, kind: tryZone, clause: c}, zone{span: c.handler, kind: handlerZone, clause: c})
@@ -76,7 +76,7 @@ func (im *Importer) nestClauses() {
 }
 
 // placeZone returns z as a child of parent, which may be nil.
-func (im *Importer) placeZone(z zone, parent *zone) zone {
+func (im *grapher) placeZone(z zone, parent *zone) zone {
 	if z.parent = parent; parent != nil {
 		if parent.span == z.span || !parent.covers(z.span) || parent.kind == filterZone {
 			im.failNesting(z.clause, parent.clause, z.start)
@@ -98,20 +98,20 @@ func (im *Importer) placeZone(z zone, parent *zone) zone {
 }
 
 // placeClause notes the zone around one of c's own, which must be the same for them all.
-func (im *Importer) placeClause(c *clause, within *zone, offset int) {
+func (im *grapher) placeClause(c *clause, within *zone, offset int) {
 	if c.placed && c.within != within {
 		im.failNesting(c, cmp.Or(within, c.within).clause, offset)
 	}
 	c.within, c.placed = within, true
 }
 
-func (im *Importer) failNesting(c, d *clause, offset int) {
+func (im *grapher) failNesting(c, d *clause, offset int) {
 	im.pos.ILOffset = int32(offset)
 	im.fail("exception clauses %d and %d are not properly nested", min(c.index, d.index), max(c.index, d.index))
 }
 
 // zoneAt returns the innermost zone that has an offset, or nil.
-func (im *Importer) zoneAt(offset int) *zone {
+func (im *grapher) zoneAt(offset int) *zone {
 	after := sort.Search(len(im.zones), func(i int) bool { return im.zones[i].start > offset })
 	if after == 0 {
 		return nil
@@ -123,14 +123,14 @@ func (im *Importer) zoneAt(offset int) *zone {
 	return z
 }
 
-func (im *Importer) placeInClauses(b *ilBlock) {
+func (im *grapher) placeInClauses(b *ilBlock) {
 	if z := im.zoneAt(b.start); z != nil {
 		b.try, b.handler, b.inFilter = z.try, z.handler, z.kind == filterZone
 	}
 }
 
 // checkTransfer rejects an edge that enters or leaves a zone as it must not.
-func (im *Importer) checkTransfer(from, to int, leaving bool) {
+func (im *grapher) checkTransfer(from, to int, leaving bool) {
 	for z := im.zoneAt(to); z != nil && !z.has(from); z = z.parent {
 		switch {
 		case z.kind != tryZone:
@@ -151,12 +151,12 @@ func (im *Importer) checkTransfer(from, to int, leaving bool) {
 	}
 }
 
-func (im *Importer) inHandlerOf(try span, offset int) bool {
+func (im *grapher) inHandlerOf(try span, offset int) bool {
 	return im.handlerAround(offset, func(c *clause) bool { return c.try == try }) != nil
 }
 
 // handlerAround returns the innermost wanted clause whose handler has an offset, or nil.
-func (im *Importer) handlerAround(offset int, wanted func(*clause) bool) *clause {
+func (im *grapher) handlerAround(offset int, wanted func(*clause) bool) *clause {
 	for z := im.zoneAt(offset); z != nil; z = z.parent {
 		if z.kind == handlerZone && wanted(z.clause) {
 			return z.clause

@@ -12,7 +12,7 @@ import (
 )
 
 func (im *Importer) loadString(in cil.Inst) {
-	im.pushString(resolve(im, in.Token(), types.Resolver.String))
+	im.pushString(resolve(&im.reader, in.Token(), types.Resolver.String))
 }
 
 func (im *Importer) pushString(text []uint16) {

@@ -39,7 +39,7 @@ const (
 
 // tellingArguments counts the arguments that a callee could make something of:
 // constants, objects of a known class, and structs that a call would pin to memory.
-func (im *Importer) tellingArguments(call *ir.Value) int {
+func (im *framer) tellingArguments(call *ir.Value) int {
 	n := 0
 	for _, arg := range call.Args {
 		if arg.Op.Is(ir.Floats) || arg.Op == ir.New {
@@ -49,7 +49,7 @@ func (im *Importer) tellingArguments(call *ir.Value) int {
 	return min(n, maxTelling)
 }
 
-func (im *Importer) merit() int {
+func (im *framer) merit() int {
 	s := im.site
 	merit := (s.telling + 1) / 2
 	if im.informed && s.weight >= commonWeight {
@@ -62,7 +62,7 @@ func (im *Importer) merit() int {
 }
 
 // limits returns the most IL that is worth a try at the site, and the most that it may come to.
-func (im *Importer) limits() (bytes, cost int) {
+func (im *framer) limits() (bytes, cost int) {
 	if im.opts.Device {
 		return deviceBytes, deviceCost
 	}
@@ -76,12 +76,12 @@ func (im *Importer) limits() (bytes, cost int) {
 	return plainBytes * (1 + im.merit()), plainCost * (1 + im.merit())
 }
 
-func (im *Importer) rarelyCalled() bool {
+func (im *framer) rarelyCalled() bool {
 	return im.site.call.Block.Cold || im.informed && im.site.weight < rareWeight && !im.method.AggressiveInlining()
 }
 
 // refuseMethod says why the unit's method is not to be inlined, whatever its body.
-func (im *Importer) refuseMethod() string {
+func (im *framer) refuseMethod() string {
 	m := im.method
 	depth, recursions := 0, 0
 	for scope := im.site.call.Pos.Scope; scope >= 0; scope = im.f.Scopes[scope].Parent {
@@ -106,11 +106,11 @@ func (im *Importer) refuseMethod() string {
 	return ""
 }
 
-func (im *Importer) alwaysInlined(body *types.Body) bool {
+func (im *framer) alwaysInlined(body *types.Body) bool {
 	return len(body.Code) <= tinyBytes && len(body.Clauses) == 0 || im.method.AggressiveInlining()
 }
 
-func (im *Importer) refuseBody(body *types.Body) string {
+func (im *framer) refuseBody(body *types.Body) string {
 	switch limit, _ := im.limits(); {
 	case body == nil:
 		return "has no IL"
@@ -137,7 +137,7 @@ func rejoins(body *types.Body, c cil.Clause) bool {
 }
 
 // refuseResult judges the blocks that importing the callee has made.
-func (im *Importer) refuseResult() string {
+func (im *framer) refuseResult() string {
 	if len(im.site.returns) == 0 && !im.site.jumps {
 		return "always throws here"
 	}
@@ -159,7 +159,7 @@ func (im *Importer) refuseResult() string {
 }
 
 // whyInlined explains the unit's acceptance.
-func (im *Importer) whyInlined() string {
+func (im *framer) whyInlined() string {
 	switch s := im.site; {
 	case im.body == nil:
 		return "intrinsic"
@@ -193,7 +193,7 @@ func costOf(v *ir.Value) int {
 }
 
 // onlyThrows reports whether m is one of those helpers whose IL has no way to return.
-func (im *Importer) onlyThrows(m *types.Method) bool {
+func (im *framer) onlyThrows(m *types.Method) bool {
 	var body *types.Body
 	if im.intrinsic(m) != nil || attempt(func() { body = im.rt.Body(m) }) != nil || body == nil {
 		return false

@@ -20,12 +20,12 @@ func WorthProbing(body *types.Body) bool {
 }
 
 // probing reports whether the code being made fills in the unit's profile.
-func (im *Importer) probing() bool { return im.profile != nil && !im.opts.Optimize }
+func (im *framer) probing() bool { return im.profile != nil && !im.opts.Optimize }
 
 // counting reports whether the code being made counts its way toward the optimizer.
-func (im *Importer) counting() bool { return !im.opts.Optimize && !im.tooLarge }
+func (im *framer) counting() bool { return !im.opts.Optimize && !im.tooLarge }
 
-func (im *Importer) countCalls() {
+func (im *framer) countCalls() {
 	if !im.counting() {
 		return
 	}
@@ -37,14 +37,14 @@ func (im *Importer) countCalls() {
 	}
 }
 
-func (im *Importer) countdown(counter *codeinfo.Symbol, state ...*ir.Value) {
+func (im *framer) countdown(counter *codeinfo.Symbol, state ...*ir.Value) {
 	v := im.newValue(ir.Countdown, abi.Void, state...)
 	v.Aux = counter
 	im.block.Append(v)
 }
 
 // countEdge adds one to the count of the edge whose number is the I32 given.
-func (im *Importer) countEdge(s *profile.Site, edge *ir.Value) {
+func (im *framer) countEdge(s *profile.Site, edge *ir.Value) {
 	count := im.element(im.f.SymbolAddr(&s.Symbol), im.widen(edge, true), 0, profile.CountBytes)
 	im.storeScalar(count, abi.I32, im.binary(ir.Add, im.loadScalar(count, abi.I32), im.int32(1)))
 }
@@ -71,7 +71,7 @@ type loopCounting struct {
 }
 
 // loopHead starts a block that is the target of a backward branch.
-func (im *Importer) loopHead() {
+func (im *framer) loopHead() {
 	im.poll()
 	if !im.counting() || len(im.stack) != 0 || !im.resumable() && !im.hasLocalloc {
 		return

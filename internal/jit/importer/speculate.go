@@ -44,7 +44,7 @@ const (
 )
 
 // counts returns what the current instruction has been seen to do, or nil.
-func (im *Importer) counts() *profile.Site {
+func (im *framer) counts() *profile.Site {
 	if !im.opts.Optimize || im.current == nil {
 		return nil
 	}
@@ -52,7 +52,7 @@ func (im *Importer) counts() *profile.Site {
 }
 
 // weigh settles how often b runs for each call of the method being compiled.
-func (im *Importer) weigh(b *ilBlock) {
+func (im *framer) weigh(b *ilBlock) {
 	switch runs := im.profile.Site(b.end).Total(); {
 	case runs != 0:
 		b.weight = im.perCount * float32(runs)
@@ -63,7 +63,7 @@ func (im *Importer) weigh(b *ilBlock) {
 }
 
 // isUnseen reports whether an outcome with the given count, of total, can be left out.
-func (im *Importer) isUnseen(s *profile.Site, count, total int) bool {
+func (im *framer) isUnseen(s *profile.Site, count, total int) bool {
 	if im.speculating && im.opts.Speculation == Reckless && s != nil && !s.Refuted() {
 		return count == 0 || (im.method.ID+im.next+count)%3 == 0
 	}
@@ -72,7 +72,7 @@ func (im *Importer) isUnseen(s *profile.Site, count, total int) bool {
 
 // trap makes a block that leaves the code and goes on at an IL offset with the
 // present stack. It returns nil where that cannot be done.
-func (im *Importer) trap(from *ir.Block, next int, s *profile.Site, reason string) *ir.Block {
+func (im *framer) trap(from *ir.Block, next int, s *profile.Site, reason string) *ir.Block {
 	if !im.speculating || !im.resumable() {
 		return nil
 	}
@@ -99,7 +99,7 @@ func setOdds(branch *ir.Value, count, total int) {
 }
 
 // linkBranch gives a block that ends in a Branch its two edges.
-func (im *Importer) linkBranch(from *ir.Block, taken, other int) {
+func (im *framer) linkBranch(from *ir.Block, taken, other int) {
 	s := im.counts()
 	counts := [...]int{s.Count(1), s.Count(0)}
 	total := counts[0] + counts[1]
@@ -130,7 +130,7 @@ func (p *Point) Expected() bool { return p.Reason == ReasonLoop }
 
 // mayEndFirstLoop reports whether an edge leaves a loop of a method that has
 // had few calls. The counts may then just come from a loop that is still running.
-func (im *Importer) mayEndFirstLoop(target int) bool {
+func (im *framer) mayEndFirstLoop(target int) bool {
 	if !im.current.inLoop || im.profile.Site(profile.Entry).Total() >= enoughCalls {
 		return false
 	}
@@ -144,7 +144,7 @@ func (im *Importer) mayEndFirstLoop(target int) bool {
 
 // linkSwitch gives a block that ends in a Switch its edges. The unseen ones
 // share a trap, which runs the switch again on its operand.
-func (im *Importer) linkSwitch(from *ir.Block, operand *ir.Value, targets []int) {
+func (im *framer) linkSwitch(from *ir.Block, operand *ir.Value, targets []int) {
 	s := im.counts()
 	total := s.Total()
 	var trap *ir.Block
@@ -165,7 +165,7 @@ func (im *Importer) linkSwitch(from *ir.Block, operand *ir.Value, targets []int)
 }
 
 // linkCounted is link for one of n edges.
-func (im *Importer) linkCounted(from *ir.Block, index, count, total, n int, unseen bool) {
+func (im *framer) linkCounted(from *ir.Block, index, count, total, n int, unseen bool) {
 	weight := from.Weight / float32(n)
 	if total != 0 {
 		weight = im.perCount * float32(count)

@@ -40,11 +40,11 @@ func (o operand) String() string {
 	return kindNames[o.kind]
 }
 
-func (im *Importer) push(o operand)          { im.stack = append(im.stack, o) }
-func (im *Importer) pushValue(v *ir.Value)   { im.push(scalar(v)) }
-func (im *Importer) pushAddress(v *ir.Value) { im.push(operand{v: v, kind: abi.ByRef}) }
+func (im *emitter) push(o operand)          { im.stack = append(im.stack, o) }
+func (im *emitter) pushValue(v *ir.Value)   { im.push(scalar(v)) }
+func (im *emitter) pushAddress(v *ir.Value) { im.push(operand{v: v, kind: abi.ByRef}) }
 
-func (im *Importer) pushBool(b bool) {
+func (im *emitter) pushBool(b bool) {
 	var bit int64
 	if b {
 		bit = 1
@@ -53,7 +53,7 @@ func (im *Importer) pushBool(b bool) {
 }
 
 // top returns the topmost n operands, deepest first, and leaves them there.
-func (im *Importer) top(n int) []operand {
+func (im *emitter) top(n int) []operand {
 	if n > len(im.stack) {
 		im.fail("the stack has %d values where %d are needed", len(im.stack), n)
 	}
@@ -61,19 +61,19 @@ func (im *Importer) top(n int) []operand {
 }
 
 // popMany pops n operands. The result is good until the next push.
-func (im *Importer) popMany(n int) []operand {
+func (im *emitter) popMany(n int) []operand {
 	popped := im.top(n)
 	im.stack = im.stack[:len(im.stack)-n]
 	return popped
 }
 
-func (im *Importer) pop() operand { return im.popMany(1)[0] }
+func (im *emitter) pop() operand { return im.popMany(1)[0] }
 
 // popAs pops a scalar, converted as for storing it as the given kind.
-func (im *Importer) popAs(kind abi.Kind) *ir.Value { return im.convert(im.pop(), kind) }
+func (im *emitter) popAs(kind abi.Kind) *ir.Value { return im.convert(im.pop(), kind) }
 
 // popIndex pops an int32 or a native int, as it is.
-func (im *Importer) popIndex() *ir.Value {
+func (im *emitter) popIndex() *ir.Value {
 	o := im.pop()
 	if o.kind != abi.I32 && o.kind != abi.I64 {
 		im.fail("found %v where an integer is needed", o)
@@ -82,12 +82,12 @@ func (im *Importer) popIndex() *ir.Value {
 }
 
 // popSize pops an unsigned number of bytes, as an I64.
-func (im *Importer) popSize() *ir.Value { return im.widen(im.popIndex(), true) }
+func (im *emitter) popSize() *ir.Value { return im.widen(im.popIndex(), true) }
 
 // popPointer pops an address of any sort.
-func (im *Importer) popPointer() *ir.Value { return im.pointer(im.pop()) }
+func (im *emitter) popPointer() *ir.Value { return im.pointer(im.pop()) }
 
-func (im *Importer) pointer(o operand) *ir.Value {
+func (im *emitter) pointer(o operand) *ir.Value {
 	if wordRank[o.kind] == 0 {
 		im.fail("found %v where an address is needed", o)
 	}
@@ -95,7 +95,7 @@ func (im *Importer) pointer(o operand) *ir.Value {
 }
 
 // popObject pops what an instruction is about to treat as an object.
-func (im *Importer) popObject() *ir.Value {
+func (im *emitter) popObject() *ir.Value {
 	o := im.pop()
 	if wordRank[o.kind] < wordRank[abi.I64] {
 		im.fail("found %v where an object is needed", o)
@@ -104,7 +104,7 @@ func (im *Importer) popObject() *ir.Value {
 }
 
 // widen extends an I32 to I64, and leaves any other value alone.
-func (im *Importer) widen(v *ir.Value, unsigned bool) *ir.Value {
+func (im *emitter) widen(v *ir.Value, unsigned bool) *ir.Value {
 	switch {
 	case v.Type != abi.I32:
 		return v
@@ -116,7 +116,7 @@ func (im *Importer) widen(v *ir.Value, unsigned bool) *ir.Value {
 
 // convert makes the conversions that IL leaves implicit. A small kind is
 // treated as I32: the store truncates, or else narrow does.
-func (im *Importer) convert(o operand, kind abi.Kind) *ir.Value {
+func (im *emitter) convert(o operand, kind abi.Kind) *ir.Value {
 	if len(o.parts) == 1 {
 		o = scalar(o.parts[0])
 	}
@@ -134,7 +134,7 @@ func (im *Importer) convert(o operand, kind abi.Kind) *ir.Value {
 	return nil
 }
 
-func (im *Importer) convertWord(v *ir.Value, want abi.Kind) *ir.Value {
+func (im *emitter) convertWord(v *ir.Value, want abi.Kind) *ir.Value {
 	if v.IsConst(0) {
 		return im.f.Const(want, 0)
 	}
@@ -150,7 +150,7 @@ func (im *Importer) convertWord(v *ir.Value, want abi.Kind) *ir.Value {
 }
 
 // narrow cuts an I32 down to a small kind.
-func (im *Importer) narrow(v *ir.Value, kind abi.Kind) *ir.Value {
+func (im *emitter) narrow(v *ir.Value, kind abi.Kind) *ir.Value {
 	if !kind.IsSmall() || v.Op == ir.Compare || v.Op == ir.Load && v.Mem == kind {
 		return v
 	}
@@ -160,7 +160,7 @@ func (im *Importer) narrow(v *ir.Value, kind abi.Kind) *ir.Value {
 }
 
 // coerce converts o to a value of type t.
-func (im *Importer) coerce(o operand, t *types.Type) operand {
+func (im *emitter) coerce(o operand, t *types.Type) operand {
 	if kind := t.Scalar(); kind != abi.Void {
 		return operand{v: im.narrow(im.convert(o, kind), kind), kind: kind.Widened()}
 	}
@@ -181,7 +181,7 @@ func (im *Importer) coerce(o operand, t *types.Type) operand {
 }
 
 // reinterpret views the bytes of o, of type from, as a value of type to.
-func (im *Importer) reinterpret(o operand, from, to *types.Type) operand {
+func (im *emitter) reinterpret(o operand, from, to *types.Type) operand {
 	if kind := intrinsic.VectorType(from); kind != abi.Void && kind == intrinsic.VectorType(to) {
 		return operand{typ: to, parts: o.parts}
 	}
@@ -194,7 +194,7 @@ func (im *Importer) reinterpret(o operand, from, to *types.Type) operand {
 }
 
 // flatten writes the locations that o travels in, as a t, and returns how many they are.
-func (im *Importer) flatten(to []*ir.Value, o operand, t *types.Type) int {
+func (im *emitter) flatten(to []*ir.Value, o operand, t *types.Type) int {
 	if o = im.coerce(o, t); o.v == nil {
 		return copy(to, o.parts)
 	}
@@ -203,7 +203,7 @@ func (im *Importer) flatten(to []*ir.Value, o operand, t *types.Type) int {
 }
 
 // assemble is the inverse of flatten. It keeps values.
-func (im *Importer) assemble(values []*ir.Value, t *types.Type) operand {
+func (im *emitter) assemble(values []*ir.Value, t *types.Type) operand {
 	if kind := t.Scalar(); kind != abi.Void {
 		return operand{v: im.retyped(values[0], kind), kind: kind.Widened()}
 	}
@@ -215,7 +215,7 @@ func (im *Importer) assemble(values []*ir.Value, t *types.Type) operand {
 }
 
 // ownStack copies every borrowed struct on the stack.
-func (im *Importer) ownStack() {
+func (im *emitter) ownStack() {
 	if !im.borrows {
 		return
 	}
@@ -225,7 +225,7 @@ func (im *Importer) ownStack() {
 	}
 }
 
-func (im *Importer) own(o operand) operand {
+func (im *emitter) own(o operand) operand {
 	if !o.borrowed {
 		return o
 	}
@@ -233,7 +233,7 @@ func (im *Importer) own(o operand) operand {
 }
 
 // copyAside copies a struct that is in memory to a slot of its own.
-func (im *Importer) copyAside(o operand, flags ir.Flags) operand {
+func (im *emitter) copyAside(o operand, flags ir.Flags) operand {
 	home := im.temporary(o.typ, "value on the stack")
 	move := im.newValue(ir.Move, abi.Void, home.base, o.v)
 	move.Aux, move.Flags = o.typ.Shape(), flags|im.aligned(im.homeOf(o))
@@ -242,7 +242,7 @@ func (im *Importer) copyAside(o operand, flags ir.Flags) operand {
 }
 
 // homeOf returns memory that holds the struct o, to be read from.
-func (im *Importer) homeOf(o operand) address {
+func (im *emitter) homeOf(o operand) address {
 	if o.v != nil {
 		return address{base: o.v, nonNull: true, align: o.typ.Shape().Align}.alignedTo(im.alignments[o.v])
 	}

@@ -32,7 +32,7 @@ type mark struct {
 // A use says what the IL does to a variable besides reading it.
 type use struct{ stored, addressed bool }
 
-func (im *Importer) surveyCode() {
+func (im *reader) surveyCode() {
 	im.marks = reuse.Zeroed(im.marks, len(im.code)+1)
 	im.uses = reuse.Zeroed(im.uses, im.numArgs+len(im.body.Locals))
 	if len(im.code) == 0 {
@@ -71,14 +71,14 @@ func (im *Importer) surveyCode() {
 	im.marks[0].leads, im.marks[len(im.code)].starts = true, true
 }
 
-func (im *Importer) noteUse(variable int64, addressed bool) {
+func (im *reader) noteUse(variable int64, addressed bool) {
 	if variable < int64(len(im.uses)) {
 		u := &im.uses[variable]
 		u.stored, u.addressed = true, u.addressed || addressed
 	}
 }
 
-func (im *Importer) noteBranch(in cil.Inst, target int) {
+func (im *reader) noteBranch(in cil.Inst, target int) {
 	at := &im.marks[target]
 	at.preds++
 	at.leads, at.branchedFrom = true, int32(in.Offset)

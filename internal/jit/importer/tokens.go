@@ -10,7 +10,7 @@ import (
 
 // resolve looks up a token. One that names nothing of the right sort is a
 // fault of the IL, while a failure to load what it names is passed on as it is.
-func resolve[T any](im *Importer, tok metadata.Token, lookUp func(types.Resolver, metadata.Token) T) T {
+func resolve[T any](im *reader, tok metadata.Token, lookUp func(types.Resolver, metadata.Token) T) T {
 	resolved := false
 	defer func() {
 		if resolved {
@@ -33,7 +33,7 @@ func resolve[T any](im *Importer, tok metadata.Token, lookUp func(types.Resolver
 	return member
 }
 
-func (im *Importer) typeAt(in cil.Inst) *types.Type {
+func (im *reader) typeAt(in cil.Inst) *types.Type {
 	t := resolve(im, in.Token(), types.Resolver.Type)
 	if t.IsOpen() {
 		panic(t.Uninstantiated())
@@ -41,7 +41,7 @@ func (im *Importer) typeAt(in cil.Inst) *types.Type {
 	return t
 }
 
-func (im *Importer) methodAt(in cil.Inst) *types.Method {
+func (im *reader) methodAt(in cil.Inst) *types.Method {
 	m := resolve(im, in.Token(), types.Resolver.Method)
 	if m.IsGenericDefinition() || m.Owner.IsOpen() {
 		im.failAs(types.InvalidOperation, "%v lacks its type arguments", m)
@@ -49,7 +49,7 @@ func (im *Importer) methodAt(in cil.Inst) *types.Method {
 	return m
 }
 
-func (im *Importer) fieldAt(in cil.Inst) *types.Field {
+func (im *reader) fieldAt(in cil.Inst) *types.Field {
 	f := resolve(im, in.Token(), types.Resolver.Field)
 	if f.Owner.IsOpen() {
 		im.fail("%v lacks its type arguments", f)
@@ -60,7 +60,7 @@ func (im *Importer) fieldAt(in cil.Inst) *types.Field {
 	return f
 }
 
-func (im *Importer) typeSymbol(t *types.Type) *codeinfo.Symbol {
+func (im *reader) typeSymbol(t *types.Type) *codeinfo.Symbol {
 	s := im.symbols[t]
 	if s == nil {
 		s = &codeinfo.Symbol{Kind: codeinfo.SymbolType, Addr: t.Handle(), Of: t}
@@ -69,9 +69,9 @@ func (im *Importer) typeSymbol(t *types.Type) *codeinfo.Symbol {
 	return s
 }
 
-func (im *Importer) handle(t *types.Type) *ir.Value { return im.f.SymbolAddr(im.typeSymbol(t)) }
+func (im *reader) handle(t *types.Type) *ir.Value { return im.f.SymbolAddr(im.typeSymbol(t)) }
 
-func (im *Importer) typeObject(t *types.Type) *ir.Value { return im.f.SymbolAddr(im.rt.TypeObject(t)) }
+func (im *reader) typeObject(t *types.Type) *ir.Value { return im.f.SymbolAddr(im.rt.TypeObject(t)) }
 
 // symbolOf returns the member that v stands for, if v is a symbol of the given kind.
 func symbolOf[T any](v *ir.Value, kind codeinfo.SymbolKind) (member T) {
@@ -81,10 +81,10 @@ func symbolOf[T any](v *ir.Value, kind codeinfo.SymbolKind) (member T) {
 	return member
 }
 
-func (im *Importer) loadToken(in cil.Inst) {
+func (im *emitter) loadToken(in cil.Inst) {
 	var name string
 	var object *codeinfo.Symbol
-	switch member := resolve(im, in.Token(), types.Resolver.Member).(type) {
+	switch member := resolve(&im.reader, in.Token(), types.Resolver.Member).(type) {
 	case *types.Type:
 		name, object = "RuntimeTypeHandle", im.rt.TypeObject(member)
 	case *types.Method:
@@ -98,7 +98,7 @@ func (im *Importer) loadToken(in cil.Inst) {
 }
 
 // pushHandle pushes one of the structs that wrap a reflection object.
-func (im *Importer) pushHandle(name string, object *ir.Value) {
+func (im *emitter) pushHandle(name string, object *ir.Value) {
 	parts := im.valueLists.take(1)
 	parts[0] = object
 	im.push(operand{typ: im.loader.CoreType("System", name), parts: parts})

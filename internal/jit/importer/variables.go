@@ -39,7 +39,7 @@ func paramType(sig *types.Signature, i int) *types.Type {
 }
 
 // receive pushes the arguments, given a value per location, and notes the result buffer.
-func (im *Importer) receive(values []*ir.Value) {
+func (im *framer) receive(values []*ir.Value) {
 	call := im.sig.Call()
 	for i, first := range call.First {
 		t := paramType(im.sig, i)
@@ -55,7 +55,7 @@ func (im *Importer) receive(values []*ir.Value) {
 }
 
 // makeVariables lists the variables, and gives a slot to each that needs one.
-func (im *Importer) makeVariables() {
+func (im *framer) makeVariables() {
 	im.vars = im.vars[:0]
 	for i := range im.numArgs {
 		v := variable{typ: paramType(im.sig, i)}
@@ -89,7 +89,7 @@ func (im *Importer) makeVariables() {
 	}
 }
 
-func (im *Importer) variableSlot(t *types.Type, role ir.Role, index int, inlinedNote string) *ir.Slot {
+func (im *framer) variableSlot(t *types.Type, role ir.Role, index int, inlinedNote string) *ir.Slot {
 	s := im.f.NewSlot(im.shapeOf(t))
 	if s.Declared = t; im.site == nil {
 		s.Role, s.Index = role, int32(index)
@@ -134,7 +134,7 @@ func (im *Importer) prologue() {
 	im.link(im.end(ir.Jump), 0)
 }
 
-func (im *Importer) bind(v *variable, o operand) {
+func (im *framer) bind(v *variable, o operand) {
 	if v.slot == nil {
 		v.value = o
 		return
@@ -142,7 +142,7 @@ func (im *Importer) bind(v *variable, o operand) {
 	im.store(im.slotAddress(v.slot), v.typ, o)
 }
 
-func (im *Importer) clearLocals() {
+func (im *framer) clearLocals() {
 	for _, v := range im.vars[im.numArgs:][:len(im.body.Locals)] {
 		shape := v.slot.Shape
 		// The back end clears traced words, once per frame.
@@ -156,14 +156,14 @@ func (im *Importer) clearLocals() {
 	}
 }
 
-func (im *Importer) hasFixedHomes() bool {
+func (im *framer) hasFixedHomes() bool {
 	return im.hasTail && slices.ContainsFunc(im.uses[:im.numArgs], func(u use) bool { return u.addressed })
 }
 
 // fixArgumentHomes puts each argument whose address is taken at a place that
 // depends on the signature alone. Programs compare such addresses along a chain
 // of tail calls to see that the stack does not grow.
-func (im *Importer) fixArgumentHomes() {
+func (im *framer) fixArgumentHomes() {
 	var depth int32
 	for i, v := range im.vars[:im.numArgs] {
 		depth = native.AlignUp(depth+v.slot.Shape.Size, min(max(v.slot.Shape.Align, 8), 16))
@@ -174,7 +174,7 @@ func (im *Importer) fixArgumentHomes() {
 }
 
 // variableAt returns the index of the argument or local that in names.
-func (im *Importer) variableAt(in cil.Inst) int {
+func (im *framer) variableAt(in cil.Inst) int {
 	i := int(in.Arg)
 	if in.Op >= cil.Ldloc {
 		if i >= len(im.body.Locals) {
@@ -188,7 +188,7 @@ func (im *Importer) variableAt(in cil.Inst) int {
 	return i
 }
 
-func (im *Importer) variableAddress(i int) address {
+func (im *framer) variableAddress(i int) address {
 	s := im.vars[i].slot
 	if im.current != nil && im.current.inFilter {
 		// A filter runs while the frame's code is stopped in the middle of a try.
@@ -197,7 +197,7 @@ func (im *Importer) variableAddress(i int) address {
 	return im.slotAddress(s)
 }
 
-func (im *Importer) readVariable(i int) operand {
+func (im *framer) readVariable(i int) operand {
 	v := &im.vars[i]
 	if v.slot == nil {
 		return v.value
@@ -209,7 +209,7 @@ func (im *Importer) readVariable(i int) operand {
 	return o
 }
 
-func (im *Importer) resultBuffer() *ir.Value { return im.readVariable(len(im.vars) - 1).v }
+func (im *framer) resultBuffer() *ir.Value { return im.readVariable(len(im.vars) - 1).v }
 
 func (im *Importer) ret() {
 	im.requireOutsideClauses("ret")
