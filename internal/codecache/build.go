@@ -5,10 +5,13 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"github.com/ilk/ilk/internal/target"
 )
 
 // BuildID returns what tells this executable's compiler from any other's: the hash that
-// Go's linker leaves in a note near its start. It is "" if that cannot be read.
+// Go's linker leaves in a note near its start, and the optional instructions that it may use here.
+// It is "" if the hash cannot be read.
 var BuildID = sync.OnceValue(func() string {
 	const note, idBytes, within = "\x04\x00\x00\x00Go\x00\x00", 83, 8 << 10
 	file, err := os.Open("/proc/self/exe")
@@ -24,5 +27,5 @@ var BuildID = sync.OnceValue(func() string {
 	if len(id) < idBytes || bytes.Count(id[:idBytes], []byte("/")) != 3 { // one that was set by hand may not change with the code
 		return ""
 	}
-	return string(id[:idBytes])
+	return string(id[:idBytes]) + target.Extensions()
 })
