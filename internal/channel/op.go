@@ -10,7 +10,7 @@ type Op[Call, Reply any] struct {
 	// Number tells it from the others that go the same way. It is not zero.
 	Number byte
 	// Nests says that it is part of the conversation that its caller is serving, if there is one, and that
-	// calls which its handler makes are part of its own. Any other never runs on a goroutine that awaits a reply.
+	// calls which its handler makes are part of its own. Any other is a conversation by itself.
 	Nests bool
 	// Serial says that these are served one at a time.
 	Serial bool
@@ -36,7 +36,7 @@ func (op Op[Call, Reply]) CallForFile(c *Conn, call Call) (reply Reply, file int
 	if err := t.link.send(encode(t.id, op.Number, &call, false), nil); err != nil {
 		return reply, NoFile, c.Close(err)
 	}
-	f, err := c.awaitReply(t, fresh && op.Nests)
+	f, err := c.awaitReply(t, op.Nests, fresh)
 	if err == nil {
 		_, err = decode(f.data, &reply, c.limits.Message)
 		c.hold(-len(f.data))

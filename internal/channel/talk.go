@@ -86,11 +86,14 @@ func (c *Conn) next(t *talk) (frame, error) {
 }
 
 // awaitReply serves the calls that come first.
-func (c *Conn) awaitReply(t *talk, fresh bool) (frame, error) {
+func (c *Conn) awaitReply(t *talk, nests, fresh bool) (frame, error) {
 	for {
 		f, err := c.next(t)
 		if err != nil || f.op == replyOp {
 			return f, err
+		}
+		if !nests {
+			return f, c.Close(errOutOfTurn)
 		}
 		if fresh {
 			defer c.enter(t)()

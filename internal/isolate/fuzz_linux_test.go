@@ -89,8 +89,8 @@ func fuzzedOptions(f *testing.F) (opts inprocess.Options, granted string) {
 // FuzzChild gives the parent any bytes on any of its sockets, while it makes calls.
 func FuzzChild(f *testing.F) {
 	for _, seed := range seeds(f) {
-		for socket := range byte(3) {
-			f.Add(socket, append(seed, seed...))
+		for choice := range byte(9) { // of a socket, and a kind of call
+			f.Add(choice, append(seed, seed...))
 		}
 	}
 	opts, granted := fuzzedOptions(f)
