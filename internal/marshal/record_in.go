@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -13,53 +12,6 @@ import (
 	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/types"
 )
-
-func memberName(m *csharp.Member) string { return m.Name }
-func fieldName(f plain.Field) string     { return f.Name }
-
-// fieldsFor lists a Struct's fields under the names that they have for a guest type.
-func fieldsFor(s *plain.Shape, guest *types.Type, members []*csharp.Member) (fields []plain.Field, err error) {
-	has := func(f plain.Field) bool { return csharp.Match(members, f.Name, memberName) >= 0 }
-	var add func(s *plain.Shape)
-	add = func(s *plain.Shape) {
-		for _, f := range s.Fields {
-			if f.Embedded && !has(f) {
-				add(f.Shape)
-			} else {
-				fields = append(fields, f)
-			}
-		}
-	}
-	add(s)
-	if !csharp.IsTuple(guest) || !slices.ContainsFunc(fields, func(f plain.Field) bool { return !has(f) }) {
-		return fields, nil
-	}
-	if len(fields) != len(csharp.TupleItems(guest)) {
-		return nil, fmt.Errorf("%s has %d items, not %d", csharp.Name(guest), len(csharp.TupleItems(guest)), len(fields))
-	}
-	for i := range fields {
-		fields[i].Name = "Item" + strconv.Itoa(i+1)
-	}
-	if last := csharp.MaxTupleArgs - 1; len(fields) > last {
-		rest := &plain.Shape{Kind: plain.Struct, Name: s.Name, Fields: slices.Clone(fields[last:])}
-		for i := range rest.Fields {
-			rest.Fields[i].Name = ""
-		}
-		fields = append(fields[:last], plain.Field{Name: "Rest", Shape: rest})
-	}
-	return fields, nil
-}
-
-// itemsShape returns a Struct that is written as the elements of a Slice are, with a field for each item of a tuple.
-func itemsShape(s *plain.Shape, tuple *types.Type) *plain.Shape {
-	fields := slices.Repeat([]plain.Field{{Shape: s.Elem}}, len(csharp.TupleItems(tuple)))
-	return &plain.Shape{Kind: plain.Struct, Name: s.Name, Fields: fields}
-}
-
-// isRecord reports whether a Struct can stand for a type.
-func isRecord(t *types.Type) bool {
-	return t.Def != nil && t != t.Loader().Known.Object && scalarKind(t) == plain.Invalid && !isDecimal(t) && t != t.Loader().Known.String
-}
 
 // A record makes objects as `new T(a, b) { C = c }` does.
 type record struct {
@@ -294,83 +246,6 @@ func (p *part) planSetter(b *Binder, m *csharp.Member) {
 	}
 	p.offset = fieldOffset(f)
 	p.set = func(c *conversion, o *abi.Object, value cell) { c.store(p.plan.variable, o.Add(p.offset), value) }
-}
-
-// takeParts reads every part before any guest code of this record's runs. A part that is absent has a zero in given.
-func (r *record) takeParts(c *conversion, args []cell) (values, given []cell, err error) {
-	values, given = c.cells(len(r.parts)), c.cells(len(r.parts))
-	for i := range r.parts {
-		p, into := &r.parts[i], &values[i]
-		if r.keyed {
-			c.Text()
-		}
-		switch {
-		case p.OmitZero && !c.Bool():
-			continue
-		case p.plan == nil:
-			c.skip(&c.Reader, p.Shape)
-			continue
-		case p.arg > 0:
-			into = &args[p.arg]
-		}
-		value, err := c.take(p.plan)
-		if err != nil {
-			return nil, nil, plain.Within("field "+p.Name, err)
-		}
-		c.hold(into, p.plan.variable, value)
-		given[i] = 1
-	}
-	return values, given, nil
-}
-
-func (r *record) setParts(c *conversion, o *abi.Object, values, given []cell) {
-	for i := range r.parts {
-		if p := &r.parts[i]; p.set != nil && given[i] != 0 {
-			p.set(c, o, values[i])
-		}
-	}
-}
-
-func (r *record) readDirectly(c *conversion) (cell, error) {
-	o := c.keep(c.t.New(r.class))
-	for i := range r.parts {
-		p := &r.parts[i]
-		if r.keyed {
-			c.Text()
-		}
-		if p.move.in(&c.Reader, o.Add(p.offset)) {
-			continue
-		}
-		value, err := c.take(p.plan)
-		if err != nil {
-			return 0, plain.Within("field "+p.Name, err)
-		}
-		c.store(p.plan.variable, o.Add(p.offset), value)
-	}
-	return *o, nil
-}
-
-func (r *record) reader() func(*conversion) (cell, error) {
-	if r.direct {
-		return r.readDirectly
-	}
-	return r.read
-}
-
-func (r *record) read(c *conversion) (cell, error) {
-	args := c.cells(1 + len(r.args))
-	values, given, err := r.takeParts(c, args)
-	if err != nil {
-		return 0, err
-	}
-	for i := range r.args {
-		if arg := &r.args[i]; arg.part < 0 || given[arg.part] == 0 {
-			c.hold(&args[i+1], arg.variable, arg.otherwise(c))
-		}
-	}
-	o := c.keep(r.create(c, args))
-	r.setParts(c, o, values, given)
-	return *o, nil
 }
 
 // updater returns the update of an inbound, or nil if some field of s takes a constructor.

@@ -1,0 +1,58 @@
+package marshal
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ilk/ilk/internal/csharp"
+	"github.com/ilk/ilk/internal/plain"
+	"github.com/ilk/ilk/internal/types"
+)
+
+func memberName(m *csharp.Member) string { return m.Name }
+func fieldName(f plain.Field) string     { return f.Name }
+
+// fieldsFor lists a Struct's fields under the names that they have for a guest type.
+func fieldsFor(s *plain.Shape, guest *types.Type, members []*csharp.Member) (fields []plain.Field, err error) {
+	has := func(f plain.Field) bool { return csharp.Match(members, f.Name, memberName) >= 0 }
+	var add func(s *plain.Shape)
+	add = func(s *plain.Shape) {
+		for _, f := range s.Fields {
+			if f.Embedded && !has(f) {
+				add(f.Shape)
+			} else {
+				fields = append(fields, f)
+			}
+		}
+	}
+	add(s)
+	if !csharp.IsTuple(guest) || !slices.ContainsFunc(fields, func(f plain.Field) bool { return !has(f) }) {
+		return fields, nil
+	}
+	if len(fields) != len(csharp.TupleItems(guest)) {
+		return nil, fmt.Errorf("%s has %d items, not %d", csharp.Name(guest), len(csharp.TupleItems(guest)), len(fields))
+	}
+	for i := range fields {
+		fields[i].Name = "Item" + strconv.Itoa(i+1)
+	}
+	if last := csharp.MaxTupleArgs - 1; len(fields) > last {
+		rest := &plain.Shape{Kind: plain.Struct, Name: s.Name, Fields: slices.Clone(fields[last:])}
+		for i := range rest.Fields {
+			rest.Fields[i].Name = ""
+		}
+		fields = append(fields[:last], plain.Field{Name: "Rest", Shape: rest})
+	}
+	return fields, nil
+}
+
+// itemsShape returns a Struct that is written as the elements of a Slice are, with a field for each item of a tuple.
+func itemsShape(s *plain.Shape, tuple *types.Type) *plain.Shape {
+	fields := slices.Repeat([]plain.Field{{Shape: s.Elem}}, len(csharp.TupleItems(tuple)))
+	return &plain.Shape{Kind: plain.Struct, Name: s.Name, Fields: fields}
+}
+
+// isRecord reports whether a Struct can stand for a type.
+func isRecord(t *types.Type) bool {
+	return t.Def != nil && t != t.Loader().Known.Object && scalarKind(t) == plain.Invalid && !isDecimal(t) && t != t.Loader().Known.String
+}
