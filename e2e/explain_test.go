@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/listing/explanation"
 	"github.com/ilk/ilk/internal/testenv"
 )
@@ -92,6 +93,12 @@ func TestExplainFindsPlantedProblems(t *testing.T) {
 		remarks = lineOf(without, m.line).Remarks
 		if slices.ContainsFunc(remarks, func(r explanation.Remark) bool { return string(r.Kind) == m.kind }) {
 			t.Errorf("without its problem, line %d has %v", m.line, remarks)
+		}
+	}
+	// The checks that are left for the odd turns of a vectorized loop are no problem.
+	for _, l := range without.Lines {
+		if slices.ContainsFunc(l.Remarks, func(r explanation.Remark) bool { return r.Kind == codeinfo.RangeCheckLeft }) {
+			t.Errorf("with no problems, line %d has %v", l.Line, l.Remarks)
 		}
 	}
 }

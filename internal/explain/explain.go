@@ -15,6 +15,7 @@ import (
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/host"
 	"github.com/ilk/ilk/internal/jit"
+	"github.com/ilk/ilk/internal/listing/compare"
 	"github.com/ilk/ilk/internal/listing/explanation"
 	"github.com/ilk/ilk/internal/source"
 	"github.com/ilk/ilk/internal/types"
@@ -96,7 +97,7 @@ func (w *Watcher) Report(most int) *explanation.Report {
 		r.Detail = t.detail(hottest)
 	}
 	if t.samples-t.unplaced < fewSamples {
-		r.Notices = append(r.Notices, fmt.Sprintf("Only %d samples fell on a line, so the shares of time are rough. Give the program more to do.", t.samples-t.unplaced))
+		r.Notices = append(r.Notices, fmt.Sprintf("The shares of time are rough, since they rest on %s. Give the program more to do.", compare.Plural(t.samples-t.unplaced, "sample")))
 	}
 	r.Notices = append(r.Notices, w.notices(hottest)...)
 	return r

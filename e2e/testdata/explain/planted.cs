@@ -80,10 +80,10 @@ static class Planted
     }
 
     [MethodImpl(NoInlining)]
-    static int Loops(int[] a)
+    static int Loops(int[] a, int[] b)
     {
         for (int i = 1; i < a.Length; i++) // not-vectorized: The loop is not vectorized, because
-            a[i] = a[Problems ? i - 1 : i] + 3;
+            a[i] = (Problems ? a[i - 1] : b[i]) + 3;
         return 0;
     }
 
@@ -120,7 +120,7 @@ static class Planted
         Repeat(() => Objects(numbers));
         Repeat(() => Boxes(numbers));
         Repeat(() => Checks(numbers, places));
-        Repeat(() => Loops(numbers));
+        Repeat(() => Loops(numbers, places));
         Repeat(() => Guesses(places, 8));
         Guesses(places, Problems ? -1 : 8);
         Console.WriteLine("done");

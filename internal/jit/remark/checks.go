@@ -16,17 +16,21 @@ func (x *finder) rangeCheck(check *ir.Value) {
 
 // hasFastCopy reports whether another loop does the work without the check, which is then left only for the odd turns.
 func (x *finder) hasFastCopy(check *ir.Value, own *ir.Loop) bool {
+	var ends []ir.Pos
+	if own != nil && own.Height == 0 {
+		ends = x.tests(own)
+	}
+	if slices.ContainsFunc(x.f.VectorLoops, func(l ir.VectorLoop) bool { return slices.Contains(ends, l.Pos) }) {
+		return true
+	}
 	return slices.ContainsFunc(x.loops.All, func(other *ir.Loop) bool {
 		if other == own || other.Height > 0 || other.Header.Cold {
 			return false
 		}
-		isCopy := has(other, func(v *ir.Value) bool {
-			return v.Pos == check.Pos && (v.Op == ir.Load || v.Op == ir.Store || v.Op == ir.Add)
-		})
-		if !isCopy && own != nil && own.Height == 0 {
-			ends := x.tests(own)
-			isCopy = slices.ContainsFunc(x.tests(other), func(pos ir.Pos) bool { return slices.Contains(ends, pos) })
-		}
+		isCopy := slices.ContainsFunc(x.tests(other), func(pos ir.Pos) bool { return slices.Contains(ends, pos) }) ||
+			has(other, func(v *ir.Value) bool {
+				return v.Pos == check.Pos && (v.Op == ir.Load || v.Op == ir.Store || v.Op == ir.Add)
+			})
 		return isCopy && !has(other, func(v *ir.Value) bool { return v.Pos == check.Pos && isRangeCheck(v) })
 	})
 }

@@ -28,26 +28,27 @@ func Find(f *ir.Func, rt importer.Runtime) []codeinfo.Remark {
 	var graph ir.Graph
 	graph.Compute(f)
 	x.loops.Compute(&graph)
-	var wanted []*ir.Value
 	var hottest float32
+	var values []*ir.Value
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			x.noteUses(v)
-			if !b.Cold && mayHaveRemark(v) {
-				wanted, x.weights[v.Pos] = append(wanted, v), max(x.weights[v.Pos], b.Weight)
+			if !b.Cold && (mayHaveRemark(v) || v == b.Last()) {
+				values, x.weights[v.Pos], hottest = append(values, v), max(x.weights[v.Pos], b.Weight), max(hottest, b.Weight)
 			}
 		}
-		if !b.Cold {
-			hottest, x.weights[b.Last().Pos] = max(hottest, b.Weight), max(x.weights[b.Last().Pos], b.Weight)
-		}
 	}
-	for _, v := range wanted {
-		switch v.Op {
-		case ir.Call, ir.TailCall:
+	// Of the copies of a check, the one in the innermost loop matters. Others are of turns that were peeled off.
+	slices.SortStableFunc(values, func(a, b *ir.Value) int { return x.depth(b) - x.depth(a) })
+	judged := map[ir.Pos]bool{}
+	for _, v := range values {
+		switch {
+		case v.Op == ir.Call || v.Op == ir.TailCall:
 			x.call(v)
-		case ir.New, ir.NewArray:
+		case v.Op == ir.New || v.Op == ir.NewArray:
 			x.allocation(v)
-		case ir.Check:
+		case isRangeCheck(v) && !judged[v.Pos]:
+			judged[v.Pos] = true
 			x.rangeCheck(v)
 		}
 	}
@@ -58,6 +59,13 @@ func Find(f *ir.Func, rt importer.Runtime) []codeinfo.Remark {
 	}
 	slices.SortStableFunc(x.found, func(a, b codeinfo.Remark) int { return cmp.Compare(b.Weight, a.Weight) })
 	return x.found
+}
+
+func (x *finder) depth(v *ir.Value) int {
+	if loop := x.loops.Of(v.Block); loop != nil {
+		return loop.Depth
+	}
+	return 0
 }
 
 func mayHaveRemark(v *ir.Value) bool {

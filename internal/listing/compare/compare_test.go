@@ -138,6 +138,8 @@ func TestOtherCompilers(t *testing.T) {
 		{strings.Replace(ilkMethod, "ebx, dword ptr [0x48001000]", "dword ptr [0x48001000], 0x12345678", 1), []string{"5678", "5670"}, 2},
 		{strings.Replace(ilkMethod, "ebx, dword ptr [0x48001000]      ; static T:count", "qword ptr [0x48001000], 0x48003000 ; static T:t, type T", 1), []string{"0x4800", "0x4900"}, 0},
 		{ilkMethod, []string{"rbx]", "rbx]      ; IL_0002 at T.cs:9", "       ret", ";> T.cs:9  return n;\n       ret"}, 0},
+		{strings.Replace(ilkMethod, "rbp based frame", "loop at IL_0004 vectorized", 1), []string{"IL_0004", "INL01 IL_0009"}, 0},
+		{strings.Replace(ilkMethod, "rbp based frame", "loop at IL_0004 vectorized", 1), []string{"vectorized", "not vectorized"}, 2},
 		{ilkMethod, []string{"rdi+", "rsi+"}, 2},
 		{checkedMethod, []string{"0x10]", "0x30]", "0x08]", "0x28]", "V0", "V4"}, 0},
 		{checkedMethod, []string{"0x08]", "0x0C]"}, 4},

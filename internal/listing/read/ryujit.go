@@ -240,6 +240,10 @@ func (b *Body) readComment(i int) {
 		_, b.Machine, _ = strings.Cut(text, " for ")
 	case b.Format == Ilk && len(text) > 3 && strings.HasPrefix(text, "INL") && isDigit(text[3]):
 		l.Kind = Noise // numbers and IL offsets shift; the calls and the count of inlinees tell the change
+	case b.Format == Ilk && strings.HasPrefix(text, "loop at "):
+		if at := strings.Index(l.Code(), " IL_"); at >= 0 {
+			l.Start += int32(wordEnd(l.Code(), at+1)) // its offset shifts too
+		}
 	case text == "rbp based frame":
 		b.FramePointer = true
 	case strings.HasPrefix(text, "Lcl frame size"):
