@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,13 +79,7 @@ func (c *cell) serve(command []string, dir string) error {
 		return err
 	}
 	defer time.AfterFunc(*timeout, func() { _ = cmd.Process.Kill() }).Stop()
-	var rate float64
-	url, err := bufio.NewReader(output).ReadString('\n')
-	for _, duration := range []time.Duration{serverWarmUp, serverLoad} {
-		if err == nil {
-			rate, err = load(strings.TrimSpace(url), duration)
-		}
-	}
+	rate, err := load(output)
 	_ = cmd.Process.Signal(syscall.SIGTERM) // Wait reports a server that has gone
 	if err = errors.Join(err, cmd.Wait()); err != nil {
 		return err
@@ -93,10 +88,19 @@ func (c *cell) serve(command []string, dir string) error {
 	return nil
 }
 
-func load(url string, duration time.Duration) (rate float64, err error) {
-	report, err := exec.Command("wrk", "-t1", fmt.Sprint("-c", connections), "-d"+duration.String(), url).CombinedOutput()
+// load warms up the server whose output it is given, and measures it. Only then must every request succeed.
+func load(output io.Reader) (rate float64, err error) {
+	url, err := bufio.NewReader(output).ReadString('\n')
 	if err != nil {
-		return 0, fmt.Errorf("wrk: %w\n%s", err, report)
+		return 0, fmt.Errorf("it never listened: %w", err)
+	}
+	var report []byte
+	for _, duration := range []time.Duration{serverWarmUp, serverLoad} {
+		wrk := exec.Command("wrk", "-t1", fmt.Sprint("-c", connections), "-d"+duration.String(), "--timeout", "1m", strings.TrimSpace(url))
+		report, err = wrk.CombinedOutput()
+		if err != nil {
+			return 0, fmt.Errorf("wrk: %w\n%s", err, report)
+		}
 	}
 	return requestRate(string(report))
 }
