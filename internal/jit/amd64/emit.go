@@ -2,7 +2,6 @@ package amd64
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -52,7 +51,7 @@ func (in instruction) reg(i int) asm.Reg { return in.operands[i].Loc.Reg().Numbe
 
 func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codeinfo.Code {
 	e.unit, e.allocation = u, allocation
-	e.measured = len(u.fn.Blocks) == 1 || slices.ContainsFunc(u.fn.Scopes, func(s codeinfo.Scope) bool { return s.Profiled })
+	e.measured = hasMeasuredWeights(u.fn)
 	e.pushed = false
 	e.asm.Reset(listing)
 	e.records.reset()

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -108,6 +109,12 @@ const (
 	busyWeight        = 0.04
 	guessedBusyWeight = 1
 )
+
+// hasMeasuredWeights reports whether f has a profile, or is too plain to get one. A long straight run is more likely an initializer.
+func hasMeasuredWeights(f *ir.Func) bool {
+	const mostPlainValues = 24
+	return len(f.Blocks) == 1 && len(f.Entry().Values) <= mostPlainValues || slices.ContainsFunc(f.Scopes, func(s codeinfo.Scope) bool { return s.Profiled })
+}
 
 // isBusy reports whether the current block is worth inline sequences, which are several times as long as calls of stubs.
 func (e *emitter) isBusy() bool {
