@@ -16,29 +16,28 @@ func build(path string, opts host.Options) (*sdk.Built, error) {
 	if !sdk.NeedsBuild(path) {
 		return &sdk.Built{Assembly: path}, nil
 	}
-	tools, _, err := sdkTools(opts)
+	tools, err := sdkTools(opts)
 	if err != nil {
 		return nil, err
 	}
 	return tools.Build(path)
 }
 
-// sdkTools also returns the executable that runs them.
-func sdkTools(opts host.Options) (_ *sdk.SDK, self string, _ error) {
+func sdkTools(opts host.Options) (*sdk.SDK, error) {
 	dir, err := host.FindSDK(opts)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	self, err = executable()
+	self, err := executable()
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	root := filepath.Dir(filepath.Dir(dir))
 	return &sdk.SDK{Root: root, Dir: dir, Cache: programCache(), Log: os.Stderr, Command: func(assembly string, args ...string) *exec.Cmd {
 		cmd := exec.Command(self, append([]string{"exec", "--framework", root, assembly}, args...)...)
 		cmd.Env = append(os.Environ(), "ILK_VERIFY=") // that is meant for the program
 		return cmd
-	}}, self, nil
+	}}, nil
 }
 
 // open is host.Open for anything that build accepts.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,6 +60,11 @@ func (i *isolation) run(path string, args []string, opts host.Options, timeout t
 	if err != nil {
 		return err
 	}
+	return runApart(source, args, opts, system, timeout)
+}
+
+// runApart returns what run does.
+func runApart(source engine.Source, args []string, opts host.Options, system posix.System, timeout time.Duration) error {
 	useCache(&opts)
 	keepWatching()
 	e, err := isolate.New(inprocess.Options{Host: opts, System: system})
@@ -132,26 +136,37 @@ func sourceApart(path string, opts host.Options) (engine.Source, error) {
 	if !sdk.NeedsBuild(path) {
 		return engine.Source{Path: path}, nil
 	}
-	tools, self, err := sdkTools(opts)
+	tools, err := sdkTools(opts)
 	if err != nil {
 		return engine.Source{}, err
 	}
-	built, err := tools.BuildApart(path, func(scratch, assembly string, args ...string) *exec.Cmd {
+	built, err := tools.BuildApart(path, func(tool string, args []string, scratch string) error {
 		warmCompiler(*tools)
-		cmd := exec.Command(self, append([]string{
-			"run", "--isolate", "--timeout", "2m", "--max-memory", "2G", "--framework", tools.Root,
-			"--allow-read", tools.Root, "--allow-write", scratch, assembly,
-		}, args...)...)
-		cmd.Dir, cmd.Env = scratch, append(os.Environ(), "ILK_VERIFY=", "PWD="+scratch)
-		if dir, err := cacheDir(); err == nil {
-			cmd.Env = append(cmd.Env, cacheVariable+"="+dir) // which may have been relative
-		}
-		return cmd
+		return compileApart(tools.Root, tool, args, scratch)
 	})
 	if err != nil {
 		return engine.Source{}, err
 	}
 	return engine.Source{Path: built.Assembly}, nil
+}
+
+// compileApart has limits of its own, since a small program's would be too tight for the compiler.
+func compileApart(root, tool string, args []string, scratch string) error {
+	const timeout, memory = 2 * time.Minute, 2 << 30
+	system, err := (&isolation{read: []string{root}, write: []string{scratch}}).system()
+	if err != nil {
+		return err
+	}
+	system.Stdin, system.Stdout, system.Dir = nil, os.Stderr, scratch
+	err = runApart(engine.Source{Path: tool}, args, host.Options{Framework: root, Limits: vm.Limits{Memory: memory}}, system, timeout)
+	exit, exited := errors.AsType[*vm.ExitError](err)
+	switch {
+	case !exited:
+		return fmt.Errorf("compiling: %w", err)
+	case exit.Code != 0:
+		return sdk.ErrBuild
+	}
+	return nil
 }
 
 // warmCompiler compiles a program of ilk's own, once, since an isolated compiler cannot add its code to the cache.

@@ -8,6 +8,7 @@ import (
 
 // Open returns a file that another process can Map but not change, or nil.
 func (d Disk) Open(name string) *os.File {
+	d.Read(name).Close() // that counts as a use
 	fd, _, err := openPrivate(d.path(name), unix.O_RDONLY)
 	if err != nil {
 		return nil

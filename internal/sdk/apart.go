@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/ilk/ilk/internal/filecache"
 )
 
-// A Confiner is like [SDK.Command], for a tool that may read the SDK and write in a scratch folder, and no more.
-type Confiner func(scratch, assembly string, args ...string) *exec.Cmd
+// A Confiner runs a tool in a scratch folder, with nothing else but the SDK's Root to read.
+type Confiner func(tool string, args []string, scratch string) error
 
 var errNeedsMSBuild = errors.New("only MSBuild can build it, which cannot be isolated: build it where it can do no harm, and run the assembly")
 
@@ -38,13 +37,12 @@ func (s *SDK) BuildApart(path string, confine Confiner) (*Built, error) {
 			return err
 		}
 		defer os.RemoveAll(scratch)
-		confined := *s
-		confined.Command = func(assembly string, args ...string) *exec.Cmd {
-			return confine(scratch, assembly, append(args, `-pathmap:`+scratch+`=/app`)...)
+		run := func(tool string, args ...string) error {
+			return confine(filepath.Join(s.Dir, tool), append(args, `-pathmap:"`+scratch+`=/app"`), scratch)
 		}
 		err = os.WriteFile(filepath.Join(scratch, name), text, 0o600)
 		if err == nil {
-			err = confined.compile(kind, name, text, filepath.Join(scratch, stem))
+			err = s.compile(kind, name, text, filepath.Join(scratch, stem), run)
 		}
 		if err != nil {
 			return err

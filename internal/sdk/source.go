@@ -65,7 +65,7 @@ func (s *SDK) buildSource(path string) (*Built, error) {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	dir, err := filecache.Get(s.Cache, fmt.Appendf(nil, "%q %q %s", s.Dir, absolute, text), func(dir string) (err error) {
 		if kind := kindOf(directives); kind != nil {
-			err = s.compile(kind, path, text, filepath.Join(dir, name))
+			err = s.compile(kind, path, text, filepath.Join(dir, name), s.run)
 		} else {
 			_, err = s.msbuild("build", absolute, forIlk, "--output", dir)
 		}
@@ -143,7 +143,7 @@ var compilerFlags = []string{
 const compiler = "Roslyn/bincore/csc.dll"
 
 // compile writes stem.dll, and what it needs to run.
-func (s *SDK) compile(kind *projectKind, path string, text []byte, stem string) error {
+func (s *SDK) compile(kind *projectKind, path string, text []byte, stem string, run func(tool string, args ...string) error) error {
 	references, err := s.references(kind, text)
 	if err != nil {
 		return err
@@ -157,7 +157,7 @@ func (s *SDK) compile(kind *projectKind, path string, text []byte, stem string) 
 	if !filepath.IsAbs(path) {
 		path = "./" + path // or a name that starts with - or @ would be an option
 	}
-	return s.run(compiler, append(args, `"`+path+`"`, `"`+prelude+`"`)...)
+	return run(compiler, append(args, `"`+path+`"`, `"`+prelude+`"`)...)
 }
 
 // references returns the compiler's options for the frameworks of a source text.

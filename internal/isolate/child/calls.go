@@ -56,7 +56,10 @@ func (s *server) invoke(ctx context.Context, args protocol.Message) (protocol.Me
 }
 
 func (s *server) appendTo(m *plain.Message, got protocol.Message) {
-	m.Data, m.Handles = append(m.Data, got.Data...), append(m.Handles, got.Handles...)
+	if len(m.Data) > 0 {
+		got.Data = append(m.Data, got.Data...)
+	}
+	m.Data, m.Handles = got.Data, append(m.Handles, got.Handles...) // with no copy of what may be large
 	for _, number := range got.Funcs {
 		m.Funcs = append(m.Funcs, s.function(number))
 	}
