@@ -235,10 +235,10 @@ int main(int argc, char **argv) {
     RUN("energy", 60000, sum += energy(samples, N));
     RUN("brighten", 40000, brighten(pixels, bytes, N, r % 100 - 50));
     RUN("blend", 30000, blend(pixels, bytes, under, N, r));
-    RUN("threshold", 40000, threshold(pixels, bytes, N, r));
+    RUN("threshold", 160000, threshold(pixels, bytes, N, r));
     RUN("grey", 80000, grey(pixels, bytes, N));
     RUN("tint", 100000, tint((rgba *)bytes, N / 4, r));
-    RUN("difference", 40000, sum += difference(bytes, under, N));
+    RUN("difference", 160000, sum += difference(bytes, under, N));
     RUN("blur", 20000, blur(pixels, bytes, SIDE, SIDE));
     RUN("edges", 15000, edges(pixels, bytes, SIDE, SIDE));
     RUN("multiply", 400, multiply(doubles, matrix, matrix, SIDE));

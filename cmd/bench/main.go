@@ -26,6 +26,7 @@ var (
 	starting = flag.Bool("start", false, "measure how soon large programs start, with and without the code cache, and nothing else")
 	serving  = flag.Bool("server", false, "measure Kestrel's requests a second and memory under wrk, beside dotnet, and nothing else")
 	explains = flag.Bool("explain", false, "compare ilk explain with ilk run, in place of ilk with its peers")
+	looping  = flag.Bool("loops", false, "measure plain array loops, beside dotnet and gcc; NAME is then a loop, such as blur")
 	ilkFlags = flag.String("ilk-flags", "", "flags for ilk run, such as \"--jit opt\"")
 )
 
@@ -60,6 +61,9 @@ func bench(names []string) error {
 	}
 	if *serving {
 		return benchServer(root, scratch)
+	}
+	if *looping {
+		return benchLoops(root, scratch, names)
 	}
 	if *gcPauses {
 		return benchPauses(root, scratch)

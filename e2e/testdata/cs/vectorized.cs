@@ -46,6 +46,18 @@ static unsafe class Fast
     public static void Unpack(Span<Pixel> a, Span<uint> b) { for (int i = 0; i < a.Length; i++) a[i] = new() { R = (byte)(b[i] >> 16), G = (byte)(b[i] >> 8), B = (byte)b[i] }; }
     public static void Rotate(Span<uint> a, Span<uint> b) { for (int i = 0; i < a.Length; i++) a[i] = BitOperations.RotateLeft(b[i], 5) % 10; }
 
+    public static void Window(Span<byte> a, Span<byte> b)
+    {
+        for (int i = 11; i < a.Length - 11; i++)
+        {
+            int sum = 0;
+            for (int y = -1; y <= 1; y++)
+                for (int x = -1; x <= 1; x++)
+                    sum += b[i + y * 10 + x] * Squares[y * 3 + x + 4];
+            a[i] = (byte)(sum / 204);
+        }
+    }
+
     public static void Pointers(Span<float> a, Span<float> b)
     {
         int n = Math.Min(a.Length, b.Length);

@@ -86,7 +86,7 @@ var pipeline = []stage{
 	// Induction variables are plainest while a loop's test is still at its top.
 	{1, []*pass{promote, fold, number, prove, fold, deadCode, thread, fold, polls}, false},
 	{1, []*pass{invert, fold, nest}, true},
-	{maxUnrolledTurns, []*pass{unroll, fold}, true},
+	{unrollRounds, []*pass{unroll, fold}, true},
 	{3, []*pass{deadCode, dissolve, fold, promote, fold}, false},
 	{1, []*pass{number, memory, fold, deadCode, vectorize, fold}, true},
 	// What lowering makes, such as constants, can then be shared and hoisted.

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
 )
@@ -9,6 +11,10 @@ const (
 	maxUnrolledTurns = 8
 	// maxUnrolledCost bounds all the turns together.
 	maxUnrolledCost = 96
+	// maxKernelCost takes its place where that may let the loop around be vectorized, as with a window of 3 by 3 pixels.
+	maxKernelCost = maxVectorCost - 40
+	// unrollRounds is enough for one loop within another.
+	unrollRounds = 2 * maxUnrolledTurns
 )
 
 // unrollLoops peels a turn from each small loop that is known to take only a few.
@@ -26,11 +32,19 @@ func (o *Optimizer) unrollLoops() bool {
 				turns = min(turns, l.turnsAllowedBy(b))
 			}
 		}
-		if turns <= maxUnrolledTurns && turns*cost <= maxUnrolledCost {
+		if turns <= maxUnrolledTurns && (turns*cost <= maxUnrolledCost || turns*cost <= maxKernelCost && mayBecomeKernel(loop.Outer)) {
 			plans = append(plans, duplication{loop.Blocks, entriesOf(l.graph, loop.Header)})
 		}
 	}
 	return o.duplicate(plans)
+}
+
+// mayBecomeKernel reports whether a loop is small, and holds only what a vectorized one may.
+func mayBecomeKernel(loop *ir.Loop) bool {
+	const maxBlocks = 64
+	return loop != nil && len(loop.Blocks) <= maxBlocks && !slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool {
+		return isHot(b) && slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return obstacle(v) != "" })
+	})
 }
 
 // turnsAllowedBy counts the turns until b's branch leaves the loop, as far as maxUnrolledTurns and one more.
