@@ -162,7 +162,9 @@ func TestWorkerThatServesCallsIsNoRunaway(t *testing.T) {
 	s := openService(t, ilk.Config{Timeout: timeout})
 	for s.Err() == nil && s.Stats().CPU < timeout*3/2 {
 		for _, done := range []<-chan error{s.start(t.Context(), "Worker.Ask"), s.start(t.Context(), "Worker.Ask")} {
-			<-done
+			if err := <-done; err != nil && !errors.Is(err, context.DeadlineExceeded) { // a busy machine can make one late
+				t.Fatal(err)
+			}
 		}
 	}
 	if s.Err() != nil {
