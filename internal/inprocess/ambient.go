@@ -15,7 +15,7 @@ const contextClass = "System.Threading.ExecutionContext"
 type ambient struct {
 	local native.Addr // a handle to the AsyncLocal, or 0 for the built-in core
 	// scopes has a box for each, which is the AsyncLocal's value.
-	scopes weakTable[*scope]
+	scopes vm.WeakTable[*scope]
 
 	contextAt, synchronizationAt int // in a Thread
 	restore, get, set            *types.Method
@@ -52,7 +52,7 @@ func (a *ambient) enter(c *caller, s *scope) {
 	t := c.thread.Thread
 	if a.local != 0 {
 		box := t.New(t.Loader.Known.IntPtr)
-		a.scopes.add(t, box, box+abi.FieldsOffset, s)
+		a.scopes.Add(t, box, box+abi.FieldsOffset, s)
 		t.Invoke(a.set, a.local.Load(), box, 0)
 	}
 	a.remember(c, s)
@@ -110,7 +110,7 @@ func (a *ambient) scopeOf(c *caller) *scope {
 	}
 	s := c.scope
 	if box := t.Invoke(a.get, a.local.Load()); box != 0 {
-		s = a.scopes.get(box, box+abi.FieldsOffset)
+		s = a.scopes.Get(box, box+abi.FieldsOffset)
 	}
 	a.remember(c, s)
 	return s

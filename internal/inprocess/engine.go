@@ -44,8 +44,8 @@ type Engine struct {
 	ambient  ambient
 	awaited  awaited
 	handles  handles
-	causes   weakTable[error] // of the exceptions that were thrown for the host's errors
-	imports  sync.Map         // importName to importer
+	causes   vm.WeakTable[error] // of the exceptions that were thrown for the host's errors
+	imports  sync.Map            // importName to importer
 	library  library
 	watchdog watchdog
 	demand   demand

@@ -1,43 +1,19 @@
 package marshal
 
 import (
-	"sync"
-
 	"github.com/ilk/ilk/internal/abi"
-	"github.com/ilk/ilk/internal/heap"
-	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/plain"
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// exported has the host's functions that the guest can call. Each stands behind an object
-// whose only field is a weak handle to itself. When that dies, the function can be forgotten.
-type exported struct {
-	mu       sync.Mutex
-	byHandle map[native.Addr]plain.Func
-	sweepAt  int
-}
+// exported has the host's functions that the guest can call. Each stands behind an object whose only field is the table's.
+type exported struct{ vm.WeakTable[plain.Func] }
 
 // newObject returns an object of a class that stands for f.
 func (e *exported) newObject(t *vm.Thread, class *types.Type, f plain.Func) abi.Object {
 	o := t.New(class)
-	handle := t.NewHandle(heap.WeakTrackResurrection, o)
-	*firstField[native.Addr](o) = handle
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if len(e.byHandle) >= e.sweepAt {
-		live := map[native.Addr]plain.Func{}
-		for old, f := range e.byHandle {
-			if old.Load() != 0 {
-				live[old] = f
-			} else {
-				t.Heap.FreeHandle(old)
-			}
-		}
-		e.byHandle, e.sweepAt = live, 2*len(live)+64
-	}
-	e.byHandle[handle] = f
+	e.Add(t, o, o+abi.FieldsOffset, f)
 	return o
 }
 
@@ -45,10 +21,7 @@ func (e *exported) newObject(t *vm.Thread, class *types.Type, f plain.Func) abi.
 func (b *Binder) methodFor(cb *callback) *types.Method {
 	sig, e := cb.method.Sig(), &b.exported
 	return b.rt.NewFunc(b.known.Object, "<Go>", b.rt.Loader.NewSignature(b.known.Object, sig.Result, sig.Params...), func(call *vm.Call) {
-		e.mu.Lock()
-		f := e.byHandle[*firstField[native.Addr](call.Object(0))]
-		e.mu.Unlock()
-		cb.serve(call, f)
+		cb.serve(call, e.Get(call.Object(0), call.Object(0)+abi.FieldsOffset))
 	})
 }
 

@@ -1,4 +1,4 @@
-package inprocess
+package vm
 
 import (
 	"sync"
@@ -6,18 +6,18 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/native"
-	"github.com/ilk/ilk/internal/vm"
 )
 
-// A weakTable keeps Go values for as long as guest objects live. Each object has
+// A WeakTable keeps Go values for as long as guest objects live. Each object has
 // a spare word, in which it holds a weak handle to itself. Only running threads may use the table.
-type weakTable[T any] struct {
+type WeakTable[T any] struct {
 	mu      sync.Mutex
 	values  map[native.Addr]T
 	sweepAt int
 }
 
-func (w *weakTable[T]) add(t *vm.Thread, o abi.Object, word native.Addr, value T) {
+// Add keeps value for o, whose spare word is at the given address.
+func (w *WeakTable[T]) Add(t *Thread, o abi.Object, word native.Addr, value T) {
 	handle := t.NewHandle(heap.WeakTrackResurrection, o)
 	word.Store(handle)
 	w.mu.Lock()
@@ -36,8 +36,8 @@ func (w *weakTable[T]) add(t *vm.Thread, o abi.Object, word native.Addr, value T
 	w.values[handle] = value
 }
 
-// get returns zero for an object that was not added.
-func (w *weakTable[T]) get(o abi.Object, word native.Addr) (none T) {
+// Get returns zero for an object that was not added.
+func (w *WeakTable[T]) Get(o abi.Object, word native.Addr) (none T) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	handle := word.Load()
