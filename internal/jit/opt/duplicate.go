@@ -175,6 +175,10 @@ func divert(from []*ir.Block, b, target *ir.Block) {
 func (o *Optimizer) copyValue(v *ir.Value) *ir.Value {
 	c := o.f.NewValue(v.Op, v.Type, v.Args...)
 	c.Mem, c.Cond, c.Flags, c.Pos, c.Int, c.Aux = v.Mem, v.Cond, v.Flags, v.Pos, v.Int, v.Aux
+	if callee, ok := v.Aux.(*ir.Callee); ok {
+		own := *callee // the inliner changes it, when it learns the target of that one call
+		c.Aux = &own
+	}
 	return c
 }
 
