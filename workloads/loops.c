@@ -235,7 +235,7 @@ int main(int argc, char **argv) {
     RUN("energy", 60000, sum += energy(samples, N));
     RUN("brighten", 40000, brighten(pixels, bytes, N, r % 100 - 50));
     RUN("blend", 30000, blend(pixels, bytes, under, N, r));
-    RUN("threshold", 160000, threshold(pixels, bytes, N, r));
+    RUN("threshold", 150000, threshold(pixels, bytes, N, r));
     RUN("grey", 80000, grey(pixels, bytes, N));
     RUN("tint", 100000, tint((rgba *)bytes, N / 4, r));
     RUN("difference", 160000, sum += difference(bytes, under, N));

@@ -254,7 +254,7 @@ static class Loops
             "energy" => (60000, r => sum += (uint)Energy(samples)),
             "brighten" => (40000, r => Brighten(pixels, bytes, r % 100 - 50)),
             "blend" => (30000, r => Blend(pixels, bytes, under, (byte)r)),
-            "threshold" => (160000, r => Threshold(pixels, bytes, (byte)r)),
+            "threshold" => (150000, r => Threshold(pixels, bytes, (byte)r)),
             "grey" => (80000, r => Grey(pixels, bytes)),
             "tint" => (100000, r => Tint(MemoryMarshal.Cast<byte, Rgba>(bytes.AsSpan()), (byte)r)),
             "difference" => (160000, r => sum += (uint)Difference(bytes, under)),

@@ -42,7 +42,7 @@ func (x local) get(b ir.Builder) *ir.Value    { return b.Load(x.kind(), x.addres
 func (x local) set(b ir.Builder, v *ir.Value) { b.Store(x.kind(), x.address, 0, 0, v) }
 
 func (o *Optimizer) buildVectorLoop(p *vectorPlan) {
-	l := &vectorLoop{plan: p, at: ir.Appender{Func: o.f, Pos: p.position()}, lanes: p.layout, vectors: map[*ir.Value]local{}}
+	l := &vectorLoop{plan: p, at: ir.Appender{Func: o.f, Pos: p.pos}, lanes: p.layout, vectors: map[*ir.Value]local{}}
 	l.Builder = ir.Builder{Func: o.f, Emitter: &l.at}
 	l.lanes.Builder, l.lanes.Vector = l.Builder, l.leaf
 	l.lanes.Scalar = func(n *lanes.Node) *ir.Value { return l.guard.first(n.Source) }

@@ -33,22 +33,42 @@ func (o *Optimizer) vectorizeLoops() (changed bool) {
 	}
 	changed = o.mergeEntries(headers)
 	budget := vectorBudget
+	var refused []*vectorPlan
 	for _, header := range headers {
-		l := o.view(o.loopNest().Of(header))
-		p := planVectors(l)
+		p := planVectors(o.view(o.loopNest().Of(header)))
 		if budget < o.f.NumValues() {
 			p.refuse("its method is too large")
 		}
 		if p.refusal != "" {
-			o.f.Remark(codeinfo.NotVectorized, l.position(), p.refusal)
+			refused = append(refused, p)
 			continue
 		}
 		budget -= o.f.NumValues()
-		o.f.VectorLoops = append(o.f.VectorLoops, ir.VectorLoop{Pos: l.position(), Turns: p.layout.Turns})
+		o.f.VectorLoops = append(o.f.VectorLoops, ir.VectorLoop{Pos: p.pos, Turns: p.layout.Turns})
 		o.buildVectorLoop(p)
 		changed = true
 	}
+	o.explainRefusals(refused)
 	return changed
+}
+
+// explainRefusals speaks once of each loop in the source. Code that takes over a frame may have
+// a second, smaller one with the same test: the turns of an outer loop on which the inner takes none.
+func (o *Optimizer) explainRefusals(refused []*vectorPlan) {
+	largest := map[ir.Pos]*vectorPlan{}
+	for _, p := range refused {
+		if other := largest[p.pos]; other == nil || p.cost > other.cost {
+			largest[p.pos] = p
+		}
+	}
+	for _, l := range o.f.VectorLoops {
+		delete(largest, l.Pos)
+	}
+	for _, p := range refused {
+		if largest[p.pos] == p {
+			o.f.Remark(codeinfo.NotVectorized, p.pos, p.refusal)
+		}
+	}
 }
 
 // mergeEntries leaves each of some loops one way in.
@@ -79,6 +99,8 @@ func (l *loopView) position() ir.Pos {
 // A vectorPlan is what is known of a loop that may be vectorized. Making one changes nothing.
 type vectorPlan struct {
 	motions
+	pos     ir.Pos // of its test
+	cost    int
 	refusal string // why it will not be, as a clause
 
 	// blocks has those that the vector loop stands for, in order. Any other is a way out.
@@ -131,7 +153,7 @@ func (p *vectorPlan) refuse(reason string) {
 }
 
 func planVectors(l loopView) *vectorPlan {
-	p := &vectorPlan{motions: motions{simpleLoop: newSimpleLoop(l)}}
+	p := &vectorPlan{motions: motions{simpleLoop: newSimpleLoop(l)}, pos: l.position()}
 	p.turn.vectorPlan = p
 	for _, step := range []func(){p.findBlocks, p.findCells, p.scan, p.findReductions, p.checkAccesses, p.chooseLanes, p.checkOrder, p.checkGain} {
 		step()
@@ -144,12 +166,11 @@ func planVectors(l loopView) *vectorPlan {
 
 // findBlocks leaves out the blocks that rarely run.
 func (p *vectorPlan) findBlocks() {
-	cost := 0
 	for _, b := range p.Blocks {
 		if b == p.Header || isHot(b) && slices.ContainsFunc(b.Preds, p.covers) {
 			p.blocks = append(p.blocks, b)
-			cost += copyCost(b)
-			if cost > maxVectorCost {
+			p.cost += copyCost(b)
+			if p.cost > maxVectorCost {
 				p.refuse("it is too large")
 				return
 			}
