@@ -138,7 +138,8 @@ func (h *Heap) markRoots(roots Roots, scope rootScope) {
 			v.units.Reach(at)
 		}
 	}
-	objects := slices.Concat(v.objectsFrom(0), v.pins, h.finalizers.ready)
+	// A young object's address may be in an old region by the time that a marker gets to it.
+	objects := slices.DeleteFunc(slices.Concat(v.objectsFrom(0), v.pins, h.finalizers.ready), isYoung)
 	m := t.crew.workers[0]
 	for _, base := range h.young {
 		for o := range h.starts.all(base, h.regionOf(base).top) {

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -93,6 +94,29 @@ func TestCycleSettlesHandlesAndFinalizers(t *testing.T) {
 	}
 	if got := f.nextFinalizable(); got != handles["long"].Load() || h.Stats().Cycles != 1 {
 		t.Errorf("%#x is finalized after %d cycles", got, h.Stats().Cycles)
+	}
+}
+
+func TestMarkingOutlastsTheAddressOfAQueuedObject(t *testing.T) {
+	f := newLargeFixture(t, Config{})
+	h := f.heap
+	f.pushTree(7)
+	h.RegisterFinalizer(f.stack[len(f.stack)-1])
+	f.stack = f.stack[:len(f.stack)-1]
+
+	h.background.waiting.Add(1) // holds the markers back
+	f.collect(Concurrent)
+	vacated := h.finalizers.ready[0]
+	f.collect(Young)
+	for !hasTrait(vacated, native.Old) {
+		array := h.Alloc(nil, f.bytes, regionBytes-1024, Force)
+		copy(bytesOf(array), bytes.Repeat([]byte{0xFF}, regionBytes))
+	}
+	h.background.waiting.Add(-1)
+
+	f.finishCycle()
+	if n := countTree(f.nextFinalizable()); n != 255 {
+		t.Errorf("the finalizer gets a tree of %d nodes", n)
 	}
 }
 

@@ -36,6 +36,8 @@ func traitsOf(addr native.Addr) *uint8 {
 
 func hasTrait(addr native.Addr, traits uint8) bool { return *traitsOf(addr)&traits != 0 }
 
+func isYoung(addr native.Addr) bool { return hasTrait(addr, native.Young) }
+
 func isCondemned(addr native.Addr) bool { return hasTrait(addr, condemned) }
 
 // writablePages has the pages of the table that coverOutside has made writable.
