@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -151,6 +152,9 @@ func createPort(c *vm.Call, p *process) error {
 	ended, err := p.endSignal()
 	if err != nil {
 		return err
+	}
+	if p.System.Own {
+		capacity.Oversubscribe() // or the thread that waits here would queue behind a busy pool's
 	}
 	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {

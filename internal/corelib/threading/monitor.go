@@ -21,7 +21,7 @@ const (
 	ownerShift = 8
 
 	// A thread looks this often at a lock before it blocks, and pauses twice as long each time, up to the most.
-	lockSpins, longestPause = 32, 32
+	lockSpins, longestPause = 16, 16
 )
 
 // A lockWaiter waits to enter a monitor or, in Monitor.Wait, for a pulse.
@@ -60,7 +60,6 @@ func bindMonitor(b *vm.Bindings) {
 // success for the one and failure for the other.
 func emitFastPath(g *vm.Guest, code *ilgen.Builder, word func(), entering bool) {
 	i32 := g.Loader.Known.Int32
-	compareExchange := g.CoreType("System.Threading.Interlocked").FindMethod("CompareExchange", i32.ByRef(), i32, i32)
 	code.Locals(i32, i32, i32) // the word as it is, as this thread's first entry sets it, and as it should become
 	word()
 	code.Emit("volatile.; ldind.i4; stloc.0")
@@ -78,7 +77,7 @@ func emitFastPath(g *vm.Guest, code *ilgen.Builder, word func(), entering bool) 
 	code.Emit("swap:")
 	word()
 	code.Emit("ldloc.2; ldloc.0; call $compareExchange; ldloc.0; bne.un slow; ldc.i4 $swapped; ret; slow: ldc.i4 $failed; ret", ilgen.Named{
-		"compareExchange": compareExchange, "swapped": int(vm.Bool(entering)), "failed": int(vm.Bool(!entering)),
+		"compareExchange": compareExchange(g), "swapped": int(vm.Bool(entering)), "failed": int(vm.Bool(!entering)),
 	})
 }
 
@@ -121,6 +120,9 @@ func enter(c *vm.Call, milliseconds int, interruptible bool) outcome {
 			return satisfied
 		} else if milliseconds == 0 {
 			return timedOut
+		}
+		if t.queued.Load() > 1 {
+			break // others have more use for the processor, and the owner may be among them
 		}
 		spin(min(1<<look, longestPause))
 	}

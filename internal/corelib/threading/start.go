@@ -2,7 +2,6 @@ package threading
 
 import (
 	"cmp"
-	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
@@ -103,22 +102,5 @@ func sleep(c *vm.Call) {
 	c.ThrowIfAborted()
 	if result.succeeded(c); c.Int(0) == 0 {
 		yield(c)
-	}
-}
-
-// spin takes some tens of nanoseconds an iteration, as Thread.SpinWait promises.
-func spin(iterations int) {
-	var counter atomic.Int32
-	for range 8 * iterations {
-		counter.Add(1)
-	}
-}
-
-func spinWait(c *vm.Call) {
-	const brief = 1000
-	if iterations := c.Int(0); iterations <= brief {
-		spin(iterations)
-	} else {
-		c.Blocking(func() { spin(iterations) })
 	}
 }

@@ -40,13 +40,13 @@ type scheduler struct {
 
 	locks       map[uint32][]*lockWaiter // by the object's hash code
 	contentions atomic.Int64
+	queued      atomic.Int32 // threads that have been signalled or have yielded, and do not run yet
 
 	handles    map[native.Addr]*waitable
 	named      map[posix.MutexName]*waitable
 	lastHandle native.Addr
 
 	finalizer finalizer
-	crowd     crowd
 }
 
 // A thread is the runtime's side of a System.Threading.Thread.
@@ -56,7 +56,7 @@ type thread struct {
 	host        *vm.Thread // nil unless it is running
 	state       int
 	interrupted bool
-	signalled   bool // and so counted in the crowd's queue
+	signalled   bool // and so counted in queued
 	wake        chan struct{}
 	stopped     condition
 	mutexes     []*waitable         // that it owns
@@ -104,7 +104,7 @@ func Bind(b *vm.Bindings) {
 		yield(c)
 		c.ReturnBool(true)
 	})
-	b.Import("ThreadNative_SpinWait", spinWait)
+	b.IL("::ThreadNative_SpinWait", emitSpinWait)
 	b.Text(threadClass+"::get_OptimalMaxSpinWaitsPerSpinIteration", "ldc.i4.8; ret")
 	b.Text(threadClass+"::CatchAtSafePoint", "ldc.i4.0; ret") // compiled code polls by itself
 	b.Import("Interlocked_MemoryBarrierProcessWide", func(*vm.Call) { native.FenceAllThreads() })
@@ -142,7 +142,6 @@ func AdoptMain(t *vm.Thread) {
 		handles: map[native.Addr]*waitable{},
 		named:   map[posix.MutexName]*waitable{},
 	}
-	s.crowd.init(t.Guest)
 	*vm.State[*scheduler](t.Guest) = s
 	s.newThread(0).adopt(t)
 	go s.watchFinalizable(t.Guest)

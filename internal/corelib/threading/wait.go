@@ -34,7 +34,7 @@ func (o outcome) succeeded(c *vm.Call) bool {
 func (t *thread) signal() {
 	if t.state&stateWaiting != 0 && !t.signalled {
 		t.signalled = true
-		t.crowd.join(len(t.threads) - len(t.freeIDs))
+		t.queued.Add(1)
 	}
 	select {
 	case t.wake <- struct{}{}:
@@ -79,16 +79,14 @@ func (t *thread) block(host *vm.Thread, timeout <-chan time.Time) (expired bool)
 // unlocked lets go of the scheduler's lock for as long as wait blocks.
 func (t *thread) unlocked(host *vm.Thread, wait func()) {
 	t.state |= stateWaiting
-	t.crowd.waiting++
 	t.mu.Unlock()
 	// Blocking panics when the runtime ends, and callers count on holding the lock.
 	defer func() {
 		t.mu.Lock()
 		t.state &^= stateWaiting
-		t.crowd.waiting--
 		if t.signalled {
 			t.signalled = false
-			t.crowd.queued.Add(-1)
+			t.queued.Add(-1)
 		}
 	}()
 	host.Blocking(wait)
