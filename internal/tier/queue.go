@@ -163,7 +163,7 @@ func (q *Queue) rank() {
 // measure brings the rate up to date, and reports whether the method has run lately.
 func (w *waiting) measure(now time.Time) bool {
 	work, elapsed := w.heat.work(), now.Sub(w.since)
-	w.rate = float64(work-w.work) / float64(elapsed+time.Millisecond)
+	w.rate = float64(max(work-w.work, 0)) / float64(elapsed+time.Millisecond)
 	if elapsed < window {
 		return true
 	}

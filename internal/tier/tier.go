@@ -41,7 +41,7 @@ const never = math.MaxInt32
 // Heat is a method's progress through the tiers. The zero value is that of one that has not run.
 type Heat struct {
 	calls    atomic.Pointer[Counter] // of its latest baseline code
-	turns    atomic.Int64            // as far as its loops have reported
+	turns    atomic.Int64            // as far as its loops have reported, and what stopping calls has added to that counter
 	queued   atomic.Bool             // for the optimizer
 	setbacks atomic.Int32
 }
@@ -98,6 +98,7 @@ func (h *Heat) RanOut(c *Counter, limits Thresholds) (next Steps) {
 		rounds := h.roundsInOneCall(c)
 		return Steps{Optimize: !h.queued.Swap(true), FinishProbes: rounds > 1, ReplaceFrame: rounds > limits.PatientRounds}
 	}
+	h.turns.Add(never - int64(c.left)) // so that work does not fall, if a loop has already queued the method
 	c.Stop()
 	if c.counts.Swap(warmCalls) == firstCalls {
 		return Steps{AddProbes: true}

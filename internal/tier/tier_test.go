@@ -102,3 +102,15 @@ func TestTheOptimizerWaitsOnlyWhileAProgramStarts(t *testing.T) {
 		t.Errorf("busy, calm, busy again and busy for long gave %v, want %v", got, want)
 	}
 }
+
+func TestRunningOutOfCallsDoesNotMakeAMethodSeemCold(t *testing.T) {
+	var h Heat
+	limits := Usual(1)
+	calls := start(&h, false, true, limits)
+	calls.left = -1
+	before := h.work()
+	h.RanOut(calls, limits)
+	if after := h.work(); after != before {
+		t.Errorf("its work went from %d to %d", before, after)
+	}
+}
