@@ -17,7 +17,11 @@ func (o *Optimizer) unmergeObject() bool {
 	for _, b := range o.f.Blocks {
 		for _, phi := range b.Phis() {
 			for edge, object := range phi.Args {
-				if object.Op != ir.New || object.Block.Cold || isCycleHead(o.dominators(), b) || searches == maxSearches {
+				if object.Op != ir.New || object.Block.Cold || searches == maxSearches {
+					continue
+				}
+				// The inliner would not know that the copy of a call is in a filter.
+				if g := o.dominators(); isCycleHead(g, b) || !g.Dominates(o.f.Entry(), b) {
 					continue
 				}
 				searches++
