@@ -85,6 +85,8 @@ func (k *kernel) converted(t *typ, depth int) *node {
 		return seq(n, "conv.i4", k.oneOf("", "conv.u1", "conv.i1", "conv.u2", "conv.i2"))
 	case t == i8 && from.kind == integer:
 		return seq(n, k.oneOf("conv.i8", "conv.u8"))
+	case t.kind == float && from == i4:
+		return seq(n, k.oneOf("", "conv.r.un"), "conv."+t.load)
 	default:
 		return seq(n, "conv."+t.load)
 	}

@@ -199,6 +199,10 @@ func (p *vectorPlan) isElementAnyway(v *ir.Value) bool {
 	if !ok || at.base.Type != abi.Ref || !p.isLinear(at.index) || p.followsTestOfWords(v) {
 		return false
 	}
+	// Unsafe code may read on from an element, as far as the decisions allow.
+	if _, further := splitConst(v.Args[0]); v.Int+further+int64(v.Mem.Size()) > abi.ElementsOffset+at.scale || v.Int+further < abi.CharsOffset {
+		return false
+	}
 	p.preamble = append(p.preamble, premise{at.base, condition{cond: ir.Below, x: at.index}})
 	return true
 }

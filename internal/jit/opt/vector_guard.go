@@ -64,7 +64,7 @@ func (g *vectorGuard) testPremises(mayEnd bool) {
 	p := g.plan
 	premises := p.preamble
 	// A loop that takes few turns should find out soon.
-	if i := slices.IndexFunc(premises, func(s premise) bool { return s.v == p.last.Last() }); i >= 0 && p.isInvariant(premises[i].y) && p.stepOf(baseOf(premises[i].x)) != nil {
+	if i := slices.IndexFunc(premises, p.needsNoLoad); i >= 0 {
 		premises = slices.Concat(premises[i:i+1], premises[:i], premises[i+1:])
 	}
 	for _, s := range premises {
@@ -88,9 +88,13 @@ func (g *vectorGuard) testPremises(mayEnd bool) {
 	}
 }
 
-func baseOf(v *ir.Value) *ir.Value {
-	x, _ := splitConst(v)
-	return x
+// needsNoLoad reports whether s is the loop's last test, and compares a counter with what is known before the loop.
+func (p *vectorPlan) needsNoLoad(s premise) bool {
+	if s.v != p.last.Last() {
+		return false
+	}
+	counter, _ := splitConst(s.x)
+	return p.isInvariant(s.y) && p.stepOf(counter) != nil
 }
 
 func (g *vectorGuard) requireNonNull(address *ir.Value) {

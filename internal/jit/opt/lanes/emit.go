@@ -112,12 +112,15 @@ func (e *Emitter) compute(x ir.Lanes, n *Node) *ir.Value {
 
 func (e *Emitter) choose(x ir.Lanes, n *Node) *ir.Value {
 	mask, yes, no := e.Mask(n.Args[0], x.Lane.Size()), n.Args[1], n.Args[2]
-	switch isInteger := !n.Type.IsFloat(); {
+	isAllOnes := yes.Op == ir.Const && !n.Type.IsFloat() && ^yes.Int<<(64-x.Width()) == 0
+	switch {
+	case no.IsConst(0) && isAllOnes:
+		return mask
 	case no.IsConst(0):
 		return x.Apply(ir.VecAnd, mask, e.Value(yes))
 	case yes.IsConst(0):
 		return x.Apply(ir.VecAndNot, e.Value(no), mask)
-	case isInteger && yes.IsConst(-1):
+	case isAllOnes:
 		return x.Apply(ir.VecOr, mask, e.Value(no))
 	}
 	return x.Apply(ir.VecSelect, mask, e.Value(yes), e.Value(no))

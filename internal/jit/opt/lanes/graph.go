@@ -199,6 +199,12 @@ func (g *Graph) Apply(op ir.Op, v *ir.Value, args []*Node) *Node {
 }
 
 func (g *Graph) toFloat(signed bool, t ir.Type, a *Node) *Node {
+	if !signed && a.Range.Lo < 0 && a.Type == abi.I32 {
+		// Each half converts exactly, so only their sum is rounded.
+		high := g.toFloat(true, t, g.make(ir.ShrU, abi.I32, a, g.Const(abi.I32, 16)))
+		low := g.toFloat(true, t, g.make(ir.And, abi.I32, a, g.Const(abi.I32, math.MaxUint16)))
+		return g.make(ir.Add, t, g.make(ir.Mul, t, high, g.Const(t, floatBits(t, 1<<16))), low)
+	}
 	if !signed && a.Range.Lo < 0 || !a.Range.Within(ir.FullRange(abi.I32)) {
 		return nil
 	}
@@ -208,6 +214,13 @@ func (g *Graph) toFloat(signed bool, t ir.Type, a *Node) *Node {
 		a = g.make(ir.Truncate, abi.I32, a)
 	}
 	return g.make(ir.IntToFloat, t, a)
+}
+
+func floatBits(t ir.Type, x float64) int64 {
+	if t == abi.F32 {
+		return int64(math.Float32bits(float32(x)))
+	}
+	return int64(math.Float64bits(x))
 }
 
 // divide leaves as a Div only that of floats, or by a positive constant. A DivU is left of what may have its top bit set.

@@ -119,15 +119,10 @@ func (m *matcher) orIdentity(term *Node) *Node {
 func identity(op ir.Op, lane abi.Kind) int64 {
 	lowers, top := op == ir.VecMin || op == ir.Minimum, int64(math.MinInt64)>>(64-8*lane.Size())
 	switch {
+	case lane.IsFloat() && lowers:
+		return floatBits(lane, math.Inf(1))
 	case lane.IsFloat():
-		infinity := math.Inf(-1)
-		if lowers {
-			infinity = -infinity
-		}
-		if lane == abi.F32 {
-			return int64(math.Float32bits(float32(infinity)))
-		}
-		return int64(math.Float64bits(infinity))
+		return floatBits(lane, math.Inf(-1))
 	case lowers:
 		return ^top
 	case op == ir.VecMax:
