@@ -5,6 +5,7 @@
 package confine
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -39,6 +40,16 @@ type Config struct {
 	Sockets [Sockets]*os.File
 	// Judge is asked every few milliseconds, and must not block. An error ends the process.
 	Judge func(Usage) error
+}
+
+// An ExitError says that a process ended without being killed by its parent.
+type ExitError struct{ Status, Output string }
+
+func (e *ExitError) Error() string {
+	if e.Output == "" {
+		return "its process ended with " + e.Status
+	}
+	return fmt.Sprintf("its process ended with %s: %q", e.Status, e.Output)
 }
 
 // Inside reports whether this is a process that Start has made.

@@ -28,16 +28,6 @@ type Process struct {
 	reaped chan struct{}
 }
 
-// An ExitError says that a process ended without being killed by its parent.
-type ExitError struct{ Status, Output string }
-
-func (e *ExitError) Error() string {
-	if e.Output == "" {
-		return "its process ended with " + e.Status
-	}
-	return fmt.Sprintf("its process ended with %s: %q", e.Status, e.Output)
-}
-
 // Start starts a process. It ends with this one, at the latest.
 func Start(config Config) (*Process, error) {
 	p := &Process{reaped: make(chan struct{})}
