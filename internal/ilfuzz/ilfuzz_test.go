@@ -85,6 +85,7 @@ func TestVectorLoopsAgree(t *testing.T) {
 func TestDotnetAgrees(t *testing.T) {
 	testenv.SDK(t)
 	agree(t, ilfuzz.Generate, "dotnet", 30)
+	agree(t, ilfuzz.GenerateKernels, "dotnet", 20)
 	agree(t, ilfuzz.GenerateVectors, "opt,tiered,dotnet", 1)
 }
 

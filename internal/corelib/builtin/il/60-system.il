@@ -39,6 +39,10 @@
   .method public static int32 Min(int32 a, int32 b) { ldarg.0 ldarg.1 ble first ldarg.1 ret first: ldarg.0 ret }
   .method public static int64 Max(int64 a, int64 b) { ldarg.0 ldarg.1 bge first ldarg.1 ret first: ldarg.0 ret }
   .method public static int64 Min(int64 a, int64 b) { ldarg.0 ldarg.1 ble first ldarg.1 ret first: ldarg.0 ret }
+  .method public static float32 Max(float32 a, float32 b) internalcall {}
+  .method public static float32 Min(float32 a, float32 b) internalcall {}
+  .method public static float64 Max(float64 a, float64 b) internalcall {}
+  .method public static float64 Min(float64 a, float64 b) internalcall {}
 }
 
 .class public abstract sealed System.BitConverter {
