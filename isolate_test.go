@@ -43,6 +43,14 @@ func TestIsolationRefusesWhatItCannotConfine(t *testing.T) {
 	expectError(t, a.Call(t.Context(), "Guest.Outside.Read", nil, "/proc/self/environ"), "UnauthorizedAccessException")
 }
 
+func TestIsolatedRuntimeFindsANewCacheWarm(t *testing.T) {
+	guestPath(t)
+	rt := newRuntime(t, ilk.Config{Isolate: true, CacheDir: filepath.Join(t.TempDir(), "new")})
+	if compiled := rt.Stats().CompiledMethods; compiled > 10 {
+		t.Errorf("starting compiled %d methods", compiled)
+	}
+}
+
 func openGranted(t testing.TB, config ilk.Config) *ilk.Assembly {
 	needNative(t)
 	path := testenv.CompileLibrary(t, "testdata/Granted.cs")

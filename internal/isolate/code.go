@@ -90,7 +90,7 @@ func warm(opts host.Options, framework host.Framework) {
 	if marked() {
 		return
 	}
-	store.Replace(mark, []byte{1})
+	store.Append(mark, []byte{1})
 	if marked() { // or else it keeps nothing
 		_ = runWarmingProgram(opts) // the child will meet the same error, and report it
 	}
