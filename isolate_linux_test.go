@@ -81,11 +81,11 @@ func BenchmarkIsolatedCall(b *testing.B) {
 func BenchmarkIsolatedCompute(b *testing.B) {
 	work := func(isolate bool) func() {
 		compute := must(ilk.Func[int32, int64](openGranted(b, ilk.Config{Isolate: isolate}), "Granted.Compute"))
-		run := func() { must(compute(context.Background(), 100_000)) }
-		for range 30 {
+		run := func() { must(compute(context.Background(), 1_000_000)) }
+		for range 10 {
 			run()
 		}
 		return run
 	}
-	compare(b, 5, work(true), "in-process", work(false))
+	compare(b, 1, work(true), "in-process", work(false))
 }
