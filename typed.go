@@ -9,6 +9,7 @@ import (
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/binding"
 	"github.com/ilk/ilk/internal/engine"
+	"github.com/ilk/ilk/internal/inprocess"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -32,7 +33,13 @@ func scalarFunc[Args, Result any](a *Assembly, name string) (func(context.Contex
 	if err != nil {
 		return nil, err
 	}
-	call, err := a.rt.engine.Scalar(a.number, name, shape.kinds())
+	var call engine.ScalarFunc
+	var direct *inprocess.ScalarMethod
+	if local, ok := a.rt.engine.(*inprocess.Engine); ok {
+		direct, err = local.ScalarMethod(a.number, name, shape.kinds())
+	} else {
+		call, err = a.rt.engine.Scalar(a.number, name, shape.kinds())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +48,12 @@ func scalarFunc[Args, Result any](a *Assembly, name string) (func(context.Contex
 		for i, field := range shape.args {
 			words[i] = field.load(native.BytesOf(&args))
 		}
-		word, err := call(ctx, words)
+		var word uint64
+		if direct != nil {
+			word, err = direct.Call(ctx, &words)
+		} else {
+			word, err = call(ctx, words)
+		}
 		if err != nil {
 			return result, a.rt.publicError(err)
 		}

@@ -11,16 +11,25 @@ import (
 	"github.com/ilk/ilk/internal/vm"
 )
 
-// A scalarMethod takes and gives only numbers and bools.
-type scalarMethod struct {
-	*Engine
+// A ScalarMethod takes and gives only numbers and bools.
+type ScalarMethod struct {
+	engine *Engine
 	cell   native.Addr
 	layout *abi.Call
 }
 
 // Scalar implements engine.Engine.
 func (e *Engine) Scalar(assembly int, name string, shape engine.Shape) (engine.ScalarFunc, error) {
-	f := &scalarMethod{Engine: e}
+	f, err := e.ScalarMethod(assembly, name, shape)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, args engine.Words) (uint64, error) { return f.Call(ctx, &args) }, nil
+}
+
+// ScalarMethod is Scalar for a caller in this process. A direct call need not copy its arguments to keep them off the heap.
+func (e *Engine) ScalarMethod(assembly int, name string, shape engine.Shape) (*ScalarMethod, error) {
+	f := &ScalarMethod{engine: e}
 	err := e.inspect(func() error {
 		m, err := marshal.Scalars(e.library.program(assembly), name, shape.Args, shape.Result)
 		if err == nil {
@@ -31,46 +40,47 @@ func (e *Engine) Scalar(assembly int, name string, shape engine.Shape) (engine.S
 	if err != nil {
 		return nil, err
 	}
-	return f.call, nil
+	return f, nil
 }
 
-// call is Engine.call, but puts off whatever it can until the guest asks for a service, which it seldom does.
-func (f *scalarMethod) call(ctx context.Context, args engine.Words) (uint64, error) {
-	if ctx.Err() != nil || f.callers.inGoHere() != nil {
+// Call is Engine.call, but puts off whatever it can until the guest asks for a service, which it seldom does.
+func (f *ScalarMethod) Call(ctx context.Context, args *engine.Words) (uint64, error) {
+	e := f.engine
+	if ctx.Err() != nil || e.callers.inGoHere() != nil {
 		return f.callSlowly(ctx, args)
 	}
-	c, err := f.begin(ctx)
+	c, err := e.begin(ctx)
 	if err != nil {
 		return 0, err
 	}
 	if !c.thread.Undisturbed() {
-		f.release(c)
+		e.release(c)
 		return f.callSlowly(ctx, args)
 	}
 	result, returned := c.thread.Begin(f.cell.Load(), f.layout, args[:])
 	if !returned {
 		return f.finish(c)
 	}
-	if s := c.scope; !f.release(c) {
+	if s := c.scope; !e.release(c) {
 		s.retire()
 	}
 	return result, nil
 }
 
-func (f *scalarMethod) finish(c *caller) (result uint64, err error) {
-	err = f.conduct(c, func(*vm.Thread) (*task, error) {
+func (f *ScalarMethod) finish(c *caller) (result uint64, err error) {
+	err = f.engine.conduct(c, func(*vm.Thread) (*task, error) {
 		result = c.thread.Finish(f.layout)
 		return nil, nil
 	})
 	return result, err
 }
 
-func (f *scalarMethod) callSlowly(ctx context.Context, args engine.Words) (result uint64, err error) {
+func (f *ScalarMethod) callSlowly(ctx context.Context, args *engine.Words) (result uint64, err error) {
 	var words [engine.MaxScalars]native.Addr
 	for i, word := range args {
 		words[i] = native.Addr(word)
 	}
-	err = f.Engine.call(ctx, func(t *vm.Thread) (*task, error) {
+	err = f.engine.call(ctx, func(t *vm.Thread) (*task, error) {
 		result = uint64(t.InvokeAt(f.cell.Load(), f.layout, words[:]...)[0])
 		return nil, nil
 	})
