@@ -48,6 +48,25 @@ func TestEmittedCodeCountsAsMemoryUntilDropped(t *testing.T) {
 	}
 }
 
+func TestDeadWeakReferencesGiveUpTheirHandles(t *testing.T) {
+	_, a := open(t, ilk.Config{MaxMemory: 64 << 20})
+	expect(t, a, 900_000, "Garbage.WeakReferences", 900_000, 2_000_000)
+}
+
+func TestObjectsAreBornYoungAtTheMemoryLimit(t *testing.T) {
+	_, a := open(t, ilk.Config{MaxMemory: 64 << 20})
+	expect(t, a, 0, "Garbage.BornOld", 39<<20, 70_000, 400_000)
+}
+
+func TestNativeMemoryTakesThePlaceOfGarbage(t *testing.T) {
+	_, a := open(t, ilk.Config{MaxMemory: 64 << 20})
+	expect(t, a, true, "Garbage.MallocAfter", 200_000, true, 30<<20)
+	_, a = open(t, ilk.Config{MaxMemory: 64 << 20})
+	if err := a.Call(t.Context(), "Guest.Garbage.MallocAfter", nil, 200_000, false, 30<<20); !errors.Is(err, ilk.ErrMemoryLimit) {
+		t.Errorf("got %v with the objects still held, want ErrMemoryLimit", err)
+	}
+}
+
 func TestUnloadedContextsFreeTheirMemoryAndPointers(t *testing.T) {
 	const limit = 16 << 20
 	_, a := open(t, ilk.Config{MaxMemory: limit})

@@ -99,6 +99,42 @@ public static class Faults
     }
 }
 
+// Each method leaves garbage among the old objects.
+public static class Garbage
+{
+    public static int WeakReferences(int length, int count)
+    {
+        var ring = new WeakReference[length];
+        for (int i = 0; i < count; i++) ring[i % length] = new WeakReference(ring);
+        return ring.Count(weak => weak.Target == ring);
+    }
+
+    static object[] held;
+
+    static void Hold(int length)
+    {
+        held = new object[length];
+        for (int i = 0; i < length; i++) held[i] = new byte[200];
+    }
+
+    public static bool MallocAfter(int length, bool drop, int nativeBytes)
+    {
+        Hold(length);
+        if (drop) held = null;
+        return Marshal.AllocHGlobal(nativeBytes) != 0;
+    }
+
+    public static int BornOld(int nativeBytes, int length, int count)
+    {
+        Marshal.AllocHGlobal(nativeBytes);
+        var ring = new object[length];
+        int old = 0;
+        for (int i = 0; i < count; i++)
+            if (GC.GetGeneration(ring[i % length] = new byte[200]) == GC.MaxGeneration) old++;
+        return old;
+    }
+}
+
 public static class Emitter
 {
     static readonly List<Func<string>> all = [];

@@ -128,7 +128,7 @@ func (c *conversion) charge(size int) error {
 	}
 	more := size - c.charged
 	c.charged = size
-	c.rt.Charge(more)
+	c.rt.ChargeAtOnce(more)
 	return c.rt.Err()
 }
 

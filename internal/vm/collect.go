@@ -30,14 +30,22 @@ func (t *Thread) NewHandle(kind heap.HandleKind, o abi.Object) native.Addr {
 }
 
 // RestockHandles brings the thread's batch of free handles to count, and reports whether it could.
-func (t *Thread) RestockHandles(count int) bool { return t.heap.RestockHandles(t.block, count) }
+// It may collect, since a weak reference has its handle until it is found dead.
+func (t *Thread) RestockHandles(count int) bool {
+	if t.heap.RestockHandles(t.block, count) {
+		return true
+	}
+	t.Collect(heap.Blocking)
+	return t.heap.RestockHandles(t.block, count)
+}
 
 // AllocatedBytes returns how much the thread has allocated in the heap.
 func (t *Thread) AllocatedBytes() int {
 	return t.block.Allocated - int(t.block.AllocLimit-t.block.AllocNext)
 }
 
-// tryAllocate returns null if the heap is full even after a collection.
+// tryAllocate returns null if memory is short even after a collection. None comes
+// after the object is made, since compiled code takes it for young and omits barriers.
 func (t *Thread) tryAllocate(table *abi.MethodTable, length int, flags heap.Flags) abi.Object {
 	if o := t.heap.Alloc(t.block, table, length, flags); o != 0 {
 		return o
@@ -56,17 +64,16 @@ func (t *Thread) collectAndAllocate(table *abi.MethodTable, length int, flags he
 		}
 		t.world.stop(func() {
 			for _, kind := range [...]heap.Kind{heap.Young, heap.Blocking} {
-				if o == 0 {
-					t.collect(kind)
+				t.collect(kind)
+				if !t.isPastMemoryLimit() {
 					o = t.heap.Alloc(t.block, table, length, flags|heap.Force)
+				}
+				if o != 0 {
+					return
 				}
 			}
 		})
 	})
-	if t.HasMemoryLimit() {
-		t.Keep(&o)
-		t.CheckMemory()
-	}
 	return o
 }
 

@@ -48,6 +48,7 @@ type Guest struct {
 	life         lifetime
 	started      atomic.Int32                // threads that the guest has running
 	charged      atomic.Int64                // bytes outside the heap and the units
+	overdrawn    atomic.Bool                 // a charge has passed the limit, unless a collection makes room
 	constructors memo[string, *types.Method] // of exceptions, by class
 	exception    lazy[exceptionLayout]
 	traceArray   lazy[*types.Type]

@@ -2,7 +2,9 @@ package vm
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/native"
 )
@@ -21,29 +23,48 @@ type Limits struct {
 const stackStep = 128 << 10
 
 // Charge counts memory outside the heap, or gives it back if bytes is negative.
-// If that passes the limit it ends the runtime, and returns false.
+// If that passes the limit whatever the heap holds, it ends the runtime and returns false.
+// If a collection could make room, the check is made as a binding returns.
 func (g *Guest) Charge(bytes int) bool {
-	g.charged.Add(int64(bytes))
+	charged := int(g.charged.Add(int64(bytes)))
 	withinShare := g.budget.Charge(bytes)
 	switch {
 	case bytes < 0:
 		return true
 	case !withinShare:
 		g.Terminate(fmt.Errorf("%w that guests share, which is half of the machine's memory", ErrMemoryLimit))
-	case g.HasMemoryLimit() && !g.withinMemoryLimit():
-		g.Terminate(g.memoryLimitError())
-	default:
+	case !g.isPastMemoryLimit():
 		return true
+	case charged <= g.config.Limits.Memory:
+		g.overdrawn.Store(true)
+		return true
+	default:
+		g.Terminate(g.memoryLimitError())
 	}
 	return false
+}
+
+// ChargeAtOnce is Charge outside a binding. It counts the heap's garbage as live.
+func (g *Guest) ChargeAtOnce(bytes int) {
+	if g.Charge(bytes) && g.isPastMemoryLimit() {
+		g.Terminate(g.memoryLimitError())
+	}
+}
+
+// settleCharges follows a binding, and leaves the check to a later one if a collection would miss the result.
+func (c *Call) settleCharges() {
+	isTraced := func(l abi.Location) bool { return l.Kind.IsTraced() }
+	if c.layout.Buffer == nil && !slices.ContainsFunc(c.layout.Results, isTraced) && c.overdrawn.Swap(false) {
+		c.CheckMemory()
+	}
 }
 
 // CheckMemory ends the runtime if it is past its limit even after a full collection,
 // until which old garbage and unused code count as live.
 func (t *Thread) CheckMemory() {
-	if t.HasMemoryLimit() && !t.withinMemoryLimit() {
+	if t.isPastMemoryLimit() {
 		t.Collect(heap.Blocking)
-		if !t.withinMemoryLimit() {
+		if t.isPastMemoryLimit() {
 			t.Abort(t.memoryLimitError())
 		}
 	}
@@ -57,7 +78,9 @@ func (g *Guest) MemoryInUse() int {
 	return int(g.charged.Load()) + g.units.Bytes() + g.heap.Stats().LiveBytes
 }
 
-func (g *Guest) withinMemoryLimit() bool { return g.MemoryInUse() <= g.config.Limits.Memory }
+func (g *Guest) isPastMemoryLimit() bool {
+	return g.HasMemoryLimit() && g.MemoryInUse() > g.config.Limits.Memory
+}
 
 func (g *Guest) memoryLimitError() error {
 	return fmt.Errorf("%w of %d bytes", ErrMemoryLimit, g.config.Limits.Memory)
@@ -72,6 +95,7 @@ func (t *Thread) growStack(to native.Addr) {
 	grown := int(t.stackMark - mark)
 	t.whenResumed(func() { t.stackMark, t.block.StackLimit = mark, mark })
 	t.Charge(grown)
+	t.CheckMemory()
 }
 
 // TimeOut ends the runtime because its time is up. If every thread is waiting

@@ -233,7 +233,7 @@ func (t *Thread) codeFor(a *activation, m *method) native.Addr {
 		a.args = m.Sig().Call()
 		t.readyModulesFor(m)
 	}
-	if t.HasMemoryLimit() && !t.withinMemoryLimit() {
+	if t.isPastMemoryLimit() {
 		a.args = m.Sig().Call()
 		t.CheckMemory()
 	}

@@ -97,9 +97,13 @@ func (t *Thread) callBinding(a *activation, m *boundMethod) {
 	clear(c.results[:])
 	m.run(c)
 	// A helper that throws has already sent the guest elsewhere.
-	if a.args != nil {
-		a.call.finish()
+	if a.args == nil {
+		return
 	}
+	if t.overdrawn.Load() {
+		c.settleCharges()
+	}
+	c.finish()
 }
 
 func (t *Thread) poll(ctx *target.Context) {
