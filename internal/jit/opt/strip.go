@@ -75,7 +75,7 @@ func (o *Optimizer) strip(l *simpleLoop, c count, poll *ir.Value) {
 	length := p.emit(ir.Mul, abi.I32, c.step, o.f.Const(abi.I32, stripTurns))
 	p.block = start
 	full := p.emit(ir.Add, abi.I32, p.first(c.counter), length)
-	test.SetArgs(c.next, p.choose(stays, full, end, full, end))
+	test.SetArgs(c.next, ir.Builder{Func: o.f, Emitter: p}.Choose(stays, full, end, full, end))
 	test.Cond = stays
 	if out == 0 {
 		test.Cond = stays.Negated(abi.I32)
@@ -87,11 +87,4 @@ func (c *count) direction() int64 {
 		return -1
 	}
 	return 1
-}
-
-// choose gives yes if a cond b, else no.
-func (p *preheader) choose(cond ir.Cond, a, b, yes, no *ir.Value) *ir.Value {
-	v := p.f.NewValue(ir.Select, yes.Type, a, b, yes, no)
-	v.Cond = cond
-	return p.Emit(v)
 }
