@@ -38,6 +38,7 @@ type Exception struct {
 	Frames []Frame
 	Inner  *Exception
 	// Object is the exception itself, from which other properties can be read.
+	// Older ones are released while the guest is short of memory.
 	Object *Object
 
 	cause error // the Go error for which it was thrown

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -34,6 +35,21 @@ func TestExceptionHasItsObjectAndFrames(t *testing.T) {
 	if !strings.Contains(e.StackTrace, fmt.Sprint("Service.cs:line ", line)) {
 		t.Errorf("its trace is %s", e.StackTrace)
 	}
+}
+
+// Errors that Go has yet to collect are as good as kept.
+func TestExceptionsDoNotFillTheGuestsMemory(t *testing.T) {
+	s := openService(t, ilk.Config{MaxMemory: 32 << 20})
+	var all []error
+	for range 1000 {
+		err := s.call(t.Context(), "Failing.Burden", 100_000)
+		e, ok := errors.AsType[*ilk.Exception](err)
+		if !ok || e.Object.Get(t.Context(), "HResult", nil) != nil {
+			t.Fatalf("got %v after %d calls", err, len(all))
+		}
+		all = append(all, err)
+	}
+	runtime.KeepAlive(all)
 }
 
 func TestGoErrorKeepsItsIdentity(t *testing.T) {

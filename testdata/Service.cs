@@ -138,6 +138,7 @@ public class RuleException(int code) : Exception("broken") { public int Code => 
 public static class Failing
 {
     [MethodImpl(MethodImplOptions.NoInlining)] static void Check(int code) => throw new RuleException(code);
+    public static void Burden(int bytes) => throw new Exception { Data = { ["request"] = new byte[bytes] } };
     public static int Apply(int code) { Check(code); return 0; }
     public static async Task Wrap(Action f)
     {

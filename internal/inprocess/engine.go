@@ -37,6 +37,8 @@ type Engine struct {
 	marshal  *marshal.Binder
 	sources  *source.Finder
 	patience engine.Patience
+	// maxMemory is 0 if there is no limit.
+	maxMemory int
 	// life is the context of work that belongs to no call. It is done when the runtime ends.
 	life context.Context
 
@@ -56,7 +58,7 @@ var _ engine.Engine = (*Engine)(nil)
 
 // New starts a runtime.
 func New(opts Options) (*Engine, error) {
-	e := &Engine{patience: opts.Patience}
+	e := &Engine{patience: opts.Patience, maxMemory: opts.Host.Limits.Memory}
 	e.patience.Grace = cmp.Or(e.patience.Grace, engine.DefaultGrace)
 	opts.Host.Import, opts.Host.Embedding = e.bindImport, &host.Embedding{Files: opts.System.Files}
 	h, err := host.New(opts.Host)

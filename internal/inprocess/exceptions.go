@@ -1,8 +1,10 @@
 package inprocess
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/ilk/ilk/internal/abi"
@@ -20,7 +22,23 @@ const (
 )
 
 func (e *Engine) describe(t *vm.Thread, thrown abi.Object) *engine.Exception {
-	return e.describeChain(t, thrown, maxInnerExceptions)
+	x := e.describeChain(t, thrown, maxInnerExceptions)
+	if e.maxMemory != 0 {
+		e.releaseAll(e.handles.noteException(x, e.exceptionsKept()))
+	}
+	return x
+}
+
+// exceptionsKept returns how many exceptions may keep their objects. A host has not asked for those, and Go may
+// not collect the ones that it drops before they have filled the guest's memory.
+func (e *Engine) exceptionsKept() int {
+	switch left := e.maxMemory - e.vm.MemoryInUse(); {
+	case left < e.maxMemory/4:
+		return 16
+	case left < e.maxMemory/2:
+		return 1000
+	}
+	return math.MaxInt
 }
 
 func (e *Engine) describeChain(t *vm.Thread, thrown abi.Object, inner int) *engine.Exception {
@@ -66,6 +84,7 @@ func (e *Engine) throw(t *vm.Thread, err error) {
 			t.ContinueTrace = true
 			t.ThrowObject(thrown)
 		}
+		err = cmp.Or(x.Cause, err)
 	}
 	thrown := t.NewException("System.ApplicationException", fmt.Sprint(err)) // which survives a nil pointer's Error
 	if f := t.CoreType(exceptionClass).Field(causeField); f != nil {

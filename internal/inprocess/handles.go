@@ -2,9 +2,11 @@ package inprocess
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/engine"
 	"github.com/ilk/ilk/internal/heap"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/plain"
@@ -16,6 +18,8 @@ type handles struct {
 	mu     sync.Mutex
 	strong map[plain.Handle]native.Addr
 	last   plain.Handle
+	// exceptions has those that came with errors, the oldest first. Some have been released.
+	exceptions []plain.Handle
 }
 
 var errReleased = errors.New("the object was released")
@@ -30,6 +34,21 @@ func (hs *handles) add(t *vm.Thread, o abi.Object) plain.Handle {
 	hs.last++
 	hs.strong[hs.last] = strong
 	return hs.last
+}
+
+// noteException lists the handles of x and its inner exceptions. It returns, to be released, those of earlier ones beyond the latest few.
+func (hs *handles) noteException(x *engine.Exception, latest int) (surplus []plain.Handle) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	if len(hs.exceptions) > 2*len(hs.strong) {
+		hs.exceptions = slices.DeleteFunc(slices.Clone(hs.exceptions), func(h plain.Handle) bool { return hs.strong[h] == 0 })
+	}
+	cut := max(len(hs.exceptions)-latest, 0)
+	surplus, hs.exceptions = hs.exceptions[:cut], hs.exceptions[cut:]
+	for ; x != nil; x = x.Inner {
+		hs.exceptions = append(hs.exceptions, x.Object)
+	}
+	return surplus
 }
 
 // target is for a thread that is running.
