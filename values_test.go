@@ -84,7 +84,7 @@ func TestDecimalsCrossWithoutLoss(t *testing.T) {
 	s.gives("1500", "Show.Text<decimal>", ilk.Decimal("1.5e3"))
 	s.gives("1.0000000000000000000000000000", "Show.Text<decimal>", "1."+strings.Repeat("0", 40))
 	s.gives(3, "Show.Same<decimal>", "3.00")
-	for _, bad := range []any{"79228162514264337593543950336", "1e-29", "1.2.3", "", "-", "1e", "1,5", 1e300, math.NaN(), big.NewRat(1, 3)} {
+	for _, bad := range []any{"79228162514264337593543950336", "1e-29", "1.2.3", "", "-", "1e", "1,5", "12/25", 1e300, math.NaN(), big.NewRat(1, 3)} {
 		s.refuses("as decimal", "Show.Text<decimal>", nil, bad)
 	}
 	s.refuses("cannot store the decimal 1.5 in an int", "Show.Same<decimal>", new(int), "1.50")
@@ -169,6 +169,8 @@ func checkCollections(s shop) {
 	s.gives(map[int]bool{1: true}, "Show.Same<"+generic+"HashSet<int>>", map[int]bool{1: true, 2: false})
 	s.shows("[1 ]", generic+"IList<int?>", []*int{new(1), nil})
 	s.shows("null", generic+"List<int>", []int(nil))
+	s.gives([]int(nil), "Samples.Unset")
+	s.gives("null", "Show.Text<System.Memory<int>?>", []int(nil))
 	s.gives([]int{1, 0}, "Samples.Frozen", []int{1})
 	s.gives([]int{1, 4, 9}, "Samples.Squares", 3)
 	s.gives([]int8{1, 2}, "Samples.Untyped")
@@ -186,6 +188,41 @@ func checkCollections(s shop) {
 }
 
 func TestCollectionsCross(t *testing.T) { checkCollections(openShop(t, ilk.Config{})) }
+
+func TestMapsAreFilledInOrder(t *testing.T) {
+	s := openShop(t, ilk.Config{})
+	days, rates, ids, sizes, mixed := map[time.Time]int{}, map[float64]int{}, map[[16]byte]int{}, map[size]int{}, map[any]int{}
+	var want []int
+	for i := range 20 {
+		days[time.Unix(int64(i), 0).UTC()], rates[float64(i)/2], ids[[16]byte{3: byte(i)}], sizes[size{i / 5, i % 5}], mixed[i] = i, i, i, i, i
+		want = append(want, i)
+	}
+	for key, entries := range map[string]any{"System.DateTime": days, "double": rates, "System.Guid": ids, "Shop.Size": sizes, "object": mixed} {
+		s.gives(want, "Show.Values<"+key+">", entries)
+	}
+}
+
+type category struct {
+	Name     string
+	Branches []branch
+}
+
+type branch struct {
+	Rank int
+	To   category
+}
+
+func TestTypesMayHoldEachOther(t *testing.T) {
+	tree := category{"food", []branch{{1, category{"tea", []branch{{2, category{Name: "green"}}}}}}}
+	openShop(t, ilk.Config{}).gives(tree, "Show.Same<Shop.Category>", tree)
+}
+
+func TestResultsGoByTheirOwnClass(t *testing.T) {
+	s := openShop(t, ilk.Config{})
+	s.gives(map[string]any{"Name": "Ann", "Points": int32(3)}, "Samples.Regular")
+	s.gives(map[string]any{"Name": "Bo"}, "Show.Same<Shop.Customer>", map[string]any{"Name": "Bo"})
+	s.gives(struct{ Days int }{30}, "Samples.Policy") // whose base is another assembly's
+}
 
 func TestAnyHoldsTheNaturalType(t *testing.T) {
 	s := openShop(t, ilk.Config{})
@@ -245,6 +282,18 @@ func checkRecords(s shop) {
 	s.refuses("no public property, field or constructor parameter Trusted", "Show.Text<Shop.Settings>", nil, struct{ Trusted bool }{true})
 	s.refuses("Settings.Serial is read-only", "Show.Text<Shop.Settings>", nil, struct{ Serial int }{1})
 	s.refuses("requires a value for Town", "Show.Text<Shop.Address>", nil, struct{ Street string }{})
+	s.refuses("requires a value for Town", "Show.Text<Shop.Address>", nil, struct {
+		Town string `ilk:",omitzero"`
+	}{})
+	s.refuses("Ledger.Entries is read-only", "Show.Text<Shop.Ledger>", nil, struct{ Entries []int }{[]int{1}})
+	s.gives("01:02:00", "Show.Text<System.TimeSpan>", struct{ Hours, Minutes int }{1, 2})
+
+	type shadowing struct {
+		SKU string
+		item
+	}
+	s.gives(item{"outer", 1, "2"}, "Checkout.Counted", shadowing{"outer", item{"inner", 1, "2"}})
+	s.gives(map[string]any{"SKU": "outer", "Count": int32(1), "Price": ilk.Decimal("2")}, "Show.Same", shadowing{"outer", item{"inner", 1, "2"}})
 	s.refuses("field Items: element 0: field Count: cannot use the int 1099511627776 as int", "Checkout.Quote", nil,
 		basket{Plan: "Free", Items: []item{{Count: 1 << 40}}})
 }
@@ -285,6 +334,7 @@ func checkParameters(s shop) {
 	s.gives(true, "Parameters.TryParse", "1.50", &price)
 	s.gives(false, "Parameters.TryParse", "x", nil)
 	s.gives(2, "Parameters.Fill", buffer, "zy")
+	s.gives(1, "Parameters.Fill", slices.Values(buffer), "x")
 	if err := s.Call(s.t.Context(), "Shop.Parameters.Grow", nil, &box, 10); err != nil || price != "1.50" || box != (size{11, 12}) || string(buffer) != "zz" {
 		s.t.Errorf("got %v, %v, %q and %v", price, box, buffer, err)
 	}
@@ -370,6 +420,10 @@ type mute struct{ Name string }
 
 func (mute) Currency() string { return "" }
 
+type miswritten struct{ *prices }
+
+func (miswritten) Greeting(name string) string { return name }
+
 func checkInterfaces(s shop) {
 	p := new(prices)
 	s.gives("hello 6+1.5 EUR True 3", "Checkout.Price", p)
@@ -377,6 +431,7 @@ func checkInterfaces(s shop) {
 		s.t.Error("Dispose did not call Close")
 	}
 	s.refuses("does not implement IPrices: it has no method for IPrices.Price(string, ref Size)", "Checkout.Price", nil, mute{})
+	s.refuses("method Greeting: a func(", "Checkout.Price", nil, miswritten{p})
 }
 
 func TestGoValuesImplementInterfaces(t *testing.T) { checkInterfaces(openShop(t, ilk.Config{})) }

@@ -41,6 +41,12 @@ public class Settings
 
 public class Address { public required string Town { get; init; } public string? Street { get; init; } }
 public class Link { public Link? Left, Right; }
+public record Category(string Name, List<Branch>? Branches);
+public record Branch(int Rank, Category To);
+public class Customer { public string Name { get; set; } = "Ann"; }
+public class Member : Customer { public int Points { get; set; } = 3; }
+public class Ledger { readonly List<int> amounts = []; public IReadOnlyList<int> Entries => amounts; }
+public class Refund : Stack { public int Days => 30; }
 public class Shelf<T> { public T? Top { get; set; } public U Map<U>(Func<T?, U> f) => f(Top); }
 
 public interface IPrices : IDisposable
@@ -104,6 +110,7 @@ public static class Show
     };
     public static string Class(object? value) => value?.GetType().Name ?? "null";
     public static string Of<T>(IEnumerable<T> items) => typeof(T).Name;
+    public static IEnumerable<int> Values<K>(Dictionary<K, int> entries) where K : notnull => entries.Values;
     public static string Large(BigInteger n) => $"{n + 1}";
 }
 
@@ -121,6 +128,9 @@ public static class Samples
         _ => null,
     };
     public static string HalfPair() => "a\ud800";
+    public static Customer Regular() => new Member();
+    public static Stack Policy() => new Refund();
+    public static ImmutableArray<int> Unset() => default;
     public static TimeSpan Forever() => TimeSpan.MaxValue;
     public static IEnumerable<int> Squares(int count) => Enumerable.Range(1, count).Select(n => n * n);
     public static IEnumerable Untyped() => new ArrayList { 1, 2 };

@@ -210,6 +210,9 @@ func (d *decoder) change(c *codec, arg reflect.Value) error {
 	switch {
 	case c.kind == plain.Pointer && !arg.IsNil():
 		return d.value(c.elem, arg.Elem())
+	case c.iterator: // which has nowhere to keep them
+		_, err := d.fresh(c)
+		return err
 	case c.kind == plain.Slice && arg.Kind() == reflect.Slice && d.Count() == arg.Len():
 		return d.elements(c.elem, arg)
 	}

@@ -3,6 +3,7 @@ package binding
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -72,7 +73,7 @@ func (e *encoder) composite(c *codec, v reflect.Value) error {
 	case plain.Struct:
 		return e.fields(c, v)
 	case plain.Time:
-		t, _ := reflect.TypeAssert[time.Time](v.Convert(timeType))
+		t := timeOf(v)
 		_, offset := t.Zone()
 		e.AppendInstant(plain.Instant{Unix: t.Unix(), Nanos: t.Nanosecond(), Offset: offset})
 	case plain.Pointer:
@@ -217,14 +218,42 @@ func (e *encoder) entries(c *codec, v reflect.Value) error {
 	return nil
 }
 
+// compareKeys orders every key that can cross by value. Keys in an interface go by their types first.
 func compareKeys(a, b reflect.Value) int {
-	switch {
-	case a.Kind() == reflect.String:
+	switch kind := a.Kind(); {
+	case kind == reflect.String:
 		return cmp.Compare(a.String(), b.String())
 	case a.CanInt():
 		return cmp.Compare(a.Int(), b.Int())
 	case a.CanUint():
 		return cmp.Compare(a.Uint(), b.Uint())
+	case a.CanFloat():
+		return cmp.Compare(a.Float(), b.Float())
+	case kind == reflect.Bool:
+		return cmp.Compare(bitsOf(plain.Bool, a), bitsOf(plain.Bool, b))
+	case kind == reflect.Interface:
+		if typeOf(a.Elem()) != typeOf(b.Elem()) {
+			return cmp.Compare(fmt.Sprint(typeOf(a.Elem())), fmt.Sprint(typeOf(b.Elem())))
+		}
+		return compareKeys(a.Elem(), b.Elem())
+	case kind == reflect.Array:
+		return compareParts(a, b, a.Len(), reflect.Value.Index)
+	case kind == reflect.Struct && a.CanInterface() && a.CanConvert(timeType):
+		return timeOf(a).Compare(timeOf(b))
+	case kind == reflect.Struct:
+		return compareParts(a, b, a.NumField(), reflect.Value.Field)
 	}
 	return 0
+}
+
+func compareParts(a, b reflect.Value, count int, part func(reflect.Value, int) reflect.Value) (order int) {
+	for i := 0; i < count && order == 0; i++ {
+		order = compareKeys(part(a, i), part(b, i))
+	}
+	return order
+}
+
+func timeOf(v reflect.Value) time.Time {
+	t, _ := reflect.TypeAssert[time.Time](v.Convert(timeType))
+	return t
 }

@@ -23,12 +23,21 @@ func (f *flat) add(c *codec, offset uintptr) bool {
 		*f = append(*f, flatPart{offset, c.kind})
 		return true
 	}
+	for _, part := range c.flat {
+		*f = append(*f, flatPart{offset + part.offset, part.kind})
+	}
+	return c.flat != nil
+}
+
+// flatten returns nil for a struct that is not flat. A field whose plan is unfinished is part of a cycle of types, and so is not.
+func flatten(c *codec) flat {
+	f := flat{}
 	for _, field := range c.fields {
-		if c.kind != plain.Struct || field.OmitZero || !f.add(field.codec, offset+c.typ.Field(field.index).Offset) {
-			return false
+		if field.OmitZero || !f.add(field.codec, c.typ.Field(field.index).Offset) {
+			return nil
 		}
 	}
-	return c.kind == plain.Struct
+	return f
 }
 
 func partAt[T any](value unsafe.Pointer, part flatPart) *T {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding"
 	"fmt"
+	"math/big"
 	"reflect"
 	"strings"
 	"sync"
@@ -263,10 +264,7 @@ func (ts *Types) planStruct(c *codec) {
 	}
 	switch pointer := reflect.PointerTo(c.typ); {
 	case len(c.fields) > 0 || !hidden:
-		c.least = least
-		if !c.flat.add(c, 0) {
-			c.flat = nil
-		}
+		c.least, c.flat = least, flatten(c)
 	case pointer.Implements(reflect.TypeFor[textual]()):
 		c.converter, c.elem = textConverter(c.typ), ts.codec(stringType)
 	default:
@@ -285,6 +283,9 @@ func textConverter(t reflect.Type) *Converter {
 		ToGuest: func(v reflect.Value) (reflect.Value, error) {
 			addressed := reflect.New(t)
 			addressed.Elem().Set(v)
+			if r, ok := reflect.TypeAssert[*big.Rat](addressed); ok {
+				return reflect.ValueOf(ratText(r)), nil
+			}
 			text, err := addressed.Interface().(textual).MarshalText()
 			return reflect.ValueOf(string(text)), err
 		},
@@ -293,4 +294,12 @@ func textConverter(t reflect.Type) *Converter {
 			return made.Elem(), made.Interface().(textual).UnmarshalText([]byte(text.String()))
 		},
 	}
+}
+
+// ratText writes r as a decimal if one is exact, and otherwise as a fraction.
+func ratText(r *big.Rat) string {
+	if places, exact := r.FloatPrec(); exact {
+		return r.FloatString(places)
+	}
+	return r.RatString()
 }

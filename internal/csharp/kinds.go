@@ -118,7 +118,7 @@ func IsConstructible(t *types.Type) bool {
 }
 
 // MayBeDerived reports whether a variable of the type t is meant to hold objects of other
-// classes. Few classes are sealed, so it goes by whether t's own assembly derives from it.
+// classes. Few classes are sealed, so it goes by whether a loaded assembly derives from it.
 func MayBeDerived(t *types.Type) bool {
 	if t.Def == nil || t.IsSealed() {
 		return false
@@ -126,9 +126,24 @@ func MayBeDerived(t *types.Type) bool {
 	if t.IsAbstract() || len(t.Args) > 0 && Element(t) == nil {
 		return true
 	}
-	img := t.Module.Image
+	return slices.ContainsFunc(t.Loader().Modules(), func(m *types.Module) bool { return derivesFrom(m, t) })
+}
+
+// derivesFrom goes by the names in other assemblies, and so loads nothing.
+func derivesFrom(m *types.Module, t *types.Type) bool {
+	img := m.Image
+	if m != t.Module && img.IsDynamic() {
+		return false
+	}
 	for rid := range img.AllRows(metadata.TableTypeDef).All() {
-		if img.TypeDef(rid).Extends == t.Token {
+		base := img.TypeDef(rid).Extends
+		if m == t.Module && base == t.Token {
+			return true
+		}
+		if base.Table() != metadata.TableTypeRef || !img.Valid(base) {
+			continue
+		}
+		if ref := img.TypeRef(base.RID()); ref.Name == t.Name && ref.Namespace == t.Namespace {
 			return true
 		}
 	}

@@ -3,7 +3,6 @@ package marshal
 import (
 	"bytes"
 	"fmt"
-	"math/big"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -31,12 +30,9 @@ const (
 
 func decimalAt(box abi.Object) *decimal { return native.At[decimal](box + abi.FieldsOffset) }
 
-// parseDecimal reads a number such as -1.50, 2e3 or 3/4, and reports whether a decimal holds it exactly.
+// parseDecimal reads a number such as -1.50 or 2e3, and reports whether a decimal holds it exactly.
 // It keeps trailing zeros as far as it can.
 func parseDecimal(text []byte) (d decimal, ok bool) {
-	if bytes.IndexByte(text, '/') >= 0 {
-		return parseFraction(text)
-	}
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
 		d.sign, text = minus*uint8(oneIf(text[0] == '-')), text[1:]
 	}
@@ -66,17 +62,6 @@ func parseDecimal(text []byte) (d decimal, ok bool) {
 	}
 	d.scale = uint8(scale)
 	return d, true
-}
-
-// parseFraction reads what a big.Rat writes.
-func parseFraction(text []byte) (decimal, bool) {
-	var r big.Rat
-	if len(text) > 3*maxDigits || r.UnmarshalText(text) != nil {
-		return decimal{}, false
-	}
-	places, exact := r.FloatPrec()
-	d, fits := parseDecimal([]byte(r.FloatString(places)))
-	return d, exact && fits
 }
 
 func (d *decimal) setDigits(digits []byte) (fits bool) {

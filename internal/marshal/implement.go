@@ -1,6 +1,7 @@
 package marshal
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -48,26 +49,34 @@ func goNames(m *types.Method) []string {
 }
 
 func (b *Binder) implementation(s *plain.Shape, to *types.Type) (callbacks []*callback, err error) {
+	misfits := make([]error, len(s.Fields))
 	for face := range csharp.Lineage(to) {
 		for _, m := range face.Methods() {
 			same := func(cb *callback) bool { return cb.method.Name == m.Name && csharp.SameSignature(cb.method, m) }
 			if !m.IsVirtual() || !csharp.IsPublic(m) || slices.ContainsFunc(callbacks, same) {
 				continue
 			}
-			cb, err := b.implementMethod(s, m)
-			if err == nil {
+			switch cb, index, err := b.implementMethod(s, m); {
+			case err == nil:
 				callbacks = append(callbacks, cb)
-			} else if m.IsAbstract() {
+			case m.IsAbstract():
 				return nil, err
+			case index >= 0:
+				misfits[index] = err
 			}
 		}
 	}
-	return callbacks, nil
+	// A default must not quietly take the place of a Go method, unless that serves another overload.
+	for _, cb := range callbacks {
+		misfits[cb.index] = nil
+	}
+	return callbacks, cmp.Or(misfits...)
 }
 
-func (b *Binder) implementMethod(s *plain.Shape, m *types.Method) (*callback, error) {
+// implementMethod also returns the index of the Go method that has m's name, or -1.
+func (b *Binder) implementMethod(s *plain.Shape, m *types.Method) (*callback, int, error) {
 	if m.IsStatic() || m.IsOpen() {
-		return nil, fmt.Errorf("%s is static or generic", csharp.MethodName(m))
+		return nil, -1, fmt.Errorf("%s is static or generic", csharp.MethodName(m))
 	}
 	for _, name := range goNames(m) {
 		index := csharp.Match(s.Fields, name, fieldName)
@@ -76,12 +85,12 @@ func (b *Binder) implementMethod(s *plain.Shape, m *types.Method) (*callback, er
 		}
 		cb, err := b.newCallback(s.Fields[index].Shape, m)
 		if err != nil {
-			return nil, plain.Within("method "+s.Fields[index].Name, err)
+			return nil, index, plain.Within("method "+s.Fields[index].Name, err)
 		}
 		cb.index = index
-		return cb, nil
+		return cb, index, nil
 	}
-	return nil, fmt.Errorf("it has no method for %s", csharp.MethodName(m))
+	return nil, -1, fmt.Errorf("it has no method for %s", csharp.MethodName(m))
 }
 
 // newProxyClass loads an assembly with one class. Each of its methods calls the pointer in a static field.

@@ -161,6 +161,10 @@ func (b *Binder) nullableIn(p *inbound, s *plain.Shape, to *types.Type) error {
 	p.cost = inner.cost + 1
 	p.judge = func(c *conversion, r plain.Reader) int { return inner.costOf(c, r) + 1 }
 	p.read = func(c *conversion) (cell, error) {
+		if ahead := c.Reader; s.Kind.IsSequence() && ahead.Count() < 0 {
+			c.Reader = ahead
+			return c.zero(p.variable), nil
+		}
 		value, err := c.take(inner)
 		if err != nil {
 			return 0, err

@@ -89,7 +89,7 @@ func (b *Binder) structAsMapIn(p *inbound, s *plain.Shape, to, entry *types.Type
 	plans := make([]*inbound, len(fields))
 	for i, f := range fields {
 		plans[i] = b.inbound(f.Shape, entry.Args[1])
-		if plans[i].err != nil {
+		if plans[i].err != nil && !f.Shadowed {
 			return plain.Within("field "+f.Name, plans[i].err)
 		}
 	}
@@ -102,6 +102,10 @@ func (b *Binder) structAsMapIn(p *inbound, s *plain.Shape, to, entry *types.Type
 		array, count := c.keep(c.t.NewArray(entry.Vector(), len(fields), 0)), 0
 		for i, f := range fields {
 			if f.OmitZero && !c.Bool() {
+				continue
+			}
+			if f.Shadowed {
+				c.skip(&c.Reader, f.Shape)
 				continue
 			}
 			value, err := c.take(plans[i])

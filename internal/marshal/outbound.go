@@ -26,8 +26,9 @@ func (b *Binder) planOutbound(p *outbound, s *plain.Shape, from *types.Type) (er
 		p.write, err = b.writerFor(s, from)
 		p.leaf = !p.traced && s.Kind.IsScalar() || from == b.known.String && s.Kind == plain.String
 	}
-	if err != nil && from.IsReference() && csharp.MayBeDerived(from) && (s.Kind == plain.Struct || isVague(from)) {
-		p.write, err = b.byClassOut(s, from, err), nil
+	if err != nil && from.IsReference() && (s.Kind == plain.Struct || isVague(from)) && csharp.MayBeDerived(from) {
+		refusal := err
+		p.write, err = b.byClassOut(s, from, func(*conversion, cell) error { return refusal }), nil
 	}
 	if err == nil && (from.IsReference() || from.NullableOf() != nil) {
 		p.write = orNull(s, p.write)
@@ -96,13 +97,13 @@ func isVague(t *types.Type) bool {
 		t.IsInterface() && csharp.Element(t) == nil && csharp.AsyncElement(t) == nil || t.IsAbstract() && t.IsDelegate()
 }
 
-// byClassOut leaves the plan until the object's class is known.
-func (b *Binder) byClassOut(s *plain.Shape, declared *types.Type, refusal error) writer {
+// byClassOut leaves the plan until the object's class is known. Exact serves an object of the declared class itself.
+func (b *Binder) byClassOut(s *plain.Shape, declared *types.Type, exact writer) writer {
 	var plans lately[*types.Type, *outbound]
 	return func(c *conversion, o cell) error {
 		class := c.t.TypeOf(o)
 		if class == declared {
-			return refusal
+			return exact(c, o)
 		}
 		plan := plans.get(b, class, func() *outbound { return b.outbound(s, class) })
 		if plan.err != nil {

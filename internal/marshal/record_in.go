@@ -36,6 +36,8 @@ type part struct {
 	// offset, unless it is 0, is that of the field in which the constructor or the setter would store the part.
 	offset int
 	move   move
+	// required says that the part may not be absent.
+	required bool
 }
 
 type argument struct {
@@ -120,7 +122,7 @@ func (r *record) plan(b *Binder, constructor *types.Method, fields []plain.Field
 	for i, f := range fields {
 		p := &r.parts[i]
 		p.Field = f
-		if p.arg == 0 {
+		if p.arg == 0 && !f.Shadowed {
 			place := csharp.Match(members, f.Name, memberName)
 			if place < 0 {
 				return fmt.Errorf("%s has no public property, field or constructor parameter %s", csharp.Name(r.class), f.Name)
@@ -133,15 +135,40 @@ func (r *record) plan(b *Binder, constructor *types.Method, fields []plain.Field
 			return plain.Within("field "+f.Name, p.plan.err)
 		}
 	}
+	if r.dropsEverything() {
+		return fmt.Errorf("%s.%s is read-only", csharp.Name(r.class), fields[0].Name)
+	}
 	if constructor != nil && constructor.HasAttribute("System.Diagnostics.CodeAnalysis", "SetsRequiredMembersAttribute") {
 		return nil
 	}
 	for _, m := range members {
-		if m.IsRequired() && csharp.Match(fields, m.Name, fieldName) < 0 {
-			return fmt.Errorf("%s requires a value for %s", csharp.Name(r.class), m.Name)
+		if !m.IsRequired() {
+			continue
 		}
+		place := csharp.Match(fields, m.Name, fieldName)
+		if place < 0 {
+			return r.lacking(m.Name)
+		}
+		r.parts[place].required = true
 	}
 	return nil
+}
+
+func (r *record) lacking(member string) error {
+	return fmt.Errorf("%s requires a value for %s", csharp.Name(r.class), member)
+}
+
+// dropsEverything reports whether every part is computed, from state that none of them would reach.
+func (r *record) dropsEverything() bool {
+	if len(r.parts) == 0 || slices.ContainsFunc(r.parts, func(p part) bool { return p.plan != nil }) {
+		return false
+	}
+	for owner := range csharp.Lineage(r.class) {
+		if slices.ContainsFunc(owner.Fields(), func(f *types.Field) bool { return !f.IsStatic() }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *record) planDirect() {
@@ -225,7 +252,7 @@ func (p *part) planMember(b *Binder, m *csharp.Member) error {
 // isComputed reports whether a property has no state of its own. A value
 // for it is dropped, so that a struct which came from the guest can go back.
 func isComputed(m *csharp.Member) bool {
-	if m.Get == nil || m.Get.Body() == nil || returnedField(m.Get, m.Get.Body()) != nil {
+	if m.Get == nil || m.Get.Body() == nil || returnedField(m.Get.Body()) != nil {
 		return false
 	}
 	return m.Owner.Method("set_"+m.Name, 1) == nil && !slices.ContainsFunc(m.Owner.Fields(), func(f *types.Field) bool {

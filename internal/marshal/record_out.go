@@ -17,8 +17,12 @@ func fieldOf(m *csharp.Member) *types.Field {
 	if m.Field != nil {
 		return m.Field
 	}
-	if body := soleBody(m.Get); body != nil {
-		return returnedField(m.Get, body)
+	body := soleBody(m.Get)
+	if body == nil {
+		return nil
+	}
+	if f := returnedField(body); f != nil && isOwnField(m.Get, f, m.Type()) {
+		return f
 	}
 	return nil
 }
@@ -88,7 +92,7 @@ func (b *Binder) recordOut(s *plain.Shape, from *types.Type) (writer, error) {
 	return writeMembers(readings, false), nil
 }
 
-// recordAsMapOut writes every member under its name.
+// recordAsMapOut writes every member of an object's own class under its name.
 func (b *Binder) recordAsMapOut(s *plain.Shape, from *types.Type) (writer, error) {
 	var readings []reading
 	for _, m := range readableMembers(from) {
@@ -98,7 +102,10 @@ func (b *Binder) recordAsMapOut(s *plain.Shape, from *types.Type) (writer, error
 		}
 		readings = append(readings, r)
 	}
-	return writeMembers(readings, true), nil
+	if from.IsSealed() {
+		return writeMembers(readings, true), nil
+	}
+	return b.byClassOut(s, from, writeMembers(readings, true)), nil
 }
 
 func writeMembers(readings []reading, keyed bool) writer {

@@ -15,6 +15,9 @@ func (r *record) takeParts(c *conversion, args []cell) (values, given []cell, er
 		}
 		switch {
 		case p.OmitZero && !c.Bool():
+			if p.required {
+				return nil, nil, r.lacking(p.Name)
+			}
 			continue
 		case p.plan == nil:
 			c.skip(&c.Reader, p.Shape)

@@ -37,7 +37,7 @@ func (b *Binder) sequenceOut(s *plain.Shape, from *types.Type) (writer, error) {
 	if plan.err != nil {
 		return nil, plain.Within("an element", plan.err)
 	}
-	return func(c *conversion, o cell) error {
+	write := func(c *conversion, o cell) error {
 		elements, count := gather(c, o)
 		c.out.AppendCount(count)
 		if packed {
@@ -53,7 +53,22 @@ func (b *Binder) sequenceOut(s *plain.Shape, from *types.Type) (writer, error) {
 			}
 		}
 		return nil
-	}, nil
+	}
+	if from.Namespace == "System.Collections.Immutable" && from.Name == "ImmutableArray`1" {
+		return orDefault(s, write), nil
+	}
+	return write, nil
+}
+
+// orDefault takes for null a struct whose only field is.
+func orDefault(s *plain.Shape, write writer) writer {
+	write = orNull(s, write)
+	return func(c *conversion, box cell) error {
+		if *firstField[abi.Object](box) == 0 {
+			box = 0
+		}
+		return write(c, box)
+	}
 }
 
 func (c *conversion) appendBytes(data []byte) error {

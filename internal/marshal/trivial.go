@@ -15,10 +15,11 @@ import (
 // Doing that from Go has the same effect as calling them, and saves a crossing.
 
 const (
-	opNop, opThis, opLoadArg3, opLoadArg = 0x00, 0x02, 0x05, 0x0E
-	opCall, opReturn                     = 0x28, 0x2A
-	opLoadField, opStoreField            = 0x7B, 0x7D
-	tokenBytes                           = 4
+	opNop, opThis, opLoadArg3, opLoadArg  = 0x00, 0x02, 0x05, 0x0E
+	opCall, opReturn                      = 0x28, 0x2A
+	opLoadField, opStoreField             = 0x7B, 0x7D
+	opLoadLocal0, opStoreLocal0, opBranch = 0x06, 0x0A, 0x2B
+	tokenBytes                            = 4
 )
 
 // soleBody returns the IL that every call of m runs, or nil.
@@ -35,16 +36,16 @@ func isOwnField(m *types.Method, f *types.Field, t *types.Type) bool {
 	return !f.IsStatic() && f.Type() == t && m.Owner.CanCastTo(f.Owner)
 }
 
-// returnedField returns the field that a getter does nothing but return, or nil.
-func returnedField(m *types.Method, body *types.Body) *types.Field {
-	operand, ok := bytes.CutPrefix(body.Code, []byte{opThis, opLoadField})
-	if !ok || len(operand) != tokenBytes+1 || operand[tokenBytes] != opReturn {
+// returns lists how a method returns what it has loaded. A debug build goes by way of a local.
+var returns = []string{string(rune(opReturn)), string([]byte{opStoreLocal0, opBranch, 0, opLoadLocal0, opReturn})}
+
+// returnedField returns the field that a getter does nothing but return, or nil. It may be of a more derived type.
+func returnedField(body *types.Body) *types.Field {
+	operand, ok := bytes.CutPrefix(bytes.TrimLeft(body.Code, string(rune(opNop))), []byte{opThis, opLoadField})
+	if !ok || len(operand) < tokenBytes || !slices.Contains(returns, string(operand[tokenBytes:])) {
 		return nil
 	}
-	if f := body.Tokens.Field(tokenAt(operand)); isOwnField(m, f, m.Sig().Result) {
-		return f
-	}
-	return nil
+	return body.Tokens.Field(tokenAt(operand))
 }
 
 // storedFields returns the field for each parameter of a method that does nothing but store them.

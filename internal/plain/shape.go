@@ -93,6 +93,8 @@ type Field struct {
 	Embedded bool
 	// OmitZero goes to the guest as a Pointer would. If it is absent, the guest's default stays.
 	OmitZero bool
+	// Shadowed marks a field that was lent, and has the name of one less deep. It is no part of a description.
+	Shadowed bool
 }
 
 // Describe returns s and all that it reaches, which may be cyclic, as text for ParseShape.
