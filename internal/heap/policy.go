@@ -140,10 +140,12 @@ func (h *Heap) resizeEden(work, promoted int, took time.Duration) {
 	}
 	h.promotedShare = min(max(promoted, 0)*wholeShare/h.edenBytes, wholeShare)
 	floor, ceiling := min(minEdenBytes, h.edenCeiling), min(max(h.objectBytes(), smallEdenBytes), h.edenCeiling, h.limit()/8)
+	// While nearly everything survives, more time would let nothing die.
+	inVain := h.promotedShare > wholeShare*3/4
 	switch {
-	case took > pauseGoal && !h.isSmall():
+	case !h.isSmall() && (took > pauseGoal || inVain && took > pauseGoal/2):
 		h.edenBudget = h.edenBudget * 3 / 4
-	case work > h.edenBudget>>10 && (took < pauseGoal/2 || h.isSmall()):
+	case work > h.edenBudget>>10 && (h.isSmall() || took < pauseGoal/2 && !inVain):
 		h.edenBudget *= 2
 	case work < h.edenBudget>>14:
 		h.edenBudget -= h.edenBudget / 8
