@@ -49,6 +49,7 @@ type marker struct {
 	metUnits    []native.Addr
 	recentUnits [64]native.Addr
 	unfinished  []abi.Object // delegates that have no code yet
+	far         [slotsInFlight]abi.Object
 	touched     native.Addr
 	_           [64]byte // keeps workers off each other's cache lines
 }
@@ -144,7 +145,6 @@ func (m *marker) reach(o abi.Object) {
 
 // drain marks all that the stacked slots reach, or leaves them as a job if the crew is halted.
 func (m *marker) drain() {
-	var found [slotsInFlight]abi.Object
 	for {
 		if m.sinceLook >= slotsPerLook {
 			m.look()
@@ -152,26 +152,61 @@ func (m *marker) drain() {
 		if len(m.stack) == 0 {
 			return
 		}
-		first, n, touched := max(len(m.stack)-slotsInFlight, 0), 0, m.touched
-		for _, slot := range m.stack[first:] {
-			o := slot.Load()
-			traits := *traitsOf(o)
-			if traits&native.Leaving != 0 {
-				m.leaving = append(m.leaving, slot)
-			}
-			if traits &= m.traits; traits == native.InUnit {
-				m.meetUnit(o)
-			} else if traits&(native.Old|condemned) != 0 && m.Contains(o) && !m.marks.has(o) {
-				found[n%slotsInFlight], touched = o, touched+o.Load()
-				n++
-			}
+		far, touched := m.markNear(), m.touched
+		for _, o := range far {
+			touched += o.Load()
 		}
-		m.sinceLook += len(m.stack) - first
-		m.stack, m.touched = m.stack[:first], touched
-		for _, o := range found[:n] {
+		m.touched = touched
+		for _, o := range far {
 			m.mark(o)
 		}
 	}
+}
+
+// markNear marks depth first for as long as objects lie near the slots that lead to them,
+// and so are likely in the cache. It returns those that it has found elsewhere.
+func (m *marker) markNear() (far []abi.Object) {
+	const nearBytes, plain = 1 << 20, abi.FlagHasComponentSize | abi.FlagCollectible | abi.FlagHoldsCode
+	stack, far, count := m.stack, m.far[:0], m.sinceLook
+	for ; len(stack) > 0 && len(far) < slotsInFlight && count < slotsPerLook; count++ {
+		slot := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		o := slot.Load()
+		traits := *traitsOf(o)
+		if traits&native.Leaving != 0 {
+			m.leaving = append(m.leaving, slot)
+		}
+		if traits &= m.traits; traits == native.InUnit {
+			m.meetUnit(o)
+		}
+		if traits&(native.Old|condemned) == 0 || !m.Contains(o) || m.marks.has(o) {
+			continue
+		}
+		if o-slot+nearBytes >= 2*nearBytes {
+			far = append(far, o)
+			continue
+		}
+		table, bit := abi.TableOf(o), wordInCard(o)
+		words := uint(table.BaseSize) / wordBytes
+		if table.Flags&plain != 0 || bit+words >= 64 {
+			m.stack = stack
+			m.mark(o)
+			stack = m.stack
+			continue
+		}
+		// Two markers may both get here, which costs only a second scan.
+		m.marks.add(o, (1<<(words%64)-1)<<bit, m.shared)
+		m.markedBytes += int(table.BaseSize)
+		// This is pushWords, which the compiler will not inline.
+		field := o + native.Addr(table.RefWords)*wordBytes
+		for refs := table.RefBits << (-table.RefWords % 64); refs != 0; refs <<= 1 {
+			if field -= wordBytes; int64(refs) < 0 && hasTrait(field.Load(), m.traits) {
+				stack = append(stack, field)
+			}
+		}
+	}
+	m.stack, m.sinceLook = stack, count
+	return far
 }
 
 func (m *marker) look() {
