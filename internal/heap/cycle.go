@@ -41,6 +41,7 @@ type cycle struct {
 	swept   chan struct{} // closed once its memory is free
 
 	caughtUp     bool // the background has done all that it can before the next pause
+	swamped      bool // the changes last taken filled whole regions
 	failures     int  // to finish marking
 	grownAtStart int
 	tracedUnits  bool
@@ -99,13 +100,18 @@ func (h *Heap) stepCycle(roots Roots, start bool, report *Report) {
 	}
 }
 
-// takeChanges gives the cycle what the program has changed since the last pause.
+// takeChanges gives the cycle what the program has changed. Block copies can make such work
+// faster than markers do it, so after those the changes wait in their cards until marking has caught up.
 func (h *Heap) takeChanges() {
 	c := &h.cycle
+	if c.phase == marking && c.swamped && !c.caughtUp {
+		return
+	}
 	slots, handles := h.changedCards.take(nil, h.start, h.usedEnd()), h.changedCards.take(nil, h.handleSpace, h.handles.end)
 	if c.phase != marking && len(h.evacuation.waiting) == 0 {
 		return
 	}
+	c.swamped = wholeRegions(slots) >= leastToRefine
 	c.marking.addRuns(slots, false)
 	c.survey.runs = append(c.survey.runs, handles...)
 	// All stores to these have gone through the barrier, so they need no scan.
@@ -116,6 +122,13 @@ func (h *Heap) takeChanges() {
 		}
 	}
 	c.born = c.born[:0]
+}
+
+func wholeRegions(runs []cursor) (count int) {
+	for _, run := range runs {
+		count += run.bytes() / regionBytes
+	}
+	return count
 }
 
 func (h *Heap) startMarking(roots Roots) {

@@ -182,6 +182,37 @@ func TestBlockCopiesAreRefinedBeforeThePause(t *testing.T) {
 	}
 }
 
+func TestBlockCopiesDoNotSwampTheMarkers(t *testing.T) {
+	f := newLargeFixture(t, Config{})
+	const length = 2 * leastToRefine * regionBytes / wordBytes
+	h, array := f.heap, f.alloc(f.shapes[1].table, length)
+	hidden := h.NewHandle(Weak, f.stack[0])
+	f.stack[0], h.config.Verify = array, true
+	f.collect(Concurrent)
+	f.catchUp()
+
+	h.background.enter()
+	h.background.waiting.Add(1) // holds the markers back
+	h.cycle.caughtUp = false
+	h.background.mu.Unlock()
+	copyAndCountJobs := func() int {
+		h.WroteRange(abi.Elements(array), length*wordBytes)
+		f.collect(Young)
+		return len(h.cycle.marking.crew.jobs)
+	}
+	first := copyAndCountJobs()
+	abi.Elements(array).Store(hidden.Load())
+	if second := copyAndCountJobs(); second != first {
+		t.Errorf("the same copy took the markers from %d jobs to %d", first, second)
+	}
+	h.background.waiting.Add(-1)
+
+	f.finishCycle()
+	if n := countTree(hidden.Load()); n != 255 {
+		t.Errorf("the tree that was copied has %d nodes", n)
+	}
+}
+
 func TestMemoryGoesBackWhenIdle(t *testing.T) {
 	paused := make(chan struct{}, 1)
 	f := newFixture(t, Config{})
