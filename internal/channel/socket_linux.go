@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -56,10 +57,10 @@ func (s unixSocket) send(data []byte, file *os.File) (err error) {
 	if file != nil {
 		rights := unix.UnixRights(int(file.Fd()))
 		closed := s.raw.Write(func(fd uintptr) bool {
-			for err = unix.EINTR; err == unix.EINTR; {
+			for err = unix.EINTR; errors.Is(err, unix.EINTR); {
 				sent, err = unix.SendmsgN(int(fd), data, rights, nil, unix.MSG_NOSIGNAL)
 			}
-			return err != unix.EAGAIN
+			return !errors.Is(err, unix.EAGAIN)
 		})
 		if closed != nil {
 			return closed

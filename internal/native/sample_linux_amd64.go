@@ -18,7 +18,7 @@ var (
 	sampleBuffer Addr
 	sampleCount  atomic.Int64
 	// Between these lie the routines that guest code calls like methods.
-	routinesStart, routinesEnd Addr
+	routinesStart, routinesEnd Addr //nolint:unused // used in assembly
 )
 
 func samplingHandler() Addr
