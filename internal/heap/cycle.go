@@ -78,8 +78,8 @@ func (h *Heap) stepCycle(roots Roots, start bool, report *Report) {
 		h.takeChanges()
 	}
 	var leaving []*candidate
-	if c.phase == evacuating && c.caughtUp {
-		leaving = h.nextCandidates()
+	if c.phase == evacuating {
+		leaving = h.stepEvacuation()
 	}
 	promoted, work := h.collectYoung(roots, leaving)
 	report.PinnedObjects, report.PromotedBytes = len(h.visitor.pins), max(h.grown-grown, 0)+h.bytesIn[SurvivorSpace]

@@ -18,6 +18,8 @@ const (
 	maxIncoming = 32 << 10
 	// pinnedEpochs is how many cycles leave alone a region that was pinned or spoiled.
 	pinnedEpochs = 4
+	// mostPausesBehind is how many young collections in a row may find the background still at work.
+	mostPausesBehind = 64
 
 	// fromCandidate tags a remembered slot that is itself in one, and so may be gone by the time it is needed.
 	fromCandidate = 1
@@ -33,9 +35,10 @@ type candidate struct {
 }
 
 type evacuation struct {
-	mu      sync.Mutex // for markers
-	byBase  map[native.Addr]*candidate
-	waiting []*candidate
+	mu           sync.Mutex // for markers
+	byBase       map[native.Addr]*candidate
+	waiting      []*candidate
+	pausesBehind int
 }
 
 // traits returns what the barrier has to watch for.
@@ -101,6 +104,19 @@ func (e *evacuation) noteEmptied(base native.Addr) {
 	}
 }
 
+// stepEvacuation gives up if the program keeps changing slots faster than they can be remembered.
+func (h *Heap) stepEvacuation() (leaving []*candidate) {
+	e := &h.evacuation
+	if h.cycle.caughtUp {
+		e.pausesBehind = 0
+		return h.nextCandidates()
+	}
+	if e.pausesBehind++; e.pausesBehind > mostPausesBehind {
+		h.dropCandidates()
+	}
+	return nil
+}
+
 // nextCandidates readies as many as one young collection should empty.
 func (h *Heap) nextCandidates() (leaving []*candidate) {
 	e := &h.evacuation
@@ -158,5 +174,5 @@ func (h *Heap) dropCandidates() {
 			h.dropCandidate(c)
 		}
 	}
-	e.byBase, e.waiting = nil, nil
+	e.byBase, e.waiting, e.pausesBehind = nil, nil, 0
 }

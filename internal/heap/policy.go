@@ -119,7 +119,7 @@ func (h *Heap) choose(least Kind) Kind {
 	case stressed && h.youngRun > stressYoungRun+h.oldBytes()/stressBytesPerYoung:
 	case !due:
 		return Young
-	case !stressed && !h.config.NotConcurrent && !(h.isSmall() && h.cycle.phase.allowsAnother()):
+	case !stressed && !h.config.NotConcurrent && (!h.isSmall() || !h.cycle.phase.allowsAnother()):
 		return Concurrent
 	}
 	return Blocking
@@ -202,6 +202,13 @@ func (h *Heap) Backoff(t *native.Thread) (wait func(done <-chan struct{})) {
 		case <-done:
 		}
 	}
+}
+
+// IsPostponed reports whether the program has asked for no collections just now.
+func (h *Heap) IsPostponed() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.postponedUntil != 0
 }
 
 // Postpone lets so many bytes be allocated before the next collection is due, if

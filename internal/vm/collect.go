@@ -96,7 +96,11 @@ func (g *Guest) pauseForHeap() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.await(func() bool { return !w.stopped.Load() })
-	w.stop(func() { g.collect(heap.Young) })
+	w.stop(func() {
+		if !g.heap.IsPostponed() {
+			g.collect(heap.Young)
+		}
+	})
 }
 
 func (g *Guest) collect(kind heap.Kind) {
