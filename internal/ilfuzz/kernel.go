@@ -184,7 +184,11 @@ func (k *kernel) reduction() *node {
 	total := k.totals[len(k.totals)-1]
 	t = total.typ.widened()
 	term := k.number(t, k.IntN(3))
-	switch form := k.IntN(10); {
+	switch form := k.IntN(14); {
+	case form == 13: // only the last turn's value is left
+		return seq(term, total.store())
+	case form >= 10:
+		return seq(k.recurrence(total), total.store())
 	case form < 3 || t.kind == float && form < 8:
 		x, skip := k.local(t), k.label()
 		return seq(term, x.store(), x.load(), total.load(), k.comparison(), skip, x.load(), total.store(), skip+":")
@@ -192,6 +196,32 @@ func (k *kernel) reduction() *node {
 		return seq(total.load(), term, k.extreme(t), total.store())
 	}
 	return seq(total.load(), term, k.oneOf("add", "add", "add", "add", "sub", "xor", "or", "and"), total.store())
+}
+
+// recurrence is a few steps on a total, of which some may look like a reduction's and some may not.
+func (k *kernel) recurrence(total variable) *node {
+	t := total.typ.widened()
+	op, n := k.oneOf("add", "add", "sub", "xor"), seq(total.load())
+	if t.kind == float {
+		op = "add"
+	}
+	for range 2 + k.IntN(3) {
+		switch form := k.IntN(12); {
+		case form == 0:
+			n.add(k.uniform(t), "mul")
+		case form == 1:
+			n.add(k.oneOf("neg", "dup add", total.load()+" "+op))
+		case form == 2:
+			n = seq(k.number(t, 0), n, "sub")
+		case form == 3:
+			n.add(k.number(t, 0), k.extreme(t))
+		case form == 4 && t.kind != float:
+			n.add(k.oneOf("ldc.i4.1 shl", "ldc.i4.3 shr", "conv.u1 conv."+t.load, "conv.i2 conv."+t.load))
+		default:
+			n.add(k.number(t, k.IntN(2)), op)
+		}
+	}
+	return n
 }
 
 func (k *kernel) position(a sweptArray) *node {

@@ -102,6 +102,11 @@ static unsafe class Fast
 // No loop in this class is.
 static unsafe class Slow
 {
+    public static long Digits(Span<byte> a, Span<byte> b) { long n = 0; for (int i = 0; i < a.Length; i++) n = 10 * n + a[i] - '0'; return n; }
+    public static int Shifted(Span<int> a, Span<int> b) { int h = 1; for (int i = 0; i < a.Length; i++) h = h << 1 ^ a[i] ^ b[i]; return h; }
+    public static int Alternate(Span<int> a, Span<int> b) { int n = 1; for (int i = 0; i < a.Length; i++) n = a[i] - n + b[i]; return n; }
+    public static int Wrapped(Span<byte> a, Span<byte> b) { int n = 1; for (int i = 0; i < a.Length; i++) n = (byte)(n + a[i]) + b[i]; return n; }
+    public static int Kadane(Span<sbyte> a, Span<sbyte> b) { int n = 0; for (int i = 0; i < a.Length; i++) n = Math.Max(n + a[i], 0) + b[i] + 1; return n; }
     public static float Rounds(Span<float> a, Span<float> b) { float sum = 0; foreach (float x in a) sum += x; return sum; }
     public static void Prefix(Span<int> a, Span<int> b) { for (int i = 1; i < a.Length; i++) a[i] += a[i - 1]; }
     public static int Hash(Span<byte> a, Span<byte> b) { int hash = 0; foreach (byte x in a) hash = hash * 31 + x; return hash; }

@@ -80,10 +80,10 @@ func (m *matcher) term(n *Node) (term *Node, ok bool) {
 	m.op = op
 	earlier, ok := m.term(rest)
 	switch {
-	case earlier == nil:
-		return term, ok
-	case n.Type.IsFloat():
+	case !ok || earlier != nil && n.Type.IsFloat():
 		return nil, false
+	case earlier == nil:
+		return term, true
 	}
 	return m.make(op, n.Type, earlier, term), true
 }
