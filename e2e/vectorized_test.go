@@ -10,10 +10,16 @@ import (
 // TestCSharp holds what these loops compute against .NET.
 func TestListingsSayWhichLoopsAreVectorized(t *testing.T) {
 	t.Parallel()
+	const carried = "each turn needs a value that the one before computed"
 	reasons := map[string]string{
 		"Rounds":    "its floating-point result would change if the turns were reordered",
 		"Prefix":    "a turn reads what was written just before",
-		"Hash":      "each turn needs a value that the one before computed",
+		"Hash":      carried,
+		"Digits":    carried,
+		"Shifted":   carried,
+		"Alternate": carried,
+		"Wrapped":   carried,
+		"Kadane":    carried,
 		"Histogram": "it writes elements at scattered places",
 		"Sine":      "it calls a method",
 		"Sentinel":  "it reads or writes under a condition that may be what keeps the access in range",
