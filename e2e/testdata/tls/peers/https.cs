@@ -36,13 +36,18 @@ async Task<string> Get(string url)
 {
     var handler = new SocketsHttpHandler { UseProxy = false };
     handler.SslOptions.ClientCertificates = [own];
-    SslStream stream = null;
-    handler.PlaintextStreamFilter = (context, _) => new(stream = (SslStream)context.PlaintextStream);
+    // The pool may open a second connection while it falls back from HTTP/2, and either may get the request.
+    var streams = new System.Collections.Concurrent.ConcurrentQueue<SslStream>();
+    handler.PlaintextStreamFilter = (context, _) =>
+    {
+        streams.Enqueue((SslStream)context.PlaintextStream);
+        return new(context.PlaintextStream);
+    };
     using var client = new HttpClient(handler) { DefaultRequestVersion = HttpVersion.Version20 };
     try
     {
         using HttpResponseMessage response = await client.GetAsync(url, HttpCompletionOption.ResponseHeadersRead);
-        string bound = response.Headers.TryGetValues("Binding", out var theirs) && theirs.Single() != Binding(stream, ChannelBindingKind.Unique) ? " with another binding" : "";
+        string bound = response.Headers.TryGetValues("Binding", out var theirs) && streams.All(s => theirs.Single() != Binding(s, ChannelBindingKind.Unique)) ? " with another binding" : "";
         return (await response.Content.ReadAsStringAsync()).Split('\n')[0] + bound;
     }
     catch (HttpRequestException e) when (e.InnerException is AuthenticationException refusal) { return "refused:" + refusal.Message.Split(':')[^1]; }
