@@ -123,7 +123,7 @@ func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, load
 
 	e.uses = appendNumber(e.uses, len(code.Relocations))
 	for _, r := range code.Relocations {
-		e.uses = appendNumber(append(appendNumber(e.uses, int(r.PC)), byte(r.Bytes)), int(uint32(r.Addend)))
+		e.uses = appendNumber(append(appendNumber(e.uses, int(r.PC)), formOf(r)), int(uint32(r.Addend)))
 		if !use(r.Target) {
 			return nil
 		}
@@ -148,6 +148,16 @@ func (c *Cache) encode(k *key, code *codeinfo.Code, packed codeinfo.Packed, load
 	return append(append(r, tables...), e.uses...)
 }
 
+// A relocation's form is the size of its field, or this.
+const relativeForm = 0
+
+func formOf(r codeinfo.Relocation) byte {
+	if r.Relative {
+		return relativeForm
+	}
+	return byte(r.Bytes)
+}
+
 func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {
 	b = appendNumber(b, 4*len(modules))
 	for _, m := range modules {
@@ -160,6 +170,7 @@ func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {
 type Linked struct {
 	Bytes     []byte
 	CodeBytes int
+	Distances []int32 // as codeinfo.Code's
 }
 
 // link turns a record into code for m. It fails if an import cannot be had here, or does not fit its instruction.
@@ -180,13 +191,18 @@ func (c *Cache) link(rec record, m *types.Method, operands []any) (code Linked, 
 
 	code.CodeBytes = r.number()
 	code.Bytes = r.take(code.CodeBytes + r.number())
-	for range r.number() {
-		field := code.Bytes[r.number():][:r.byte()]
+	relocations := r.number()
+	code.Distances = make([]int32, 0, relocations)
+	for range relocations {
+		pc, form := r.number(), r.byte()
 		switch value := int64(int32(r.number())) + int64(c.values[r.number()]); {
-		case len(field) == 8:
-			binary.LittleEndian.PutUint64(field, uint64(value))
-		case uint64(value) <= math.MaxInt32:
-			binary.LittleEndian.PutUint32(field, uint32(value))
+		case form == 8:
+			binary.LittleEndian.PutUint64(code.Bytes[pc:], uint64(value))
+		case form == 4 && uint64(value) <= math.MaxInt32:
+			binary.LittleEndian.PutUint32(code.Bytes[pc:], uint32(value))
+		case form == relativeForm && native.NearCode(native.Addr(value)):
+			binary.LittleEndian.PutUint32(code.Bytes[pc:], uint32(value)-uint32(pc+4))
+			code.Distances = append(code.Distances, int32(pc))
 		default:
 			return code, false
 		}

@@ -105,10 +105,23 @@ type Method interface{ String() string }
 
 // Relocation records a runtime address that the code embeds.
 type Relocation struct {
-	PC     int32
-	Bytes  int8 // 4 or 8
-	Target *Symbol
-	Addend int32
+	PC    int32
+	Bytes int8 // 4 or 8
+	// Relative says that the field is a distance from its own end. Until the code is placed, it counts as lying at 0.
+	Relative bool
+	Target   *Symbol
+	Addend   int32
+}
+
+// Distances returns the PCs of the relative relocations.
+func (c *Code) Distances() []int32 {
+	pcs := make([]int32, 0, len(c.Relocations))
+	for _, r := range c.Relocations {
+		if r.Relative {
+			pcs = append(pcs, r.PC)
+		}
+	}
+	return pcs
 }
 
 // SafepointAt returns the stack map for a return address, or nil.

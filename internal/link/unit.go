@@ -56,17 +56,17 @@ func (u *Unit) Copy(data []byte, align int) native.Addr {
 	return at
 }
 
-// CopyCode places machine code.
-func (u *Unit) CopyCode(code []byte, align int) native.Addr {
+// CopyCode places machine code. The distances are as for native.Arena.Write.
+func (u *Unit) CopyCode(code []byte, align int, distances ...int32) native.Addr {
 	s := u.set
 	if !u.Collectible() {
-		return s.code.Copy(code, align)
+		return s.code.Copy(code, align, distances...)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// The extra byte makes a return address at the very end the unit's too.
 	at := u.code.alloc(u, &s.codePool, len(code)+1, align)
-	s.codePool.chunkAt(at).arena.Write(at, code)
+	s.codePool.chunkAt(at).arena.Write(at, code, distances...)
 	return at
 }
 

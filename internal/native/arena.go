@@ -1,7 +1,9 @@
 package native
 
 import (
+	"encoding/binary"
 	"errors"
+	"math"
 	"slices"
 	"sync"
 )
@@ -153,16 +155,23 @@ func (a *Arena) dropWritableView() {
 	}
 }
 
-// Copy places data in the arena.
-func (a *Arena) Copy(data []byte, align int) Addr {
+// Copy places data in the arena, as Write does.
+func (a *Arena) Copy(data []byte, align int, distances ...int32) Addr {
 	a.space.leaveParent()
 	p := a.Alloc(len(data), align)
-	a.Write(p, data)
+	a.Write(p, data, distances...)
 	return p
 }
 
-// Write changes memory that the arena has handed out.
-func (a *Arena) Write(at Addr, data []byte) { copy(a.writable(at, len(data)), data) }
+// Write changes memory that the arena has handed out. At each of the offsets in distances, data has
+// a 32-bit distance to some fixed address, which would be right if data lay at 0.
+func (a *Arena) Write(at Addr, data []byte, distances ...int32) {
+	placed := a.writable(at, len(data))
+	copy(placed, data)
+	for _, offset := range distances {
+		binary.LittleEndian.PutUint32(placed[offset:], binary.LittleEndian.Uint32(data[offset:])-uint32(at))
+	}
+}
 
 // Clear is Write for zeros.
 func (a *Arena) Clear(at Addr, size int) { clear(a.writable(at, size)) }
@@ -189,6 +198,12 @@ func (a *Arena) Close() {
 		a.space.give(c.start, c.size)
 	}
 	a.chunks, a.next, a.end = nil, 0, 0
+}
+
+// NearCode reports whether a 32-bit distance leads to an address from anywhere in any arena of code.
+func NearCode(a Addr) bool {
+	s, err := codeSpace()
+	return err == nil && int64(a)-int64(s.start) <= math.MaxInt32 && int64(a)-int64(s.end) >= math.MinInt32
 }
 
 // NewCodeArena returns an arena of executable memory, to be filled with Copy.

@@ -62,7 +62,7 @@ func (rt *Runtime) link(m *method, request codecache.Request) (linked native.Add
 	}
 	size := 0
 	found := rt.cache.Link(request, func(code codecache.Linked) {
-		size, linked = code.CodeBytes, rt.placePacked(m, code.Bytes, code.CodeBytes)
+		size, linked = code.CodeBytes, rt.placePacked(m, code.Bytes, code.CodeBytes, code.Distances)
 	})
 	if found && rt.config.JIT.Stats != nil {
 		rt.config.JIT.Stats.CountCached(size, time.Since(began))
@@ -99,13 +99,13 @@ func (rt *Runtime) compileThroughCache(m *method) (native.Addr, error) {
 	rt.cache.Add(request, code, tables, began)
 	keepNamedBy(m.Unit, code)
 	var room [1 << 10]byte
-	return rt.placePacked(m, append(append(room[:0], code.Bytes...), tables...), len(code.Bytes)), nil
+	return rt.placePacked(m, append(append(room[:0], code.Bytes...), tables...), len(code.Bytes), code.Distances()), nil
 }
 
 // placePacked is place for baseline code that its packed tables follow.
-func (rt *Runtime) placePacked(m *method, bytes []byte, codeBytes int) native.Addr {
+func (rt *Runtime) placePacked(m *method, bytes []byte, codeBytes int, distances []int32) native.Addr {
 	const entryBytes = 64 // in the map
-	start := m.Unit.CopyCode(bytes, codeinfo.Align)
+	start := m.Unit.CopyCode(bytes, codeinfo.Align, distances...)
 	rt.codeMap.Add(m.Unit, start, codeBytes, placed{method: m, tableBytes: len(bytes) - codeBytes})
 	m.Unit.Charge(entryBytes)
 	return start

@@ -78,6 +78,7 @@ func (e *emitter) run(u *unit, allocation *regalloc.Result, listing bool) *codei
 			region, e.clause = r, e.clauseOf(r)
 		}
 		e.emitBlock()
+		e.nearbySlowPaths()
 	}
 	e.outOfLine()
 	e.data()
@@ -191,10 +192,14 @@ func (e *emitter) place(l mir.Loc) asm.Operand {
 	if !l.IsSlot() {
 		return asm.R(l.Reg().Number())
 	}
-	// The spill area lies at the stack pointer, so in a large frame it is shorter to count from there.
-	offset := e.frame.spillArea + l.Offset()
-	if offset < math.MinInt8 && l.Offset() <= math.MaxInt8 && e.frame.rests && !e.pushed {
-		return asm.At(x64.StackReg, l.Offset())
+	return e.local(e.frame.spillArea + l.Offset())
+}
+
+// local is inFrame, but counts from the stack pointer where that is shorter: at the far end of a large frame.
+func (e *emitter) local(offset int32) asm.Operand {
+	above := offset - e.frame.spillArea
+	if offset < math.MinInt8 && above >= 0 && above <= math.MaxInt8 && e.frame.rests && !e.pushed {
+		return asm.At(x64.StackReg, above)
 	}
 	return inFrame(offset)
 }
@@ -202,6 +207,9 @@ func (e *emitter) place(l mir.Loc) asm.Operand {
 // memory returns the address a, whose base and index have the given operands.
 func (e *emitter) memory(a operand, registers []mir.Operand) asm.Operand {
 	m := asm.At(asm.NoReg, a.disp)
+	if a.anchor == atFrame {
+		m = e.local(a.disp)
+	}
 	if a.base != mir.None {
 		m.Base = registers[0].Loc.Reg().Number()
 	}
@@ -211,8 +219,6 @@ func (e *emitter) memory(a operand, registers []mir.Operand) asm.Operand {
 	switch a.anchor {
 	case atSymbol:
 		m.Symbol = e.values[a.ref].Symbol()
-	case atFrame:
-		m.Base = x64.FrameReg
 	case atStack:
 		m.Base = x64.StackReg
 	case atThread:

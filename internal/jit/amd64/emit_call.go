@@ -35,7 +35,7 @@ func (e *emitter) prolog() {
 			e.opImm(asm.SubImm, abi.I64, stackPointer, int64(e.frame.bytes))
 		}
 	}
-	e.clearRoots()
+	e.clearFrame()
 	if e.frame.allocates {
 		e.op(asm.MovTo, abi.I64, x64.StackReg, inFrame(e.frame.savedStack))
 	}
@@ -56,30 +56,10 @@ func (e *emitter) refuseOverflow(need int32) {
 	e.asm.Bind(fits)
 }
 
-// clearRoots zeroes the traced words of the frame, and short gaps between them.
-func (e *emitter) clearRoots() {
-	const longestGap = 24
-	roots := e.frame.roots
-	for len(roots) != 0 && roots[len(roots)-1].Offset >= -e.fn.Inherited {
-		roots = roots[:len(roots)-1]
-	}
-	haveZero := false
-	for len(roots) != 0 {
-		start, end := roots[0].Offset, roots[0].Offset
-		for len(roots) != 0 && roots[0].Offset-end <= longestGap {
-			end, roots = roots[0].Offset+wordBytes, roots[1:]
-		}
-		if !haveZero && end-start >= abi.V128.Size() {
-			e.clearVector(vectorScratch)
-			haveZero = true
-		}
-		e.zero(inFrame(start), end-start)
-	}
-}
-
 // epilog leaves the return address on top of the stack.
 func (e *emitter) epilog() {
-	if e.frame.allocates || e.frame.bytes != 0 && !e.fn.Optimized {
+	// Leave is shorter, but makes the stack pointer wait for the frame pointer that the last callee restored.
+	if e.frame.allocates || e.frame.bytes > math.MaxInt8 || e.frame.bytes != 0 && !e.isBusy() {
 		e.bare(asm.Leave)
 		return
 	}
@@ -139,7 +119,7 @@ func (e *emitter) findTarget(in instruction) asm.Operand {
 	case callee.Dispatch == ir.Virtual:
 		e.op(asm.Mov, abi.I64, callTarget, asm.At(callTarget, abi.TableVirtuals))
 		return asm.At(callTarget, callee.Slot*wordBytes)
-	case !e.fn.Optimized:
+	case !e.isBusy():
 		e.loadSymbol(scratch, &codeinfo.Symbol{Kind: codeinfo.SymbolSelector, Addr: native.Addr(callee.Selector), Of: callee.Method}, 0)
 		return inThread(abi.ThreadDispatch)
 	}

@@ -35,7 +35,7 @@ func (e *emitter) materialize(r asm.Reg, kind abi.Kind, c constant, keepFlags bo
 	case c.anchor == atThread:
 		e.op(asm.Mov, abi.I64, r, asm.R(x64.ThreadReg))
 	case c.anchor == atFrame && asm.FitsInt32(c.bits):
-		e.op(asm.Lea, abi.I64, r, inFrame(int32(c.bits)))
+		e.op(asm.Lea, abi.I64, r, e.local(int32(c.bits)))
 	case c.anchor == atFrame:
 		e.loadNumber(r, c.bits)
 		e.op(asm.Lea, abi.I64, r, inFrame(0).Indexed(r, 0))
@@ -52,7 +52,8 @@ func (e *emitter) materialize(r asm.Reg, kind abi.Kind, c constant, keepFlags bo
 	}
 }
 
-func (e *emitter) clearVector(r asm.Reg) { e.opV(asm.Vxorps, abi.V128, r, r, asm.R(r)) }
+// clearVector takes any register from itself. One of the first eight makes the shorter instruction.
+func (e *emitter) clearVector(r asm.Reg) { e.opV(asm.Vxorps, abi.V128, r, r%8, asm.R(r%8)) }
 
 // loadNumber sets all 64 bits of r, and keeps the flags.
 func (e *emitter) loadNumber(r asm.Reg, n int64) {
@@ -180,10 +181,13 @@ func (e *emitter) zeroBlock(in instruction) {
 // zero clears memory. The vector scratch register must be zero if a vector fits.
 func (e *emitter) zero(to asm.Operand, bytes int32) {
 	e.inPieces(bytes, func(kind abi.Kind, index asm.Reg, offset int32) {
-		if kind.InVectorRegister() {
-			e.op(asm.VmovupsTo, kind, vectorScratch, piece(to, index, offset))
-		} else {
-			e.opImm(asm.MovImm, kind, piece(to, index, offset), 0)
+		switch at := piece(to, index, offset); {
+		case kind.InVectorRegister():
+			e.op(asm.VmovupsTo, kind, vectorScratch, at)
+		case kind == abi.I64 && bytes >= abi.V128.Size():
+			e.op(asm.VmovsdTo, abi.F64, vectorScratch, at)
+		default:
+			e.opImm(asm.MovImm, kind, at, 0)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -12,10 +13,11 @@ import (
 	x64 "github.com/ilk/ilk/internal/target/amd64"
 )
 
-// A slowPath is the rare part of an instruction. It is emitted after the
-// blocks, and ends by jumping back.
+// A slowPath is the rare part of an instruction. It is emitted out of
+// line, and ends by jumping back.
 type slowPath struct {
 	entry, back  asm.Label
+	from         asm.Mark
 	inst, clause int32
 	emit         func(e *emitter, in instruction, back asm.Label)
 }
@@ -30,7 +32,7 @@ type throwStub struct {
 // slow adds a slow path. The caller must bind back.
 func (e *emitter) slow(in instruction, emit func(*emitter, instruction, asm.Label)) (entry, back asm.Label) {
 	entry, back = e.asm.NewLabel(), e.asm.NewLabel()
-	e.slowPaths = append(e.slowPaths, slowPath{entry, back, in.index, e.clause, emit})
+	e.slowPaths = append(e.slowPaths, slowPath{entry, back, e.asm.Mark(), in.index, e.clause, emit})
 	return entry, back
 }
 
@@ -41,18 +43,38 @@ func (e *emitter) slowIf(cond asm.Cond, in instruction, emit func(*emitter, inst
 	return back
 }
 
+// nearbySlowPaths follows a block. If control does not fall out of it, there is room for the slow paths that short jumps
+// reach from here, which saves 7 bytes of each. A busy loop is kept in one piece.
+func (e *emitter) nearbySlowPaths() {
+	if e.asm.FallsThrough() || int(e.next) == len(e.mir.Blocks) || e.blockWeight(e.next) > 1 {
+		return
+	}
+	const pathBytes = 12 // about
+	first, reach := len(e.slowPaths), int32(math.MaxInt8)
+	for first > 0 && e.asm.Since(e.slowPaths[first-1].from) < reach {
+		first, reach = first-1, reach-pathBytes
+	}
+	e.emitSlowPaths(first)
+}
+
+func (e *emitter) emitSlowPaths(first int) {
+	clause := e.clause
+	for _, p := range e.slowPaths[first:] {
+		e.startBlock(p.entry, 0)
+		e.clause = p.clause
+		p.emit(e, e.instruction(p.inst), p.back)
+		e.jump(p.back)
+	}
+	e.slowPaths, e.clause = e.slowPaths[:first], clause
+}
+
 func (e *emitter) outOfLine() {
 	e.next = -1
 	for _, d := range e.detours {
 		e.startBlock(d.label, d.weight)
 		e.follow(d.edge)
 	}
-	for _, p := range e.slowPaths {
-		e.startBlock(p.entry, 0)
-		e.clause = p.clause
-		p.emit(e, e.instruction(p.inst), p.back)
-		e.jump(p.back)
-	}
+	e.emitSlowPaths(0)
 	for _, t := range e.throws {
 		e.startBlock(t.label, 0)
 		e.records.addSpan(e.asm.Mark(), t.span)
@@ -243,13 +265,15 @@ func (e *emitter) arrayEnd(end asm.Operand, length asm.Reg, elementBytes int64) 
 }
 
 func (e *emitter) newArrayByStub(in instruction, _ asm.Label) {
-	from := scratch
-	if length := e.values[in.Aux].Args[0]; length.Op == ir.Const {
+	switch length, operand := e.values[in.Aux].Args[0], inThread(abi.ThreadOperands+wordBytes); {
+	case length.Op != ir.Const:
+		e.op(asm.MovTo, abi.I64, in.reg(1), operand)
+	case asm.FitsInt32(length.Int):
+		e.opImm(asm.MovImm, abi.I64, operand, length.Int)
+	default:
 		e.loadNumber(scratch, length.Int)
-	} else {
-		from = in.reg(1)
+		e.op(asm.MovTo, abi.I64, scratch, operand)
 	}
-	e.op(asm.MovTo, abi.I64, from, inThread(abi.ThreadOperands+wordBytes))
 	e.requestFor(in, abi.ThreadNewArray, nil)
 	e.op(asm.Mov, abi.Ref, in.reg(0), asm.R(scratch))
 }

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -14,9 +15,11 @@ import (
 // A frame has, from the frame pointer down: what is inherited or has a home,
 // the other slots, the spill area, and a call's stack arguments while it lasts.
 type frame struct {
-	used    []bool          // by slot
+	uses    []int32         // by slot
 	offsets []int32         // by slot; zero if it has no room
 	roots   []codeinfo.Root // by rising offset
+	cleared []extent        // by the prolog; by rising offset
+	waiting []*ir.Slot
 
 	bytes       int32
 	spillArea   int32 // the offset of its low end
@@ -28,13 +31,17 @@ type frame struct {
 }
 
 func (fr *frame) reset(f *ir.Func) {
-	*fr = frame{used: reuse.Zeroed(fr.used, len(f.Slots)), offsets: reuse.Zeroed(fr.offsets, len(f.Slots)), roots: fr.roots[:0]}
+	*fr = frame{
+		uses: reuse.Zeroed(fr.uses, len(f.Slots)), offsets: reuse.Zeroed(fr.offsets, len(f.Slots)),
+		roots: fr.roots[:0], cleared: fr.cleared[:0], waiting: fr.waiting,
+	}
 }
 
-// layOut gives room to the slots. Those that need clearing go side by side,
-// and large ones last, so that most offsets fit in a byte.
+// slotAlign is the least alignment of a slot.
+const slotAlign = 4
+
+// layOut gives room to the slots. Those that need clearing go side by side.
 func (fr *frame) layOut(f *ir.Func) {
-	const smallSlotBytes = 64
 	fr.bytes = f.Inherited
 	for _, slot := range f.Slots {
 		if slot.Home != 0 {
@@ -46,21 +53,51 @@ func (fr *frame) layOut(f *ir.Func) {
 	if fr.allocates {
 		fr.savedStack = fr.grow(wordBytes, wordBytes)
 	}
-	fr.placeAll(f, func(s *ir.Slot) bool { return s.Shape.Size <= smallSlotBytes && len(s.Shape.Traced) == 0 })
-	fr.placeAll(f, func(s *ir.Slot) bool { return s.Shape.Size <= smallSlotBytes })
-	fr.placeAll(f, func(*ir.Slot) bool { return true })
+	near, far := fr.divide(f)
+	fr.placeAll(near, false)
+	fr.placeAll(near, true)
+	fr.placeAll(far, true)
+	fr.placeAll(far, false)
 	slices.Reverse(fr.roots)
 	slices.SortFunc(fr.roots, func(a, b codeinfo.Root) int { return cmp.Compare(a.Offset, b.Offset) })
 }
 
-func (fr *frame) placeAll(f *ir.Func, wanted func(*ir.Slot) bool) {
+// divide returns the slots that need room: those that one byte of offset is to reach, and the rest.
+// The first are the ones that are named most often for their size.
+func (fr *frame) divide(f *ir.Func) (near, far []*ir.Slot) {
+	fr.waiting = fr.waiting[:0]
+	room, wanted := int64(-math.MinInt8-fr.bytes), int64(0)
+	size := func(s *ir.Slot) int64 { return int64(max(s.Shape.Size, slotAlign)) }
 	for i, slot := range f.Slots {
-		if fr.used[i] && fr.offsets[i] == 0 && wanted(slot) {
-			align := min(max(slot.Shape.Align, 4), stackAlign)
-			if len(slot.Shape.Traced) != 0 {
-				align = max(align, wordBytes)
-			}
-			fr.place(slot, fr.grow(max(slot.Shape.Size, 1), align))
+		if fr.uses[i] != 0 && fr.offsets[i] == 0 {
+			fr.waiting, wanted = append(fr.waiting, slot), wanted+size(slot)
+		}
+	}
+	if wanted <= room {
+		return fr.waiting, nil
+	}
+	slices.SortFunc(fr.waiting, func(a, b *ir.Slot) int {
+		return cmp.Or(cmp.Compare(int64(fr.uses[b.ID])*size(a), int64(fr.uses[a.ID])*size(b)), cmp.Compare(a.ID, b.ID))
+	})
+	n := 0
+	for i, slot := range fr.waiting {
+		if size(slot) <= room {
+			fr.waiting[n], fr.waiting[i] = slot, fr.waiting[n]
+			n, room = n+1, room-size(slot)
+		}
+	}
+	return fr.waiting[:n], fr.waiting[n:]
+}
+
+// placeAll places those of slots that hold references, or the others.
+func (fr *frame) placeAll(slots []*ir.Slot, traced bool) {
+	least := int32(slotAlign)
+	if traced {
+		least = wordBytes
+	}
+	for _, slot := range slots {
+		if (len(slot.Shape.Traced) != 0) == traced {
+			fr.place(slot, fr.grow(max(slot.Shape.Size, 1), min(max(slot.Shape.Align, least), stackAlign)))
 		}
 	}
 }

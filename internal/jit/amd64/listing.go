@@ -74,7 +74,7 @@ func (l *lister) homeOf(v mir.VReg) string {
 	case home.IsReg():
 		return l.mir.Target.RegNames[home.Reg()]
 	case home.IsSlot():
-		return listing.FrameAddress("rbp", l.place(home).Disp)
+		return listing.FrameAddress("rbp", l.frame.spillArea+home.Offset())
 	}
 	return ""
 }

@@ -95,7 +95,7 @@ func (m *machine) compile(f *ir.Func) *method {
 	if err != nil {
 		m.Fatalf("%v in\n%v", err, f)
 	}
-	return &method{code, f.Call, m.code.Copy(code.Bytes, codeinfo.Align), listed}
+	return &method{code, f.Call, m.code.Copy(code.Bytes, codeinfo.Align, code.Distances()...), listed}
 }
 
 // An exit is the state in which code left for Go.

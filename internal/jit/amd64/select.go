@@ -46,6 +46,7 @@ type note struct {
 	writes, effects int32 // the selector's counts just after a load
 	feedsPhi        bool
 	folded          bool // into an instruction that stays
+	inProlog        bool // it only clears part of the frame, and the prolog does that
 }
 
 // A fold is a load that the instruction at an index performs in passing.
@@ -140,6 +141,7 @@ func (s *selector) selectAll(u *unit) {
 		}
 	}
 	u.frame.layOut(f)
+	s.planClearing()
 	for _, b := range f.Blocks {
 		s.selectBlock(b)
 	}
@@ -174,7 +176,7 @@ func (s *selector) countUses(v *ir.Value) {
 			n.uses++
 			n.feedsPhi = n.feedsPhi || v.Op == ir.Phi
 			if arg.Op == ir.SlotAddr {
-				s.frame.used[arg.Slot().ID] = true
+				s.frame.uses[arg.Slot().ID]++
 			} else if n.uses == 1 && len(arg.Args) != 0 && !arg.HasEffect() {
 				pending = append(pending, arg)
 			}
@@ -204,6 +206,7 @@ func (s *selector) selectBlock(b *ir.Block) {
 		v := s.rest[0]
 		s.rest = s.rest[1:]
 		switch effect := v.HasEffect(); {
+		case s.notes[v.ID].inProlog:
 		case effect || v.Op == ir.New && s.isUsed(v):
 			s.selectValue(v, 0)
 			s.passed(v)

@@ -94,8 +94,11 @@ func (s *selector) compareIntegers(cond ir.Cond, a, b *ir.Value) ir.Cond {
 		}
 	case b.IsConst(0) && a.Op == ir.And && s.isPrivate(a):
 		s.testBits(a)
+	case b.IsConst(0) && a.Op == ir.Narrow && a.Mem == abi.U8 && s.isPrivate(a) && (cond&^ir.Unsigned == ir.Equal || cond&^ir.Unsigned == ir.NotEqual):
+		s.absorbed = true
+		s.testZero(a.Args[0], abi.U8)
 	case b.IsConst(0) && !s.canFold(a):
-		s.testZero(a)
+		s.testZero(a, a.Type)
 	case isImmediate(b):
 		s.setImmediate(s.emit(asm.CmpImm, a.Type, s.source(a)), b)
 	case s.canFold(a) && !s.canFold(b):
@@ -106,8 +109,8 @@ func (s *selector) compareIntegers(cond ir.Cond, a, b *ir.Value) ir.Cond {
 	return cond
 }
 
-func (s *selector) testZero(v *ir.Value) {
-	s.emit(asm.Test, v.Type, register(s.reg(v)), s.reg(v))
+func (s *selector) testZero(v *ir.Value, kind abi.Kind) {
+	s.emit(asm.Test, kind, register(s.reg(v)), s.reg(v))
 	s.keepInRegisters()
 }
 

@@ -23,14 +23,14 @@ func (s *selector) accessed(v *ir.Value) operand {
 }
 
 func (s *selector) throwIfNull(v *ir.Value) {
-	s.testZero(v)
+	s.testZero(v, v.Type)
 	s.throwIf(condition(asm.Equal), abi.FailNull)
 }
 
 // nullCheck touches an object, but tests any other address, which need not be readable.
 func (s *selector) nullCheck(v *ir.Value) {
 	if a := v.Args[0]; a.Type == abi.Ref {
-		s.emit(asm.CmpTo, abi.U8, operand{anchor: unanchored, base: s.reg(a)}, s.reg(a))
+		s.emit(asm.CmpTo, abi.I32, operand{anchor: unanchored, base: s.reg(a)}, s.reg(a))
 	} else {
 		s.throwIfNull(a)
 	}

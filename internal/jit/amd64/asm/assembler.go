@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/jit/isa"
 )
 
 // Assembler turns instructions into bytes. It leaves gaps for jumps and
@@ -12,6 +13,7 @@ type Assembler struct {
 	// Trace has every instruction, if Reset asked for that.
 	Trace   []Traced
 	tracing bool
+	stopped bool // control does not pass the last instruction
 
 	code        []byte // without the gaps
 	gaps        []gap
@@ -51,10 +53,11 @@ type distance struct {
 }
 
 type relocation struct {
-	at     Mark
-	symbol *codeinfo.Symbol
-	addend int32
-	bytes  int8
+	at       Mark
+	symbol   *codeinfo.Symbol
+	addend   int32
+	bytes    int8
+	relative bool
 }
 
 // ShortJumpBytes is the size of a jump with an 8-bit displacement.
@@ -71,6 +74,11 @@ func (a *Assembler) Reset(trace bool) {
 // Mark returns the position of the next instruction.
 func (a *Assembler) Mark() Mark { return Mark{int32(len(a.code)), int32(len(a.gaps))} }
 
+// Since returns about how many bytes have been emitted since m. Jumps count as halfway between short and long.
+func (a *Assembler) Since(m Mark) int32 {
+	return int32(len(a.code)) - m.offset + 2*ShortJumpBytes*(int32(len(a.gaps))-m.gapsBefore)
+}
+
 // NewLabel returns a label that must be bound before Finish if it is used.
 // Labels are numbered from 1.
 func (a *Assembler) NewLabel() Label {
@@ -79,7 +87,10 @@ func (a *Assembler) NewLabel() Label {
 }
 
 // Bind places l at the next instruction.
-func (a *Assembler) Bind(l Label) { a.labels[l-1] = a.Mark() }
+func (a *Assembler) Bind(l Label) { a.labels[l-1], a.stopped = a.Mark(), false }
+
+// FallsThrough reports whether control can reach the next instruction as things stand.
+func (a *Assembler) FallsThrough() bool { return !a.stopped }
 
 // MarkOf returns where l is bound.
 func (a *Assembler) MarkOf(l Label) Mark { return a.labels[l-1] }
@@ -87,6 +98,7 @@ func (a *Assembler) MarkOf(l Label) Mark { return a.labels[l-1] }
 // Emit appends an instruction.
 func (a *Assembler) Emit(in *Inst) {
 	start := a.Mark()
+	a.stopped = rows[in.Op].effects&isa.Terminator != 0 && !rows[in.Op].conditional
 	if in.Target != 0 {
 		a.gaps = append(a.gaps, gap{offset: start.offset, target: in.Target, op: in.Op, cond: in.Cond, size: ShortJumpBytes})
 	} else {
@@ -156,7 +168,11 @@ func (a *Assembler) Finish() ([]byte, []codeinfo.Relocation) {
 	}
 	relocations := make([]codeinfo.Relocation, len(a.relocations))
 	for i, r := range a.relocations {
-		relocations[i] = codeinfo.Relocation{PC: a.PC(r.at), Bytes: r.bytes, Target: r.symbol, Addend: r.addend}
+		at := a.PC(r.at)
+		relocations[i] = codeinfo.Relocation{PC: at, Bytes: r.bytes, Relative: r.relative, Target: r.symbol, Addend: r.addend}
+		if r.relative {
+			binary.LittleEndian.PutUint32(out[at:], binary.LittleEndian.Uint32(out[at:])-uint32(at+4))
+		}
 	}
 	return out, relocations
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/ilk/ilk/internal/codeinfo"
+	"github.com/ilk/ilk/internal/native"
 )
 
 // The opcode maps, as VEX numbers them.
@@ -160,12 +161,22 @@ func (a *Assembler) modRM(reg byte, o *Operand, immBytes int32) {
 	case o.Label != 0:
 		a.code = append(a.code, reg|rmRelative)
 		a.distance(o.Label, 0, o.Disp-4-immBytes)
+	case o.Base == NoReg && immBytes == 0 && o.isNearCode():
+		a.code = append(a.code, reg|rmRelative)
+		a.number(int64(o.Disp), o.Symbol, 4)
+		a.relocations[len(a.relocations)-1].relative = true
 	case o.Base == NoReg:
 		a.code = append(a.code, reg|rmSIB, o.scaledIndex()|sibNoBase)
 		a.number(int64(o.Disp), o.Symbol, 4)
 	default:
 		a.based(reg, o)
 	}
+}
+
+// isNearCode reports whether o can be stated as a distance, which saves a byte. With an
+// immediate that is not done, since Intel's processors would decode the instruction into more parts.
+func (o *Operand) isNearCode() bool {
+	return o.Index == NoReg && o.Symbol != nil && native.NearCode(o.Symbol.Addr.Add(int(o.Disp)))
 }
 
 func (a *Assembler) based(reg byte, o *Operand) {
@@ -200,7 +211,7 @@ func (o *Operand) scaledIndex() byte {
 // number appends the low bytes of n plus the address of symbol, if there is one.
 func (a *Assembler) number(n int64, symbol *codeinfo.Symbol, bytes int32) {
 	if symbol != nil {
-		a.relocations = append(a.relocations, relocation{a.Mark(), symbol, int32(n), int8(bytes)})
+		a.relocations = append(a.relocations, relocation{a.Mark(), symbol, int32(n), int8(bytes), false})
 		n += int64(symbol.Addr)
 	}
 	end := len(a.code) + int(bytes)
