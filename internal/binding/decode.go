@@ -186,15 +186,15 @@ func (d *decoder) sequence(c *codec, into reflect.Value) error {
 		into.SetZero()
 		return nil
 	}
-	d.budget -= count * max(c.elem.least, 1)
-	if d.budget < 0 {
-		return errMalformed
+	if into.Kind() == reflect.Array { // whatever holds it has paid for it
+		return d.elements(c.elem, into.Slice(0, count))
 	}
+	d.budget -= count * max(c.elem.least, 1)
 	switch {
+	case d.budget < 0:
+		return errMalformed
 	case into.Kind() == reflect.Map:
 		return d.entries(c, into, count)
-	case into.Kind() == reflect.Array:
-		return d.elements(c.elem, into.Slice(0, count))
 	case c.iterator:
 		slice := reflect.MakeSlice(reflect.SliceOf(c.elem.typ), count, count)
 		into.Set(iteratorOver(c.typ, slice))

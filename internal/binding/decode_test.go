@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -106,12 +107,92 @@ func TestClaimedCountsAllocateLittle(t *testing.T) {
 	}
 	h, _ := lying(m.Data)
 	for _, result := range []any{new(tree), new([][4096]byte)} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		err := h.Call(t.Context(), Target{}, result)
-		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, errMalformed) || used > 100*size {
+		var err error
+		used := allocatedBy(func() { err = h.Call(t.Context(), Target{}, result) })
+		if !errors.Is(err, errMalformed) || used > 100*size {
 			t.Errorf("a %T gave %v after allocating %d bytes", result, err, used)
 		}
 	}
+}
+
+func TestManyArraysFitTheBudget(t *testing.T) {
+	const count = 10_000
+	var m plain.Message
+	m.AppendNil()
+	m.AppendCount(count)
+	for range count {
+		m.AppendString("sixteen bytes ID")
+	}
+	h, _ := lying(m.Data)
+	var ids [][16]byte
+	if err := h.Call(t.Context(), Target{}, &ids); err != nil || len(ids) != count || string(ids[count-1][:]) != "sixteen bytes ID" {
+		t.Errorf("got %d arrays, %v", len(ids), err)
+	}
+}
+
+func TestDeepErrorsAllocateLittle(t *testing.T) {
+	const size, depth = 1 << 16, 400
+	var m plain.Message
+	m.AppendNil()
+	for range depth {
+		m.Data = append(m.Data, byte(plain.Slice), byte(plain.Any))
+		m.AppendCount(1)
+	}
+	m.Data = append(m.Data, byte(plain.Map), byte(plain.String))
+	m.AppendCount(2)
+	for range 2 {
+		m.AppendString(strings.Repeat("k", size))
+		m.Data = append(m.Data, byte(plain.Null), 0)
+	}
+	h, _ := lying(m.Data)
+	var err error
+	used := allocatedBy(func() { err = h.Call(t.Context(), Target{}, new(any)) })
+	if err == nil || !strings.Contains(err.Error(), "element 0: the key kkk") || used > 100*size {
+		t.Errorf("got %.100v after allocating %d bytes", err, used)
+	}
+}
+
+func TestCostlyNumbersAreRefused(t *testing.T) {
+	for _, c := range []struct {
+		result  any
+		text    string
+		refused bool
+	}{
+		{new(big.Rat), "1.7976931348623157E+308", false},
+		{new(big.Rat), "1e999999", true},
+		{new(big.Rat), "1p9_999_999", true},
+		{new(big.Int), strings.Repeat("9", 10_000), false},
+		{new(big.Int), strings.Repeat("9", 1<<20+1), true},
+		{new(big.Float), strings.Repeat("9", 1<<20+1), true},
+	} {
+		var m plain.Message
+		m.AppendNil()
+		m.AppendString(c.text)
+		h, _ := lying(m.Data)
+		if err := h.Call(t.Context(), Target{}, c.result); (err != nil) != c.refused {
+			t.Errorf("%.30s as a %T gave %v", c.text, c.result, err)
+		}
+	}
+}
+
+func TestNullEnumeratorIsAnError(t *testing.T) {
+	h, _ := lying(make([]byte, 8))
+	c := testTypes.of(reflect.TypeFor[iter.Seq2[int, error]]()).codec
+	for _, asynchronous := range []bool{false, true} {
+		var last error
+		for _, err := range h.stream(t.Context(), c, &object{1}, asynchronous).Interface().(iter.Seq2[int, error]) {
+			last = err
+		}
+		if last == nil || !strings.Contains(last.Error(), "null") {
+			t.Errorf("got %v", last)
+		}
+	}
+}
+
+func allocatedBy(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
 }

@@ -1,7 +1,9 @@
 package binding
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"reflect"
 
 	"github.com/ilk/ilk/internal/plain"
@@ -52,6 +54,9 @@ type enumeration struct {
 func (e *enumeration) object(target Target, args ...any) (any, error) {
 	into := reflect.New(e.host.types.object)
 	err := e.host.Call(e.ctx, target, into.Interface(), args...)
+	if err == nil && into.Elem().IsNil() {
+		err = errors.New(target.Name + " returned null")
+	}
 	return into.Elem().Interface(), err
 }
 
@@ -98,7 +103,7 @@ func (e *enumeration) run(source any, start, step, dispose string, args ...any) 
 		element := reflect.New(e.elem)
 		stepping = true
 		if err := e.host.Call(e.ctx, Target{Receiver: enumerator, Name: step}, &more); err != nil || !more {
-			return err
+			return cmp.Or(e.ctx.Err(), err) // the enumerator's token may have ended the step first
 		}
 		if err := e.host.Call(e.ctx, Target{Receiver: enumerator, Name: "get_Current"}, element.Interface()); err != nil {
 			return err

@@ -8,9 +8,7 @@ package binding
 
 import (
 	"context"
-	"encoding"
 	"fmt"
-	"math/big"
 	"reflect"
 	"strings"
 	"sync"
@@ -270,36 +268,4 @@ func (ts *Types) planStruct(c *codec) {
 	default:
 		c.kind, c.note = plain.Invalid, c.typ.String()+" has no exported fields"
 	}
-}
-
-type textual interface {
-	encoding.TextMarshaler
-	encoding.TextUnmarshaler
-}
-
-// textConverter serves a struct whose state is hidden, such as a big.Int.
-func textConverter(t reflect.Type) *Converter {
-	return &Converter{
-		ToGuest: func(v reflect.Value) (reflect.Value, error) {
-			addressed := reflect.New(t)
-			addressed.Elem().Set(v)
-			if r, ok := reflect.TypeAssert[*big.Rat](addressed); ok {
-				return reflect.ValueOf(ratText(r)), nil
-			}
-			text, err := addressed.Interface().(textual).MarshalText()
-			return reflect.ValueOf(string(text)), err
-		},
-		FromGuest: func(text reflect.Value) (reflect.Value, error) {
-			made := reflect.New(t)
-			return made.Elem(), made.Interface().(textual).UnmarshalText([]byte(text.String()))
-		},
-	}
-}
-
-// ratText writes r as a decimal if one is exact, and otherwise as a fraction.
-func ratText(r *big.Rat) string {
-	if places, exact := r.FloatPrec(); exact {
-		return r.FloatString(places)
-	}
-	return r.RatString()
 }

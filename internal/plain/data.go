@@ -18,7 +18,27 @@ func Within(place string, err error) error {
 	if errors.Is(err, ErrTooDeep) || errors.Is(err, ErrTooLarge) {
 		return err
 	}
-	return fmt.Errorf("%s: %w", place, err)
+	return &placed{place, err}
+}
+
+// A placed error makes its text only when asked. A copy at each level would multiply a long one by the depth.
+type placed struct {
+	place string
+	err   error
+}
+
+func (p *placed) Unwrap() error { return p.err }
+
+func (p *placed) Error() string {
+	var places []byte
+	for {
+		places = append(append(places, p.place...), ": "...)
+		inner, ok := p.err.(*placed) //nolint:errorlint // any other has its own text
+		if !ok {
+			return string(places) + p.err.Error()
+		}
+		p = inner
+	}
 }
 
 // InElement is Within for an element of a sequence.
