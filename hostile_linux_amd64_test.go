@@ -233,6 +233,15 @@ func TestHostileGuestAndSockets(t *testing.T) {
 	}})
 }
 
+// An empty message stands for one with a descriptor, which the host would have to close.
+func TestHostileGuestOnlyWritesToItsChannel(t *testing.T) {
+	const channel = 5
+	h := newHostile(t, ilk.Config{Isolate: true, Network: true})
+	if h.syscall(unix.SYS_SENDMSG, channel, make([]byte, unix.SizeofMsghdr), 0) >= 0 || h.syscall(unix.SYS_SENDTO, channel, 0, 0, 0) >= 0 {
+		t.Error("a message was sent")
+	}
+}
+
 func TestHostileGuestAndProcesses(t *testing.T) {
 	host := os.Getpid()
 	signals := func(send func(h *hostile)) attempt {

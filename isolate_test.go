@@ -1,6 +1,7 @@
 package ilk_test
 
 import (
+	"errors"
 	"flag"
 	"io"
 	"io/fs"
@@ -41,6 +42,25 @@ func TestIsolationRefusesWhatItCannotConfine(t *testing.T) {
 	expectError(t, errorOf(ilk.New(ilk.Config{Isolate: true, CacheDir: filepath.Join(home, "cache"), Dirs: []ilk.Dir{grant(t, "/home", home, false)}})), "holds the code cache")
 	_, a := open(t, ilk.Config{Isolate: true, Dirs: []ilk.Dir{grant(t, "/proc", "/proc", true)}})
 	expectError(t, a.Call(t.Context(), "Guest.Outside.Read", nil, "/proc/self/environ"), "UnauthorizedAccessException")
+}
+
+// A link or a rename in the writable directory would give the other a name by which it could be changed.
+func TestIsolationRefusesReadOnlyWithinWritable(t *testing.T) {
+	guestPath(t)
+	outer, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+	inner := filepath.Join(outer, "a", "b")
+	if err := errors.Join(os.MkdirAll(inner, 0o700), os.Symlink(inner, link)); err != nil {
+		t.Fatal(err)
+	}
+	for at, dir := range map[string]string{"/work/a/b": inner, "/elsewhere": link} {
+		dirs := []ilk.Dir{grant(t, "/work", outer, false), grant(t, at, dir, true)}
+		expectError(t, errorOf(ilk.New(ilk.Config{Isolate: true, Dirs: dirs})), "/work is writable, and holds the read-only "+at)
+	}
+	_, a := open(t, ilk.Config{Isolate: true, Dirs: []ilk.Dir{grant(t, "/work", outer, true), grant(t, "/work/a/b", inner, false)}})
+	if err := a.Call(t.Context(), "Guest.Outside.Write", nil, "/work/a/b/new"); err != nil {
+		t.Error(err)
+	}
+	expectError(t, a.Call(t.Context(), "Guest.Outside.Write", nil, "/work/a/b/../new"), "Read-only file system")
 }
 
 func TestIsolatedRuntimeFindsANewCacheWarm(t *testing.T) {

@@ -1,9 +1,6 @@
 package channel
 
-import (
-	"os"
-	"sync"
-)
+import "os"
 
 // An Op is a kind of call.
 type Op[Call, Reply any] struct {
@@ -12,8 +9,8 @@ type Op[Call, Reply any] struct {
 	// Nests says that it is part of the conversation that its caller is serving, if there is one, and that
 	// calls which its handler makes are part of its own. Any other is a conversation by itself.
 	Nests bool
-	// Serial says that these are served one at a time.
-	Serial bool
+	// AtOnce, if it is not zero, is how many of these are served at a time. The rest wait.
+	AtOnce int
 }
 
 type handler struct {
@@ -54,11 +51,15 @@ func (op Op[Call, Reply]) Handle(c *Conn, f func(Call) Reply) {
 
 // HandleWithFile is Handle for the parent, which may send a file too. That is then closed.
 func (op Op[Call, Reply]) HandleWithFile(c *Conn, f func(Call) (Reply, *os.File)) {
-	var turn sync.Mutex
+	turns := make(chan struct{}, op.AtOnce)
 	c.handlers[op.Number] = handler{nests: op.Nests, serve: func(t *talk, in frame) {
-		if op.Serial {
-			turn.Lock()
-			defer turn.Unlock()
+		if op.AtOnce > 0 {
+			select {
+			case turns <- struct{}{}:
+				defer func() { <-turns }()
+			case <-c.life.Done(): // whoever has the turn may never return
+				return
+			}
 		}
 		var call Call
 		used, err := decode(in.data, &call, c.limits.Message)

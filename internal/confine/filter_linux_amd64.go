@@ -24,7 +24,7 @@ var harmless = []uint32{
 
 // socketCalls use sockets that the parent has made.
 var socketCalls = []uint32{
-	unix.SYS_LISTEN, unix.SYS_ACCEPT4, unix.SYS_SHUTDOWN, unix.SYS_SENDTO, unix.SYS_SENDMSG, unix.SYS_RECVFROM, unix.SYS_SENDFILE,
+	unix.SYS_LISTEN, unix.SYS_ACCEPT4, unix.SYS_SHUTDOWN, unix.SYS_RECVFROM, unix.SYS_SENDFILE,
 	unix.SYS_GETSOCKNAME, unix.SYS_GETPEERNAME, unix.SYS_GETSOCKOPT, unix.SYS_SETSOCKOPT,
 }
 
@@ -82,9 +82,13 @@ func rulesFor(pid uint32, grants Grants) []rule {
 		rules = append(rules, allow(unix.SYS_FLOCK), allow(unix.SYS_FCNTL, is(1, unix.F_SETLK)))
 	}
 	if grants.Network {
-		// The sockets to the parent would take paths. No call that is allowed gives them other numbers.
+		// The sockets to the parent would take paths, and descriptors whose closing can make it wait.
+		// No call that is allowed gives them other numbers.
 		notParents := condition{0, allBits, bpf.JumpGreaterOrEqual, FirstSocket + Sockets}
-		rules = append(rules, allow(unix.SYS_BIND, notParents), allow(unix.SYS_CONNECT, notParents), allow(unix.SYS_IOCTL, is(1, unix.SIOCATMARK)))
+		for _, call := range []uint32{unix.SYS_BIND, unix.SYS_CONNECT, unix.SYS_SENDTO, unix.SYS_SENDMSG} {
+			rules = append(rules, allow(call, notParents))
+		}
+		rules = append(rules, allow(unix.SYS_IOCTL, is(1, unix.SIOCATMARK)))
 	}
 	return rules
 }

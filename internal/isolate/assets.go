@@ -29,17 +29,46 @@ type assets struct {
 type source struct {
 	fs.FS
 	shows func(name string) bool
-	root  *os.Root // if it is to be closed
+
+	// These are set for a folder that was opened for an assembly.
+	root     *os.Root
+	info     fs.FileInfo
+	assembly string
+
+	loads int // that have not failed
 }
 
+func (s source) close() {
+	if s.root != nil {
+		s.root.Close()
+	}
+}
+
+// add keeps one descriptor for an assembly, however often that is loaded.
 func (a *assets) add(s source) (number int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.sources = append(a.sources, s)
-	if a.closed && s.root != nil {
-		s.root.Close()
+	number = slices.IndexFunc(a.sources, func(known source) bool { return known.assembly == s.assembly && os.SameFile(known.info, s.info) })
+	if number >= 0 || a.closed {
+		s.close()
 	}
-	return len(a.sources) - 1
+	if number < 0 {
+		number, a.sources = len(a.sources), append(a.sources, s)
+	}
+	a.sources[number].loads++
+	return number
+}
+
+// remove undoes an add.
+func (a *assets) remove(number int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	s := &a.sources[number]
+	s.loads--
+	if s.loads == 0 {
+		s.close()
+		*s = source{}
+	}
 }
 
 func (a *assets) close() {
@@ -47,9 +76,7 @@ func (a *assets) close() {
 	defer a.mu.Unlock()
 	a.closed = true
 	for _, s := range a.sources {
-		if s.root != nil {
-			s.root.Close()
-		}
+		s.close()
 	}
 }
 
@@ -81,9 +108,19 @@ func (a *assets) serve(conn *channel.Conn) {
 	})
 }
 
+func (s source) check(name string) error {
+	switch {
+	case len(name) >= posix.MaxPath:
+		return syscall.ENAMETOOLONG
+	case !fs.ValidPath(name) || !s.shows(name):
+		return fs.ErrNotExist
+	}
+	return nil
+}
+
 func (s source) open(name string) (fs.File, fs.FileInfo, error) {
-	if !fs.ValidPath(name) || !s.shows(name) {
-		return nil, nil, fs.ErrNotExist
+	if err := s.check(name); err != nil {
+		return nil, nil, err
 	}
 	file, err := s.Open(name)
 	if err != nil {
@@ -115,8 +152,8 @@ func (s source) contents(name string) ([]byte, *os.File, error) {
 }
 
 func (s source) list(dir string) (shown []protocol.Entry, err error) {
-	if !fs.ValidPath(dir) || !s.shows(dir) {
-		return nil, fs.ErrNotExist
+	if err := s.check(dir); err != nil {
+		return nil, err
 	}
 	entries, err := fs.ReadDir(s.FS, dir)
 	for _, entry := range entries {
@@ -179,7 +216,8 @@ func folderOf(assembly string, files posix.FileSystem) (s source, name string, e
 			name = strings.TrimPrefix(resolved, "/")
 		}
 	}
-	s.FS = folder{s.root, path.Dir(name)}
+	s.FS, s.assembly = folder{s.root, path.Dir(name)}, name
+	s.info, _ = s.root.Stat(".") // with none, it is the same as no other
 	return s, name, nil
 }
 

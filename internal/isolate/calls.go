@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ilk/ilk/internal/channel"
@@ -20,6 +21,8 @@ type calls struct {
 	byID   map[uint64]*call
 	lastID uint64
 	peak   int
+	// ranGuest says that one which ran guest code has returned since the judge last timed them.
+	ranGuest bool
 }
 
 // A call's fields that change are guarded by the lock of its calls.
@@ -49,6 +52,7 @@ func (cs *calls) remove(c *call) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	delete(cs.byID, c.id)
+	cs.ranGuest = cs.ranGuest || !c.passive
 }
 
 func (cs *calls) find(id uint64) *call {
@@ -59,9 +63,13 @@ func (cs *calls) find(id uint64) *call {
 
 // request makes a call that runs no guest code.
 func request[In, Out any](e *Engine, op channel.Op[In, protocol.Result[Out]], in In) (Out, error) {
+	return exchange(e, op, e.beginRequest(), in)
+}
+
+func (e *Engine) beginRequest() *call {
 	c := &call{ctx: e.life, timeout: e.limits.requestTimeout(), passive: true}
 	e.calls.add(c)
-	return exchange(e, op, c, in)
+	return c
 }
 
 // invoke makes a call that has a context.
@@ -71,11 +79,13 @@ func invoke[In, Out any](e *Engine, op channel.Op[protocol.Call[In], protocol.Re
 	if cancellable {
 		defer context.AfterFunc(c.ctx, func() { e.cancel(c) })()
 	}
-	return exchange(e, op, c, protocol.Call[In]{ID: c.id, Cancellable: cancellable, Released: e.released.take(), Args: args})
+	handles := e.released.take()
+	defer e.released.settle(handles)
+	return exchange(e, op, c, protocol.Call[In]{ID: c.id, Cancellable: cancellable, Released: handles, Args: args})
 }
 
-// run is invoke for guest code.
-func run[In, Out any](ctx context.Context, e *Engine, op channel.Op[protocol.Call[In], protocol.Result[Out]], args In) (out Out, err error) {
+// run is invoke for guest code. It takes the arguments only for a call that is made, since they may lend functions.
+func run[In, Out any](ctx context.Context, e *Engine, op channel.Op[protocol.Call[In], protocol.Result[Out]], args func() In) (out Out, err error) {
 	if err := ctx.Err(); err != nil {
 		return out, err
 	}
@@ -85,7 +95,7 @@ func run[In, Out any](ctx context.Context, e *Engine, op channel.Op[protocol.Cal
 		c.given, cancel = engine.WithCancel(ctx)
 		defer func() { cancel(err) }()
 	}
-	return invoke(e, op, c, args)
+	return invoke(e, op, c, args())
 }
 
 func exchange[In, Out any](e *Engine, op channel.Op[In, protocol.Result[Out]], c *call, in In) (none Out, _ error) {
@@ -117,10 +127,14 @@ func (e *Engine) finish(c *call) {
 	}
 }
 
+// cancel is timed as a request, or a child could leave one waiting for each call.
 func (e *Engine) cancel(c *call) {
 	cancellation := protocol.Cancellation{ID: c.id, Deadline: errors.Is(c.ctx.Err(), context.DeadlineExceeded)}
 	for e.calls.find(c.id) != nil {
-		if found, err := protocol.Cancel.Call(e.conn, cancellation); found || err != nil {
+		asking := e.beginRequest()
+		found, err := protocol.Cancel.Call(e.conn, cancellation)
+		e.calls.remove(asking)
+		if found || err != nil {
 			return
 		}
 		time.Sleep(time.Millisecond)
@@ -128,19 +142,23 @@ func (e *Engine) cancel(c *call) {
 }
 
 func (e *Engine) Load(from engine.Source) (int, error) {
-	sent := protocol.Source{Data: from.Data}
-	if from.Path != "" {
-		s, name, err := sourceFor(from, e.files)
-		if err != nil {
-			return 0, err
-		}
-		sent.Asset = protocol.Asset{Source: e.assets.add(s), Name: name}
+	if from.Path == "" {
+		return request(e, protocol.Load, protocol.Source{Data: from.Data})
 	}
-	return request(e, protocol.Load, sent)
+	s, name, err := sourceFor(from, e.files)
+	if err != nil {
+		return 0, err
+	}
+	asset := protocol.Asset{Source: e.assets.add(s), Name: name}
+	assembly, err := request(e, protocol.Load, protocol.Source{Asset: asset})
+	if err != nil {
+		e.assets.remove(asset.Source)
+	}
+	return assembly, err
 }
 
 func (e *Engine) Main(ctx context.Context, assembly int, args []string) (int, error) {
-	code, err := run(ctx, e, protocol.Main, protocol.Program{Assembly: assembly, Args: args})
+	code, err := run(ctx, e, protocol.Main, func() protocol.Program { return protocol.Program{Assembly: assembly, Args: args} })
 	if err == nil {
 		e.end(&vm.ExitError{Code: code})
 	}
@@ -148,7 +166,7 @@ func (e *Engine) Main(ctx context.Context, assembly int, args []string) (int, er
 }
 
 func (e *Engine) Call(ctx context.Context, in, out *plain.Message) error {
-	got, err := run(ctx, e, protocol.Invoke, e.lent.message(in))
+	got, err := run(ctx, e, protocol.Invoke, func() protocol.Message { return e.lent.message(in) })
 	out.Data, out.Handles = append(out.Data, got.Data...), append(out.Handles, got.Handles...)
 	return err
 }
@@ -159,7 +177,7 @@ func (e *Engine) Scalar(assembly int, name string, shape engine.Shape) (engine.S
 		return nil, err
 	}
 	return func(ctx context.Context, args engine.Words) (uint64, error) {
-		return run(ctx, e, protocol.InvokeScalar, protocol.Scalars{Func: number, Words: args})
+		return run(ctx, e, protocol.InvokeScalar, func() protocol.Scalars { return protocol.Scalars{Func: number, Words: args} })
 	}, nil
 }
 
@@ -191,15 +209,18 @@ func (e *Engine) Profile(ctx context.Context) ([]engine.Sample, error) {
 type released struct {
 	mu      sync.Mutex
 	handles []plain.Handle
+	// bytes counts as the runtime's memory until the child has answered, since it can make up handles and take none back.
+	bytes atomic.Int64
 }
 
-const releaseDelay = 50 * time.Millisecond
+const releaseDelay, bytesPerRelease = 50 * time.Millisecond, 16
 
 // Release does not wait for the child, which could then hold up Go's cleanups.
 func (e *Engine) Release(handle plain.Handle) {
 	e.released.mu.Lock()
 	defer e.released.mu.Unlock()
 	e.released.handles = append(e.released.handles, handle)
+	e.released.bytes.Add(bytesPerRelease)
 	if len(e.released.handles) == 1 {
 		time.AfterFunc(releaseDelay, e.sendReleased)
 	}
@@ -208,8 +229,11 @@ func (e *Engine) Release(handle plain.Handle) {
 func (e *Engine) sendReleased() {
 	if handles := e.released.take(); len(handles) > 0 {
 		_, _ = request(e, protocol.Release, handles) // an ended runtime frees them all
+		e.released.settle(handles)
 	}
 }
+
+func (r *released) settle(taken []plain.Handle) { r.bytes.Add(-bytesPerRelease * int64(len(taken))) }
 
 func (r *released) take() []plain.Handle {
 	r.mu.Lock()

@@ -5,9 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"sync"
 
@@ -36,32 +34,6 @@ func serveCode(conn *channel.Conn, store codecache.Store) {
 		}
 		return store.Read(name).Data, nil
 	})
-}
-
-// checkCacheIsApart refuses a grant by which the guest could leave code for others to run.
-func checkCacheIsApart(store codecache.Store, files posix.FileSystem) error {
-	disk, onDisk := store.(codecache.Disk)
-	mounts, _ := files.(posix.Mounts)
-	if !onDisk || len(mounts) == 0 {
-		return nil
-	}
-	_ = os.MkdirAll(disk.Dir, 0o700) // if it cannot be made, there is nothing to resolve
-	resolved, _ := filepath.EvalSymlinks(disk.Dir)
-	for at, root := range mounts.Writable() {
-		granted, err := root.Stat(".")
-		if err != nil {
-			return err
-		}
-		if liesIn(disk.Dir, granted) || liesIn(resolved, granted) {
-			return fmt.Errorf("the directory %s is writable, and holds the code cache %s", at, disk.Dir)
-		}
-	}
-	return nil
-}
-
-func liesIn(name string, dir fs.FileInfo) bool {
-	info, err := os.Stat(name)
-	return err == nil && os.SameFile(info, dir) || name != filepath.Dir(name) && liesIn(filepath.Dir(name), dir)
 }
 
 //go:embed warm.il

@@ -21,7 +21,7 @@ func serveFiles(conn *channel.Conn, files posix.FileSystem) {
 		if c.Action == protocol.Lstat {
 			stat = files.Lstat
 		}
-		info, err := stat(c.Name)
+		info, err := outsideProc(files, c.Name, stat)
 		if err != nil {
 			return protocol.AnswerWith(protocol.FileInfo{}, err)
 		}
@@ -29,10 +29,22 @@ func serveFiles(conn *channel.Conn, files posix.FileSystem) {
 		sent.Status, _ = info.Sys().(*protocol.Status)
 		return protocol.AnswerWith(sent, nil)
 	})
-	protocol.ReadLink.Handle(conn, func(name string) protocol.Answer[string] { return protocol.AnswerWith(files.Readlink(name)) })
+	protocol.ReadLink.Handle(conn, func(name string) protocol.Answer[string] {
+		return protocol.AnswerWith(outsideProc(files, name, files.Readlink))
+	})
 	protocol.ChangeFile.Handle(conn, func(c protocol.FileCall) protocol.Answer[protocol.None] {
 		return protocol.AnswerWith(protocol.None{}, change(files, c))
 	})
+}
+
+// outsideProc asks nothing about a name in a /proc, whose links tell what the host has open.
+func outsideProc[T any](files posix.FileSystem, name string, ask func(string) (T, error)) (none T, _ error) {
+	file, err := openGranted(files, protocol.FileCall{Name: name, Flags: openPath})
+	if err != nil {
+		return none, err
+	}
+	file.Close()
+	return ask(name)
 }
 
 // infoOf leaves out the name, which for the top of a directory would be the host's.

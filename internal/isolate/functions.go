@@ -15,7 +15,7 @@ import (
 // lent holds the functions and errors that the child knows by number.
 type lent struct {
 	mu       sync.Mutex
-	byNumber map[uint64]loan
+	byNumber map[uint64]loan // nil once the runtime has ended
 	last     uint64
 	// bytes counts as the runtime's memory, since it is the child that says when to forget.
 	bytes atomic.Int64
@@ -33,7 +33,7 @@ func (l *lent) add(value any, extraBytes int) uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.byNumber == nil {
-		l.byNumber = map[uint64]loan{}
+		return 0
 	}
 	l.last++
 	l.byNumber[l.last] = loan{value, int64(loanBytes + extraBytes)}

@@ -82,6 +82,7 @@ func newEngine(opts inprocess.Options) (*Engine, error) {
 // listener returns an engine that is ready for a child, and that child's sockets.
 func listener(opts inprocess.Options, framework source) (e *Engine, sockets [confine.Sockets]*os.File, err error) {
 	e = &Engine{gone: make(chan struct{}), files: opts.System.Files, limits: limitsFor(opts)}
+	e.lent.byNumber = map[uint64]loan{}
 	e.life, e.end = context.WithCancelCause(context.Background())
 	e.conn, sockets, err = channel.Pair(e.limits.ofChannel())
 	if err == nil {
@@ -109,20 +110,6 @@ func (e *Engine) serve(opts inprocess.Options) {
 		e.end(reason.Err(e.lent.error))
 		return protocol.None{}
 	})
-}
-
-func checkGrants(opts inprocess.Options) error {
-	switch {
-	case opts.System.Processes != nil:
-		return errors.New("the programs that it started would not be confined")
-	case opts.Linker != nil:
-		return errors.New("it cannot load native libraries")
-	}
-	return checkCacheIsApart(storeOf(opts.Host), opts.System.Files)
-}
-
-func grantsOf(system posix.System) confine.Grants {
-	return confine.Grants{Locks: system.Files != nil, Network: system.Network != nil}
 }
 
 func setupFor(opts inprocess.Options) protocol.Setup {

@@ -82,12 +82,12 @@ func TestTimeIsJudged(t *testing.T) {
 		"unlimited, no call": {0, nil, 1, never},
 	} {
 		start := time.Now()
-		l, calls := limits{patience: engine.Patience{Timeout: c.timeout, Grace: time.Second}, timed: start}, map[uint64]*call{}
+		l, inProgress := limits{patience: engine.Patience{Timeout: c.timeout, Grace: time.Second}, timed: start}, new(calls)
 		if c.ctx != nil {
-			calls[1] = &call{ctx: c.ctx, timeout: c.timeout}
+			inProgress.add(&call{ctx: c.ctx, timeout: c.timeout})
 		}
 		lasted := time.Duration(0)
-		for lasted < never && l.judgeTime(calls, start.Add(lasted), time.Duration(c.busy*float64(lasted))) == nil {
+		for lasted < never && l.judgeTime(inProgress, start.Add(lasted), time.Duration(c.busy*float64(lasted))) == nil {
 			lasted += tick
 		}
 		if (lasted - c.want).Abs() > 2*tick {

@@ -80,7 +80,7 @@ func (e *Engine) judge(usage confine.Usage) error {
 	e.calls.mu.Lock()
 	defer e.calls.mu.Unlock()
 	l, now := &e.limits, time.Now()
-	if used := usage.Memory + int(e.lent.bytes.Load()); used > l.memory {
+	if used := usage.Memory + int(e.lent.bytes.Load()+e.released.bytes.Load()); used > l.memory {
 		return fmt.Errorf("%w: its process took %d MiB", vm.ErrMemoryLimit, used>>20)
 	}
 	if usage.Threads > l.threads+min(e.calls.peak, usualThreads) {
@@ -92,19 +92,20 @@ func (e *Engine) judge(usage confine.Usage) error {
 			return reason
 		}
 	} else if now.Sub(l.timed) >= timingInterval {
-		return l.judgeTime(e.calls.byID, now, usage.CPU)
+		return l.judgeTime(&e.calls, now, usage.CPU)
 	}
 	return nil
 }
 
-func (l *limits) judgeTime(calls map[uint64]*call, now time.Time, cpu time.Duration) error {
+func (l *limits) judgeTime(cs *calls, now time.Time, cpu time.Duration) error {
 	elapsed, used := now.Sub(l.timed), cpu-l.cpu
 	l.timed, l.cpu = now, cpu
 	if used > 0 {
 		l.lastRan = now
 	}
-	idle := true
-	for _, c := range calls {
+	idle := !cs.ranGuest
+	cs.ranGuest = false
+	for _, c := range cs.byID {
 		idle = idle && c.passive
 		c.overran = cmp.Or(c.overran, l.overrun(c, now))
 		if c.overran != nil {
@@ -112,8 +113,9 @@ func (l *limits) judgeTime(calls map[uint64]*call, now time.Time, cpu time.Durat
 		}
 	}
 	if idle && l.patience.Timeout != 0 {
-		l.background = max(l.background+used-elapsed/backgroundShare, 0)
+		l.background += used
 	}
+	l.background = max(l.background-elapsed/backgroundShare, 0)
 	if l.background-spareTime > max(l.patience.Timeout, l.patience.Grace) {
 		return fmt.Errorf("%w: its process kept running with no call in progress", engine.ErrRunaway)
 	}

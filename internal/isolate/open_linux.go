@@ -9,6 +9,8 @@ import (
 	"github.com/ilk/ilk/internal/isolate/protocol"
 )
 
+const openPath = unix.O_PATH
+
 // openGranted never waits, and opens nothing in a /proc, where "self" would be the host.
 func openGranted(files posix.FileSystem, c protocol.FileCall) (*os.File, error) {
 	const usual = unix.O_ACCMODE | unix.O_CREAT | unix.O_EXCL | unix.O_TRUNC | unix.O_APPEND | unix.O_SYNC | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_PATH

@@ -10,6 +10,8 @@ import (
 	"github.com/ilk/ilk/internal/isolate/protocol"
 )
 
+const openPath = 0
+
 func openGranted(posix.FileSystem, protocol.FileCall) (*os.File, error) {
 	return nil, errors.ErrUnsupported
 }

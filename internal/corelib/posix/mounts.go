@@ -37,18 +37,29 @@ func (ms *Mounts) Add(at string, root *os.Root, readOnly bool) error {
 }
 
 // Writable yields the path and the root of each mount that is.
-func (ms Mounts) Writable() iter.Seq2[string, *os.Root] {
+func (ms Mounts) Writable() iter.Seq2[string, *os.Root] { return ms.roots(false) }
+
+// ReadOnly yields the others.
+func (ms Mounts) ReadOnly() iter.Seq2[string, *os.Root] { return ms.roots(true) }
+
+func (ms Mounts) roots(readOnly bool) iter.Seq2[string, *os.Root] {
 	return func(yield func(string, *os.Root) bool) {
 		for _, m := range ms {
-			if !m.readOnly && !yield(path.Clean(m.path), m.root) {
+			if m.readOnly == readOnly && !yield(path.Clean(m.path), m.root) {
 				return
 			}
 		}
 	}
 }
 
+// MaxPath is Linux's limit, which a root would not meet, since it takes a name apart.
+const MaxPath = 4096
+
 // find returns the innermost mount that holds name, and the name within it.
 func (ms Mounts) find(name string, write bool) (*os.Root, string, error) {
+	if len(name) >= MaxPath {
+		return nil, "", syscall.ENAMETOOLONG
+	}
 	for _, m := range ms {
 		if rest, ok := strings.CutPrefix(strings.TrimSuffix(path.Clean(name), "/")+"/", m.path); ok {
 			if write && m.readOnly {
@@ -162,13 +173,18 @@ func namesOf(files FileSystem, dir *os.File) (names []string) {
 		return []string{actual}
 	}
 	for _, m := range ms {
-		top, _ := m.root.OpenFile(".", openPath, 0)
-		if rest, ok := strings.CutPrefix(actual+"/", strings.TrimSuffix(realName(top), "/")+"/"); ok {
+		if rest, ok := strings.CutPrefix(actual+"/", strings.TrimSuffix(RealName(m.root), "/")+"/"); ok {
 			names = append(names, path.Join(m.path, rest))
 		}
-		closeAll(top)
 	}
 	return names
+}
+
+// RealName returns where the system has a root now, or "".
+func RealName(root *os.Root) string {
+	top, _ := root.OpenFile(".", openPath, 0)
+	defer closeAll(top)
+	return realName(top)
 }
 
 // realName returns where the system has an open file now, or "".

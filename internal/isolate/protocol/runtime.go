@@ -37,7 +37,7 @@ var (
 var (
 	CallFunc   = channel.Op[Call[FuncCall], Result[Message]]{Number: 1, Nests: true}
 	CallScalar = channel.Op[Call[Scalars], Result[uint64]]{Number: 2, Nests: true}
-	Ended      = channel.Op[Failure, None]{Number: 3, Serial: true}
+	Ended      = channel.Op[Failure, None]{Number: 3, AtOnce: 1}
 )
 
 // None is a message that says nothing.

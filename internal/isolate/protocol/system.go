@@ -14,25 +14,26 @@ import (
 // The child's calls for what it was granted. Those that open something reply with its descriptor.
 var (
 	// ReadInput takes the most bytes that are wanted, and gives none at the end.
-	ReadInput   = channel.Op[uint32, Answer[[]byte]]{Number: 10, Serial: true}
-	WriteOutput = channel.Op[Output, Answer[int]]{Number: 11, Serial: true}
+	ReadInput   = channel.Op[uint32, Answer[[]byte]]{Number: 10, AtOnce: 1}
+	WriteOutput = channel.Op[Output, Answer[int]]{Number: 11, AtOnce: 1}
 
-	OpenFile   = channel.Op[FileCall, Answer[None]]{Number: 20, Serial: true}
-	StatFile   = channel.Op[FileCall, Answer[FileInfo]]{Number: 21, Serial: true}
-	ReadLink   = channel.Op[string, Answer[string]]{Number: 22, Serial: true}
-	ChangeFile = channel.Op[FileCall, Answer[None]]{Number: 23, Serial: true}
+	OpenFile   = channel.Op[FileCall, Answer[None]]{Number: 20, AtOnce: 1}
+	StatFile   = channel.Op[FileCall, Answer[FileInfo]]{Number: 21, AtOnce: 1}
+	ReadLink   = channel.Op[string, Answer[string]]{Number: 22, AtOnce: 1}
+	ChangeFile = channel.Op[FileCall, Answer[None]]{Number: 23, AtOnce: 1}
 
 	// OpenSocket takes the arguments of the system call.
-	OpenSocket = channel.Op[[3]int, Answer[None]]{Number: 30, Serial: true}
+	OpenSocket = channel.Op[[3]int, Answer[None]]{Number: 30, AtOnce: 1}
 	// Interfaces gives JSON, since addresses keep their fields to themselves.
-	Interfaces = channel.Op[None, Answer[[]byte]]{Number: 31, Serial: true}
-	LookUp     = channel.Op[Question, Names]{Number: 32}
+	Interfaces = channel.Op[None, Answer[[]byte]]{Number: 31, AtOnce: 1}
+	// LookUp takes descriptors or a thread of the host's.
+	LookUp = channel.Op[Question, Names]{Number: 32, AtOnce: 16}
 
 	// OpenAsset and OpenCode give the bytes of what has no descriptor.
-	OpenAsset  = channel.Op[Asset, Answer[[]byte]]{Number: 40, Serial: true}
-	StatAsset  = channel.Op[Asset, Answer[FileInfo]]{Number: 41, Serial: true}
-	ListAssets = channel.Op[Asset, Answer[[]Entry]]{Number: 42, Serial: true}
-	OpenCode   = channel.Op[string, []byte]{Number: 43, Serial: true}
+	OpenAsset  = channel.Op[Asset, Answer[[]byte]]{Number: 40, AtOnce: 1}
+	StatAsset  = channel.Op[Asset, Answer[FileInfo]]{Number: 41, AtOnce: 1}
+	ListAssets = channel.Op[Asset, Answer[[]Entry]]{Number: 42, AtOnce: 1}
+	OpenCode   = channel.Op[string, []byte]{Number: 43, AtOnce: 1}
 )
 
 // MaxTransfer bounds the bytes of a standard stream in one message.
