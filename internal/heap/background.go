@@ -43,7 +43,7 @@ func (h *Heap) workInBackground() {
 	}
 	time.Sleep(patience)
 	h.mu.Lock()
-	stillWanted := h.mapping != 0 && h.totals.Collections == pauses && h.postponedUntil == 0
+	stillWanted := h.mapping != 0 && h.totals.Collections == pauses
 	h.mu.Unlock()
 	if stillWanted {
 		h.config.Pause()
@@ -57,7 +57,9 @@ func (h *Heap) catchUp() (patience time.Duration, pauses int) {
 	if h.mapping == 0 {
 		return 0, 0
 	}
-	h.refine()
+	if h.isAskedToRefine() {
+		h.refine()
+	}
 	c, began := &h.cycle, time.Now()
 	defer func() { c.work += time.Since(began) }()
 	for c.phase != resting && !h.background.isWanted() {
@@ -80,7 +82,7 @@ func (h *Heap) catchUp() (patience time.Duration, pauses int) {
 			}
 		}
 		if c.caughtUp {
-			h.refine()
+			h.refine() // no allocation will ask for that before this pause
 			return patience, h.totals.Collections
 		}
 	}

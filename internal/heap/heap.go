@@ -139,7 +139,7 @@ func (h *Heap) Close() {
 	native.Unmap(h.mapping, h.mappingBytes)
 	h.cycle.end()
 	h.layout, h.regionTable, h.oldGaps = layout{}, regionTable{}, gapList{}
-	h.limit()
+	h.reportCommitted()
 }
 
 // MaxGeneration is the generation of old objects, and of those outside the heap.

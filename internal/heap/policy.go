@@ -69,6 +69,9 @@ func (h *Heap) limit() int {
 	return min(h.config.MaxBytes, h.config.Limit(h.committedRegions*regionBytes))
 }
 
+// reportCommitted tells the limit's source that regions have gone back to the system, so that others may have the memory.
+func (h *Heap) reportCommitted() { h.limit() }
+
 // room returns how many more regions may be taken.
 func (h *Heap) room() int {
 	regions := h.limit() / regionBytes

@@ -29,6 +29,12 @@ func (h *Heap) refinesFirst() bool {
 	return h.refinement == refining && h.edenBytes < 3*h.edenBudget
 }
 
+func (h *Heap) isAskedToRefine() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.refinement == refining
+}
+
 func (h *Heap) saturatedRegions() (bases []native.Addr) {
 	dirty := native.AddrOf(h.youngCards.regionOf(h.start)).Bytes(len(h.regions))
 	for i := nextMark(dirty, 0); i < len(dirty); i = nextMark(dirty, i+1) {

@@ -32,7 +32,7 @@ func (h *Heap) trim(keep, most int) bool {
 		if n := last - i; n > 0 {
 			h.discard(h.regionStart(i+1), n*regionBytes)
 			h.committedRegions -= n
-			h.limit()
+			h.reportCommitted()
 		}
 	}
 	return excess <= most
@@ -82,6 +82,7 @@ func (h *Heap) watchForIdleness() {
 	}
 }
 
+// look tries again later if collections are postponed, since the pause would be refused and nothing else would set the timer.
 func (h *Heap) look() {
 	h.mu.Lock()
 	h.idle.timer = nil
