@@ -67,6 +67,38 @@ func TestNativeMemoryTakesThePlaceOfGarbage(t *testing.T) {
 	}
 }
 
+func TestResultsTakeThePlaceOfGarbage(t *testing.T) {
+	const size = 16 << 20
+	_, a := open(t, ilk.Config{MaxMemory: 64 << 20})
+	var data []byte
+	if err := a.Call(t.Context(), "Guest.Garbage.BytesAfter", &data, 160_000, true, size); err != nil || bytes.IndexByte(data, 1) != size-1 {
+		t.Errorf("got %d bytes, %v", len(data), err)
+	}
+	if err := a.Call(t.Context(), "Guest.Garbage.BytesAfter", &data, 160_000, false, size); !errors.Is(err, ilk.ErrMemoryLimit) {
+		t.Errorf("got %v with the objects still held, want ErrMemoryLimit", err)
+	}
+}
+
+func TestHostTakesTheHandlesOfDeadWeakReferences(t *testing.T) {
+	const count = 1000
+	_, a := open(t, ilk.Config{MaxMemory: 64 << 20})
+	var objects []*ilk.Object
+	if err := a.Call(t.Context(), "Guest.Garbage.UseUpHandles", &objects, count); err != nil || len(objects) != count {
+		t.Fatalf("got %d objects, %v", len(objects), err)
+	}
+	for i, o := range objects {
+		var text string
+		if err := o.Copy(t.Context(), &text); err != nil || text != strconv.Itoa(i) {
+			t.Fatalf("object %d is %q, %v", i, text, err)
+		}
+	}
+}
+
+func TestLongStringsAreInterned(t *testing.T) {
+	_, a := open(t, ilk.Config{})
+	expect(t, a, true, "Garbage.Interns", 1<<20)
+}
+
 func TestUnloadedContextsFreeTheirMemoryAndPointers(t *testing.T) {
 	const limit = 16 << 20
 	_, a := open(t, ilk.Config{MaxMemory: limit})

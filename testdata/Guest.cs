@@ -124,6 +124,35 @@ public static class Garbage
         return Marshal.AllocHGlobal(nativeBytes) != 0;
     }
 
+    public static byte[] BytesAfter(int length, bool drop, int bytes)
+    {
+        Hold(length);
+        var result = new byte[bytes];
+        result[^1] = 1;
+        GC.Collect();
+        if (drop) held = null;
+        return result;
+    }
+
+    // Leaves no handle free, and some with weak references that are dead.
+    public static string[] UseUpHandles(int count)
+    {
+        var texts = Enumerable.Range(0, count).Select(n => n.ToString()).ToArray();
+        var weak = new WeakReference[2 * count];
+        for (int i = 0; i < weak.Length; i++) weak[i] = new WeakReference(texts);
+        try { for (;;) GCHandle.Alloc(null); }
+        catch (OutOfMemoryException) { }
+        Array.Clear(weak);
+        return texts;
+    }
+
+    public static bool Interns(int length)
+    {
+        string first = new('a', length), other = new string('a', length - 1) + 'b';
+        return string.IsInterned(first) == null && (object)string.Intern(first) == first && string.IsInterned(other) == null &&
+            (object)string.Intern(new string('a', length)) == first;
+    }
+
     public static int BornOld(int nativeBytes, int length, int count)
     {
         Marshal.AllocHGlobal(nativeBytes);

@@ -51,8 +51,7 @@ func (a *ambient) clear(t *vm.Thread) {
 func (a *ambient) enter(c *caller, s *scope) {
 	t := c.thread.Thread
 	if a.local != 0 {
-		box := t.New(t.Loader.Known.IntPtr)
-		a.scopes.Add(t, box, box+abi.FieldsOffset, s)
+		box := a.scopes.Add(t, t.New(t.Loader.Known.IntPtr), abi.FieldsOffset, s)
 		t.Invoke(a.set, a.local.Load(), box, 0)
 	}
 	a.remember(c, s)
@@ -110,7 +109,7 @@ func (a *ambient) scopeOf(c *caller) *scope {
 	}
 	s := c.scope
 	if box := t.Invoke(a.get, a.local.Load()); box != 0 {
-		s = a.scopes.Get(box, box+abi.FieldsOffset)
+		s = a.scopes.Get(box, abi.FieldsOffset)
 	}
 	a.remember(c, s)
 	return s

@@ -54,7 +54,7 @@ func (e *Engine) describeChain(t *vm.Thread, thrown abi.Object, inner int) *engi
 		x.Message, x.StackTrace = vm.GoString(property("Message")), vm.GoString(property("StackTrace"))
 		x.Frames = e.frames(t.StackTraceOf(thrown))
 		if f := class.Field(causeField); f != nil {
-			x.Cause = e.causes.Get(thrown, thrown.Add(int(f.Offset())))
+			x.Cause = e.causes.Get(thrown, int(f.Offset()))
 		}
 		if cause := property("InnerException"); cause != 0 && inner > 0 {
 			x.Inner = e.describeChain(t, cause, inner-1)
@@ -88,7 +88,7 @@ func (e *Engine) throw(t *vm.Thread, err error) {
 	}
 	thrown := t.NewException("System.ApplicationException", fmt.Sprint(err)) // which survives a nil pointer's Error
 	if f := t.CoreType(exceptionClass).Field(causeField); f != nil {
-		e.causes.Add(t, thrown, thrown.Add(int(f.Offset())), err)
+		thrown = e.causes.Add(t, thrown, int(f.Offset()), err)
 	}
 	t.ThrowObject(thrown)
 }

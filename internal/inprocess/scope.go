@@ -134,13 +134,15 @@ const tokenClass = "System.Threading.CancellationTokenSource"
 
 // tokenSource returns the source that is cancelled with the call.
 func (s *scope) tokenSource(t *vm.Thread) abi.Object {
-	e, source := s.engine, t.Construct(t.CoreMethod(tokenClass, ".ctor", 0))
+	e := s.engine
+	token := e.handles.add(t, t.Construct(t.CoreMethod(tokenClass, ".ctor", 0))) // which may collect, so not under the lock
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if known, err := e.handles.target(s.token); err == nil {
+		e.Release(token)
 		return known
 	}
-	token := e.handles.add(t, source)
+	source, _ := e.handles.target(token) // nobody else has it yet
 	s.spent.Store(true)
 	s.token, s.unlisten = token, context.AfterFunc(s.contextLocked(), func() { e.signal(token) })
 	return source

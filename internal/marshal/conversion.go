@@ -114,26 +114,39 @@ func (c *conversion) nested(f func()) error {
 // step is how far an answer grows between two checks. A few objects can stand for a vast one, by sharing.
 const step = 1 << 20
 
-// makeRoom refuses an answer that would grow too large.
-func (c *conversion) makeRoom(bytes int) error {
+// makeRoom refuses an answer that would grow too large. It may collect, and then leaves in place the object at an address.
+func (c *conversion) makeRoom(bytes int, inUse native.Addr) error {
 	if size := len(c.out.Data) + bytes; size >= c.charged+step {
-		return c.charge(size)
+		return c.charge(size, inUse)
 	}
 	return nil
 }
 
-func (c *conversion) charge(size int) error {
+// startOf returns 0 for no elements.
+func startOf[T any](elements []T) native.Addr {
+	if len(elements) == 0 {
+		return 0
+	}
+	return native.AddrOf(&elements[0])
+}
+
+func (c *conversion) charge(size int, inUse native.Addr) error {
 	if size > plain.MaxBytes {
 		return plain.ErrTooLarge
 	}
 	more := size - c.charged
 	c.charged = size
-	c.rt.ChargeAtOnce(more)
+	if c.rt.Charge(more) {
+		c.t.Scoped(func() {
+			c.t.Pin(inUse)
+			c.t.CheckMemory()
+		})
+	}
 	return c.rt.Err()
 }
 
-// pause lets the collector run, and throws if the call has been cancelled. It returns value, which may have moved.
-func (c *conversion) pause(v *variable, value cell) cell {
+// pause lets the collector run, throws if the call has been cancelled, and counts the answer so far. It returns value, which may have moved.
+func (c *conversion) pause(v *variable, value cell) (cell, error) {
 	held := c.cells(1)
 	c.hold(&held[0], v, value)
 	c.paused = len(c.out.Data)
@@ -141,5 +154,6 @@ func (c *conversion) pause(v *variable, value cell) cell {
 	if source := c.env.Token(c.t); source != 0 && *native.At[int32](c.t.FieldOf(source, "_state")) != 0 {
 		c.t.Throw("System.OperationCanceledException", "")
 	}
-	return held[0]
+	err := c.makeRoom(0, 0)
+	return held[0], err
 }

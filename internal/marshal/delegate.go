@@ -12,16 +12,14 @@ type exported struct{ vm.WeakTable[plain.Func] }
 
 // newObject returns an object of a class that stands for f.
 func (e *exported) newObject(t *vm.Thread, class *types.Type, f plain.Func) abi.Object {
-	o := t.New(class)
-	e.Add(t, o, o+abi.FieldsOffset, f)
-	return o
+	return e.Add(t, t.New(class), abi.FieldsOffset, f)
 }
 
 // methodFor returns a method that calls the function behind its `this`.
 func (b *Binder) methodFor(cb *callback) *types.Method {
 	sig, e := cb.method.Sig(), &b.exported
 	return b.rt.NewFunc(b.known.Object, "<Go>", b.rt.Loader.NewSignature(b.known.Object, sig.Result, sig.Params...), func(call *vm.Call) {
-		cb.serve(call, e.Get(call.Object(0), call.Object(0)+abi.FieldsOffset))
+		cb.serve(call, e.Get(call.Object(0), abi.FieldsOffset))
 	})
 }
 

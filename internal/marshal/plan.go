@@ -89,8 +89,8 @@ func (c *conversion) give(p *outbound, value cell) (err error) {
 		return p.write(c, value)
 	}
 	if len(c.out.Data) >= c.paused+step {
-		value = c.pause(p.variable, value)
-		if err = c.makeRoom(0); err != nil {
+		value, err = c.pause(p.variable, value)
+		if err != nil {
 			return err
 		}
 	}

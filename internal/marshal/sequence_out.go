@@ -72,7 +72,7 @@ func orDefault(s *plain.Shape, write writer) writer {
 }
 
 func (c *conversion) appendBytes(data []byte) error {
-	if err := c.makeRoom(len(data)); err != nil {
+	if err := c.makeRoom(len(data), startOf(data)); err != nil {
 		return err
 	}
 	c.out.Data = append(c.out.Data, data...)

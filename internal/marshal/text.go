@@ -43,7 +43,7 @@ func readString(c *conversion) (cell, error) {
 func writeString(c *conversion, o cell) error { return c.appendChars(abi.Chars(o)) }
 
 func (c *conversion) appendChars(chars []uint16) error {
-	if err := c.makeRoom(len(chars)); err != nil {
+	if err := c.makeRoom(len(chars), startOf(chars)); err != nil {
 		return err
 	}
 	start := len(c.out.Data)

@@ -20,9 +20,22 @@ func (t *Thread) allocate(table *abi.MethodTable, length int, flags heap.Flags) 
 	return o
 }
 
-// NewHandle is the heap's, but throws if there are too many handles.
+// NewHandle is the heap's, but throws if there are too many handles. Like RestockHandles it may collect, and so move o.
 func (t *Thread) NewHandle(kind heap.HandleKind, o abi.Object) native.Addr {
-	handle := t.heap.NewHandle(kind, o)
+	if handle := t.heap.NewHandle(kind, o); handle != 0 {
+		return handle
+	}
+	return t.collectForHandle(kind, o)
+}
+
+func (t *Thread) collectForHandle(kind heap.HandleKind, o abi.Object) (handle native.Addr) {
+	t.Scoped(func() {
+		t.Keep(&o)
+		t.stopTheWorld(func() {
+			t.collect(heap.Blocking)
+			handle = t.heap.NewHandle(kind, o)
+		})
+	})
 	if handle == 0 {
 		t.ThrowObject(t.outOfMemory())
 	}

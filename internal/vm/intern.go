@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"crypto/sha256"
 	"strconv"
 	"strings"
 	"sync"
@@ -91,7 +92,7 @@ func (table *internTable) remove(s *frozenText) {
 
 // Intern returns the interned string that equals s. If there is none, then with add s becomes it, and without the result is null.
 func (t *Thread) Intern(s abi.Object, add bool) abi.Object {
-	table, key := &t.interned, stringKey(abi.Chars(s))
+	table, key := &t.interned, t.keyOf(s)
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	if handle := table.handles[key]; handle != 0 {
@@ -117,13 +118,31 @@ func (t *Thread) Intern(s abi.Object, add bool) abi.Object {
 	return s
 }
 
+// keyOf lets collections in while it reads a long string, which stays in place.
+func (t *Thread) keyOf(s abi.Object) (key string) {
+	text := abi.Chars(s)
+	if len(text) <= longText {
+		return stringKey(text)
+	}
+	t.Pin(s)
+	t.Blocking(func() { key = stringKey(text) })
+	return key
+}
+
 // literal names a frozen string in listings.
 type literal abi.Object
 
 func (l literal) String() string { return strconv.Quote(GoString(abi.Object(l))) }
 
-// stringKey returns a view of text, not a copy.
+// longText is the most characters that are hashed and compared under the table's lock.
+const longText = 1 << 19
+
+// stringKey returns a view of text, not a copy. For a long one it is a digest, of an odd length so that it equals no text.
 func stringKey(text []uint16) string {
 	bytes := native.BytesOfSlice(text)
+	if len(text) > longText {
+		digest := sha256.Sum256(bytes)
+		return string(digest[:]) + "#"
+	}
 	return unsafe.String(unsafe.SliceData(bytes), len(bytes))
 }

@@ -44,13 +44,6 @@ func (g *Guest) Charge(bytes int) bool {
 	return false
 }
 
-// ChargeAtOnce is Charge outside a binding. It counts the heap's garbage as live.
-func (g *Guest) ChargeAtOnce(bytes int) {
-	if g.Charge(bytes) && g.isPastMemoryLimit() {
-		g.Terminate(g.memoryLimitError())
-	}
-}
-
 // settleCharges follows a binding, and leaves the check to a later one if a collection would miss the result.
 func (c *Call) settleCharges() {
 	isTraced := func(l abi.Location) bool { return l.Kind.IsTraced() }

@@ -16,10 +16,11 @@ type WeakTable[T any] struct {
 	sweepAt int
 }
 
-// Add keeps value for o, whose spare word is at the given address.
-func (w *WeakTable[T]) Add(t *Thread, o abi.Object, word native.Addr, value T) {
+// Add keeps value for o, whose spare word is at an offset. It returns o, which may have moved.
+func (w *WeakTable[T]) Add(t *Thread, o abi.Object, offset int, value T) abi.Object {
 	handle := t.NewHandle(heap.WeakTrackResurrection, o)
-	word.Store(handle)
+	o = handle.Load()
+	o.Add(offset).Store(handle)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.values) >= w.sweepAt {
@@ -34,13 +35,14 @@ func (w *WeakTable[T]) Add(t *Thread, o abi.Object, word native.Addr, value T) {
 		w.values, w.sweepAt = live, 2*len(live)+64
 	}
 	w.values[handle] = value
+	return o
 }
 
 // Get returns zero for an object that was not added.
-func (w *WeakTable[T]) Get(o abi.Object, word native.Addr) (none T) {
+func (w *WeakTable[T]) Get(o abi.Object, offset int) (none T) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	handle := word.Load()
+	handle := o.Add(offset).Load()
 	if value, ok := w.values[handle]; ok && handle.Load() == o {
 		return value
 	}
