@@ -30,7 +30,7 @@ type compilation struct {
 func (c *Cache) Add(r Request, code *codeinfo.Code, tables codeinfo.Packed, began types.Mark) {
 	const delay = 5 * time.Millisecond
 	loaded, now := c.loader.ModulesAfter(began.Modules), c.loader.Mark()
-	if now.Failures != began.Failures { // the code may make do without an assembly that another run has
+	if len(c.config.Stores) == 0 || now.Failures != began.Failures { // the code may make do without an assembly that another run has
 		return
 	}
 	b := &c.backlog
@@ -56,24 +56,26 @@ func (c *Cache) clearBacklog() {
 	}
 }
 
-func (c *Cache) keep(x compilation) {
+// keep returns the record, or nil if the code has none. It goes to a store if it can.
+func (c *Cache) keep(x compilation) (rec record) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var damaged error // by a write to its file
 	defer types.Catch(&damaged)
-	k, s := c.locate(x.Request)
-	if s == nil {
-		return
+	k, named := c.keyFor(x.Request)
+	if !named {
+		return nil
 	}
 	loaded := c.reachable(k, x.loaded)
-	rec := c.encode(k, x.code, x.tables, loaded)
+	rec = c.encode(k, x.code, x.tables, loaded)
 	// Another thread may have been the one to load it. Linking must not then load it for this method.
 	doubtful := func(m *types.Module) bool {
 		return !slices.Contains(c.encoder.symbol.modules, m) && c.config.Finder.Peek(m.Name) == nil
 	}
-	if rec != nil && !slices.ContainsFunc(loaded, doubtful) {
-		c.queue(s, draft{rec, slices.Clone(k.modules), x.moduleCount})
+	if rec != nil && c.hasStores() && !slices.ContainsFunc(loaded, doubtful) {
+		c.queue(c.shelfFor(k), draft{rec, slices.Clone(k.modules), x.moduleCount})
 	}
+	return rec
 }
 
 // reachable leaves out the assemblies that compiling a key's method cannot have loaded.

@@ -36,7 +36,7 @@ type Runtime interface {
 
 // Config says where a runtime's code comes from and goes to.
 type Config struct {
-	// Stores are read in order. New code goes to the last.
+	// Stores are read in order. New code goes to the last. With none, only templates are kept, for this runtime.
 	Stores []Store
 	// Programs, if set, takes the code that depends on a program's own assemblies, which then cannot crowd out the framework's.
 	Programs Store
@@ -55,6 +55,7 @@ type Cache struct {
 	assemblies assemblies
 	shelves    []*shelf
 	cells      unboundCells
+	templates  map[Request]record // those that this runtime has compiled; empty for one that cannot serve
 	files      []File
 	readBytes  int // of those files, since their pages were last given back
 	writer
@@ -66,7 +67,9 @@ type Cache struct {
 	buffer   []byte
 	extended []byte // code with the classes of its clauses
 	values   []native.Addr
+	callee   []byte
 	chars    []uint16
+	given    given
 }
 
 // A shelf is the files for one assembly. A record goes on that of the least widely used assembly in its key.
@@ -90,7 +93,7 @@ const (
 func New(rt Runtime, loader *types.Loader, config Config) *Cache {
 	flushAll()
 	c := &Cache{
-		config: config, rt: rt, loader: loader,
+		config: config, rt: rt, loader: loader, templates: map[Request]record{},
 		assemblies: assemblies{loader: loader, finder: config.Finder, racing: rt.HasSeveralThreads, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
 	}
 	go c.openCoreShelf() // while the runtime starts
@@ -100,7 +103,7 @@ func New(rt Runtime, loader *types.Loader, config Config) *Cache {
 func (c *Cache) openCoreShelf() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.closed {
+	if c.hasStores() {
 		c.shelf(c.assemblies.of(c.loader.Core))
 	}
 }
@@ -116,6 +119,7 @@ func (c *Cache) Link(r Request, place func(Linked)) (found bool) {
 	if rec == nil {
 		return false
 	}
+	c.given.unchecked = false
 	code, found := c.link(rec, r.Method, k.operands)
 	if found {
 		place(code)
@@ -124,12 +128,15 @@ func (c *Cache) Link(r Request, place func(Linked)) (found bool) {
 }
 
 func (c *Cache) find(r Request) (*key, record) {
-	k, s := c.locate(r)
-	if s == nil {
+	if !c.hasStores() {
+		return nil, nil
+	}
+	k, named := c.keyFor(r)
+	if !named {
 		return nil, nil
 	}
 	var found record
-	hash := xxhash.Sum64(k.text)
+	s, hash := c.shelfFor(k), xxhash.Sum64(k.text)
 	surviveTruncation(func() {
 		for _, b := range s.blocks {
 			if e := b.find(k.text, hash, &c.buffer); e.record != nil && b.facts.admit(e, &c.assemblies) {
@@ -167,24 +174,21 @@ func surviveTruncation(read func()) {
 	read()
 }
 
-// locate returns no shelf for code that cannot be kept.
-func (c *Cache) locate(r Request) (*key, *shelf) {
+// hasStores reports whether the stores can be used.
+func (c *Cache) hasStores() bool {
 	// An embedder can load another assembly under a name that facts were checked against.
-	c.closed = c.closed || !c.assemblies.notice()
-	if c.closed {
-		return nil, nil
-	}
-	k, ok := c.keyFor(r)
-	if !ok {
-		return nil, nil
-	}
+	c.closed = c.closed || len(c.config.Stores) == 0 || !c.assemblies.notice()
+	return !c.closed
+}
+
+func (c *Cache) shelfFor(k *key) *shelf {
 	home, rank := c.assemblies.of(c.loader.Core), coreShelf
 	for _, m := range k.modules {
 		if a := c.assemblies.of(m); c.rankOf(a) > rank {
 			home, rank = a, c.rankOf(a)
 		}
 	}
-	return k, c.shelf(home)
+	return c.shelf(home)
 }
 
 func (c *Cache) rankOf(a *assembly) int {

@@ -3,6 +3,7 @@ package codecache
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-// unboundCells has a cell for each callee that linked code names. There are many, so each lies
-// in the runtime's data, followed by the length of its callee's name and that name.
+// unboundCells has a cell for each callee that linked code names. There are many, so each lies in the runtime's
+// data, followed by the length of its callee's name, that name, and what its stand-ins mean.
 type unboundCells struct {
 	list   []native.Addr
 	byName []cellSlot // a hash table, at most three quarters full
@@ -28,11 +29,23 @@ func calleeOf(cell native.Addr) reader {
 	return cell.Add(cellHeaderBytes).Bytes(int(binary.LittleEndian.Uint16(cell.Add(cellBytes).Bytes(2))))
 }
 
+// addCallee names a method after the set of its stand-ins, so that a cell can be found without reading the rest.
+func (c *Cache) addCallee(n *name, m *types.Method, operands []any) bool {
+	start := len(n.text)
+	n.standIns = 0
+	ok := n.addIfOperand(m, operands) || c.addMethod(n, m)
+	n.text = slices.Insert(n.text, start, appendNumber(make([]byte, 0, binary.MaxVarintLen32), int(n.standIns))...)
+	return ok
+}
+
 // cellFor leaves the callee unloaded. Most calls in a method are never made.
-func (c *Cache) cellFor(callee reader, operands []any) native.Addr {
-	if callee[0] == tagOperand {
-		return c.rt.Cell(c.readMethod(&callee, operands)).Addr
+func (c *Cache) cellFor(r reader, operands []any) native.Addr {
+	callee, standIns := append(c.callee[:0], r...), r.number()
+	if r[0] == tagOperand {
+		return c.rt.Cell(c.readMethod(&r, operands)).Addr
 	}
+	callee = c.given.appendTo(callee, standIns)
+	c.callee = callee
 	u, hash := &c.cells, uint32(xxhash.Sum64(callee))
 	u.makeRoom()
 	slot := u.probe(hash, func(s cellSlot) bool { return s.hash == hash && bytes.Equal(calleeOf(u.list[s.number-1]), callee) })
@@ -71,11 +84,14 @@ func (u *unboundCells) makeRoom() {
 	}
 }
 
-// Callee returns the method of the cell that has a number, and that cell.
-func (c *Cache) Callee(number int) (*types.Method, native.Addr) {
+// Callee returns the method of the cell that has a number, and that cell. If a template
+// named it, it may have yet to be held to its constraints.
+func (c *Cache) Callee(number int) (callee *types.Method, cell native.Addr, unchecked bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	cell := c.cells.list[number]
+	cell = c.cells.list[number]
 	name := calleeOf(cell)
-	return c.readMethod(&name, nil), cell
+	standIns := name.number()
+	unchecked = c.given.readFrom(name, standIns, c.loader)
+	return c.readMethod(&name, nil), cell, unchecked
 }

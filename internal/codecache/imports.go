@@ -41,6 +41,9 @@ func (c *Cache) addImport(n *name, s *codeinfo.Symbol, operands []any) bool {
 			codeinfo.SymbolObject: importMethodObject, codeinfo.SymbolCell: importCell,
 			codeinfo.SymbolEntry: importEntry, codeinfo.SymbolSelector: importSelector,
 		}[s.Kind])
+		if s.Kind == codeinfo.SymbolCell {
+			return c.addCallee(n, of, operands)
+		}
 		return n.addIfOperand(of, operands) || c.addMethod(n, of)
 	case codeinfo.Countdown:
 		n.text = append(n.text, importCountdown, flag(of.Loops))

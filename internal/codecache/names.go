@@ -11,8 +11,9 @@ import (
 // A name is a type or member as bytes that mean the same in every process that has the same assemblies.
 // It is made of assemblies' names and rows of their tables.
 type name struct {
-	text    []byte
-	modules []*types.Module // those that it mentions, apart from the core
+	text     []byte
+	modules  []*types.Module // those that it mentions, apart from the core
+	standIns uint32          // a bit for each that it mentions
 }
 
 // The first byte of a type's name, unless it is the element type of a primitive.
@@ -25,6 +26,7 @@ const (
 	tagPointer
 	tagByRef
 	tagFunction
+	tagStandIn // its number
 )
 
 // The first byte of a method's or field's name.
@@ -49,6 +51,8 @@ func (c *Cache) addType(n *name, t *types.Type) bool {
 	switch {
 	case len(n.text) > maxName:
 		return false
+	case t.IsStandIn():
+		n.text, n.standIns = append(n.text, byte(tagStandIn), byte(t.Index)), n.standIns|1<<t.Index
 	case t.Def == t && c.loader.Primitive(t.Element()) == t:
 		n.text = append(n.text, byte(t.Element()))
 	case t.Def == t && t.Module == c.loader.Core:
@@ -118,12 +122,18 @@ func (c *Cache) addField(n *name, f *types.Field) bool {
 func (c *Cache) readType(r *reader) *types.Type {
 	definition := func(m *types.Module) *types.Type { return m.Definition(uint32(r.number())) }
 	switch tag := metadata.ElementType(r.byte()); tag {
+	case tagStandIn:
+		return c.given.types[r.byte()]
 	case tagCore:
 		return definition(c.loader.Core)
 	case tagDefined:
 		return definition(c.assemblies.load(c.assemblies.byID[r.uint32()]))
 	case tagInstance:
-		return c.readType(r).Instantiate(c.readTypes(r, make([]*types.Type, 0, usualArguments))...)
+		t := c.readType(r).Instantiate(c.readTypes(r, make([]*types.Type, 0, usualArguments))...)
+		if c.given.unchecked {
+			t.CheckConstraints()
+		}
+		return t
 	case tagVector, tagArray, tagPointer, tagByRef:
 		return derive(tag, int(r.byte()), c.readType(r))
 	case tagFunction:
@@ -164,7 +174,10 @@ func (c *Cache) readMethod(r *reader, operands []any) *types.Method {
 	}
 	m := c.readType(r).MethodAt(r.number())
 	if args := c.readTypes(r, make([]*types.Type, 0, usualArguments)); len(args) > 0 {
-		return m.Instantiate(args...)
+		m = m.Instantiate(args...)
+		if c.given.unchecked {
+			m.CheckConstraints()
+		}
 	}
 	return m
 }

@@ -170,6 +170,7 @@ func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {
 type Linked struct {
 	Bytes     []byte
 	CodeBytes int
+	Fresh     bool    // it is that of a template which this runtime has compiled
 	Distances []int32 // as codeinfo.Code's
 }
 

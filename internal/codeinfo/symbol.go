@@ -37,6 +37,12 @@ type Symbol struct {
 	Of fmt.Stringer
 }
 
+// IsVague reports whether s is of a template, so that linking may give it the address of another.
+func (s *Symbol) IsVague() bool {
+	of, ok := s.Of.(interface{ IsVague() bool })
+	return ok && of.IsVague()
+}
+
 // Countdown is what the SymbolCounter of a method's calls, or of the turns of its loops, is of.
 type Countdown struct {
 	Method

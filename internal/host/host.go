@@ -88,10 +88,8 @@ func newFor(app *application, opts Options) (*Host, error) {
 		h.images.close()
 		return nil, err
 	}
-	if len(opts.Cache.Stores) > 0 {
-		opts.Cache.Finder = h
-		h.Runtime.UseCache(opts.Cache)
-	}
+	opts.Cache.Finder = h
+	h.Runtime.UseCache(opts.Cache)
 	h.Runtime.OnClose(h.images.close)
 	if !h.usesBuiltin() {
 		h.catalog.addFolder(h.framework, ".dll") // only now, while the cache hashes the core library

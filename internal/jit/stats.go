@@ -62,10 +62,22 @@ func (s *Stats) CountStackMap() {
 	}
 }
 
-// CountCached records that code was linked from a cache, and not compiled.
-func (s *Stats) CountCached(codeBytes int, took time.Duration) {
+// Now returns the time, if anything is counted.
+func (s *Stats) Now() (now time.Time) {
 	if s != nil {
-		s.countCompilation("baseline-cached", codeBytes, took, nil)
+		now = time.Now()
+	}
+	return now
+}
+
+// CountLinked records that code was linked, and not compiled: from a cache, or from a template that this run has compiled.
+func (s *Stats) CountLinked(fresh bool, codeBytes int, began time.Time) {
+	tier := "baseline-cached"
+	if fresh {
+		tier = "baseline-shared"
+	}
+	if s != nil {
+		s.countCompilation(tier, codeBytes, time.Since(began), nil)
 	}
 }
 

@@ -108,7 +108,7 @@ func (l *hierarchyLock) resolve(class *Type, decl *Method) *Method {
 // publishTable makes handle t's, unless it has one. No instance can be made
 // before that, so first it revokes the code whose assumptions t breaks.
 func (t *Type) publishTable(handle uintptr) {
-	if t.open || t.Kind == Interface || !t.IsArray() && t.IsAbstract() {
+	if t.open || t.vague || t.Kind == Interface || !t.IsArray() && t.IsAbstract() {
 		t.handle.CompareAndSwap(0, handle)
 		return
 	}

@@ -72,6 +72,7 @@ func (m *Method) CheckConstraints() {
 }
 
 // Accepts reports whether arg may stand for the type parameter t, whose constraints are read in context.
+// A stand-in gets the benefit of the doubt, so what it is replaced by must be checked again.
 func (t *Type) Accepts(arg *Type, context Context) bool {
 	if arg == t {
 		return true
@@ -84,7 +85,7 @@ func (t *Type) Accepts(arg *Type, context Context) bool {
 	switch {
 	case has(t, metadata.GenericReferenceType) && !arg.isKnownReference(0),
 		has(t, metadata.GenericValueType) && !value,
-		has(t, metadata.GenericDefaultConstructor) && !value && !has(arg, metadata.GenericDefaultConstructor) && !arg.hasPublicDefault(),
+		has(t, metadata.GenericDefaultConstructor) && !value && !has(arg, metadata.GenericDefaultConstructor) && !arg.IsStandIn() && !arg.hasPublicDefault(),
 		!has(t, metadata.GenericAllowByRefLike) && (arg.IsByRefLike() || has(arg, metadata.GenericAllowByRefLike)):
 		return false
 	}
@@ -93,7 +94,9 @@ func (t *Type) Accepts(arg *Type, context Context) bool {
 	if arg.open && arg.Kind != TypeVar && !arg.IsGenericDefinition() {
 		return true
 	}
-	return !slices.ContainsFunc(t.constraintsIn(context), func(c *Type) bool { return !arg.castsTo(c, nil) })
+	return !slices.ContainsFunc(t.constraintsIn(context), func(c *Type) bool {
+		return !arg.castsTo(c, nil) && (!arg.vague && !c.vague || !arg.MayCastTo(c))
+	})
 }
 
 func (t *Type) hasPublicDefault() bool {
@@ -103,3 +106,6 @@ func (t *Type) hasPublicDefault() bool {
 	}
 	return !t.IsAbstract() && ctor.Flags&metadata.MethodAccessMask == metadata.MethodPublic
 }
+
+// ChecksConstraints reports whether the types and methods that m's code names are held to their constraints.
+func (m *Module) ChecksConstraints() bool { return !m.trusted }

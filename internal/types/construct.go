@@ -83,7 +83,7 @@ func (t *Type) Instantiate(args ...*Type) *Type {
 			return &Type{
 				Kind: def.Kind, Flags: def.Flags, Token: def.Token, Module: def.Module, Namespace: def.Namespace, Name: def.Name,
 				Def: def, Args: slices.Clone(args), Unit: unitFor(def.Unit, args...), element: def.element, shared: def.shared,
-				open: open, nesting: nesting, enum: def.enum, nullable: def.nullable, variant: def.variant,
+				open: open, vague: anyVague(args), nesting: nesting, enum: def.enum, nullable: def.nullable, variant: def.variant,
 			}
 		})
 }
@@ -104,7 +104,7 @@ func (t *Type) derive(kind Kind, element metadata.ElementType, rank int, flags m
 		func() *Type {
 			return &Type{
 				Kind: kind, Flags: flags, Module: t.Module, Unit: t.Unit, Elem: t, Rank: rank,
-				element: element, open: open, nesting: nesting, shared: noMembers,
+				element: element, open: open, vague: t.vague, nesting: nesting, shared: noMembers,
 			}
 		})
 }
@@ -149,7 +149,7 @@ func (l *Loader) FunctionPointer(sig *Signature) *Type {
 		func() *Type {
 			return &Type{
 				Kind: FuncPtr, Flags: metadata.TypePublic, Module: l.Core, Unit: unitFor(l.Core.Unit, parts...), Sig: sig,
-				element: metadata.ElemFnPtr, open: open, nesting: nesting, shared: noMembers,
+				element: metadata.ElemFnPtr, open: open, vague: anyVague(parts), nesting: nesting, shared: noMembers,
 			}
 		})
 }

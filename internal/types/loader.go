@@ -54,6 +54,7 @@ type Loader struct {
 	primitives [metadata.ElemObject + 1]*Type
 	// anyMethodVar stands for every method type parameter while signatures are compared.
 	anyMethodVar         *Type
+	standIns             slots[Type]
 	hierarchy            hierarchyLock
 	lastModule, failures atomic.Int64
 

@@ -94,7 +94,11 @@ func (m *Module) parent(tok metadata.Token, context Context) *Type {
 	if tok.Table() == metadata.TableModuleRef {
 		return m.scope(tok).GlobalType()
 	}
-	return m.load(tok, context)
+	t := m.load(tok, context)
+	if t.IsStandIn() {
+		panic(NoTemplate("it names a member of one"))
+	}
+	return t
 }
 
 // searchStart returns the definition in which a member of t is first sought.

@@ -57,7 +57,7 @@ func (t *Type) appendName(b []byte, style NameStyle) []byte {
 			b = append(t.Sig.Result.appendName(b, inner), '(')
 			b = append(appendList(b, t.Sig.Params, ", ", inner), ')')
 		}
-	case t.IsVariable():
+	case t.IsVariable(), t.IsStandIn():
 		b = appendIdentifier(b, t.Name, style)
 	case style&listing != 0 && elements[t.element].short != "":
 		b = append(b, elements[t.element].short...)

@@ -42,12 +42,13 @@ type Type struct {
 	Args  []*Type
 	Elem  *Type      // of a Vector, Array, Pointer or ByRef
 	Rank  int        // of a Vector or Array
-	Index int        // of a TypeVar or MethodVar
+	Index int        // of a TypeVar, a MethodVar or a stand-in
 	Sig   *Signature // of a FuncPtr
 
 	element                       metadata.ElementType
 	paramFlags                    metadata.GenericParamFlags
 	open, enum, nullable, variant bool
+	vague                         bool  // it is or mentions a stand-in
 	nesting                       int16 // how deeply Args and Elem go
 	next                          *Type // in Loader.constructed
 

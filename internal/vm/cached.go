@@ -16,7 +16,7 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-// UseCache lets the runtime link baseline code from some stores, and add to them. It must come before any code is compiled.
+// UseCache lets the runtime link baseline code from templates and from some stores, and add to them. It must come before any code is compiled.
 func (rt *Runtime) UseCache(config codecache.Config) {
 	if rt.config.JIT.Mode == OptimizedOnly || rt.config.JIT.Redirect != nil {
 		return
@@ -55,19 +55,21 @@ func (rt *Runtime) linkFirst(m *method) bool {
 	return code != 0
 }
 
+// link returns code for m from its template or from a store, or 0.
 func (rt *Runtime) link(m *method, request codecache.Request) (linked native.Addr) {
-	var began time.Time
-	if rt.config.JIT.Stats != nil {
-		began = time.Now()
+	if request.Generated == nil {
+		linked = rt.linkInstance(m, request.Probes)
 	}
-	size := 0
-	found := rt.cache.Link(request, func(code codecache.Linked) {
-		size, linked = code.CodeBytes, rt.placePacked(m, code.Bytes, code.CodeBytes, code.Distances)
-	})
-	if found && rt.config.JIT.Stats != nil {
-		rt.config.JIT.Stats.CountCached(size, time.Since(began))
+	if linked == 0 {
+		began := rt.config.JIT.Stats.Now()
+		rt.cache.Link(request, func(code codecache.Linked) { linked = rt.placeLinked(placed{method: m}, code, began) })
 	}
 	return linked
+}
+
+func (rt *Runtime) placeLinked(p placed, code codecache.Linked, began time.Time) native.Addr {
+	defer rt.config.JIT.Stats.CountLinked(code.Fresh, code.CodeBytes, began)
+	return rt.placePacked(p, code.Bytes, code.CodeBytes, code.Distances)
 }
 
 // compileThroughCache makes baseline code. To verify, it compiles what the cache has too, and compares the two.
@@ -83,13 +85,18 @@ func (rt *Runtime) compileThroughCache(m *method) (native.Addr, error) {
 		}
 	}
 	began := rt.Loader.Mark()
+	if request.Generated == nil {
+		if linked, err := rt.compileInstance(m, request.Probes, began); linked != 0 || err != nil {
+			return linked, err
+		}
+	}
 	code, err := compiler.Compile(rt, m.Method, opts)
 	if err != nil {
 		return 0, err
 	}
 	if opts.Verify {
 		if rt.cache.Differs(request, code) {
-			return 0, &jit.InternalError{Method: m.String(), Cause: "the code in the cache is not what the compiler makes"}
+			return 0, errCacheDiffers(m)
 		}
 		if linked := rt.link(m, request); linked != 0 {
 			return linked, nil
@@ -99,14 +106,20 @@ func (rt *Runtime) compileThroughCache(m *method) (native.Addr, error) {
 	rt.cache.Add(request, code, tables, began)
 	keepNamedBy(m.Unit, code)
 	var room [1 << 10]byte
-	return rt.placePacked(m, append(append(room[:0], code.Bytes...), tables...), len(code.Bytes), code.Distances()), nil
+	return rt.placePacked(placed{method: m}, append(append(room[:0], code.Bytes...), tables...), len(code.Bytes), code.Distances()), nil
+}
+
+func errCacheDiffers(m *method) error {
+	return &jit.InternalError{Method: m.String(), Cause: "the code in the cache is not what the compiler makes"}
 }
 
 // placePacked is place for baseline code that its packed tables follow.
-func (rt *Runtime) placePacked(m *method, bytes []byte, codeBytes int, distances []int32) native.Addr {
+func (rt *Runtime) placePacked(p placed, bytes []byte, codeBytes int, distances []int32) native.Addr {
 	const entryBytes = 64 // in the map
+	m := p.method
+	p.tableBytes = int32(len(bytes) - codeBytes)
 	start := m.Unit.CopyCode(bytes, codeinfo.Align, distances...)
-	rt.codeMap.Add(m.Unit, start, codeBytes, placed{method: m, tableBytes: len(bytes) - codeBytes})
+	rt.codeMap.Add(m.Unit, start, codeBytes, p)
 	m.Unit.Charge(entryBytes)
 	return start
 }
@@ -118,15 +131,24 @@ func (t *Thread) statesOf(code *compiled) (states []codeinfo.FrameState) {
 		return code.States
 	}
 	t.Blocking(func() {
-		states = code.recompiled.get(func() []codeinfo.FrameState {
-			again, err := compiler.Compile(sameCounters{t.runtime, code.method}, code.method.Method, jit.Options{})
-			if err != nil || again.FrameBytes != code.FrameBytes || !slices.Equal(again.Safepoints, code.Safepoints) || !slices.Equal(again.Roots, code.Roots) {
-				return nil
-			}
-			return again.States
-		})
+		states = code.recompiled.get(func() []codeinfo.FrameState { return t.runtime.compileStates(code) })
 	})
 	return states
+}
+
+func (rt *Runtime) compileStates(code *compiled) []codeinfo.FrameState {
+	source := code.method.Method
+	if code.instance {
+		source, _ = source.Template(nil)
+	}
+	again, err := compiler.Compile(sameCounters{rt, code.method}, source, jit.Options{})
+	if err != nil || again.FrameBytes != code.FrameBytes || !slices.Equal(again.Safepoints, code.Safepoints) || !slices.Equal(again.Roots, code.Roots) {
+		return nil
+	}
+	for i := range again.States {
+		importer.PointOf(&again.States[i]).Instantiate(source, code.method.Method)
+	}
+	return again.States
 }
 
 // sameCounters is the runtime as it is seen by a compilation whose code will not run.
@@ -148,7 +170,11 @@ func (rt *Runtime) Unbound(number int) native.Addr {
 }
 
 func (t *Thread) bindCell(a *activation, number int) {
-	callee, cell := t.runtime.cache.Callee(number)
+	callee, cell, unchecked := t.runtime.cache.Callee(number)
+	if unchecked {
+		a.args = callee.Sig().Call() // the program may have to find an assembly
+		callee.CheckConstraints()
+	}
 	m := t.method(callee)
 	code := t.codeFor(a, m)
 	m.follow(cell)

@@ -13,9 +13,10 @@ import (
 type compiled struct {
 	*codeinfo.Code
 
-	start  native.Addr
-	method *method
-	tier   jit.Tier
+	start    native.Addr
+	method   *method
+	tier     jit.Tier
+	instance bool // it is a copy of a template's
 	// assumptions must hold for as long as calls can enter the code.
 	assumptions *types.Assumptions
 	// continuations holds, by safepoint, the code that takes over this code's frames.
@@ -29,7 +30,8 @@ type compiled struct {
 type placed struct {
 	method     *method
 	code       *compiled
-	tableBytes int
+	tableBytes int32
+	instance   bool
 }
 
 // codeAt returns the code that holds the byte before pc, or nil.
@@ -39,7 +41,7 @@ func (g *Guest) codeAt(pc native.Addr) *compiled {
 	}
 	return g.codeMap.Update(pc, func(p *placed, start, end native.Addr) {
 		if p.code == nil {
-			p.code = &compiled{Code: codeinfo.Packed(end.Bytes(p.tableBytes)).Unpack(p.method.Method), start: start, method: p.method}
+			p.code = &compiled{Code: codeinfo.Packed(end.Bytes(int(p.tableBytes))).Unpack(p.method.Method), start: start, method: p.method, instance: p.instance}
 		}
 	}).code
 }

@@ -1,6 +1,9 @@
 package importer
 
-import "github.com/ilk/ilk/internal/cil"
+import (
+	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/types"
+)
 
 // denies throws, ending the block, if the code may not use the member that in names.
 // As on .NET, the instructions before it still run.
@@ -11,8 +14,16 @@ func (im *Importer) denies(in cil.Inst, member any) bool {
 	}
 	denial := im.body.Denial(in.Token(), member)
 	if denial != nil {
+		im.requireInstance()
 		_, name := denial.Kind.Exception()
 		im.throwNew(name, denial.Message)
 	}
 	return denial != nil
+}
+
+// requireInstance comes before code that throws a message with the names of types, which a template lacks.
+func (im *Importer) requireInstance() {
+	if im.method.IsVague() {
+		panic(types.NoTemplate("a message may name one"))
+	}
 }

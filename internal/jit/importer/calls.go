@@ -63,7 +63,15 @@ func (im *Importer) resolveStatic(t *types.Type, m *types.Method) *types.Method 
 	if target == nil {
 		im.fail("%v does not implement %v", t, m)
 	}
+	requireAlike(t, m, target)
 	return target
+}
+
+// requireAlike keeps a template from calling what only some of its instances would.
+func requireAlike(t *types.Type, decl, target *types.Method) {
+	if decl.IsVirtual() && !t.ResolvesAlike(decl, target) {
+		panic(types.NoTemplate("a constrained call goes by one"))
+	}
 }
 
 // constrainThis turns the address of a t into what m's implementation takes as `this`.
@@ -79,6 +87,7 @@ func (im *Importer) constrainThis(t *types.Type, m *types.Method) (target *types
 	if target = m; m.IsVirtual() && attempt(func() { target = t.Resolve(m) }) != nil {
 		target = nil
 	}
+	requireAlike(t, m, target)
 	switch {
 	case target == nil:
 	case target.Owner == t:

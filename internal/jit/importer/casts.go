@@ -50,7 +50,12 @@ func (im *Importer) avoidBox(o operand, t *types.Type) bool {
 	}
 	for ; next.Op == cil.Isinst; next = im.peek(im.next) {
 		class := boxedAs(im.typeAt(next))
-		if im.next = next.Next; !boxedAs(t).CanCastTo(class) {
+		passes, known := decideClass(boxedAs(t), class)
+		if !known {
+			return false
+		}
+		im.next = next.Next
+		if !passes {
 			im.pushValue(im.null())
 			return true
 		}
@@ -87,6 +92,7 @@ func (im *Importer) avoidBox(o operand, t *types.Type) bool {
 // box returns o as an object. It throws, ending the block, if t is byref-like.
 func (im *Importer) box(o operand, t *types.Type) *ir.Value {
 	if t.IsByRefLike() {
+		im.requireInstance()
 		im.throwNew("InvalidProgramException", "A value of the byref-like type "+t.String()+" cannot be boxed.")
 		return im.null()
 	}
@@ -159,9 +165,15 @@ func (im *Importer) decideCast(object *ir.Value, t *types.Type) (passes, known b
 		return true, true
 	}
 	if class, exact := im.classOf(object); exact && !class.AnswersCastsTo(t) {
-		return class.CanCastTo(t), true
+		return decideClass(class, t)
 	}
 	return false, false
+}
+
+// decideClass reports whether a class can be cast to t. A template may not know.
+func decideClass(class, t *types.Type) (passes, known bool) {
+	passes = class.CanCastTo(t)
+	return passes, passes || !class.MayCastTo(t)
 }
 
 // expandCast makes the unit, if it is a cast helper, out of its answer. The
@@ -201,7 +213,7 @@ func (im *Importer) tableOfNonNull(object *ir.Value) *ir.Value {
 
 // hasQuickTest reports whether one comparison tells if an object is a t.
 func hasQuickTest(t *types.Type) bool {
-	return t.IsExact() || t.IsValueType() || t.Kind == types.Class && !t.HasVariance() && t.Depth() < abi.AncestorDepth
+	return t.IsExact() || t.IsValueType() || t.Kind == types.Class && !t.IsStandIn() && !t.HasVariance() && t.Depth() < abi.AncestorDepth
 }
 
 // skipIfInstance goes to the end of k with the object if a comparison finds it

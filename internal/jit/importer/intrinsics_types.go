@@ -17,7 +17,7 @@ func typeIntrinsics() expanderSet {
 		"get_IsEnum":            typeProperty((*types.Type).IsEnum),
 		"get_IsPrimitive":       typeProperty((*types.Type).IsPrimitive),
 		"get_IsByRefLike":       typeProperty((*types.Type).IsByRefLike),
-		"get_IsGenericType":     typeProperty(func(t *types.Type) bool { return len(t.Args) != 0 }),
+		"get_IsGenericType":     (*Importer).isGenericType,
 		"get_TypeHandle":        (*Importer).typeHandleOf,
 		"GetEnumUnderlyingType": (*Importer).enumUnderlyingType,
 		"IsAssignableFrom":      assignable(1, 0),
@@ -41,7 +41,7 @@ func compareTypes(cond ir.Cond) expander {
 	return func(im *Importer, _ *types.Method) bool {
 		sides := im.top(2)
 		switch a, b := namedType(sides[0]), namedType(sides[1]); {
-		case a != nil && b != nil:
+		case a != nil && b != nil && (a == b || !a.MayBe(b)):
 			im.popMany(2)
 			im.pushBool((a == b) == (cond == ir.Equal))
 		case a != nil || b != nil:
@@ -62,6 +62,16 @@ func typeProperty(property func(*types.Type) bool) expander {
 		}
 		return t != nil
 	}
+}
+
+func (im *Importer) isGenericType(*types.Method) bool {
+	t := closedType(im.top(1)[0])
+	if t == nil || t.IsStandIn() {
+		return false
+	}
+	im.pop()
+	im.pushBool(len(t.Args) != 0)
+	return true
 }
 
 func (im *Importer) typeHandleOf(*types.Method) bool {
@@ -100,9 +110,12 @@ func assignable(source, target int) expander {
 		if !isPlain(from) || !isPlain(to) {
 			return false
 		}
-		im.popMany(2)
-		im.pushBool(from == to || from.CanCastTo(to))
-		return true
+		passes, known := decideClass(from, to)
+		if known {
+			im.popMany(2)
+			im.pushBool(passes)
+		}
+		return known
 	}
 }
 

@@ -29,6 +29,13 @@ func PointOf(state *codeinfo.FrameState) *Point { return state.Resume.(*Point) }
 // Refute keeps later compilations from making the guess that failed at p.
 func (p *Point) Refute() { p.bet.Refute() }
 
+// Instantiate makes the points of a template's baseline code, of which p is one, those of an instance.
+func (p *Point) Instantiate(template, instance *types.Method) {
+	if i := slices.Index(*p.names, any(template)); i >= 0 {
+		(*p.names)[i] = instance
+	}
+}
+
 // A recipe says how the arguments, locals and stacks of the inlined frames
 // are made of a state's variables, which are plain cells.
 type recipe struct {

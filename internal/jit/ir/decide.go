@@ -56,7 +56,7 @@ func differ(a, b *Value) bool {
 	case a.IsConst(0):
 		return b.IsNonNull()
 	case a.Op == Symbol && b.Op == Symbol:
-		return a.Symbol().Addr.Add(int(a.Int)) != b.Symbol().Addr.Add(int(b.Int))
+		return !a.Symbol().IsVague() && !b.Symbol().IsVague() && a.Symbol().Addr.Add(int(a.Int)) != b.Symbol().Addr.Add(int(b.Int))
 	case a.Op == SlotAddr && b.Op == SlotAddr:
 		return a.Aux == b.Aux && a.Int != b.Int
 	}
