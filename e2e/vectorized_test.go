@@ -21,6 +21,7 @@ func TestListingsSayWhichLoopsAreVectorized(t *testing.T) {
 		"Wrapped":   carried,
 		"Kadane":    carried,
 		"Histogram": "it writes elements at scattered places",
+		"Tangled":   "it holds another loop, which has several ways in",
 		"Sine":      "it calls a method",
 		"Sentinel":  "it reads or writes under a condition that may be what keeps the access in range",
 	}

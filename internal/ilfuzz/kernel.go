@@ -134,6 +134,9 @@ func (k *kernel) loop(body *node) *node {
 		high = seq(a.load(), "ldlen conv.i4 ldc.i4", kernelSpare, "sub").String()
 	}
 	first, by := seq(k.low.load()), pick(k, []int{1, 1, 1, 1, 2})
+	if k.chance(15) {
+		return k.loopToEdge(body, by)
+	}
 	goesOn := pick(k, []*node{seq(high, conv, "blt"), seq(high, conv, "blt"), seq(high, "ldc.i4.1 sub", conv, "ble")})
 	if k.chance(25) {
 		first, by, goesOn = seq(high, "ldc.i4.1 sub"), -by, seq(k.low.load(), conv, k.oneOf("bge", "bgt"))
@@ -142,8 +145,37 @@ func (k *kernel) loop(body *node) *node {
 		advance(k.counter, by), test+":", k.counter.load(), goesOn, top, "\n")
 }
 
+// loopToEdge ends by a second counter, whose limit is so near the end of its range that it may wrap around instead.
+// The end of the first array then stops the loop.
+func (k *kernel) loopToEdge(body *node, by int) *node {
+	t, top, a := pick(k, []*typ{i4, i4, i8}), k.label(), k.arrays[0]
+	other, limit, conv, sign := k.local(t), k.local(t), "conv."+t.load, k.oneOf("", ".un")
+	edge, goesOn, toward := seq("ldc."+t.load, -1), k.oneOf("blt", "ble"), 1
+	if sign == "" {
+		edge.add("ldc.i4.1 shr.un")
+	}
+	if k.chance(50) {
+		goesOn, toward = k.oneOf("bgt", "bge"), -1
+		edge.add("not")
+	}
+	turns := seq(k.high.load(), k.low.load(), "sub ldc.i4", toward*by, "mul", conv)
+	return seq(edge, "ldc.i4.2 call int32 Below_(int32) ldc.i4", toward, "mul", conv, "sub dup", limit.store(), turns, "sub", other.store(),
+		k.low.load(), "conv."+k.counter.typ.load, k.counter.store(), "\n", top+":",
+		a.load(), k.counter.load(), "conv.i4 ldc.i4", a.stride, "mul ldelem", a.typ.elem, "pop", body,
+		advance(k.counter, 1), advance(other, toward*by), other.load(), limit.load(), goesOn+sign, top, "\n")
+}
+
+// tangle is a short cycle with two ways in.
+func (k *kernel) tangle(depth int) *node {
+	left, first, second := k.local(i4), k.label(), k.label()
+	return optional(k.element(i4), "ldc.i4.3 and", left.store(), k.test(second), first+":", k.statement(depth-1),
+		second+":", advance(left, -1), left.load(), "ldc.i4.0 bgt", first)
+}
+
 func (k *kernel) statement(depth int) *node {
 	switch form := k.IntN(20); {
+	case form == 0 && depth > 1 && k.chance(30):
+		return k.tangle(depth)
 	case form < 4 && depth > 0:
 		other, end := k.label(), k.label()
 		if k.chance(60) {

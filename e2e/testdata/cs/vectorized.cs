@@ -20,6 +20,7 @@ sealed class Canvas
 static unsafe class Fast
 {
     public static int[] Squares;
+    public static int Top;
     static int total;
 
     public static void Add(Span<int> a, Span<int> b) { for (int i = 0; i < a.Length; i++) a[i] += b[i]; }
@@ -78,6 +79,10 @@ static unsafe class Fast
     public static uint Most(Span<uint> a, Span<uint> b) { uint most = 0; foreach (uint x in a) most = Math.Max(most, x); return most; }
     public static int Static(Span<int> a, Span<int> b) { total = 0; for (int i = 0; i < a.Length; i++) total += b[i] & 255; return total; }
 
+    // These counters wrap around, so only the end of a stops them.
+    public static int ToTop(Span<int> a, Span<int> b) { int sum = 0, j = 0; for (int i = int.MaxValue - a.Length + 1; i <= Top; i++) sum += a[j++]; return sum; }
+    public static int ToZero(Span<int> a, Span<int> b) { int sum = 0, j = 0; for (uint i = (uint)(3 * b.Length - 1); i > 1; i -= 3) sum += a[j++]; return sum; }
+
     public static int List(List<int> a) { int sum = 0; for (int i = 0; i < a.Count; i++) sum += a[i]; return sum; }
     public static int Each(List<int> a) { int most = 0; foreach (int x in a) most = Math.Max(most, x); return most; }
     public static int Text(string a) { int n = 0; foreach (char c in a) if (c == 'e' || c == '\n') n++; return n; }
@@ -112,6 +117,21 @@ static unsafe class Slow
     public static int Hash(Span<byte> a, Span<byte> b) { int hash = 0; foreach (byte x in a) hash = hash * 31 + x; return hash; }
     public static void Histogram(Span<int> a, Span<byte> b) { foreach (byte x in b) a[x & 15]++; }
     public static void Sine(Span<double> a, Span<byte> b) { for (int i = 0; i < a.Length; i++) a[i] = Math.Round(Math.Sin(b[i]), 3); }
+
+    public static void Tangled(Span<int> a, Span<byte> b)
+    {
+        for (int i = 0; i < a.Length; i++)
+        {
+            int x = b[i];
+            if (x % 2 != 0) goto twice;
+        more:
+            x += 3;
+        twice:
+            x *= 2;
+            if (x < 500) goto more;
+            a[i] = x;
+        }
+    }
 
     // Only the zero shows how far the memory goes.
     public static int Sentinel(Span<byte> a, Span<byte> b)
@@ -200,6 +220,7 @@ static class Program
 
     static void Main()
     {
+        Fast.Top = int.MaxValue;
         Fast.Squares = [.. Enumerable.Range(0, 256).Select(i => i * i)];
         var loops = new[] { typeof(Fast), typeof(Slow) }.SelectMany(t => t.GetMethods(BindingFlags.Public | BindingFlags.Static));
         foreach (MethodInfo m in loops.Where(m => m.GetParameters()[0].ParameterType.IsByRefLike).OrderBy(m => m.Name, StringComparer.Ordinal))

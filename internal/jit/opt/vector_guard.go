@@ -135,6 +135,7 @@ func (g *vectorGuard) testCondition(s premise, ends bool) {
 	}
 	turns = g.Binary(ir.Add, turns, g.Int64(1))
 	if ends {
+		g.requireEnd(c, step, turns)
 		// The turn on which the last test fails is done all the same.
 		turns = g.Binary(ir.Add, turns, g.Int64(1))
 		g.ending = turns
@@ -147,6 +148,17 @@ func (g *vectorGuard) testCondition(s premise, ends bool) {
 	} else {
 		g.turns = g.Choose(ir.Less, turns, g.turns, turns, g.turns)
 	}
+}
+
+// requireEnd tests that a condition fails after so many turns. It may hold again, if x has wrapped around instead.
+func (g *vectorGuard) requireEnd(c condition, step int64, turns *ir.Value) {
+	if step == 1 && c.cond&^ir.Greater&^ir.Unsigned == ir.Less || step == -1 && c.cond&^ir.Less&^ir.Unsigned == ir.Greater {
+		return
+	}
+	if c.x.Type == abi.I32 {
+		turns = g.Op(ir.Truncate, abi.I32, turns)
+	}
+	g.require(condition{c.cond.Negated(c.x.Type), g.Binary(ir.Add, c.x, g.Binary(ir.Mul, turns, g.Func.Const(c.x.Type, step))), c.y})
 }
 
 // room returns, as an unsigned number, how far x can move by its step before a condition that holds no longer does, or x wraps.

@@ -107,6 +107,8 @@ type vectorPlan struct {
 	blocks []*ir.Block
 	// preamble has what is done once before the vector loop, in order.
 	preamble []premise
+	// kept has the linear values that the preamble keeps from wrapping.
+	kept []*ir.Value
 	// decisions has the conditions that may differ between turns, or that choose between two paths.
 	decisions []decision
 	streams   []*stream
@@ -179,6 +181,11 @@ func (p *vectorPlan) findBlocks() {
 	for _, b := range p.blocks {
 		for _, v := range b.Values {
 			p.refuse(obstacle(v))
+		}
+		if slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool {
+			return succ != p.Header && p.covers(succ) && p.graph.Index(succ) <= p.graph.Index(b)
+		}) {
+			p.refuse("it holds another loop, which has several ways in")
 		}
 	}
 	if len(p.Header.Preds) != 2 || !p.covers(p.last) {
@@ -282,9 +289,10 @@ func (p *vectorPlan) bounds(c condition) bool {
 
 // keepFromWrapping lets the linear value v be linear in 64 bits, by requiring that what it extends is not negative.
 func (p *vectorPlan) keepFromWrapping(v *ir.Value) {
-	if v.Op == ir.Phi || p.isUniform(v) {
+	if v.Op == ir.Phi || p.isUniform(v) || slices.Contains(p.kept, v) {
 		return
 	}
+	p.kept = append(p.kept, v)
 	for _, a := range v.Args {
 		p.keepFromWrapping(a)
 	}
