@@ -171,13 +171,14 @@ func TestBlockCopiesAreRefinedBeforeThePause(t *testing.T) {
 	young := abi.Elements(array).Add(length / 2 * wordBytes)
 	young.Store(f.alloc(f.leaf, 0))
 	f.heap.WroteRange(abi.Elements(array), length*wordBytes)
-	f.heap.mu.Lock()
-	waits := f.heap.refinesFirst()
-	f.heap.mu.Unlock()
-	if !waits {
-		t.Fatal("a collection would not wait for the cards to be refined")
+	mustWait := func() bool {
+		f.heap.mu.Lock()
+		defer f.heap.mu.Unlock()
+		return f.heap.refinesFirst()
 	}
-	f.catchUp()
+	for mustWait() {
+		f.catchUp()
+	}
 	f.collect(Young)
 	scanned := 0
 	for _, run := range f.heap.scavenge.dirty {

@@ -55,7 +55,7 @@ func (h *Heap) refine() {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.refinement == refining {
+	if h.refinement == refining && !h.background.isWanted() { // or else the next wake goes on with it
 		h.refinement = refined
 	}
 }
