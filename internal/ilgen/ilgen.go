@@ -136,11 +136,15 @@ func (b *Builder) instruction(name string, operand any) {
 		b.code = append(b.code, 0, 0, 0, 0)
 		b.branches = append(b.branches, branch{len(b.code), operand.(string)})
 	case kind.IsToken():
-		b.operands = append(b.operands, operand)
-		b.code = binary.LittleEndian.AppendUint32(b.code, uint32(metadata.MakeToken(tableOf(kind), uint32(len(b.operands)))))
+		b.code = binary.LittleEndian.AppendUint32(b.code, b.token(kind, operand))
 	default:
 		b.code = append(b.code, binary.LittleEndian.AppendUint64(nil, uint64(integer(operand)))[:operandBytes[kind]]...)
 	}
+}
+
+func (b *Builder) token(kind cil.OperandKind, operand any) uint32 {
+	b.operands = append(b.operands, operand)
+	return uint32(metadata.MakeToken(tableOf(kind), uint32(len(b.operands))))
 }
 
 var operandBytes = [...]int{

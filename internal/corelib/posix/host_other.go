@@ -8,6 +8,9 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/ilk/ilk/internal/native"
+	"github.com/ilk/ilk/internal/vm"
 )
 
 // No guest code runs on other platforms, so nothing here is called.
@@ -16,6 +19,12 @@ const openNoFollow, openDirectory, openPath = 0, 0, 0
 
 // Yield has no effect here.
 func Yield() {}
+
+// Poll finds nothing here.
+func (*Poller) Poll(*vm.Thread, native.Addr, int) bool { return false }
+
+// HandBack has no effect here.
+func (*Poller) HandBack() {}
 
 // Catch has no effect here.
 func Catch(syscall.Signal, chan<- os.Signal) {}

@@ -107,7 +107,7 @@ func (m *SharedMutex) unmap() {
 // Lock waits for other processes and runtimes, for ever if timeout is negative. Its caller must
 // keep the runtime's own threads apart.
 func (m *SharedMutex) Lock(timeout time.Duration) (locked, abandoned bool, err error) {
-	const futexWait, longestSleep = 0, 100 * time.Millisecond // between looks at whether the runtime has ended
+	const longestSleep = 100 * time.Millisecond // between looks at whether the runtime has ended
 	memory, deadline := &m.process.memory, time.Now().Add(timeout)
 	for waited := false; ; waited = true {
 		var seen uint32

@@ -105,10 +105,12 @@ func (k *keeper) unlock(r *mutexRecord, abandon bool) {
 	*link, r.abandoned = older, abandon
 	if !r.word.CompareAndSwap(k.id, 0) {
 		// One call clears the word and wakes every waiter.
-		const futexWakeOp, setToZero, everyone = 5, 0, 1<<31 - 1
+		const setToZero, everyone = 0, 1<<31 - 1
 		futex(&r.word, futexWakeOp, everyone, 0, setToZero)
 	}
 }
+
+const futexWait, futexWake, futexWakeOp = 0, 1, 5
 
 // futex returns nothing, since a caller looks at the word again whatever happens.
 func futex(word *atomic.Uint32, operation, value, second, third native.Addr) {

@@ -85,6 +85,7 @@ type process struct {
 	terminal    terminal
 	memory      allocator
 	children    children
+	poller      Poller
 	done        <-chan struct{}
 	ended       *os.File // see endSignal
 }

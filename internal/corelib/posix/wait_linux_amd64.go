@@ -56,7 +56,13 @@ func bindWaits(l library) {
 	l.status("CreateSocketEventPort", createPort)
 	l.status("CloseSocketEventPort", func(c *vm.Call, p *process) error { return p.close(c.Int(0)) })
 	l.status("TryChangeSocketEventRegistration", changeRegistration)
-	l.status("WaitForSocketEvents", waitForEvents)
+	wait := statusFunc(waitForEvents)
+	l.plain("WaitForSocketEvents", func(c *vm.Call) {
+		wait(c)
+		if p := processOf(c); p.System.Own {
+			p.poller.invite(c, c.Int(0))
+		}
+	})
 	l.status("CreateSocketEventBuffer", func(c *vm.Call, p *process) error {
 		if c.Addr(1).Store(p.memory.allocate(native.Addr(c.Int(0)*socketEventBytes), minAlign)); c.Addr(1).Load() == 0 {
 			return unix.ENOMEM
@@ -185,6 +191,10 @@ func changeRegistration(c *vm.Call, p *process) error {
 
 // waitForEvents may return the runtime's end as an event, but no guest code runs after that.
 func waitForEvents(c *vm.Call, p *process) error {
+	if p.poller.standBy(c.Int(0)) {
+		*intAt(c, 2) = 0
+		return nil
+	}
 	d := p.lookUp(c.Int(0))
 	if d == nil {
 		return unix.EBADF
@@ -193,7 +203,6 @@ func waitForEvents(c *vm.Call, p *process) error {
 	if err != nil {
 		return err
 	}
-	// The system's events are smaller, so they arrive in the same buffer and are widened from the last.
 	count, n := intAt(c, 2), 0
 	raw := native.Slice[unix.EpollEvent](c.Addr(1), int(*count))
 	timeout := 0
@@ -205,12 +214,17 @@ func waitForEvents(c *vm.Call, p *process) error {
 		return n != 0
 	})
 	*count = int32(max(n, 0))
-	for i, event := range slices.Backward(raw[:*count]) {
+	widenEvents(c.Addr(1), int(*count))
+	return errors.Join(waitErr, err)
+}
+
+// widenEvents turns the system's events into the library's, in place. They are smaller, so it starts with the last.
+func widenEvents(buffer native.Addr, n int) {
+	for i, event := range slices.Backward(native.Slice[unix.EpollEvent](buffer, n)) {
 		// A hang-up may be spurious. Trying to read and write finds out.
 		if event.Events&unix.EPOLLHUP != 0 {
 			event.Events = event.Events&^unix.EPOLLHUP | unix.EPOLLIN | unix.EPOLLOUT
 		}
-		native.Slice[socketEvent](c.Addr(1), n)[i] = socketEvent{low: event.Fd, high: event.Pad, events: int32(portableFlags(epollEvents[:], int(event.Events)))}
+		native.Slice[socketEvent](buffer, n)[i] = socketEvent{low: event.Fd, high: event.Pad, events: int32(portableFlags(epollEvents[:], int(event.Events)))}
 	}
-	return errors.Join(waitErr, err)
 }

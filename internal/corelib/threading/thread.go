@@ -47,6 +47,7 @@ type scheduler struct {
 	lastHandle native.Addr
 
 	finalizer finalizer
+	sockets   *posix.Poller
 }
 
 // A thread is the runtime's side of a System.Threading.Thread.
@@ -109,6 +110,7 @@ func Bind(b *vm.Bindings) {
 	b.Text(threadClass+"::CatchAtSafePoint", "ldc.i4.0; ret") // compiled code polls by itself
 	b.Import("Interlocked_MemoryBarrierProcessWide", func(*vm.Call) { native.FenceAllThreads() })
 
+	bindPool(b)
 	bindContext(b)
 	bindMonitor(b)
 	bindWaitHandles(b)
@@ -141,6 +143,7 @@ func AdoptMain(t *vm.Thread) {
 		locks:   map[uint32][]*lockWaiter{},
 		handles: map[native.Addr]*waitable{},
 		named:   map[posix.MutexName]*waitable{},
+		sockets: posix.PollerOf(t.Guest),
 	}
 	*vm.State[*scheduler](t.Guest) = s
 	s.newThread(0).adopt(t)

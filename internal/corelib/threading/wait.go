@@ -80,6 +80,7 @@ func (t *thread) block(host *vm.Thread, timeout <-chan time.Time) (expired bool)
 func (t *thread) unlocked(host *vm.Thread, wait func()) {
 	t.state |= stateWaiting
 	t.mu.Unlock()
+	t.sockets.HandBack()
 	// Blocking panics when the runtime ends, and callers count on holding the lock.
 	defer func() {
 		t.mu.Lock()
