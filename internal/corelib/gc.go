@@ -13,8 +13,12 @@ import (
 func bindGC(b *vm.Bindings) {
 	const gc = "System.GC::"
 	b.Import("GCInterface_Collect", collect)
-	b.Import("GCInterface_AllocateNewArray", func(c *vm.Call) {
-		const pinnedObjectHeap = 64
+	const pinnedObjectHeap = 64
+	b.Shortcut("::GCInterface_AllocateNewArray", func(g *vm.Guest, _ *types.Method, code *ilgen.Builder) {
+		code.Emit(`ldarg.2; ldc.i4 $; and; brtrue slow
+			ldarga 3; ldind.i; ldarg.0; ldarg.1; call $; stind.ref
+			ldarga 3; ldind.i; ldind.ref; brfalse slow; ret`, pinnedObjectHeap, g.TryAllocateMethod())
+	}, func(c *vm.Call) {
 		var flags heap.Flags
 		if c.Int(2)&pinnedObjectHeap != 0 {
 			flags = heap.Pinned

@@ -37,9 +37,22 @@ func stackFrames(c *vm.Call) {
 	column("rgFilename", known.String)
 	keepMethods(c, helper, frames)
 	setField(c.Guest, helper.Load(), "iFrameCount", int32(len(frames)))
-	if c.Bool(1) && slices.ContainsFunc(frames, func(f vm.Frame) bool { return hasSymbols(c, f.Method) }) {
+	if c.Bool(1) && anyHasSymbols(c, frames) {
 		locateSymbols(c, helper, frames)
 	}
+}
+
+func anyHasSymbols(c *vm.Call, frames []vm.Frame) bool {
+	var asked *types.Module
+	for _, f := range frames {
+		if m := f.Method; m.Token != 0 && m.Owner.Module != asked {
+			if hasSymbols(c, m) {
+				return true
+			}
+			asked = m.Owner.Module
+		}
+	}
+	return false
 }
 
 // keepMethods keeps the frames' methods from being unloaded while the helper has their handles.

@@ -72,6 +72,16 @@ func (b *Bindings) IL(name string, write func(g *Guest, m *types.Method, b *ilge
 	b.add(name, &Binding{IL: write})
 }
 
+// Shortcut is like Func, but IL has the first try. It returns, or else goes to the label "slow" or runs off its end.
+func (b *Bindings) Shortcut(name string, write func(g *Guest, m *types.Method, b *ilgen.Builder), f Func) {
+	b.IL(name, func(g *Guest, m *types.Method, code *ilgen.Builder) {
+		write(g, m, code)
+		code.Emit("slow:")
+		code.LoadArgs(0, len(m.Sig().Arguments()))
+		code.Emit("call $; ret", g.NewFunc(m.Owner, "<"+m.Name+">", m.Sig(), f))
+	})
+}
+
 // Stub is like IL, for a method that is one of the assembly routines.
 func (b *Bindings) Stub(name string, pick func(*native.Stubs) native.Addr) {
 	b.add(name, &Binding{Stub: pick})

@@ -20,6 +20,7 @@ type Call struct {
 	layout    *abi.Call
 	registers *target.Context
 	results   [abi.MaxParts]native.Addr
+	mayChange bool // see MayChange
 }
 
 // Part returns one of the Parts of a struct argument. For a struct that has

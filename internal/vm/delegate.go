@@ -82,10 +82,8 @@ func (g *Guest) MethodAt(entry native.Addr) *types.Method {
 
 // InvokeMethod returns a delegate type's Invoke.
 func InvokeMethod(delegate *types.Type) *types.Method {
-	for _, m := range delegate.Methods() {
-		if m.Name == "Invoke" {
-			return m
-		}
+	if m := delegate.Method("Invoke", -1); m != nil {
+		return m
 	}
 	panic(&types.Error{Kind: types.TypeLoad, Message: "The delegate type '" + delegate.FullName() + "' has no Invoke method."})
 }

@@ -102,9 +102,15 @@ func (t *Thread) AllocString(length int) abi.Object {
 
 // NewString allocates a string.
 func (t *Thread) NewString(text string) abi.Object {
-	chars := utf16.Encode([]rune(text))
-	o := t.AllocString(len(chars))
-	copy(abi.Chars(o), chars)
+	length := 0
+	for _, r := range text {
+		length += utf16.RuneLen(r)
+	}
+	o := t.AllocString(length)
+	chars := abi.Chars(o)[:0]
+	for _, r := range text {
+		chars = utf16.AppendRune(chars, r)
+	}
 	return o
 }
 

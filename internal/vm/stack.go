@@ -83,7 +83,10 @@ type Frame struct {
 }
 
 // CallStack lists the thread's calls, innermost first.
-func (t *Thread) CallStack() []Frame { return slices.Collect(t.calls) }
+func (t *Thread) CallStack() []Frame {
+	const usualDepth = 32
+	return slices.AppendSeq(make([]Frame, 0, usualDepth), t.calls)
+}
 
 func (t *Thread) calls(yield func(Frame) bool) {
 	var inlined []Frame

@@ -48,14 +48,14 @@ func cached[T any](cache *sync.Map, u *link.Unit, key any, build func() T) T {
 func Bind(b *vm.Bindings) {
 	b.Interop = stubs{}
 	bindLibraries(b)
-	b.Import("MarshalNative_SizeOfHelper", func(c *vm.Call) {
+	b.Pure("::MarshalNative_SizeOfHelper", func(c *vm.Call) {
 		if t := c.QCallType(0); t.Kind == types.Pointer || t.Kind == types.FuncPtr {
 			c.ReturnInt(int(t.Shape().Size))
 		} else {
 			c.ReturnInt(measured(c, t).size)
 		}
 	})
-	b.Import("MarshalNative_OffsetOf", func(c *vm.Call) {
+	b.Pure("::MarshalNative_OffsetOf", func(c *vm.Call) {
 		field := c.Loader.FieldByID(c.Int(0))
 		for _, m := range measured(c, field.Owner).members {
 			if m.field == field {
@@ -63,7 +63,7 @@ func Bind(b *vm.Bindings) {
 			}
 		}
 	})
-	b.Import("MarshalNative_TryGetStructMarshalStub", structureStub)
+	b.Pure("::MarshalNative_TryGetStructMarshalStub", structureStub)
 	b.Import("MarshalNative_GetFunctionPointerForDelegateInternal", func(c *vm.Call) { c.Return(pointerFor(c.Thread, c.Addr(0).Load())) })
 	b.Import("MarshalNative_GetDelegateForFunctionPointerInternal", func(c *vm.Call) {
 		c.Addr(2).Store(delegateFor(c.Thread, c.Addr(0), c.QCallType(1)))

@@ -19,9 +19,9 @@ func bindAttributes(b binder) {
 	b.imports("CustomAttribute_", funcs{
 		"CreateCustomAttributeInstance": createAttribute,
 		"CreatePropertyOrFieldData":     namedArgument,
-		"ParseAttributeUsageAttribute":  attributeUsage,
 	})
-	b.imports("RuntimeMethodHandle_", funcs{"IsCAVisibleFromDecoratedType": func(c call) {
+	b.importedFacts("CustomAttribute_", funcs{"ParseAttributeUsageAttribute": attributeUsage})
+	b.importedFacts("RuntimeMethodHandle_", funcs{"IsCAVisibleFromDecoratedType": func(c call) {
 		from := types.Viewer{Module: c.module(3), Within: c.QCallType(2)}
 		ctor := c.QCallType(0).DefaultConstructor()
 		if c.Addr(1) != 0 {

@@ -52,7 +52,7 @@ func (b binder) methods(class string, list funcs) {
 	}
 }
 
-// facts is like methods, for those that vm.Bindings.Pure can cache. A class of "" names QCalls.
+// facts is like methods, for those that vm.Bindings.Pure can cache.
 func (b binder) facts(class string, list funcs) {
 	for name, f := range list {
 		b.Pure(class+"::"+name, serve(f))
@@ -69,12 +69,23 @@ func (b binder) replace(class string, list funcs) {
 // imports binds the QCalls whose entry points share a prefix.
 func (b binder) imports(prefix string, list funcs) {
 	for name, f := range list {
-		b.Import(prefix+name, serve(func(c call) {
-			f(c)
-			c.CheckMemory()
-			announce(c.Thread) // a QCall returns no object, so it can still run guest code
-		}))
+		b.Import(prefix+name, serveImport(f))
 	}
+}
+
+// importedFacts is like imports, for those that vm.Bindings.Pure can cache.
+func (b binder) importedFacts(prefix string, list funcs) {
+	for name, f := range list {
+		b.Pure("::"+prefix+name, serveImport(f))
+	}
+}
+
+func serveImport(f func(call)) vm.Func {
+	return serve(func(c call) {
+		f(c)
+		c.CheckMemory()
+		announce(c.Thread) // a QCall returns no object, so it can still run guest code
+	})
 }
 
 // returnsZero serves a question whose answer in ilk is always false, null or nothing.
@@ -156,8 +167,11 @@ func (c call) method(arg int) *types.Method { return c.Loader.MethodByID(int(c.r
 
 // methodIn returns the method of an IRuntimeMethodInfo.
 func (c call) methodIn(info abi.Object) *types.Method {
-	handle := c.InvokeVirtual(c.CoreMethod("System.IRuntimeMethodInfo", "get_Value", 0), c.require(info))
-	return c.Loader.MethodByID(int(handle))
+	field := "m_handle" // of a RuntimeMethodInfo or a RuntimeConstructorInfo
+	if c.TypeOf(c.require(info)).IsCore("System", "RuntimeMethodInfoStub") {
+		field = "m_value"
+	}
+	return c.Loader.MethodByID(int(c.FieldOf(info, field).Load()))
 }
 
 func (c call) field(arg int) *types.Field { return c.Loader.FieldByID(int(c.require(c.Addr(arg)))) }
@@ -165,7 +179,22 @@ func (c call) field(arg int) *types.Field { return c.Loader.FieldByID(int(c.requ
 // module is QCallModule for an argument that may be null.
 func (c call) module(arg int) *types.Module {
 	c.require(c.Part(arg, 1))
-	return c.QCallModule(arg)
+	return c.consult(c.QCallModule(arg))
+}
+
+// consult returns m. What a dynamic module says is not cached.
+func (c call) consult(m *types.Module) *types.Module {
+	if m.Image.IsDynamic() {
+		c.MayChange()
+	}
+	return m
+}
+
+// answerFrom keeps an answer that lies in u from being cached if u could die, though the question does not.
+func (c call) answerFrom(u *link.Unit) {
+	if u.Collectible() {
+		c.MayChange()
+	}
 }
 
 func (c call) token(arg int) metadata.Token { return metadata.Token(c.Int(arg)) }
@@ -181,6 +210,7 @@ func (c call) setString(arg int, text string) { c.set(arg, c.NewString(text)) }
 // setType writes t's RuntimeType, unless t is nil.
 func (c call) setType(arg int, t *types.Type) {
 	if t != nil {
+		c.answerFrom(t.Unit)
 		c.set(arg, c.typeObject(t))
 	}
 }

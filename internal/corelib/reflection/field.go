@@ -8,14 +8,16 @@ import (
 )
 
 func bindFields(b binder) {
-	b.methods("System.RuntimeFieldHandle", funcs{
-		"GetUtf8NameInternal":           func(c call) { c.Return(native.AddrOfString(c.field(0).Name)) },
-		"GetAttributes":                 func(c call) { c.ReturnInt(int(c.field(0).Flags)) },
-		"GetApproxDeclaringMethodTable": func(c call) { c.returnType(c.field(0).Owner) },
+	b.facts("System.RuntimeFieldHandle", funcs{
 		"GetToken":                      func(c call) { c.ReturnInt(int(c.field(0).Token)) },
-		"GetInstanceFieldOffset":        func(c call) { c.ReturnInt(dataOffset(c.infoField(0))) },
-		"GetStaticFieldAddress":         func(c call) { c.Return(c.StaticAddress(c.infoField(0))) },
-		"IsFastPathSupported":           func(c call) { c.ReturnBool(hasFastPath(c.infoField(0))) },
+		"GetApproxDeclaringMethodTable": func(c call) { c.returnType(c.field(0).Owner) },
+	})
+	b.methods("System.RuntimeFieldHandle", funcs{
+		"GetUtf8NameInternal":    func(c call) { c.Return(native.AddrOfString(c.field(0).Name)) },
+		"GetAttributes":          func(c call) { c.ReturnInt(int(c.field(0).Flags)) },
+		"GetInstanceFieldOffset": func(c call) { c.ReturnInt(dataOffset(c.infoField(0))) },
+		"GetStaticFieldAddress":  func(c call) { c.Return(c.StaticAddress(c.infoField(0))) },
+		"IsFastPathSupported":    func(c call) { c.ReturnBool(hasFastPath(c.infoField(0))) },
 		"GetStaticFieldForGenericType": func(c call) {
 			c.ReturnInt(c.field(0).On(c.handleType(1)).ID)
 		},

@@ -2,6 +2,7 @@ package reflection
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/ilgen"
@@ -10,6 +11,9 @@ import (
 	"github.com/ilk/ilk/internal/types"
 	"github.com/ilk/ilk/internal/vm"
 )
+
+// attributeReaders are asked anew whenever a program looks for an attribute. The library keeps what the others say.
+var attributeReaders = []string{"GetCustomAttributeProps", "GetParentToken", "GetMemberRefProps", "GetSigOfMethodDef"}
 
 func bindMetadata(b binder) {
 	b.IL("System.Reflection.MetadataImport::GetMetadataImport", func(g *vm.Guest, _ *types.Method, il *ilgen.Builder) {
@@ -79,10 +83,14 @@ func bindMetadata(b binder) {
 		},
 	}
 	for name, read := range readers {
-		b.Internal("System.Reflection.MetadataImport::"+name, func(c *vm.Call) { read(call{c}, call{c}.scope(), call{c}.token(1)) })
+		bind := b.Internal
+		if slices.Contains(attributeReaders, name) {
+			bind = b.Pure
+		}
+		bind("System.Reflection.MetadataImport::"+name, func(c *vm.Call) { read(call{c}, call{c}.scope(), call{c}.token(1)) })
 	}
+	b.Shortcut("::MetadataImport_Enum", enumerateAttributes, serveImport(enumerate))
 	b.imports("", funcs{
-		"MetadataImport_Enum":         enumerate,
 		"MetadataImport_GetMarshalAs": marshalAs,
 		"MdUtf8String_EqualsCaseInsensitive": func(c call) {
 			c.ReturnBool(bytes.EqualFold(c.Addr(0).Bytes(c.Int(2)), c.Addr(1).Bytes(c.Int(2))))
@@ -90,7 +98,7 @@ func bindMetadata(b binder) {
 	})
 }
 
-func (c call) scope() *metadata.Image { return c.Loader.ModuleByID(int(c.Addr(0))).Image }
+func (c call) scope() *metadata.Image { return c.consult(c.Loader.ModuleByID(int(c.Addr(0)))).Image }
 
 // setName writes the address of a string in an image, where a NUL follows it.
 func (c call) setName(arg int, name string) {
@@ -241,6 +249,29 @@ func enumerate(c call) {
 		to = abi.Elements(c.get(overflow))
 	}
 	c.setInt(length, copy(native.Slice[metadata.Token](to, len(list)), list))
+}
+
+// enumerateAttributes is enumerate for the attributes of something, if they fit in the buffer.
+func enumerateAttributes(g *vm.Guest, m *types.Method, il *ilgen.Builder) {
+	known := &g.Loader.Known
+	// The answer has the first token above the count. It is -1 if the rows are not adjacent, as in a dynamic module.
+	rows := g.NewPure(m.Owner, "<Attributes>", g.Loader.NewSignature(nil, known.Int64, known.IntPtr, known.Int32), serve(func(c call) {
+		switch list := children(c.scope(), metadata.TableCustomAttribute, c.token(1)); {
+		case len(list) == 0:
+		case slices.IsSorted(list) && int(list[len(list)-1]-list[0]) == len(list)-1:
+			c.ReturnInt(int(list[0])<<32 | len(list))
+		default:
+			c.ReturnInt(-1)
+		}
+	}))
+	il.Locals(known.Int64, known.Int32) // the rows, and how many are left
+	il.Emit(`ldarg.1; ldc.i4 $table; bne.un slow
+		ldarg.0; ldarg.2; call $rows; dup; stloc.0; conv.i4; dup; stloc.1; ldarg.3; ldind.i4; bgt.un slow
+		ldarg.3; ldloc.1; stind.i4
+		next: ldloc.1; brfalse done
+		ldloc.1; ldc.i4.1; sub; stloc.1
+		ldarg 4; ldloc.1; ldc.i4.4; mul; add; ldloc.0; ldc.i4 32; shr; conv.i4; ldloc.1; add; stind.i4; br next
+		done: ret`, ilgen.Named{"table": int(metadata.MakeToken(metadata.TableCustomAttribute, 0)), "rows": rows})
 }
 
 // marshalAs decodes a marshalling descriptor (ECMA-335 II.23.4).

@@ -32,10 +32,13 @@ func bindMethods(b binder) {
 	})
 	b.infoFact("GetImplAttributes", implAttributes)
 	b.infoFact("IsTypicalMethodDefinition", func(c call) { c.ReturnBool(c.method(0) == c.method(0).Typical()) })
+	b.IL("::RuntimeMethodHandle_GetMethodInstantiation", func(g *vm.Guest, m *types.Method, il *ilgen.Builder) {
+		il.Emit("ldarga 0; ldind.i")
+		writeInstantiation(g, m, il, func(c call) []*types.Type { return c.method(0).Args }, true)
+	})
 	b.imports("RuntimeMethodHandle_", funcs{
 		"GetFunctionPointer":         functionPointer,
 		"ConstructInstantiation":     instantiationName,
-		"GetMethodInstantiation":     func(c call) { c.set(1, c.newTypes(c.method(0).Args, c.Bool(2))) },
 		"GetStubIfNeededSlow":        instantiateMethod,
 		"GetTypicalMethodDefinition": func(c call) { c.setMethod(1, c.method(0).Typical()) },
 		"StripMethodInstantiation":   func(c call) { c.setMethod(1, c.method(0).Def) },

@@ -36,9 +36,15 @@ func bindModules(b binder) {
 		"GetModuleType":      globalType,
 		"GetMDStreamVersion": func(c call) { c.ReturnInt(2 << 16) }, // the only one that ilk reads
 		"GetPEKind":          peKind,
-		"ResolveType":        func(c call) { c.setType(6, c.module(0).Type(c.token(1), c.context(2))) },
-		"ResolveMethod":      func(c call) { c.returnMethod(c.module(0).Method(c.token(1), c.context(2))) },
 		"ResolveField":       resolveField,
+	})
+	b.importedFacts("ModuleHandle_", funcs{
+		"ResolveType": func(c call) { c.setType(6, c.module(0).Type(c.token(1), c.context(2))) },
+		"ResolveMethod": func(c call) {
+			m := c.module(0).Method(c.token(1), c.context(2))
+			c.answerFrom(m.Unit)
+			c.returnMethod(m)
+		},
 	})
 	b.imports("RuntimeModule_", funcs{
 		"GetScopeName":          func(c call) { c.setString(1, c.module(0).Image.Module().Name) },

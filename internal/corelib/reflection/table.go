@@ -31,7 +31,7 @@ func bindTables(b binder) {
 		"GetMethodTableMatchingParentClass": func(c call) { c.returnType(c.handleType(0).AncestorOf(c.handleType(1).Def)) },
 		"GetLoaderAllocatorHandle":          returnsZero,
 	})
-	b.facts("", funcs{
+	b.importedFacts("", funcs{
 		"TypeHandle_CanCastTo_NoCacheLookup": func(c call) { c.ReturnBool(c.handleType(0).CanCastTo(c.handleType(1))) },
 	})
 	b.IL("::ValueType_GetHashCodeStrategy", writeHashStrategy)

@@ -13,7 +13,10 @@ import (
 // so a reference to one keeps its unit, as a LoaderAllocator does on .NET.
 
 func bindUnloading(b binder) {
-	b.methods("System.RuntimeMethodHandle", funcs{"GetLoaderAllocatorInternal": func(c call) { c.Return(c.allocatorOf(c.method(0).Unit)) }})
+	b.facts("System.RuntimeMethodHandle", funcs{"GetLoaderAllocatorInternal": func(c call) {
+		c.answerFrom(c.method(0).Unit)
+		c.Return(c.allocatorOf(c.method(0).Unit))
+	}})
 	b.methods("System.RuntimeFieldHandle", funcs{"GetLoaderAllocatorInternal": func(c call) { c.Return(c.allocatorOf(c.field(0).Owner.Unit)) }})
 	b.imports("", funcs{
 		"AssemblyNative_GetIsCollectible":      func(c call) { c.ReturnBool(c.module(0).Unit.Collectible()) },
