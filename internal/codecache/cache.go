@@ -55,21 +55,23 @@ type Cache struct {
 	assemblies assemblies
 	shelves    []*shelf
 	cells      unboundCells
-	templates  map[Request]record // those that this runtime has compiled; empty for one that cannot serve
+	templates  templates
 	files      []File
 	readBytes  int // of those files, since their pages were last given back
 	writer
 	backlog backlog
 
 	// Storage that is reused.
-	key      key
-	encoder  encoder
-	buffer   []byte
-	extended []byte // code with the classes of its clauses
-	values   []native.Addr
-	callee   []byte
-	chars    []uint16
-	given    given
+	key       key
+	encoder   encoder
+	buffer    []byte
+	extended  []byte // code with the classes of its clauses
+	values    []native.Addr
+	lists     []*types.Type // a stack of those that are being read
+	distances []int32
+	callee    []byte
+	chars     []uint16
+	given     given
 }
 
 // A shelf is the files for one assembly. A record goes on that of the least widely used assembly in its key.
@@ -93,7 +95,7 @@ const (
 func New(rt Runtime, loader *types.Loader, config Config) *Cache {
 	flushAll()
 	c := &Cache{
-		config: config, rt: rt, loader: loader, templates: map[Request]record{},
+		config: config, rt: rt, loader: loader, templates: templates{compiled: map[Request]record{}},
 		assemblies: assemblies{loader: loader, finder: config.Finder, racing: rt.HasSeveralThreads, byID: map[uint32]*assembly{}, known: map[*types.Module]*assembly{}},
 	}
 	go c.openCoreShelf() // while the runtime starts
@@ -113,6 +115,9 @@ func (c *Cache) openCoreShelf() {
 func (c *Cache) Link(r Request, place func(Linked)) (found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if r.Generated == nil && c.linkInstance(r, place) {
+		return true
+	}
 	var failure error // compiling will meet it again, and throw it
 	defer types.Catch(&failure)
 	k, rec := c.find(r)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/ilk/ilk/internal/hashindex"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/types"
 )
@@ -15,12 +16,10 @@ import (
 // data, followed by the length of its callee's name, that name, and what its stand-ins mean.
 type unboundCells struct {
 	list   []native.Addr
-	byName []cellSlot // a hash table, at most three quarters full
-}
-
-type cellSlot struct {
-	hash   uint32
-	number int32 // plus one
+	byName hashindex.Index // of places in the list, from 1
+	// recent stands for byName where there are stand-ins. The callers of such a method are linked
+	// close together, and a second cell costs less than an index of them all.
+	recent [1 << 10]int32
 }
 
 const cellBytes, cellHeaderBytes = 8, 8 + 2
@@ -47,41 +46,31 @@ func (c *Cache) cellFor(r reader, operands []any) native.Addr {
 	callee = c.given.appendTo(callee, standIns)
 	c.callee = callee
 	u, hash := &c.cells, uint32(xxhash.Sum64(callee))
-	u.makeRoom()
-	slot := u.probe(hash, func(s cellSlot) bool { return s.hash == hash && bytes.Equal(calleeOf(u.list[s.number-1]), callee) })
-	if slot.number == 0 {
-		cell := c.rt.Data(cellHeaderBytes+len(callee), cellBytes)
-		cell.Store(c.rt.Unbound(len(u.list)))
-		binary.LittleEndian.PutUint16(cell.Add(cellBytes).Bytes(2), uint16(len(callee)))
-		copy(calleeOf(cell), callee)
-		u.list = append(u.list, cell)
-		*slot = cellSlot{hash, int32(len(u.list))}
+	matches := func(n int) bool { return n != 0 && bytes.Equal(calleeOf(u.list[n-1]), callee) }
+	if standIns != 0 {
+		recent := &u.recent[hash%uint32(len(u.recent))]
+		if !matches(int(*recent)) {
+			*recent = int32(c.newCell(callee))
+		}
+		return u.list[*recent-1]
 	}
-	return u.list[slot.number-1]
+	n := u.byName.Find(hash, matches)
+	if n == 0 {
+		n = c.newCell(callee)
+		u.byName.Add(hash, n)
+	}
+	return u.list[n-1]
 }
 
-// probe returns the first slot for a hash that is empty or matches.
-func (u *unboundCells) probe(hash uint32, matches func(cellSlot) bool) *cellSlot {
-	for i := int(hash); ; i++ {
-		if s := &u.byName[i&(len(u.byName)-1)]; s.number == 0 || matches(*s) {
-			return s
-		}
-	}
-}
-
-func (u *unboundCells) makeRoom() {
-	const leastSlots = 1 << 10
-	if 4*len(u.list) < 3*len(u.byName) {
-		return
-	}
-	old := u.byName
-	u.byName = make([]cellSlot, max(2*len(old), leastSlots))
-	u.list = append(make([]native.Addr, 0, 3*len(u.byName)/4), u.list...)
-	for _, s := range old {
-		if s.number != 0 {
-			*u.probe(s.hash, func(cellSlot) bool { return false }) = s
-		}
-	}
+// newCell returns its place in the list, from 1.
+func (c *Cache) newCell(callee []byte) int {
+	u := &c.cells
+	cell := c.rt.Data(cellHeaderBytes+len(callee), cellBytes)
+	cell.Store(c.rt.Unbound(len(u.list)))
+	binary.LittleEndian.PutUint16(cell.Add(cellBytes).Bytes(2), uint16(len(callee)))
+	copy(calleeOf(cell), callee)
+	u.list = append(u.list, cell)
+	return len(u.list)
 }
 
 // Callee returns the method of the cell that has a number, and that cell. If a template

@@ -129,7 +129,7 @@ func (c *Cache) readType(r *reader) *types.Type {
 	case tagDefined:
 		return definition(c.assemblies.load(c.assemblies.byID[r.uint32()]))
 	case tagInstance:
-		t := c.readType(r).Instantiate(c.readTypes(r, make([]*types.Type, 0, usualArguments))...)
+		t := c.readType(r).Instantiate(c.readTypes(r)...)
 		if c.given.unchecked {
 			t.CheckConstraints()
 		}
@@ -137,7 +137,7 @@ func (c *Cache) readType(r *reader) *types.Type {
 	case tagVector, tagArray, tagPointer, tagByRef:
 		return derive(tag, int(r.byte()), c.readType(r))
 	case tagFunction:
-		return c.loader.FunctionPointer(&types.Signature{Unmanaged: r.byte() != 0, Result: c.readType(r), Params: c.readTypes(r, nil)})
+		return c.loader.FunctionPointer(&types.Signature{Unmanaged: r.byte() != 0, Result: c.readType(r), Params: slices.Clone(c.readTypes(r))})
 	default:
 		return c.loader.Primitive(tag)
 	}
@@ -155,13 +155,14 @@ func derive(tag metadata.ElementType, rank int, element *types.Type) *types.Type
 	return element.ByRef()
 }
 
-// usualArguments is how many type arguments are read without an allocation.
-const usualArguments = 4
-
-func (c *Cache) readTypes(r *reader, list []*types.Type) []*types.Type {
+// readTypes returns a list that is good until the next read.
+func (c *Cache) readTypes(r *reader) (list []*types.Type) {
+	start := len(c.lists)
 	for range r.number() {
-		list = append(list, c.readType(r))
+		t := c.readType(r)
+		c.lists = append(c.lists, t)
 	}
+	c.lists, list = c.lists[:start], c.lists[start:]
 	return list
 }
 
@@ -173,7 +174,7 @@ func (c *Cache) readMethod(r *reader, operands []any) *types.Method {
 		return operands[r.number()].(*types.Method)
 	}
 	m := c.readType(r).MethodAt(r.number())
-	if args := c.readTypes(r, make([]*types.Type, 0, usualArguments)); len(args) > 0 {
+	if args := c.readTypes(r); len(args) > 0 {
 		m = m.Instantiate(args...)
 		if c.given.unchecked {
 			m.CheckConstraints()

@@ -170,8 +170,9 @@ func (c *Cache) appendIDs(b []byte, modules []*types.Module) []byte {
 type Linked struct {
 	Bytes     []byte
 	CodeBytes int
-	Fresh     bool    // it is that of a template which this runtime has compiled
-	Distances []int32 // as codeinfo.Code's
+	// Instance is set for a copy of a template's code, and Fresh if this runtime has compiled that.
+	Instance, Fresh bool
+	Distances       []int32 // as codeinfo.Code's
 }
 
 // link turns a record into code for m. It fails if an import cannot be had here, or does not fit its instruction.
@@ -192,9 +193,8 @@ func (c *Cache) link(rec record, m *types.Method, operands []any) (code Linked, 
 
 	code.CodeBytes = r.number()
 	code.Bytes = r.take(code.CodeBytes + r.number())
-	relocations := r.number()
-	code.Distances = make([]int32, 0, relocations)
-	for range relocations {
+	code.Distances = c.distances[:0]
+	for range r.number() {
 		pc, form := r.number(), r.byte()
 		switch value := int64(int32(r.number())) + int64(c.values[r.number()]); {
 		case form == 8:
@@ -208,6 +208,7 @@ func (c *Cache) link(rec record, m *types.Method, operands []any) (code Linked, 
 			return code, false
 		}
 	}
+	c.distances = code.Distances
 	clauses := r.number()
 	if clauses > 0 {
 		c.extended = append(slices.Grow(c.extended[:0], len(code.Bytes)+clauses*codeinfo.ClassBytes), code.Bytes...)

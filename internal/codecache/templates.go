@@ -9,16 +9,18 @@ import (
 	"github.com/ilk/ilk/internal/types"
 )
 
-// An Instance is a method that runs a template's code.
-type Instance struct {
-	Method *types.Method
-	// Given has the type for each stand-in.
-	Given []*types.Type
+// templates has the records that can be linked without reading a store.
+type templates struct {
+	compiled map[Request]record // by this runtime; empty for one that cannot serve
+	recent   [256]struct {
+		Request
+		record
+	}
 }
 
 // given says what stand-ins mean in the names that are being read.
 type given struct {
-	types [types.MaxStandIns]*types.Type
+	types types.Given
 	// unchecked is set if they have yet to be held to the constraints of what they instantiate.
 	unchecked bool
 }
@@ -41,37 +43,47 @@ func (g *given) readFrom(r reader, set int, loader *types.Loader) (unchecked boo
 	return unchecked
 }
 
-// LinkInstance is Link for a request that names a template.
-func (c *Cache) LinkInstance(r Request, instance Instance, place func(Linked)) (found bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// linkInstance is Link from the code of the method's template.
+func (c *Cache) linkInstance(r Request, place func(Linked)) (found bool) {
 	var failure error // compiling the instance will meet it again, and throw it
 	defer types.Catch(&failure)
-	rec, fresh := c.templates[r]
-	if fresh {
-		c.buffer = append(c.buffer[:0], rec...)
-		rec = c.buffer
-	} else {
-		_, rec = c.find(r)
+	m := r.Method
+	r.Method = m.Template(&c.given.types)
+	if r.Method == nil {
+		return false
 	}
+	rec, fresh := c.templateRecord(r)
 	if len(rec) == 0 {
 		return false
 	}
-	copy(c.given.types[:], instance.Given)
 	c.given.unchecked = r.Method.Owner.Module.ChecksConstraints()
-	code, found := c.link(rec, instance.Method, nil)
+	c.buffer = append(c.buffer[:0], rec...)
+	code, found := c.link(c.buffer, m, nil)
 	if found {
-		code.Fresh = fresh
+		code.Instance, code.Fresh = true, fresh
 		place(code)
 	}
 	return found
+}
+
+// templateRecord also reports whether this runtime has compiled it.
+func (c *Cache) templateRecord(r Request) (rec record, fresh bool) {
+	if rec, fresh = c.templates.compiled[r]; fresh {
+		return rec, true
+	}
+	recent := &c.templates.recent[r.Method.ID%len(c.templates.recent)]
+	if recent.Request != r {
+		_, rec = c.find(r)
+		recent.Request, recent.record = r, append(recent.record[:0], rec...)
+	}
+	return recent.record, false
 }
 
 // WantsTemplate reports whether a template has not been compiled in this runtime, and could be kept.
 func (c *Cache) WantsTemplate(r Request) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, tried := c.templates[r]; tried {
+	if _, tried := c.templates.compiled[r]; tried {
 		return false
 	}
 	_, named := c.keyFor(r)
@@ -87,5 +99,5 @@ func (c *Cache) AddTemplate(r Request, code *codeinfo.Code, began types.Mark) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.templates[r] = slices.Clone(rec) // or it would keep a whole slab
+	c.templates.compiled[r] = slices.Clone(rec) // or it would keep a whole slab
 }

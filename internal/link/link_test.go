@@ -102,11 +102,11 @@ func TestFreedMemoryIsUsedAgain(t *testing.T) {
 			t.Fatal("the last owner's contents are still there")
 		}
 		data.Store(1)
-		codeMap.Add(u, code, 2, round+1)
+		codeMap.Add(code, 2, round+1)
 		u.Charge(1000)
 		seen[data], seen[code] = true, true
 		trace(s)
-		s.Free(codeMap.Forget)
+		s.Free(func() { codeMap.Forget(func(int) *link.Unit { return u }) })
 	}
 	if len(seen) != 2 || s.Bytes() != before {
 		t.Errorf("%d addresses were used, and %d bytes are left over", len(seen), s.Bytes()-before)
@@ -116,7 +116,7 @@ func TestFreedMemoryIsUsedAgain(t *testing.T) {
 func TestCodeThatSpansRangesHasOneRecord(t *testing.T) {
 	var codeMap link.CodeMap[int]
 	const start, size = 5*native.ChunkBytes - 32, native.ChunkBytes + 64
-	codeMap.Add(nil, start, size, 1)
+	codeMap.Add(start, size, 1)
 	codeMap.Update(start+size, func(record *int, _, _ native.Addr) { *record++ })
 	got := [...]int{codeMap.Find(start), codeMap.Find(start + 1), codeMap.Find(start + size), codeMap.Find(start + size + 1)}
 	if want := [...]int{0, 2, 2, 0}; got != want {

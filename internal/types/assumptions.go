@@ -7,10 +7,18 @@ import (
 
 // A family is a class with those below it that can have instances.
 type family struct {
-	members []*Type // that have a method table; only ever appended to
+	members []*Type // that have a method table, apart from the class itself; only ever appended to
 	claims  []*claim
 	// unlisted is set once there is a member that can be unloaded. No claim is made after that.
 	unlisted bool
+}
+
+// ownFamily needs the hierarchy locked.
+func (t *Type) ownFamily() *family {
+	if t.family == nil {
+		t.family = new(family)
+	}
+	return t.family
 }
 
 // A claim says that every member of a family runs target for a virtual method.
@@ -69,10 +77,20 @@ func (a *Assumptions) Commit(install, revoke func()) bool {
 // claimFor returns the claim about decl, or nil if none holds. Members and
 // claims may be added whenever it lets go of the lock.
 func claimFor(decl *Method) *claim {
-	lock, f := &decl.Owner.Loader().hierarchy, &decl.Owner.family
+	class, lock := decl.Owner, &decl.Owner.Loader().hierarchy
+	if class.handle.Load() == 0 || class.Unit.Collectible() {
+		return nil
+	}
 	lock.Lock()
 	defer lock.Unlock()
+	f := class.ownFamily()
 	var sole *Method
+	if !class.IsAbstract() {
+		sole = lock.resolve(class, decl)
+		if sole == nil {
+			return nil
+		}
+	}
 	for checked := 0; ; checked++ {
 		if i := slices.IndexFunc(f.claims, func(c *claim) bool { return c.decl == decl }); i >= 0 {
 			if f.claims[i].broken {
@@ -80,7 +98,7 @@ func claimFor(decl *Method) *claim {
 			}
 			return f.claims[i]
 		}
-		if len(f.members) == 0 || f.unlisted {
+		if sole == nil && len(f.members) == 0 || f.unlisted {
 			return nil
 		}
 		if checked == len(f.members) {
@@ -127,11 +145,11 @@ func (t *Type) publishTable(handle uintptr) {
 		c.broken, c.revokers = true, nil
 	}
 	if t.handle.CompareAndSwap(0, handle) {
-		for class := t; class != nil; class = class.Base() {
-			if t.Unit.Collectible() {
-				class.family.unlisted = true
-			} else if class.Kind == Class {
-				class.family.members = append(class.family.members, t)
+		for class := t.Base(); class != nil; class = class.Base() {
+			if f := class.ownFamily(); t.Unit.Collectible() {
+				f.unlisted = true
+			} else {
+				f.members = append(f.members, t)
 			}
 		}
 	}
@@ -139,8 +157,8 @@ func (t *Type) publishTable(handle uintptr) {
 
 // claimBeyond returns an unbroken claim that covers t and is not among those given, or nil.
 func (t *Type) claimBeyond(kept []*claim) *claim {
-	for class := t; class != nil; class = class.Base() {
-		for _, c := range class.family.claims {
+	for class := t.Base(); class != nil; class = class.Base() {
+		for _, c := range class.ownFamily().claims {
 			if !c.broken && !slices.Contains(kept, c) {
 				return c
 			}

@@ -20,14 +20,11 @@ const (
 )
 
 // intern returns the constructed type that same accepts, which build makes if there is none.
-func (l *Loader) intern(hash uint64, same func(*Type) bool, build func() *Type) *Type {
+func (l *Loader) intern(hash uint32, same func(*Type) bool, build func() *Type) *Type {
 	l.mu.Lock()
-	first := l.constructed[hash]
-	for t := first; t != nil; t = t.next {
-		if same(t) {
-			l.mu.Unlock()
-			return t
-		}
+	if id := l.constructed.Find(hash, func(id int) bool { return same(l.types.find(id)) }); id != 0 {
+		defer l.mu.Unlock()
+		return l.types.find(id)
 	}
 	t := build()
 	if t.nesting > DeepNesting {
@@ -37,8 +34,8 @@ func (l *Loader) intern(hash uint64, same func(*Type) bool, build func() *Type) 
 		}
 		l.deepTypes++
 	}
-	t.next, l.constructed[hash] = first, t
 	l.numberType(t)
+	l.constructed.Add(hash, t.ID)
 	if t.Unit.Collectible() {
 		l.onFree(t.Unit, func() { l.forgetConstructed(hash, t) })
 	}
@@ -81,7 +78,7 @@ func (t *Type) Instantiate(args ...*Type) *Type {
 		func(other *Type) bool { return other.Def == def && slices.Equal(other.Args, args) },
 		func() *Type {
 			return &Type{
-				Kind: def.Kind, Flags: def.Flags, Token: def.Token, Module: def.Module, Namespace: def.Namespace, Name: def.Name,
+				Kind: def.Kind, Flags: def.Flags, Token: def.Token, Module: def.Module,
 				Def: def, Args: slices.Clone(args), Unit: unitFor(def.Unit, args...), element: def.element, shared: def.shared,
 				open: open, vague: anyVague(args), nesting: nesting, enum: def.enum, nullable: def.nullable, variant: def.variant,
 			}

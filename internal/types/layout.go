@@ -27,6 +27,8 @@ type layout struct {
 	regular bool
 	// ordered is set if the layout is sequential or explicit, not the runtime's choice.
 	ordered bool
+	// universal is set if no type argument could change it.
+	universal bool
 }
 
 // A member is an instance field that is being placed.
@@ -35,6 +37,7 @@ type member struct {
 	shape  *abi.Shape
 	inner  *layout // nil for a scalar
 	offset int
+	loaded bool // its signature alone did not tell its shape
 }
 
 func (m *member) hasRefs() bool {
@@ -80,6 +83,18 @@ func (t *Type) layoutOf(level int) *layout {
 	if done := t.layout.Load(); done != nil {
 		return done
 	}
+	references := !slices.ContainsFunc(t.Args, func(arg *Type) bool { return !arg.IsReference() })
+	if usual := t.usualLayout.Load(); usual != nil && (references || usual.universal) {
+		return publish(&t.layout, usual)
+	}
+	l := t.newLayout(level)
+	if t.Args != nil && (references || l.universal) {
+		t.usualLayout.Store(l)
+	}
+	return publish(&t.layout, l)
+}
+
+func (t *Type) newLayout(level int) *layout {
 	if level >= MaxStructDepth {
 		panic(t.loadError("it contains itself, or structs nested more than %d deep", MaxStructDepth))
 	}
@@ -89,10 +104,12 @@ func (t *Type) layoutOf(level int) *layout {
 	}
 	members := make([]member, 0, 16)
 	l := &layout{hasRefs: inherited.hasRefs, regular: true, offsets: make([]int32, t.fieldRows.Len())}
+	l.universal = t.Kind != Class || t.Depth() <= 1 || inherited.universal || t.Base().Args == nil
 	for index := range t.fieldRows.Len() {
 		if rid := t.fieldRows.At(index); t.Module.Image.FieldFlags(rid)&metadata.FieldStatic == 0 {
 			m := t.instanceField(rid, level)
 			members, l.hasRefs = append(members, m), l.hasRefs || m.hasRefs()
+			l.universal = l.universal && !m.loaded
 		}
 	}
 	size, align := t.place(l, members, inherited)
@@ -118,7 +135,7 @@ func (t *Type) layoutOf(level int) *layout {
 			l.Size, l.Parts, l.regular = kind.Size(), kind.Shape().Parts, true
 		}
 	}
-	return publish(&t.layout, l)
+	return l
 }
 
 func (t *Type) tooLarge() *Error { return t.loadError("its size exceeds %d bytes", MaxInstanceBytes) }
@@ -134,7 +151,7 @@ func (t *Type) instanceField(rid uint32, level int) member {
 		if typ.element == metadata.ElemVoid {
 			panic(t.loadError("its field '%s' has the type System.Void", img.Field(rid).Name))
 		}
-		kind = typ.Scalar()
+		kind, m.loaded = typ.Scalar(), true
 		if kind == abi.Void {
 			m.inner, byRefLike = typ.layoutOf(level+1), typ.IsByRefLike()
 			m.shape = &m.inner.Shape

@@ -84,10 +84,11 @@ func (r *registry[T]) get(id int, what string) *T {
 }
 
 // hashTypes mixes a list of types into seed.
-func hashTypes(seed int, list []*Type) uint64 {
-	h := uint64(seed)
+func hashTypes(seed int, list []*Type) uint32 {
+	const mixer = 0x9E3779B97F4A7C15
+	h := uint64(seed) * mixer
 	for _, t := range list {
-		h = h*0x9E3779B97F4A7C15 + uint64(t.ID)
+		h = (h + uint64(t.ID)) * mixer
 	}
-	return h
+	return uint32(h >> 32)
 }

@@ -92,7 +92,9 @@ func TestTypesThatDouble(t *testing.T) {
 	expectRefusal(t, loadT(t, pair+"INTERFACE I0<X> {} .class T implements class I60<int32> {}"+
 		each(60, "INTERFACE I%d<X> implements class I%d<!X[]>, class I%[2]d<class P<!X, !X>> {}")), "more than 4096 interfaces")
 	expectRefusal(t, loadT(t, pair+".class value S0<X> {} .class T { .field valuetype S60<int32> f }"+
-		each(60, ".class value S%d<X> { .field valuetype S%d<!X[]> a .field valuetype S%[2]d<class P<!X, !X>> b }")), "more than 65536 types")
+		each(60, ".class value S%d<X> { .field valuetype S%d<!X[]> a .field valuetype S%[2]d<class P<!X, !X>> b }")), "its size exceeds")
+	expectRefusal(t, loadT(t, ".class value L<X> {} .class value R<X> {} .class value S0<X> {} .class T { .field valuetype S60<int32> f }"+
+		each(60, ".class value S%d<X> { .field valuetype S%d<valuetype L<!X>> a .field valuetype S%[2]d<valuetype R<!X>> b }")), "more than 65536 types")
 	if err := loadT(t, pair+"INTERFACE I0<+X> {} .class T implements class I60<string> {}"+
 		each(60, "INTERFACE I%d<+X> implements class I%d<class P<!X, !X>> {}")); err != nil {
 		t.Error(err)

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
+	"github.com/ilk/ilk/internal/hashindex"
 	"github.com/ilk/ilk/internal/link"
 	"github.com/ilk/ilk/internal/metadata"
 	"github.com/ilk/ilk/internal/native"
@@ -62,9 +63,9 @@ type Loader struct {
 	modules         []*Module  // by rising ID
 	byName          map[string]*Module
 	byImage         map[*metadata.Image]*Module
-	constructed     map[uint64]*Type // chained through Type.next
-	deepTypes       int              // how many of those nest more than DeepNesting deep
-	methodInstances map[uint64]*Method
+	constructed     hashindex.Index // of IDs
+	deepTypes       int             // how many of those nest more than DeepNesting deep
+	methodInstances hashindex.Index
 	types           registry[Type]
 	methods         registry[Method]
 	fields          registry[Field]
@@ -74,14 +75,12 @@ type Loader struct {
 func NewLoader(config Config) (_ *Loader, err error) {
 	defer Catch(&err)
 	l := &Loader{
-		config:          config,
-		byName:          map[string]*Module{},
-		byImage:         map[*metadata.Image]*Module{},
-		constructed:     make(map[uint64]*Type, 256),
-		methodInstances: make(map[uint64]*Method, 256),
+		config:  config,
+		byName:  map[string]*Module{},
+		byImage: map[*metadata.Image]*Module{},
 	}
 	l.Core = l.Add(config.Core)
-	l.anyMethodVar = &Type{Kind: MethodVar, Module: l.Core, Unit: config.Unit, open: true}
+	l.anyMethodVar = &Type{Kind: MethodVar, Module: l.Core, Unit: config.Unit, open: true, shared: noMembers}
 	k := &l.Known
 	k.Object, k.ValueType = l.CoreType("System", "Object"), l.CoreType("System", "ValueType")
 	k.Enum, k.Array = l.CoreType("System", "Enum"), l.CoreType("System", "Array")

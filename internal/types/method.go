@@ -27,7 +27,6 @@ type Method struct {
 	Hidden    bool // left out of stack traces
 
 	open bool // Args mention a type parameter
-	next *Method
 	sig  atomic.Pointer[Signature]
 	body atomic.Pointer[Body]
 }
@@ -169,20 +168,21 @@ func (m *Method) Instantiate(args ...*Type) *Method {
 	l, hash := m.Owner.Loader(), hashTypes(def.ID, args)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	first := l.methodInstances[hash]
-	for other := first; other != nil; other = other.next {
-		if other.Def == def && slices.Equal(other.Args, args) {
-			return other
-		}
+	same := func(id int) bool {
+		other := l.methods.find(id)
+		return other.Def == def && slices.Equal(other.Args, args)
+	}
+	if id := l.methodInstances.Find(hash, same); id != 0 {
+		return l.methods.find(id)
 	}
 	instance := &Method{
 		Owner: def.Owner, Unit: unitFor(def.Unit, args...), Name: def.Name, Def: def, Args: slices.Clone(args), Token: def.Token,
-		Flags: def.Flags, ImplFlags: def.ImplFlags, open: open, next: first,
+		Flags: def.Flags, ImplFlags: def.ImplFlags, open: open,
 	}
-	l.methodInstances[hash] = instance
 	l.numberMethod(instance)
+	l.methodInstances.Add(hash, instance.ID)
 	if instance.Unit.Collectible() {
-		l.onFree(instance.Unit, func() { unchain(l.methodInstances, hash, instance, func(m *Method) **Method { return &m.next }) })
+		l.onFree(instance.Unit, func() { l.methodInstances.Remove(hash, instance.ID) })
 	}
 	return instance
 }

@@ -225,7 +225,7 @@ func (m *Module) describeReference(owner *Type, ref metadata.MemberRef) string {
 	placeholders := func(sigil string, n int) []*Type {
 		list := make([]*Type, n)
 		for i := range list {
-			list[i] = &Type{Kind: TypeVar, Module: m, Name: sigil + strconv.Itoa(i), open: true, shared: noMembers}
+			list[i] = &Type{Kind: TypeVar, Module: m, open: true, shared: &shared{Name: sigil + strconv.Itoa(i)}}
 		}
 		return list
 	}

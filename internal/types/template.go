@@ -24,8 +24,8 @@ func (l *Loader) standIn(number int) *Type {
 	}
 	object := l.Known.Object
 	t := &Type{
-		Flags: metadata.TypePublic, Token: object.Token, Module: l.Core, Unit: l.Core.Unit, Name: "?" + strconv.Itoa(number), Index: number,
-		element: metadata.ElemClass, vague: true, shared: new(shared),
+		Flags: metadata.TypePublic, Token: object.Token, Module: l.Core, Unit: l.Core.Unit, Index: number,
+		element: metadata.ElemClass, vague: true, shared: &shared{Name: "?" + strconv.Itoa(number)},
 	}
 	t.Def = t
 	t.base.Store(object)
@@ -53,22 +53,25 @@ func (f *Field) IsVague() bool { return f.Owner.vague }
 
 func anyVague(list []*Type) bool { return slices.ContainsFunc(list, (*Type).IsVague) }
 
-// Template returns m's template, and appends to room what each stand-in is in m. It returns nil if m has none.
-func (m *Method) Template(room []*Type) (template *Method, given []*Type) {
+// Given has what each stand-in is in one instance of a template.
+type Given [MaxStandIns]*Type
+
+// Template returns m's template and fills in given, or returns nil if m has none.
+func (m *Method) Template(given *Given) *Method {
 	if m.Token == 0 || m.Owner.Args == nil && m.Args == nil || m.IsOpen() {
-		return nil, nil
+		return nil
 	}
-	b := blurring{given: room}
+	b := blurring{given: given[:0]}
 	var ownerRoom, ownRoom [usualArguments]*Type
 	ownerArgs, ownArgs := b.arguments(ownerRoom[:0], m.Owner.Args, false), b.arguments(ownRoom[:0], m.Args, false)
 	if len(b.given) == 0 || b.exhausted() {
-		return nil, nil
+		return nil
 	}
-	template = m.Def
+	template := m.Def
 	if len(ownerArgs) > 0 {
 		template = m.Owner.Instantiate(ownerArgs...).method(m.Token.RID())
 	}
-	return template.Instantiate(ownArgs...), b.given
+	return template.Instantiate(ownArgs...)
 }
 
 const usualArguments = 4

@@ -27,14 +27,21 @@ const (
 
 // A Type is a loaded type. Its exported fields never change.
 type Type struct {
-	Kind   Kind
-	Flags  metadata.TypeFlags
-	Token  metadata.Token // a TypeDef or GenericParam; 0 for arrays and pointers
-	Module *Module        // the element's, for arrays and pointers
+	Kind                                 Kind
+	element                              metadata.ElementType
+	open, enum, nullable, variant, vague bool // a vague one is or mentions a stand-in
+	paramFlags                           metadata.GenericParamFlags
+	nesting                              int16 // how deeply Args and Elem go
+
+	Flags              metadata.TypeFlags
+	Token              metadata.Token // a TypeDef or GenericParam; 0 for arrays and pointers
+	depth              atomic.Int32   // Depth()+1, once base is set
+	checked, validated atomic.Bool
+
+	Module *Module // the element's, for arrays and pointers
 	Unit   *link.Unit
 	ID     int
 
-	Namespace, Name string // of the definition or type parameter
 	// Def is the definition of a Class, Interface or Struct: the type itself,
 	// unless it is a generic instance. It is nil for the other kinds.
 	Def *Type
@@ -45,29 +52,22 @@ type Type struct {
 	Index int        // of a TypeVar, a MethodVar or a stand-in
 	Sig   *Signature // of a FuncPtr
 
-	element                       metadata.ElementType
-	paramFlags                    metadata.GenericParamFlags
-	open, enum, nullable, variant bool
-	vague                         bool  // it is or mentions a stand-in
-	nesting                       int16 // how deeply Args and Elem go
-	next                          *Type // in Loader.constructed
-
-	depth              atomic.Int32 // Depth()+1, once base is set
-	base               atomic.Pointer[Type]
-	handle             atomic.Uintptr
-	family             family
-	checked, validated atomic.Bool
-	vector, byRef      atomic.Pointer[Type]
-	layout             atomic.Pointer[layout]
-	interfaces         atomic.Pointer[[]*Type]
-	arrayMethods       atomic.Pointer[[]*Method]
-	methods            slots[Method]
-	fields             slots[Field]
+	base          atomic.Pointer[Type]
+	handle        atomic.Uintptr
+	family        *family // made at its first use
+	vector, byRef atomic.Pointer[Type]
+	layout        atomic.Pointer[layout]
+	interfaces    atomic.Pointer[[]*Type]
+	arrayMethods  atomic.Pointer[[]*Method]
+	methods       slots[Method]
+	fields        slots[Field]
 	*shared
 }
 
 // shared is what the instances of a definition have in common.
 type shared struct {
+	Namespace, Name string // of the definition or type parameter
+
 	methodRows, fieldRows metadata.Range
 	extends               metadata.Token
 
@@ -75,9 +75,11 @@ type shared struct {
 	vtable        atomic.Pointer[vtable]
 	overrides     atomic.Pointer[[]override]
 	interfaceDefs atomic.Pointer[[]*Type]
+	// usualLayout is that of the instances whose arguments are all references.
+	usualLayout atomic.Pointer[layout]
 }
 
-// noMembers serves the types that have no definition.
+// noMembers serves the types that have no name.
 var noMembers = new(shared)
 
 // elements describes the types that have an element type of their own.
@@ -118,8 +120,8 @@ func (m *Module) newDefinition(tok metadata.Token) *Type {
 	img := m.Image
 	row := img.TypeDef(tok.RID())
 	t := &Type{
-		Flags: row.Flags, Token: tok, Module: m, Unit: m.Unit, Namespace: row.Namespace, Name: row.Name, element: metadata.ElemClass,
-		shared: &shared{methodRows: img.Methods(tok.RID()), fieldRows: img.Fields(tok.RID()), extends: row.Extends},
+		Flags: row.Flags, Token: tok, Module: m, Unit: m.Unit, element: metadata.ElemClass,
+		shared: &shared{Namespace: row.Namespace, Name: row.Name, methodRows: img.Methods(tok.RID()), fieldRows: img.Fields(tok.RID()), extends: row.Extends},
 	}
 	t.Def, t.Args = t, m.newParams(tok, TypeVar, metadata.ElemVar)
 	t.open = t.Args != nil
@@ -172,7 +174,7 @@ func (m *Module) newParams(owner metadata.Token, kind Kind, element metadata.Ele
 		row := m.Image.GenericParam(rid)
 		params = append(params, &Type{
 			Kind: kind, Flags: metadata.TypePublic, Token: metadata.MakeToken(metadata.TableGenericParam, rid), Module: m, Unit: m.Unit,
-			Name: row.Name, Index: len(params), element: element, paramFlags: row.Flags, open: true, shared: noMembers,
+			Index: len(params), element: element, paramFlags: row.Flags, open: true, shared: &shared{Name: row.Name},
 		})
 	}
 	return params

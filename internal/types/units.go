@@ -59,23 +59,8 @@ func (l *Loader) onFree(unit *link.Unit, forget func()) {
 	})
 }
 
-// unchain takes v out of the list that a table has for a hash.
-func unchain[T any](table map[uint64]*T, hash uint64, v *T, next func(*T) **T) {
-	first := table[hash]
-	from := &first
-	for *from != v {
-		from = next(*from)
-	}
-	*from = *next(v)
-	if first == nil {
-		delete(table, hash)
-	} else {
-		table[hash] = first
-	}
-}
-
-func (l *Loader) forgetConstructed(hash uint64, t *Type) {
-	unchain(l.constructed, hash, t, func(t *Type) **Type { return &t.next })
+func (l *Loader) forgetConstructed(hash uint32, t *Type) {
+	l.constructed.Remove(hash, t.ID)
 	if t.nesting > DeepNesting {
 		l.deepTypes--
 	}

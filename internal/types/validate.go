@@ -1,11 +1,19 @@
 package types
 
-import "github.com/ilk/ilk/internal/metadata"
+import (
+	"slices"
+
+	"github.com/ilk/ilk/internal/metadata"
+)
 
 // Validate fails if t, or a type that CoreCLR would load with it, breaks a rule that
 // CoreCLR checks on loading. Handle calls it, and so does code that names t.
 func (t *Type) Validate() {
-	if t.validated.Load() || t.Def == t && t.Module.trusted {
+	if t.isValid() {
+		return
+	}
+	if t.Def != nil && t.Module.trusted && !slices.ContainsFunc(t.Args, func(arg *Type) bool { return !arg.isValid() }) {
+		t.validated.Store(true)
 		return
 	}
 	// Types may depend on one another, so none is valid until all are.
@@ -16,11 +24,13 @@ func (t *Type) Validate() {
 	}
 }
 
+func (t *Type) isValid() bool { return t.validated.Load() || t.Def == t && t.Module.trusted }
+
 // A validation holds the types that have been checked, or are being.
 type validation map[*Type]bool
 
 func (v validation) visit(t *Type) {
-	if t.validated.Load() || t.Def == t && t.Module.trusted || v[t] {
+	if t.isValid() || v[t] {
 		return
 	}
 	v[t] = true

@@ -3,7 +3,6 @@ package vm
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codecache"
@@ -57,19 +56,12 @@ func (rt *Runtime) linkFirst(m *method) bool {
 
 // link returns code for m from its template or from a store, or 0.
 func (rt *Runtime) link(m *method, request codecache.Request) (linked native.Addr) {
-	if request.Generated == nil {
-		linked = rt.linkInstance(m, request.Probes)
-	}
-	if linked == 0 {
-		began := rt.config.JIT.Stats.Now()
-		rt.cache.Link(request, func(code codecache.Linked) { linked = rt.placeLinked(placed{method: m}, code, began) })
-	}
+	began := rt.config.JIT.Stats.Now()
+	rt.cache.Link(request, func(code codecache.Linked) {
+		linked = rt.placePacked(placed{method: m, instance: code.Instance}, code.Bytes, code.CodeBytes, code.Distances)
+		rt.config.JIT.Stats.CountLinked(code.Fresh, code.CodeBytes, began)
+	})
 	return linked
-}
-
-func (rt *Runtime) placeLinked(p placed, code codecache.Linked, began time.Time) native.Addr {
-	defer rt.config.JIT.Stats.CountLinked(code.Fresh, code.CodeBytes, began)
-	return rt.placePacked(p, code.Bytes, code.CodeBytes, code.Distances)
 }
 
 // compileThroughCache makes baseline code. To verify, it compiles what the cache has too, and compares the two.
@@ -86,7 +78,7 @@ func (rt *Runtime) compileThroughCache(m *method) (native.Addr, error) {
 	}
 	began := rt.Loader.Mark()
 	if request.Generated == nil {
-		if linked, err := rt.compileInstance(m, request.Probes, began); linked != 0 || err != nil {
+		if linked, err := rt.compileInstance(m, request, began); linked != 0 || err != nil {
 			return linked, err
 		}
 	}
@@ -115,11 +107,11 @@ func errCacheDiffers(m *method) error {
 
 // placePacked is place for baseline code that its packed tables follow.
 func (rt *Runtime) placePacked(p placed, bytes []byte, codeBytes int, distances []int32) native.Addr {
-	const entryBytes = 64 // in the map
+	const entryBytes = 40 // in the map
 	m := p.method
 	p.tableBytes = int32(len(bytes) - codeBytes)
 	start := m.Unit.CopyCode(bytes, codeinfo.Align, distances...)
-	rt.codeMap.Add(m.Unit, start, codeBytes, p)
+	rt.codeMap.Add(start, codeBytes, p)
 	m.Unit.Charge(entryBytes)
 	return start
 }
@@ -139,7 +131,7 @@ func (t *Thread) statesOf(code *compiled) (states []codeinfo.FrameState) {
 func (rt *Runtime) compileStates(code *compiled) []codeinfo.FrameState {
 	source := code.method.Method
 	if code.instance {
-		source, _ = source.Template(nil)
+		source = templateOf(source)
 	}
 	again, err := compiler.Compile(sameCounters{rt, code.method}, source, jit.Options{})
 	if err != nil || again.FrameBytes != code.FrameBytes || !slices.Equal(again.Safepoints, code.Safepoints) || !slices.Equal(again.Roots, code.Roots) {
@@ -171,8 +163,8 @@ func (rt *Runtime) Unbound(number int) native.Addr {
 
 func (t *Thread) bindCell(a *activation, number int) {
 	callee, cell, unchecked := t.runtime.cache.Callee(number)
-	if unchecked {
-		a.args = callee.Sig().Call() // the program may have to find an assembly
+	if unchecked && catch(callee.CheckConstraints) != nil {
+		a.args = callee.Sig().Call() // the program may only have to find an assembly
 		callee.CheckConstraints()
 	}
 	m := t.method(callee)

@@ -70,7 +70,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 // place puts code in executable memory.
 func (rt *Runtime) place(m *method, code *codeinfo.Code, opts jit.Options) *compiled {
 	c := &compiled{Code: code, start: m.Unit.CopyCode(code.Bytes, codeinfo.Align, code.Distances()...), method: m, tier: opts.Tier, assumptions: opts.Assumptions}
-	rt.codeMap.Add(m.Unit, c.start, len(code.Bytes), placed{method: m, code: c})
+	rt.codeMap.Add(c.start, len(code.Bytes), placed{method: m, code: c})
 	keepNamedBy(m.Unit, code)
 	m.Unit.Charge(recordBytes(code))
 	code.Bytes, code.Relocations = nil, nil

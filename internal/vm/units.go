@@ -68,7 +68,7 @@ func (g *Guest) unloadedMethod() *types.Method {
 
 // forgetAddresses empties the caches that could take new code or types for those that are being freed.
 func (g *Guest) forgetAddresses() {
-	g.codeMap.Forget()
+	g.codeMap.Forget(func(p placed) *link.Unit { return p.method.Unit })
 	for _, t := range g.world.threads {
 		t.sites = siteCache{}
 	}
