@@ -37,9 +37,8 @@ func (r *bitReader) symbol(code *prefixCode) (s symbol, value int, arrived bool)
 			return 0, 0, false
 		}
 	}
-	if !r.need(s.codeBits() + s.extraBits()) {
+	if !r.need(s.allBits()) {
 		return 0, 0, false
 	}
-	r.take(s.codeBits())
-	return s, s.base() + r.take(s.extraBits()), true
+	return s, s.value(uint64(r.take(s.allBits()))), true
 }

@@ -36,8 +36,8 @@ type stage func(*inflater) status
 // A workspace is the bulk of an inflater. It needs no clearing between streams.
 type workspace struct {
 	codes dynamicCodes
-	// window has the history that matches can reach, and then new output. Copies may overshoot by a chunk.
-	window [2*windowBytes + matchChunk]byte
+	// window has the history that matches can reach, and then new output.
+	window [2*windowBytes + overshoot]byte
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}

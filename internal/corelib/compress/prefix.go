@@ -7,22 +7,26 @@ import (
 	"sync"
 )
 
-// A symbol is what a code means. From the low end it has the code's length and the
-// number of extra bits, four bits each, a byte of flags, and the value that the extra bits add to.
+// A symbol is what a code means. From the low end it has six bits for the code's length with that of the
+// extra bits, four for the code's alone, six of flags, and the value that the extra bits add to.
 type symbol uint32
 
 const (
-	isLiteral symbol = 1 << (8 + iota)
+	isLiteral symbol = 1 << (10 + iota)
 	isEndOfBlock
 	isInvalid
 	repeatsLast // among code lengths
 	repeatsZero
 )
 
-func ranged(base, extraBits int) symbol { return symbol(base<<16 | extraBits<<4) }
+func ranged(base, extraBits int) symbol { return symbol(base<<16 | extraBits) }
 
-func (s symbol) codeBits() uint  { return uint(s & 15) }
-func (s symbol) extraBits() uint { return uint(s >> 4 & 15) }
+// coded returns s with a code of n bits.
+func (s symbol) coded(n byte) symbol { return s + symbol(n)<<6 + symbol(n) }
+
+func (s symbol) allBits() uint   { return uint(s & 63) }
+func (s symbol) codeBits() uint  { return uint(s >> 6 & 15) }
+func (s symbol) extraBits() uint { return s.allBits() - s.codeBits() }
 func (s symbol) base() int       { return int(s >> 16) }
 
 const (
@@ -93,7 +97,7 @@ func (c *prefixCode) build(lengths []byte, alphabet []symbol) (unused int) {
 	}
 	for i, n := range lengths {
 		if n != 0 {
-			c.sorted[next[n]] = alphabet[i] | symbol(n)
+			c.sorted[next[n]] = alphabet[i].coded(n)
 			next[n]++
 		}
 	}
@@ -105,7 +109,7 @@ func (c *prefixCode) build(lengths []byte, alphabet []symbol) (unused int) {
 func (c *prefixCode) fillShort(incomplete bool) {
 	c.short[0] = 0
 	if incomplete {
-		c.short[0] = isInvalid | 1
+		c.short[0] = isInvalid.coded(1)
 	}
 	for n := 1; n <= tableBits; n++ {
 		half := 1 << (n - 1)
