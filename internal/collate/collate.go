@@ -18,6 +18,7 @@ type Collator struct {
 	levels      []level
 	variableEnd uint32          // if shifted, lower primary weights are ignored
 	noStart     *layout.UnitSet // where a comparison must not start, though the texts are the same up to there
+	latin       func() *[latinUnits]latinUnit
 }
 
 type settings struct {
@@ -48,6 +49,7 @@ type move struct {
 
 func newCollator(t *table, s settings, options Options) *Collator {
 	c := &Collator{table: *t, settings: s, options: options, variableEnd: punctuationEnd, noStart: t.continuing}
+	c.latin = sync.OnceValue(c.weighLatin)
 	if options&IgnoreSymbols != 0 {
 		c.variableEnd = symbolsEnd
 	}

@@ -151,6 +151,25 @@ func TestNoAllocation(t *testing.T) {
 	}
 }
 
+func TestLatinTextHasTheSameWeightsBothWays(t *testing.T) {
+	if !collator(t, "de", 0).readLatin(new(scratch), units("Für Zoë, déjà vu")) {
+		t.Error("plain Latin text is read the long way")
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		culture, _ := Open(rapid.SampledFrom([]string{"", "da", "cs", "fr-CA", "th", "vi", "lt", "ru"}).Draw(t, "culture"))
+		c := culture.Collator(Options(rapid.IntRange(0, int(AllOptions)).Draw(t, "options")))
+		text := rapid.SliceOfN(rapid.Uint16Max(latinUnits), 0, 6).Draw(t, "text")
+		var quick, long scratch
+		if !c.readLatin(&quick, text) {
+			return
+		}
+		primaries, _ := c.appendPrimaries(nil, 0, quick.elements[0])
+		if !bytes.Equal(primaries, c.readAny(&long, text)) || !slices.EqualFunc(quick.weights[:], long.weights[:], slices.Equal) {
+			t.Errorf("weights %x, want %x", quick.weights, long.weights)
+		}
+	})
+}
+
 func BenchmarkKey(b *testing.B) {
 	c, text, key := collator(b, "de", IgnoreCase), units("Berlinor Müßö-Вагоде 12"), make([]byte, 100)
 	for b.Loop() {

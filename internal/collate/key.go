@@ -1,37 +1,53 @@
 package collate
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/ilk/ilk/internal/collate/layout"
 )
 
-const levelSeparator = 1
+const (
+	levelSeparator = 1
+	// keyBatch is how many units' elements are held at once.
+	keyBatch = 256
+)
 
 // Key returns the length of text's sort key, and copies as much of it as fits into out. Keys compare as their texts do.
 func (c *Collator) Key(out []byte, text []uint16) int {
-	const batch = 256
 	s := newScratch()
+	var key []byte
+	if len(text) <= keyBatch && c.readLatin(s, text) {
+		key, _ = c.appendPrimaries(s.key[:0], 0, s.elements[0])
+	} else {
+		key = c.readAny(s, text)
+	}
+	for _, level := range c.levels {
+		key = c.appendLevel(append(key, levelSeparator), level, c.inOrder(level, s.weights[level]))
+	}
+	s.key = append(key, 0)
+	copy(out, s.key)
+	s.release()
+	return len(key) + 1
+}
+
+// readAny returns the primary part of a key, and leaves in s the weights of the other levels.
+func (c *Collator) readAny(s *scratch, text []uint16) []byte {
 	r, key, run := reader{text: text, elements: s.elements[0]}, s.key[:0], byte(0)
 	for _, level := range c.levels {
 		s.weights[level] = s.weights[level][:0]
 	}
 	for r.position < len(text) {
 		r.elements = r.elements[:0]
-		c.read(&r, batch)
+		c.read(&r, keyBatch)
 		key, run = c.appendPrimaries(key, run, r.elements)
 		for _, level := range c.levels {
 			s.weights[level] = c.appendWeights(s.weights[level], level, r.elements)
 		}
 	}
-	for _, level := range c.levels {
-		key = c.appendLevel(append(key, levelSeparator), level, c.inOrder(level, s.weights[level]))
-	}
-	key = append(key, 0)
-	copy(out, key)
-	s.key, s.elements[0] = key, r.elements
-	s.release()
-	return len(key)
+	s.elements[0] = r.elements
+	return key
 }
 
 // appendPrimaries writes the first byte of a run of compressible weights once, and returns that of a run that is still
@@ -57,9 +73,8 @@ func (c *Collator) appendPrimaries(key []byte, run byte, elements []placed) ([]b
 				run = first
 			}
 		}
-		for rest := primary << 8; rest != 0; rest <<= 8 {
-			key = append(key, byte(rest>>24))
-		}
+		rest := primary << 8
+		key = binary.BigEndian.AppendUint32(key, rest)[:len(key)+4-bits.TrailingZeros32(rest)/8]
 	}
 	return key, run
 }

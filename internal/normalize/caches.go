@@ -33,6 +33,25 @@ func learnStability(form norm.Form, unit uint16) bool {
 	return true
 }
 
+type decomposition struct {
+	of    rune
+	parts []character
+}
+
+// decompositions has recent ones for each form, by the low bits of the character.
+var decompositions [4][1 << 10]atomic.Pointer[decomposition]
+
+// partsOf is lookUpParts, remembered.
+func partsOf(form norm.Form, r rune) []character {
+	slot := &decompositions[form][uint32(r)%uint32(len(decompositions[0]))]
+	known := slot.Load()
+	if known == nil || known.of != r {
+		known = &decomposition{r, lookUpParts(form, r)}
+		slot.Store(known)
+	}
+	return known.parts
+}
+
 const runeBits = 21
 
 // pairs has two characters and their composite in each word, by a hash of the two.

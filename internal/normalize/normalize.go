@@ -23,9 +23,10 @@ const (
 // Append appends text in the given form. Lone surrogates stay as they are.
 func Append(out []uint16, form norm.Form, text []uint16) []uint16 {
 	var buffer [32]character
+	firstUnstable := FirstUnstable[form]
 	for start := 0; start < len(text); {
 		end := start
-		for end < len(text) && isStable(form, text[end]) {
+		for end < len(text) && (text[end] < firstUnstable || isStable(form, text[end])) {
 			end++
 		}
 		if end > start && end < len(text) && composes(form) {
@@ -41,6 +42,9 @@ func Append(out []uint16, form norm.Form, text []uint16) []uint16 {
 	}
 	return out
 }
+
+// FirstUnstable is, for each form, the least unit that text in that form may lack, or that may join the one before it.
+var FirstUnstable = [...]uint16{norm.NFC: 0x300, norm.NFD: 0xC0, norm.NFKC: 0xA0, norm.NFKD: 0xA0}
 
 func composes(form norm.Form) bool { return form == norm.NFC || form == norm.NFKC }
 
@@ -94,10 +98,15 @@ func decompose(out []character, form norm.Form, r rune) []character {
 	if count > 0 {
 		return out
 	}
+	return append(out, partsOf(form, r)...)
+}
+
+// lookUpParts returns what a character other than a Hangul syllable decomposes to, which may be itself.
+func lookUpParts(form norm.Form, r rune) (out []character) {
 	p := properties(form, r)
 	parts := p.Decomposition()
 	if len(parts) == 0 {
-		return append(out, character{r, p.CCC(), !p.BoundaryBefore()})
+		return []character{{r, p.CCC(), !p.BoundaryBefore()}}
 	}
 	for len(parts) > 0 {
 		part, size := utf8.DecodeRune(parts)

@@ -30,3 +30,13 @@ func TestAppend(t *testing.T) {
 		}
 	}
 }
+
+func TestFirstUnstable(t *testing.T) {
+	for form, first := range FirstUnstable {
+		for unit := range first + 1 {
+			if isStable(norm.Form(form), unit) != (unit < first) {
+				t.Errorf("form %d: %U is on the wrong side of %U", form, unit, first)
+			}
+		}
+	}
+}

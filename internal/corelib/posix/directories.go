@@ -14,14 +14,16 @@ import (
 )
 
 const (
-	listingBatch = 128
-	maxLinks     = 40
+	listingBatch   = 128
+	maxLinks       = 40
+	usualNameBytes = 256
 )
 
 // A listing is the state of reading a directory, whose handle is its descriptor plus one.
 type listing struct {
 	pending []fs.DirEntry
 	name    native.Addr // of the last entry
+	room    int         // at name
 }
 
 // directoryEntry mirrors Interop.Sys.DirectoryEntry.
@@ -61,9 +63,19 @@ func (p *process) readEntry(d *description, out *directoryEntry) (err error) {
 		}
 	}
 	entry := l.pending[0]
-	p.memory.deallocate(l.name)
-	l.pending, l.name = l.pending[1:], p.memory.copyString(entry.Name())
-	*out = directoryEntry{l.name, int32(len(entry.Name())), nodeType(entry.Type())}
+	name := entry.Name()
+	if len(name) >= l.room {
+		room := max(len(name)+1, usualNameBytes)
+		larger := p.memory.allocate(native.Addr(room), minAlign)
+		if larger == 0 {
+			return syscall.ENOMEM
+		}
+		p.memory.deallocate(l.name)
+		l.name, l.room = larger, room
+	}
+	l.pending = l.pending[1:]
+	copy(l.name.Bytes(l.room), name+"\x00")
+	*out = directoryEntry{l.name, int32(len(name)), nodeType(entry.Type())}
 	return nil
 }
 

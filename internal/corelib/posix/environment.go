@@ -31,8 +31,7 @@ func wide(text string) []uint16 { return utf16.Encode([]rune(text)) }
 
 func defines(name string) func(string) bool {
 	return func(entry string) bool {
-		key, _, ok := strings.Cut(entry, "=")
-		return ok && key == name
+		return len(entry) > len(name) && entry[len(name)] == '=' && strings.HasPrefix(entry, name) && !strings.Contains(name, "=")
 	}
 }
 
