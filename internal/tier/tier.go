@@ -35,13 +35,18 @@ const (
 	maxSetbacks    = 4 * wrongGuessCost
 )
 
-// never is a count that does not run out in time to matter.
-const never = math.MaxInt32
+const (
+	// never is a count that does not run out in time to matter.
+	never = math.MaxInt32
+	// idleCalls is what a counter of calls gets while its method waits. Running code may
+	// overwrite what CountAgain stores, so the counter must run out again without that.
+	idleCalls = 1 << 16
+)
 
 // Heat is a method's progress through the tiers. The zero value is that of one that has not run.
 type Heat struct {
 	calls    atomic.Pointer[Counter] // of its latest baseline code
-	turns    atomic.Int64            // as far as its loops have reported, and what stopping calls has added to that counter
+	turns    atomic.Int64            // as far as its loops have reported, and what winding up has added to that counter
 	queued   atomic.Bool             // for the optimizer
 	setbacks atomic.Int32
 }
@@ -60,6 +65,7 @@ type Counter struct {
 // What a counter counts.
 const (
 	firstCalls = iota
+	lateCalls  // while the code with probes is on its way
 	warmCalls  // of code that already keeps all the counts it will
 	turns
 )
@@ -98,12 +104,12 @@ func (h *Heat) RanOut(c *Counter, limits Thresholds) (next Steps) {
 		rounds := h.roundsInOneCall(c)
 		return Steps{Optimize: !h.queued.Swap(true), FinishProbes: rounds > 1, ReplaceFrame: rounds > limits.PatientRounds}
 	}
-	h.turns.Add(never - int64(c.left)) // so that work does not fall, if a loop has already queued the method
-	c.Stop()
-	if c.counts.Swap(warmCalls) == firstCalls {
+	h.turns.Add(idleCalls - int64(c.left)) // so that work does not fall, if the method is already queued
+	c.left = idleCalls
+	if c.counts.CompareAndSwap(firstCalls, lateCalls) {
 		return Steps{AddProbes: true}
 	}
-	return Steps{Optimize: !h.queued.Swap(true)}
+	return Steps{Optimize: c.counts.Load() == warmCalls && !h.queued.Swap(true)}
 }
 
 // Stop keeps the counter from running out again.
@@ -119,6 +125,7 @@ func (h *Heat) roundsInOneCall(c *Counter) int32 {
 
 // CountAgain lets a method that stays in baseline code, or is back in it, become hot once more.
 func (h *Heat) CountAgain(limits Thresholds) {
+	h.Calls().counts.Store(warmCalls)
 	h.Calls().left = limits.HotCalls
 	h.queued.Store(false)
 }

@@ -36,6 +36,22 @@ func TestAMethodGetsProbesAndIsThenOptimizedOnce(t *testing.T) {
 	}
 }
 
+func TestAMethodIsOptimizedThoughItsCodeOverwritesANewCount(t *testing.T) {
+	var h Heat
+	limits := Usual(1)
+	calls := start(&h, false, false, limits)
+	h.RanOut(calls, limits)
+	if next := h.RanOut(calls, limits); next != (Steps{}) {
+		t.Errorf("while it waits for probes: %+v", next)
+	}
+	read := calls.left
+	h.CountAgain(limits)
+	calls.left = read - 1
+	if calls.left > idleCalls || !h.RanOut(calls, limits).Optimize {
+		t.Errorf("it stays in baseline code, with %d calls left", read-1)
+	}
+}
+
 func TestOnlyALongCallHasItsFrameReplaced(t *testing.T) {
 	var h Heat
 	limits := Usual(1)
@@ -80,7 +96,7 @@ func TestAMethodThatHasStoppedRunningMustBecomeHotAgain(t *testing.T) {
 		q.Optimize(nil, h, limits, func() {})
 		q.hot[len(q.hot)-1].since = time.Now().Add(-window)
 	}
-	running.Calls().left = never - 1
+	running.Calls().left--
 	if q.rank(); len(q.hot) != 1 || q.hot[0].heat != &running {
 		t.Errorf("%d methods wait, want only the one that runs", len(q.hot))
 	}
