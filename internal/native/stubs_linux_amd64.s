@@ -387,7 +387,33 @@ full:
 // The x87 unit's partial remainder is exact. It sets this bit while it has more to do.
 #define INCOMPLETE 0x400
 
+#define TWO_TO_THE_52 0x4330000000000000
+#define TOWARD_ZERO 11
+
+// A quotient that has all its digits is right, or else rounded up by one. Either way a fused product leaves an exact difference.
 TEXT remainder<>(SB), NOSPLIT|NOFRAME, $0
+	VPCMPEQD     X2, X2, X2
+	VPSRLQ       $1, X2, X2
+	VANDPD       X2, X0, X3
+	VANDPD       X2, X1, X4
+	VUCOMISD     X3, X4
+	JHI          done
+	VDIVSD       X4, X3, X5
+	VMOVQ        X5, AX
+	MOVQ         $TWO_TO_THE_52, CX
+	CMPQ         AX, CX
+	JCC          large
+	VROUNDSD     $TOWARD_ZERO, X5, X5, X5
+	VFNMADD231SD X4, X5, X3
+	VADDSD       X4, X3, X4
+	VBLENDVPD    X3, X4, X3, X3
+	VANDNPD      X0, X2, X0
+	VORPD        X3, X0, X0
+
+done:
+	RET
+
+large:
 	VMOVSD X1, -8(SP)
 	FMOVD  -8(SP), F0
 	VMOVSD X0, -8(SP)

@@ -50,6 +50,19 @@ static class Program
         Table("Round", x => Math.Round(x, MidpointRounding.AwayFromZero), x => MathF.Round(x, 2));
         Table("Pow", Math.Pow);
         Table("Atan2", Math.Atan2);
+        Table("Remainder", (x, y) => x % y);
+
+        // Next to a multiple of the divisor, the quotient may round up to a whole number.
+        long remainders = 0;
+        var random = new Random(1);
+        for (int i = 0; i < 20000; i++)
+        {
+            double y = Math.ScaleB(random.NextDouble() - 0.5, random.Next(-1070, 900));
+            double x = y * (random.NextInt64() >> random.Next(64));
+            foreach (double near in (double[])[x, -x, Math.BitIncrement(x), Math.BitDecrement(x), x * random.NextDouble()])
+                remainders = remainders * 31 + BitConverter.DoubleToInt64Bits(near % y);
+        }
+        Console.WriteLine($"remainders: {remainders}");
 
         // Each power of two meets other digits of 1/2π.
         double[] huge = [.. Enumerable.Range(29, 995).Select(e => Math.ScaleB(e % 2 == 0 ? 1.2345678901234567 : -Math.Sqrt(3), e))];
