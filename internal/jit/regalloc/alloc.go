@@ -9,7 +9,8 @@
 // which keeps splits out of the loop.
 //
 // Spill stores are placed afterwards: where the value left its register, or
-// once at its definition if that runs less often.
+// once at its definition if that runs less often. A phi shares its slot with
+// its arguments where it can.
 package regalloc
 
 import (
@@ -28,6 +29,7 @@ type Allocator struct {
 	liveness
 	scanner
 	spiller
+	webs
 	sequencer sequencer
 	result    Result
 }
@@ -71,7 +73,11 @@ type value struct {
 	spilled     bool
 	storedAtDef bool // so its slot is good wherever it is live
 	storeWeight float32
-	slot        int32 // one more than an index in spiller.slots; a phi may have one only as a wish
+	slot        int32 // one more than an index in spiller.slots
+
+	linked    bool
+	web       mir.VReg // an earlier value of its web, or None
+	stretches int32    // one more than the index of the first
 }
 
 // Run sets the Loc of every operand in f. It panics if f is malformed.
@@ -88,6 +94,7 @@ func (a *Allocator) Run(f *mir.Func) *Result {
 	}
 	a.resolveEdges()
 	a.placeStores()
+	a.joinWebs()
 	a.assignSlots()
 	a.writeMoves()
 	a.writeStackMaps()

@@ -141,6 +141,38 @@ func TestLoopTraffic(t *testing.T) {
 	}
 }
 
+// A value is carried through a loop in memory, and replaced on some turns.
+func TestPhisShareASlot(t *testing.T) {
+	b := newBuilder(8, true)
+	entry, head, replace, join := b.NewBlock(1, false), b.NewBlock(loopWeight, false), b.NewBlock(1, false), b.NewBlock(loopWeight, false)
+	exit, carried, merged := b.NewBlock(1, false), b.NewVReg(abi.I64), b.NewVReg(abi.I64)
+	b.Start(entry)
+	first := b.def(abi.I64)
+	b.op(opEnd)
+	b.Link(head, first)
+	b.Start(head, carried)
+	b.op(opCall)
+	b.op(opEnd)
+	b.Link(replace)
+	b.Link(join, carried)
+	b.Start(replace)
+	other := b.def(abi.I64)
+	b.op(opEnd)
+	b.Link(join, other)
+	b.Start(join, merged)
+	b.op(opCall)
+	b.op(opEnd)
+	b.Link(head, merged)
+	b.Link(exit)
+	b.Start(exit)
+	b.use(merged)
+	b.op(opEnd)
+	r := allocate(t, new(regalloc.Allocator), b.Func)
+	if got := hotTraffic(b.Func, r); got != (traffic{}) || r.SpillBytes != 8 {
+		t.Errorf("got %+v\n%s", got, regalloc.Dump(b.Func, r))
+	}
+}
+
 func TestArgumentsAreComputedInPlace(t *testing.T) {
 	b := newBuilder(8, false)
 	b.Start(b.NewBlock(1, false))

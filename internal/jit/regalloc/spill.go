@@ -39,10 +39,9 @@ const (
 )
 
 type slot struct {
-	size      uint8 // the slot has wordBytes<<size bytes
-	inFilter  bool
-	busyUntil position
-	offset    int32
+	size     uint8 // the slot has wordBytes<<size bytes
+	inFilter bool
+	offset   int32
 }
 
 func slotSize(k abi.Kind) uint8 { return uint8(k.Size() / (2 * wordBytes)) }
@@ -105,17 +104,20 @@ func (a *Allocator) placeStores() {
 	}
 }
 
-// assignSlots lets values share a slot if one ends before the other starts.
+// assignSlots lets webs share a slot if one ends before the other starts.
 func (a *Allocator) assignSlots() {
 	if len(a.spilled) == 0 {
 		return
 	}
-	a.byEnd = append(a.byEnd[:0], a.spilled...)
+	a.byEnd = slices.DeleteFunc(append(a.byEnd[:0], a.spilled...), func(vreg mir.VReg) bool { return a.values[vreg].web != mir.None })
 	slices.SortFunc(a.spilled, func(x, y mir.VReg) int { return cmp.Compare(a.values[x].start, a.values[y].start) })
 	slices.SortFunc(a.byEnd, func(x, y mir.VReg) int { return cmp.Compare(a.values[x].end, a.values[y].end) })
 	ended := a.byEnd
 	for _, vreg := range a.spilled {
 		v := &a.values[vreg]
+		if v.web != mir.None {
+			continue
+		}
 		for ; a.values[ended[0]].end < v.start; ended = ended[1:] {
 			if index := a.values[ended[0]].slot; !a.slots[index-1].inFilter {
 				free := &a.freeSlots[a.slots[index-1].size]
@@ -123,10 +125,6 @@ func (a *Allocator) assignSlots() {
 			}
 		}
 		v.slot = a.findSlot(v, slotSize(a.f.Values[vreg].Kind))
-		a.slots[v.slot-1].busyUntil = v.end
-		if phi := &a.values[v.feeds]; v.feeds != mir.None && phi.slot == 0 {
-			phi.slot = v.slot
-		}
 	}
 	for size := slotSizes - 1; size >= 0; size-- {
 		for i := range a.slots {
@@ -136,35 +134,20 @@ func (a *Allocator) assignSlots() {
 			}
 		}
 	}
+	for _, vreg := range a.spilled {
+		a.values[vreg].slot = a.values[a.webOf(vreg)].slot
+		a.result.homes[vreg] = a.settle(a.result.homes[vreg])
+	}
 	for _, i := range a.inSlots {
 		a.f.Operands[i].Loc = a.settle(a.f.Operands[i].Loc)
 	}
-	for _, vreg := range a.spilled {
-		a.result.homes[vreg] = a.settle(a.result.homes[vreg])
-	}
 }
 
-// findSlot prefers the slot of a related phi, which saves a copy in memory.
 func (a *Allocator) findSlot(v *value, size uint8) int32 {
 	inFilter := a.blocks[v.block].inFilter
-	fits := func(index int32) bool {
-		if index == 0 {
-			return false
-		}
-		s := &a.slots[index-1]
-		return s.size == size && s.busyUntil < v.start && s.inFilter == inFilter
-	}
-	for related, i := v, 0; i < maxPhiChain; related, i = &a.values[related.feeds], i+1 {
-		if fits(related.slot) {
-			return related.slot
-		}
-	}
-	for free := &a.freeSlots[size]; len(*free) > 0 && !inFilter; {
-		index := (*free)[len(*free)-1]
-		*free = (*free)[:len(*free)-1]
-		if fits(index) {
-			return index
-		}
+	if free := a.freeSlots[size]; len(free) > 0 && !inFilter {
+		a.freeSlots[size] = free[:len(free)-1]
+		return free[len(free)-1]
 	}
 	a.slots = append(a.slots, slot{size: size, inFilter: inFilter})
 	return int32(len(a.slots))
