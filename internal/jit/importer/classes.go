@@ -90,13 +90,26 @@ func (im *emitter) classOf(v *ir.Value) (class *types.Type, exact bool) {
 	return class, exact
 }
 
-const collections = "System.Collections.Generic"
+const (
+	collections  = "System.Collections.Generic"
+	defaultField = "<Default>k__BackingField"
+)
+
+// defaultComparer reads the field at once, so that the call which follows knows its receiver and needs no guess.
+func (im *Importer) defaultComparer(m *types.Method) bool {
+	f := m.Owner.Field(defaultField)
+	if f == nil || !im.opts.Optimize {
+		return false
+	}
+	im.push(im.loadStatic(f))
+	return true
+}
 
 // noteDefaultComparer gives v its class if f holds the default comparer of a
 // value type. The class library picks that class by reflection, by these rules.
 func (im *emitter) noteDefaultComparer(v *ir.Value, f *types.Field) {
 	owner := f.Owner
-	if f.Name != "<Default>k__BackingField" || owner.Module != im.loader.Core || owner.Namespace != collections {
+	if f.Name != defaultField || owner.Module != im.loader.Core || owner.Namespace != collections {
 		return
 	}
 	var contract string

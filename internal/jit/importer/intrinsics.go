@@ -51,6 +51,9 @@ func buildCoreIntrinsics() {
 		{"System", "BitConverter"}:      bitConverterIntrinsics(),
 		{"System", "GC"}:                {"KeepAlive": always((*Importer).keepAlive)},
 
+		{collections, "Comparer`1"}:         {"get_Default": (*Importer).defaultComparer},
+		{collections, "EqualityComparer`1"}: {"get_Default": (*Importer).defaultComparer},
+
 		{"System.Numerics", "BitOperations"}:          onValues(intrinsic.Bits()),
 		{"System.Buffers.Binary", "BinaryPrimitives"}: onValues(intrinsic.Set{"ReverseEndianness": intrinsic.ReverseEndianness}),
 		{"System.Threading", "Interlocked"}:           interlockedIntrinsics(),

@@ -78,6 +78,9 @@ func (im *reader) liveBefore(in cil.Inst, live []variableSet) (set variableSet) 
 	switch in.Op {
 	case cil.Ldarg, cil.Ldarga, cil.Ldloc, cil.Ldloca:
 		set |= only(im.variableNamed(in))
+		if im.clearsLocal(in) {
+			set &^= only(im.variableNamed(in))
+		}
 	case cil.Starg, cil.Stloc:
 		set &^= only(im.variableNamed(in))
 	case cil.Switch:
@@ -90,6 +93,15 @@ func (im *reader) liveBefore(in cil.Inst, live []variableSet) (set variableSet) 
 		}
 	}
 	return set
+}
+
+// clearsLocal reports whether in takes the address of a local for an initobj that covers it all.
+func (im *reader) clearsLocal(in cil.Inst) (clears bool) {
+	if in.Op != cil.Ldloca || in.Next == len(im.code) || int(in.Arg) >= len(im.body.Locals) {
+		return false
+	}
+	next := im.decode(in.Next)
+	return next.Op == cil.Initobj && attempt(func() { clears = im.typeAt(next) == im.body.Locals[in.Arg].Type }) == nil && clears
 }
 
 // variableNamed is variableAt without the check that the variable exists.

@@ -53,6 +53,17 @@ const (
 	rarePath   = "ldarg.0; brtrue.s L; ldarg.0; ret; L: call int32 Opaque(); ret"
 )
 
+func TestATrapKeepsNoLocalThatIsAboutToBeCleared(t *testing.T) {
+	for clearing, want := range map[string]int{"initobj Pair": 0, "initobj uint8": 1} {
+		rt, m := assemble(t, method("ldarg.0; brtrue.s L; ldarg.0; ret; L: ldloca.s p;"+clearing+"; ldloca.s p; ldfld int32 Pair::a; ret"))
+		setCounts(probe(t, rt, m, 1000), 1000, 0)
+		k := expectOutline(t, rt, m, importer.Bold, "branch, trap ("+importer.ReasonBranch+")")
+		if got := len(k.entries()[0].State.Pieces); got != want {
+			t.Errorf("with %s, the trap keeps %d variables, want %d", clearing, got, want)
+		}
+	}
+}
+
 func TestUnseenBranchBecomesTrap(t *testing.T) {
 	rt, m := assemble(t, opaque+method(rarePath))
 	site := probe(t, rt, m, 1000)

@@ -53,6 +53,7 @@ func init() {
 	set((*Func).foldBarrier, Barrier)
 	set((*Func).foldNullCheck, NullCheck)
 	set((*Func).foldKeepAlive, KeepAlive)
+	set((*Func).foldState, State)
 }
 
 // rank orders operands: constants go last, and other floating values next to last.
@@ -255,6 +256,16 @@ func (f *Func) foldNullCheck(v *Value) *Value {
 func (f *Func) foldKeepAlive(v *Value) *Value {
 	if op := v.Args[0].Op; op == Const || op == Symbol {
 		return nil
+	}
+	return v
+}
+
+// foldState names a float as one, where the state would take its bits.
+func (f *Func) foldState(v *Value) *Value {
+	for i, a := range v.Args {
+		if part := &v.Frame().Pieces[i].Part; a.Op == Bitcast && part.Kind == a.Type {
+			v.Args[i], part.Kind = a.arg(0), a.arg(0).Type
+		}
 	}
 	return v
 }
