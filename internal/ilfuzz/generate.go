@@ -52,7 +52,9 @@ func GenerateVectors(seed uint64) *Program {
 // GenerateKernels is like Generate, but nearly every statement runs a loop that may be vectorized.
 func GenerateKernels(seed uint64) *Program {
 	return generate(seed, func(g *generator) {
-		g.scale, g.forms = 3, []statementForm{g.forms[0], {1000, true, (*method).kernelStatement}}
+		g.scale, g.forms = 3, []statementForm{
+			g.forms[0], {1000, true, (*method).kernelStatement}, {200, true, (*method).neighbourStatement}, {150, true, (*method).orbitStatement},
+		}
 	})
 }
 

@@ -34,6 +34,8 @@ func statementForms() []statementForm {
 		{3, true, (*method).rangeProbe},
 		{8, true, (*method).sweepStatement},
 		{6, true, (*method).kernelStatement},
+		{3, true, (*method).neighbourStatement},
+		{2, true, (*method).orbitStatement},
 	}
 }
 

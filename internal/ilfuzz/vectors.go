@@ -50,6 +50,8 @@ func (m *method) freshVector(t *typ, depth int) *node {
 		return seq(m.expr(lane, depth-1), vectorCall(lane, true, m.oneOf("V Create(T)", "V Create(T)", "V CreateScalar(T)")))
 	case lane.kind == integer:
 		return seq(m.exprs([]*typ{i8, i8}, depth-1), vectorCall(i8, false, "V Create(T, T)"), reinterpret(i8, lane))
+	case lane == r4 && m.chance(60): // as a Vector3 has it
+		return seq(m.exprs([]*typ{r4, r4, r4}, depth-1), "ldc.r4 0", vectorCall(lane, false, "V Create(T, T, T, T)"))
 	default:
 		return seq(m.exprs(slices.Repeat([]*typ{lane}, t.lanes()), depth-1), vectorCall(lane, false, "V Create(T"+strings.Repeat(", T", t.lanes()-1)+")"))
 	}

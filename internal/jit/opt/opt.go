@@ -47,6 +47,7 @@ var (
 	fold       = &pass{"fold", (*Optimizer).fold, true}
 	deadCode   = &pass{"deadcode", (*Optimizer).removeDeadCode, true}
 	dissolve   = &pass{"dissolve", (*Optimizer).dissolveObjects, false}
+	scalars    = &pass{"scalars", (*Optimizer).useScalars, true}
 	delay      = &pass{"delay", (*Optimizer).delayAllocations, true}
 	thread     = &pass{"thread", (*Optimizer).threadJumps, false}
 	number     = &pass{"number", (*Optimizer).numberValues, true}
@@ -62,6 +63,8 @@ var (
 	versions   = &pass{"version", (*Optimizer).versionLoops, true}
 	strips     = &pass{"strip", (*Optimizer).stripLoops, true}
 	vectorize  = &pass{"vectorize", (*Optimizer).vectorizeLoops, true}
+	ahead      = &pass{"ahead", (*Optimizer).runAhead, true}
+	packs      = &pass{"pack", (*Optimizer).packFloats, true}
 	widen      = &pass{"widen", (*Optimizer).widenIndexes, true}
 	stores     = &pass{"stores", (*Optimizer).removeDeadStores, true}
 	polls      = &pass{"polls", (*Optimizer).removePolls, true}
@@ -84,17 +87,18 @@ var pipeline = []stage{
 	{8, []*pass{promote, fold, deadCode, dissolve, inline}, false},
 	{3, []*pass{promote, fold, deadCode, dissolve, thread, fold, number, memory, fold, inline}, false},
 	// Induction variables are plainest while a loop's test is still at its top.
-	{1, []*pass{promote, fold, number, prove, fold, deadCode, thread, fold, polls}, false},
+	{1, []*pass{promote, scalars, fold, number, prove, fold, deadCode, thread, fold, polls}, false},
 	{1, []*pass{invert, fold, nest}, true},
 	{unrollRounds, []*pass{unroll, fold}, true},
 	{3, []*pass{deadCode, dissolve, fold, promote, fold}, false},
 	{1, []*pass{number, memory, fold, deadCode, vectorize, fold}, true},
 	// What lowering makes, such as constants, can then be shared and hoisted.
 	{1, []*pass{lower}, false},
-	{1, []*pass{number, memory, fold, hoist, fold, peel, fold}, true},
+	{1, []*pass{number, memory, fold, hoist, ahead, fold, peel, fold}, true},
 	{2, []*pass{number, memory, fold}, true},
 	{1, []*pass{prove, fold, induct, fold, versions, fold, polls, strips, widen}, true},
 	{1, []*pass{delay, memory, barriers, strength, fold, number, stores, deadCode, fold}, false},
+	{1, []*pass{packs}, true},
 	{2, []*pass{selects, fold}, false},
 	{1, []*pass{deadCode, nullChecks, layout}, false},
 }

@@ -83,7 +83,10 @@ func checkGenerated(t *testing.T, o *Optimizer, seed uint64, after func(pass str
 
 func TestEachPassKeepsBehavior(t *testing.T) {
 	var o Optimizer
-	fired := map[string]int{inline.name: 1, nest.name: 1, lower.name: 1, vectorize.name: 1} // which need an importer, a frame to take over, or a target
+	fired := map[string]int{}
+	for _, p := range []*pass{inline, nest, lower, vectorize, scalars, ahead, packs} { // which need an importer, a frame to take over, or a target
+		fired[p.name]++
+	}
 	for seed := range *programs {
 		checkGenerated(t, &o, seed, func(pass string) { fired[pass]++ })
 	}
