@@ -122,7 +122,7 @@ func (f *Func) Reset() {
 	f.blocks.reset()
 	f.slots.reset()
 	*f = Func{
-		Blocks: f.Blocks[:0], Slots: f.Slots[:0], Regions: f.Regions[:0], Remarks: f.Remarks[:0],
+		Blocks: f.Blocks[:0], Slots: f.Slots[:0], Regions: f.Regions[:0], Scopes: f.Scopes[:0], Remarks: f.Remarks[:0],
 		values: f.values, blocks: f.blocks, slots: f.slots, reached: f.reached, work: f.work,
 	}
 }

@@ -40,8 +40,8 @@ func (o *Optimizer) copyApart(plans []duplication, work func(*copier)) bool {
 	}
 	slots := len(o.f.Slots)
 	o.demoteEscaping(plans)
-	o.copies = reuse.Zeroed(o.copies, o.f.NumValues())
-	work(&copier{Optimizer: o, values: o.copies, blocks: make([]*ir.Block, o.f.NumBlocks())})
+	o.copies, o.twins = reuse.Zeroed(o.copies, o.f.NumValues()), reuse.Zeroed(o.twins, o.f.NumBlocks())
+	work(&copier{Optimizer: o, values: o.copies, blocks: o.twins})
 	o.f.RemoveUnreachable()
 	if o.graphChanged(); len(o.f.Slots) > slots {
 		o.promote()
@@ -73,7 +73,8 @@ func (c *copier) of(v *ir.Value) *ir.Value {
 
 func (o *Optimizer) demoteEscaping(plans []duplication) {
 	f := o.f
-	set := make([]*ir.Block, f.NumBlocks()) // the first block of each one's set
+	o.twins = reuse.Zeroed(o.twins, f.NumBlocks())
+	set := o.twins // the first block of each one's set
 	for _, plan := range plans {
 		for _, b := range plan.blocks {
 			set[b.ID] = plan.blocks[0]

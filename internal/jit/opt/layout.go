@@ -120,15 +120,18 @@ func oddsOf(b *ir.Block) float32 {
 	return 0
 }
 
+// A placing is what order knows of a block.
+type placing struct {
+	source, waiting int
+	placed          bool
+}
+
 // order sorts the hot blocks topologically. It finishes a loop before it goes on,
 // and otherwise prefers the likelier successor, or the one that came first in the source.
 func (o *Optimizer) order() {
 	g, loops := o.dominators(), o.loopNest()
-	type state struct {
-		source, waiting int
-		placed          bool
-	}
-	states := make([]state, o.f.NumBlocks())
+	o.placings = reuse.Zeroed(o.placings, o.f.NumBlocks())
+	states := o.placings
 	for i, b := range o.f.Blocks {
 		states[b.ID].source = i
 		for _, succ := range b.Succs {

@@ -125,6 +125,8 @@ type Optimizer struct {
 	marks     []bool // scratch, by value or block ID
 	work      []*ir.Value
 	copies    []*ir.Value // of duplicate, by ID
+	twins     []*ir.Block // the same for blocks
+	placings  []placing   // of order, by ID
 }
 
 // Run optimizes f. An error is a fault in the compiler, and names the pass.

@@ -121,23 +121,31 @@ func (o *Optimizer) emitRemainder(v *ir.Value, start, end int32) {
 // splitState names variables by their parts. A large one stays in memory.
 func (o *Optimizer) splitState(s *survey, v *ir.Value) (changed bool) {
 	old := v.Frame().Pieces
+	splits := func(i int) bool {
+		return old[i].Part.Kind == abi.Void && !s.slots[v.Args[i].Slot().ID].escapes && v.Args[i].Slot().Shape.Size <= maxStateBytes
+	}
+	for i := range old {
+		changed = changed || splits(i)
+	}
+	if !changed {
+		return false
+	}
 	frame := *v.Frame()
 	frame.Pieces = make([]ir.Piece, 0, len(old))
 	args := make([]*ir.Value, 0, len(old))
 	for i, piece := range old {
 		a := v.Args[i]
-		if piece.Part.Kind != abi.Void || s.slots[a.Slot().ID].escapes || a.Slot().Shape.Size > maxStateBytes {
+		if !splits(i) {
 			frame.Pieces, args = append(frame.Pieces, piece), append(args, a)
 			continue
 		}
-		changed = true
 		for _, at := range s.cover(a.Slot()) {
 			frame.Pieces = append(frame.Pieces, ir.Piece{Variable: piece.Variable, Part: at})
 			args = append(args, o.add(newLoad(o.f, a, at)))
 		}
 	}
 	v.Aux, v.Args = &frame, args
-	return changed
+	return true
 }
 
 // maxStateBytes is the size of the largest variable that a State names by its parts.
