@@ -65,7 +65,7 @@ func (h *Heap) Collect(roots Roots, kind Kind, since time.Time) {
 	} else {
 		h.stepCycle(roots, kind == Concurrent, &report)
 	}
-	h.edenBytes, h.postponedUntil, h.refinement = 0, 0, unrefined
+	h.edenBytes, h.edenOpened, h.postponedUntil, h.refinement = 0, time.Now(), 0, unrefined
 	h.verify("after")
 
 	report.Pauses[0], report.PendingFinalizers = h.countPause(since), len(h.finalizers.ready)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -183,6 +184,18 @@ func TestEdenGrowsOnlyForSurvivors(t *testing.T) {
 	}
 	if f.pushTree(17); f.heap.edenBudget == minEdenBytes {
 		t.Error("eden did not grow though everything survives")
+	}
+}
+
+func TestEdenStaysSmallWhileCollectionsAreRare(t *testing.T) {
+	const work, took = 100_000, 2 * time.Millisecond
+	for apart, want := range map[time.Duration]int{time.Minute: minEdenBytes, -time.Minute: 2 * minEdenBytes} {
+		h := newFixture(t, Config{}).heap
+		h.edenBytes, h.edenOpened = h.edenBudget, time.Now().Add(-apart)
+		h.resizeEden(work, 0, took)
+		if h.edenBudget != want {
+			t.Errorf("with collections %v apart, eden is %d bytes, want %d", apart, h.edenBudget, want)
+		}
 	}
 }
 

@@ -14,6 +14,10 @@ const (
 	maxEdenBytes   = 32 << 20
 	// pauseGoal is how long a young collection may take before eden shrinks.
 	pauseGoal = 12 * time.Millisecond
+	// Eden does not grow while young collections take less than one part in this many of the time.
+	cheapShare = 50
+	// slowCopy is the most that copying a small object takes. A pause that is longer was interrupted.
+	slowCopy = 40 * time.Nanosecond
 	// restlessEdenBytes gives each of a restless heap's cycles several pauses.
 	restlessEdenBytes = 512 << 10
 
@@ -38,6 +42,7 @@ const (
 // policy decides when to collect, and how much.
 type policy struct {
 	edenBytes, edenBudget, edenCeiling int
+	edenOpened                         time.Time
 	promotedShare                      int // of eden, in the last young collection, out of wholeShare
 
 	// grown is what has become old since marking last ended. The next should end by the time
@@ -58,7 +63,10 @@ func newPolicy(config Config) policy {
 	if config.Restless {
 		ceiling = min(ceiling, restlessEdenBytes)
 	}
-	return policy{edenBudget: min(minEdenBytes, ceiling), edenCeiling: ceiling, allowance: leastOldGrowth, trigger: leastOldGrowth}
+	return policy{
+		edenBudget: min(minEdenBytes, ceiling), edenCeiling: ceiling, edenOpened: time.Now(),
+		allowance: leastOldGrowth, trigger: leastOldGrowth,
+	}
 }
 
 // limit returns the most bytes that regions may take now. Its source learns what they do take.
@@ -145,10 +153,11 @@ func (h *Heap) resizeEden(work, promoted int, took time.Duration) {
 	floor, ceiling := min(minEdenBytes, h.edenCeiling), min(max(h.objectBytes(), smallEdenBytes), h.edenCeiling, h.limit()/8)
 	// While nearly everything survives, more time would let nothing die.
 	inVain := h.promotedShare > wholeShare*3/4
+	cheap := min(took, time.Duration(work)*slowCopy) < time.Since(h.edenOpened)/cheapShare
 	switch {
 	case !h.isSmall() && (took > pauseGoal || inVain && took > pauseGoal/2):
 		h.edenBudget = h.edenBudget * 3 / 4
-	case work > h.edenBudget>>10 && (h.isSmall() || took < pauseGoal/2 && !inVain):
+	case work > h.edenBudget>>10 && !cheap && (h.isSmall() || took < pauseGoal/2 && !inVain):
 		h.edenBudget *= 2
 	case work < h.edenBudget>>14:
 		h.edenBudget -= h.edenBudget / 8
