@@ -4,6 +4,7 @@ package opaque
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
@@ -11,9 +12,8 @@ import (
 
 // table holds one runtime's values of one type. A handle is never used twice.
 type table[T any] struct {
-	mu     sync.RWMutex
-	values map[native.Addr]T
-	last   native.Addr
+	values sync.Map // read with no lock, since every record of TLS takes several handles
+	last   atomic.Uintptr
 }
 
 // A Releaser is a value that needs more than Go's collector to be rid of. It is
@@ -23,40 +23,30 @@ type Releaser interface{ Release() }
 // New returns a handle for value. It is never 0.
 func New[T any](t *vm.Thread, value T) native.Addr {
 	all := vm.State[table[T]](t.Guest)
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if all.values == nil {
-		all.values = map[native.Addr]T{}
+	handle := native.Addr(all.last.Add(1))
+	if handle == 1 {
 		t.OnClose(func() {
-			for _, value := range all.values {
+			for _, value := range all.values.Range {
 				release(value)
 			}
 		})
 	}
-	all.last++
-	all.values[all.last] = value
-	return all.last
+	all.values.Store(handle, value)
+	return handle
 }
 
 // Get returns the value behind a handle that New[T] made, and throws if there is none.
 func Get[T any](t *vm.Thread, handle native.Addr) T {
-	all := vm.State[table[T]](t.Guest)
-	all.mu.RLock()
-	value, ok := all.values[handle]
-	all.mu.RUnlock()
+	value, ok := vm.State[table[T]](t.Guest).values.Load(handle)
 	if !ok {
 		t.Throw("System.InvalidOperationException", "The native handle 0x%X is not open.", handle)
 	}
-	return value
+	return value.(T)
 }
 
 // Free forgets a handle that New[T] made. It ignores any other.
 func Free[T any](t *vm.Thread, handle native.Addr) {
-	all := vm.State[table[T]](t.Guest)
-	all.mu.Lock()
-	value, ok := all.values[handle]
-	delete(all.values, handle)
-	all.mu.Unlock()
+	value, ok := vm.State[table[T]](t.Guest).values.LoadAndDelete(handle)
 	if ok {
 		release(value)
 	}
