@@ -6,17 +6,18 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"time"
 
 	"github.com/ilk/ilk/internal/native"
 )
 
-// Go's own heap, which holds metadata and the compilers' storage, may grow
-// between collections by as much as is live, and by at least leastHeadroom.
-// Much of what loading and compiling allocate stays alive, so start-up gains
+// Go's own heap, which holds metadata and the compilers' storage, may grow between collections by
+// leastHeadroom while up to cheapLive is live. Beyond that they cost more, and the headroom soon rises to as
+// much as is live. Much of what loading and compiling allocate stays alive, so start-up gains
 // nothing by collecting, but a large heap that tripled would be mostly garbage.
 const (
-	leastPercent  = 100
 	leastHeadroom = 8 << 20
+	cheapLive     = 28 << 20
 	smallGoal     = 8 << 20
 	largeGoal     = 32 << 20
 )
@@ -25,6 +26,12 @@ const (
 const (
 	hugePageMethods  = 1200
 	largeGoalMethods = 4000
+)
+
+// The heap is quiet once it has taken less than quietBytes in a period, which is longer than compilers stay idle.
+const (
+	quietPeriod = 3 * time.Second
+	quietBytes  = 512 << 10
 )
 
 // pacing is how Go's collector is set. A leastGoal of 0 leaves it to GOGC.
@@ -53,12 +60,44 @@ func pace(change func()) {
 		return
 	}
 	change()
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := int(sample[0].Value.Uint64()) + 1
 	const goalAt100 = 4 << 20 // Go's least goal, which it scales by the percentage
-	percent := 100 * max(leastHeadroom, pacing.leastGoal-live) / live
-	debug.SetGCPercent(min(max(percent, leastPercent), 100*pacing.leastGoal/goalAt100))
+	live := metric("/gc/heap/live:bytes") + 1
+	percent := 100 * headroom(live, pacing.leastGoal) / live
+	debug.SetGCPercent(min(percent, 100*pacing.leastGoal/goalAt100))
+}
+
+func headroom(live, leastGoal int) int {
+	return max(min(leastHeadroom+2*(live-cheapLive), live), leastHeadroom, leastGoal-live)
+}
+
+func metric(name string) int {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64())
+}
+
+// shrinkWhenQuiet gives back the headroom and the compilers' storage each time that a burst
+// of loading and compiling is over. Go would keep both for minutes, since it has no cause to collect.
+func shrinkWhenQuiet() {
+	const allocatedBytes = "/gc/heap/allocs:bytes"
+	heap := quietHeap{shrunk: metric(allocatedBytes)}
+	for range time.Tick(quietPeriod) {
+		if heap.shouldShrink(metric(allocatedBytes)) {
+			debug.FreeOSMemory()
+		}
+	}
+}
+
+// A quietHeap has how much had ever been allocated at the last look, and when the heap last shrank.
+type quietHeap struct{ seen, shrunk int }
+
+func (h *quietHeap) shouldShrink(allocated int) bool {
+	due := allocated-h.seen < quietBytes && allocated-h.shrunk > largeGoal/2
+	h.seen = allocated
+	if due {
+		h.shrunk = allocated
+	}
+	return due
 }
 
 func paceStart(methods int) {
@@ -67,6 +106,7 @@ func paceStart(methods int) {
 		go pace(func() {
 			pacing.leastGoal = max(pacing.leastGoal, largeGoal/2)
 			growIntoHugePages()
+			go shrinkWhenQuiet()
 		})
 	case largeGoalMethods:
 		go pace(func() { pacing.leastGoal = largeGoal })

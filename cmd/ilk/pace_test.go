@@ -1,0 +1,23 @@
+package main
+
+import "testing"
+
+func TestHeadroomIsSmallWhileCollectionsAreCheap(t *testing.T) {
+	for live, want := range map[int]int{4: 28, 24: 8, 28: 8, 36: 24, 48: 48, 500: 500} {
+		if got := headroom(live<<20, largeGoal) >> 20; got != want {
+			t.Errorf("with %d MiB live, the headroom is %d MiB, want %d", live, got, want)
+		}
+	}
+}
+
+func TestTheHeapShrinksOnceAfterEachBurst(t *testing.T) {
+	var heap quietHeap
+	for i, look := range []struct {
+		allocated int
+		shrinks   bool
+	}{{2, false}, {2, false}, {40, false}, {50, false}, {50, true}, {50, false}, {55, false}, {55, false}, {90, false}, {90, true}} {
+		if got := heap.shouldShrink(look.allocated << 20); got != look.shrinks {
+			t.Errorf("at look %d, it shrinks: %v", i, got)
+		}
+	}
+}
