@@ -6,45 +6,63 @@ import (
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
+	"github.com/ilk/ilk/internal/jit/reuse"
 )
 
 // An extent is a range of offsets from the frame pointer.
 type extent struct{ start, end int32 }
 
-func (x extent) overlaps(y extent) bool { return x.start < y.end && y.start < x.end }
-func (x extent) holds(y extent) bool    { return x.start <= y.start && y.end <= x.end }
+func (x extent) holds(y extent) bool { return x.start <= y.start && y.end <= x.end }
 
-// planClearing decides what the prolog zeroes: whatever the method would begin by zeroing, and
-// the traced words that it does not set before anything can see them.
+// planClearing decides what the prolog zeroes: whatever the first block would zero before it has
+// any other use for the slot, and the traced words that it does not set before anything can see them.
 func (s *selector) planClearing() {
 	fr := &s.frame
 	var room [32]extent
-	written := room[:0]
-	for _, v := range s.fn.Entry().Values {
-		if s.fn.Inherited != 0 || len(written) == len(room) {
-			break
-		}
-		if !v.HasEffect() && !v.Op.Is(ir.Reads) && v.Op != ir.New {
-			continue
-		}
-		x, ok := fr.initializedBy(v)
-		if !ok {
-			break
-		}
-		zeroes := v.Op == ir.Zero || v.Op == ir.Store && v.Args[1].IsConst(0)
-		if zeroes && x.end <= 0 && !slices.ContainsFunc(written, x.overlaps) {
-			fr.cleared, s.notes[v.ID].inProlog = append(fr.cleared, x), true
-		} else {
-			written = append(written, x)
-		}
+	set := room[:0]
+	if s.fn.Inherited == 0 {
+		s.takeOverZeroing()
+		set = fr.setAtOnce(s.fn.Entry(), set)
 	}
 	for _, root := range fr.roots {
 		word := extent{root.Offset, root.Offset + wordBytes}
-		if root.Offset < -s.fn.Inherited && !slices.ContainsFunc(written, func(x extent) bool { return x.holds(word) }) {
+		if root.Offset < -s.fn.Inherited && !slices.ContainsFunc(set, func(x extent) bool { return x.holds(word) }) {
 			fr.cleared = append(fr.cleared, word)
 		}
 	}
 	slices.SortFunc(fr.cleared, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
+}
+
+func (s *selector) takeOverZeroing() {
+	fr := &s.frame
+	s.counts = reuse.Zeroed(s.counts, len(s.fn.Slots))
+	mentions := s.counts
+	for _, v := range s.fn.Entry().Values {
+		if x, ok := fr.initializedBy(v); ok && v.WritesZeros() && x.end <= 0 && mentions[v.Args[0].Slot().ID] == 0 {
+			fr.cleared, s.notes[v.ID].inProlog = append(fr.cleared, x), true
+			continue
+		}
+		for _, arg := range v.Args {
+			if a := arg.Resolved(); a.Op == ir.SlotAddr {
+				mentions[a.Slot().ID]++
+			}
+		}
+	}
+}
+
+// setAtOnce appends, as far as there is room, what b writes to slots before it does anything else.
+func (fr *frame) setAtOnce(b *ir.Block, set []extent) []extent {
+	for _, v := range b.Values {
+		if !v.HasEffect() && !v.Op.Is(ir.Reads|ir.Safepoint) {
+			continue
+		}
+		x, ok := fr.initializedBy(v)
+		if !ok || len(set) == cap(set) {
+			break
+		}
+		set = append(set, x)
+	}
+	return set
 }
 
 // initializedBy returns the part of a slot that v writes, if it does nothing else and reads no slot.

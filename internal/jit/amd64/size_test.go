@@ -61,8 +61,8 @@ entry:
   o = param ref #0
   store.ref &argument, o
   store.ref &local, null
-  store.i32 &count, 0
   poll
+  store.i32 &count, 0
   a = load.i64 i64 &local
   c = load.i32 i32 &count
   w = extendu i64 c

@@ -104,6 +104,9 @@ func (v *Value) HasEffect() bool { return v.Op.Is(Effect) || v.Flags&(Faults|Vol
 // MayThrow reports whether control can go from v to a handler.
 func (v *Value) MayThrow() bool { return v.Op.Is(Throws) || v.Flags&Faults != 0 }
 
+// WritesZeros reports whether v is a Zero, or a Store of no bits that are set.
+func (v *Value) WritesZeros() bool { return v.Op == Zero || v.Op == Store && v.Args[1].IsConst(0) }
+
 // IsConst reports whether v is the constant with the given bits.
 func (v *Value) IsConst(bits int64) bool { return v.Op == Const && v.Int == bits }
 
