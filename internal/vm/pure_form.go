@@ -29,7 +29,7 @@ const (
 	wholeArgument  wordSource = iota
 	narrowArgument            // of 32 bits or fewer
 	classOfObject             // which stands for any object but a type
-	handleOfQCall             // the second word of a QCallTypeHandle or a QCallModule
+	handleOfQCall             // the second word of a QCallTypeHandle, QCallModule or QCallAssembly
 	itemOfList                // of an IntPtr*, whose length is the next argument; 0 past the end
 )
 
@@ -55,7 +55,7 @@ func pureFormOf(sig *types.Signature) *pureForm {
 			form.outputs = append(form.outputs, output{arg: i, bytes: int(t.Elem.Shape().Size), load: "ldarg $"})
 		case t.IsCore(compilerServices, "ObjectHandleOnStack"):
 			form.outputs = append(form.outputs, output{arg: i, bytes: 8, load: "ldarga $; ldind.i"})
-		case t.IsCore(compilerServices, "QCallTypeHandle"), t.IsCore(compilerServices, "QCallModule"):
+		case t.IsCore(compilerServices, "QCallTypeHandle"), t.IsCore(compilerServices, "QCallModule"), t.IsCore(compilerServices, "QCallAssembly"):
 			ask(handleOfQCall, 0)
 		case t.IsReference() && !t.IsCore("System", "RuntimeType"):
 			ask(classOfObject, 0)

@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 [AttributeUsage(AttributeTargets.All, AllowMultiple = true)]
@@ -27,8 +28,15 @@ public struct Blittable { public byte Small; public long Large; }
 
 struct Converted { public bool Flag; public short Number; }
 
+static class Counted<T>
+{
+    static Counted() => Program.Initializations++;
+}
+
 static class Program
 {
+    public static int Initializations;
+
     static void Ask(string name, Func<int, object> question, int turns = 3000) =>
         Console.WriteLine($"{name}: {string.Join(" | ", Enumerable.Range(0, turns).Select(turn => Answer(question, turn)).Distinct())}");
 
@@ -48,6 +56,12 @@ static class Program
         Ask("constraints", turn => typeof(Nullable<>).MakeGenericType(Some[turn % 3]), 9);
         Ask("arrays", turn => Some[turn % 2].MakeArrayType(1 + turn % 3));
         Ask("visible", turn => Some[turn % 3].IsVisible);
+        Ask("collectible", turn => Some[turn % 3].IsCollectible || Some[turn % 3].Assembly.IsCollectible);
+        Ask("initialized", turn =>
+        {
+            RuntimeHelpers.RunClassConstructor((turn % 2 == 0 ? typeof(Counted<int>) : typeof(Counted<long>)).TypeHandle);
+            return Initializations;
+        });
         Ask("arguments are fresh", turn =>
         {
             Type[] arguments = (turn % 2 == 0 ? typeof(Dictionary<int, string>) : typeof(Dictionary<,>)).GetGenericArguments();

@@ -2,7 +2,6 @@ package posix
 
 import (
 	"math/bits"
-	"strings"
 	"sync"
 
 	"github.com/ilk/ilk/internal/ilgen"
@@ -41,17 +40,17 @@ type mapping struct{ size, charged int }
 
 func bindMemory(l library) {
 	memory := func(c *vm.Call) *allocator { return &processOf(c).memory }
-	likeC := func(name string, run vm.Func) {
+	likeC := func(name, function string, run vm.Func) {
 		l.IL("::"+prefix+name, func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
-			emitMemoryCall(g, m, code, strings.ToLower(name), run)
+			emitMemoryCall(g, m, code, function, run)
 		})
 	}
 	bindCachedMemory(l)
-	l.plain("AlignedFree", func(c *vm.Call) { memory(c).deallocate(c.Addr(0)) })
-	l.plain("AlignedAlloc", func(c *vm.Call) { c.Return(memory(c).allocate(c.Addr(1), c.Addr(0))) })
-	likeC("Realloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(1), minAlign)) })
+	likeC("AlignedFree", "free", func(c *vm.Call) { memory(c).deallocate(c.Addr(0)) })
+	likeC("AlignedAlloc", "aligned_alloc", func(c *vm.Call) { c.Return(memory(c).allocate(c.Addr(1), c.Addr(0))) })
+	likeC("Realloc", "realloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(1), minAlign)) })
 	l.plain("AlignedRealloc", func(c *vm.Call) { c.Return(memory(c).reallocate(c.Addr(0), c.Addr(2), c.Addr(1))) })
-	likeC("Calloc", func(c *vm.Call) {
+	likeC("Calloc", "calloc", func(c *vm.Call) {
 		if overflow, size := bits.Mul64(uint64(c.Addr(0)), uint64(c.Addr(1))); overflow == 0 {
 			c.Return(memory(c).allocateZeroed(native.Addr(size)))
 		}

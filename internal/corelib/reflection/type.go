@@ -22,12 +22,12 @@ func bindTypes(b binder) {
 		"GetAttributes":            func(c call) { c.ReturnInt(int(c.objectType(0).Flags)) },
 		"GetElementTypeHandle":     func(c call) { c.returnType(c.handleType(0).Elem) },
 		"GetArrayRank":             func(c call) { c.ReturnInt(c.objectType(0).Rank) },
+		"GetGenericVariableIndex":  func(c call) { c.ReturnInt(c.objectType(0).Index) },
 		"IsGenericVariable":        func(c call) { c.ReturnBool(c.objectType(0).IsVariable()) },
 		"ContainsGenericVariables": func(c call) { c.ReturnBool(c.objectType(0).IsOpen()) },
 	})
 	b.methods(typeHandle, funcs{
 		"GetUtf8NameInternal":        func(c call) { t := c.handleType(0); c.Return(c.cString(t.Unit, t.Name)) },
-		"GetGenericVariableIndex":    func(c call) { c.ReturnInt(c.objectType(0).Index) },
 		"CompareCanonicalHandles":    func(c call) { c.ReturnBool(sameCanonically(c.objectType(0), c.objectType(1))) },
 		"IsUnmanagedFunctionPointer": func(c call) { sig := c.objectType(0).Sig; c.ReturnBool(sig != nil && sig.Unmanaged) },
 	})
@@ -67,10 +67,10 @@ func bindTypes(b binder) {
 			c.set(1, c.newTypes(append([]*types.Type{sig.Result}, sig.Params...), false))
 		},
 	})
+	b.importedFacts("ReflectionInvocation_", funcs{"RunClassConstructor": runClassConstructor})
 	b.imports("ReflectionInvocation_", funcs{
-		"RunClassConstructor": runClassConstructor,
-		"SizeOf":              sizeOf,
-		"GetGuid":             getGUID,
+		"SizeOf":  sizeOf,
+		"GetGuid": getGUID,
 	})
 }
 
@@ -142,6 +142,9 @@ func satisfiesConstraints(c call) {
 func runClassConstructor(c call) {
 	if t := c.QCallType(0); !t.IsOpen() {
 		c.Initialize(t)
+		if !c.Initialized(t) || !c.Initialized(t.Module.GlobalType()) {
+			c.MayChange() // the initializer itself has asked, and other threads must still wait for it
+		}
 	}
 }
 

@@ -18,11 +18,12 @@ func bindUnloading(b binder) {
 		c.Return(c.allocatorOf(c.method(0).Unit))
 	}})
 	b.methods("System.RuntimeFieldHandle", funcs{"GetLoaderAllocatorInternal": func(c call) { c.Return(c.allocatorOf(c.field(0).Owner.Unit)) }})
-	b.imports("", funcs{
+	b.importedFacts("", funcs{
 		"AssemblyNative_GetIsCollectible":      func(c call) { c.ReturnBool(c.module(0).Unit.Collectible()) },
 		"RuntimeMethodHandle_GetIsCollectible": func(c call) { c.ReturnBool(c.method(0).Unit.Collectible()) },
 		"RuntimeTypeHandle_IsCollectible":      func(c call) { c.ReturnBool(c.QCallType(0).Unit.Collectible()) },
-
+	})
+	b.imports("", funcs{
 		"RuntimeTypeHandle_RegisterCollectibleTypeDependency": func(c call) {
 			if c.Part(1, 1) != 0 {
 				c.module(1).Unit.Keep(c.QCallType(0).Unit)
