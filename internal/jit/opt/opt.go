@@ -67,6 +67,7 @@ var (
 	packs      = &pass{"pack", (*Optimizer).packFloats, true}
 	widen      = &pass{"widen", (*Optimizer).widenIndexes, true}
 	stores     = &pass{"stores", (*Optimizer).removeDeadStores, true}
+	zeros      = &pass{"zeros", (*Optimizer).joinZeros, true}
 	polls      = &pass{"polls", (*Optimizer).removePolls, true}
 	strength   = &pass{"strength", (*Optimizer).reduceStrength, true}
 	selects    = &pass{"select", (*Optimizer).convertBranches, false}
@@ -97,7 +98,7 @@ var pipeline = []stage{
 	{1, []*pass{number, memory, fold, hoist, ahead, fold, peel, fold}, true},
 	{2, []*pass{number, memory, fold}, true},
 	{1, []*pass{prove, fold, induct, fold, versions, fold, polls, strips, widen}, true},
-	{1, []*pass{delay, memory, barriers, strength, fold, number, stores, deadCode, fold}, false},
+	{1, []*pass{delay, memory, barriers, strength, fold, number, stores, zeros, deadCode, fold}, false},
 	{1, []*pass{packs}, true},
 	{2, []*pass{selects, fold}, false},
 	{1, []*pass{deadCode, nullChecks, layout}, false},

@@ -196,8 +196,8 @@ func (c *compilation) callee(v *ir.Value) *function {
 	return fn
 }
 
-// hostPasses are of no use here. The driver unrolls loops itself, and null checks cannot be left to a signal.
-var hostPasses = []string{"polls", "barriers", "nullchecks", "peel", "strip", "widen"}
+// hostPasses are of no use here. The driver unrolls loops itself, null checks cannot be left to a signal, and joined zeros lose their alignment.
+var hostPasses = []string{"polls", "barriers", "nullchecks", "peel", "strip", "widen", "zeros"}
 
 func (c *compilation) compile(fn *function) error {
 	c.current = fn
