@@ -36,6 +36,8 @@ type Options struct {
 	Speculation importer.Speculation
 	// Assumptions, if set, lets optimized code rely on the classes loaded so far, and gathers what it relies on.
 	Assumptions *types.Assumptions
+	// Draft, if set, asks for optimized code that is quickly made. If that leaves anything out, each call counts this down.
+	Draft *codeinfo.Symbol
 	// Redirect, if set, gives the method to call in place of the one that an instruction names.
 	Redirect func(importer.CallSite) *types.Method
 	// ExactThrows gives each failed check its own IL offset, as baseline code does, at the cost of larger code.
@@ -114,7 +116,7 @@ func (c *compiler) compile(rt importer.Runtime, m *types.Method, opts Options) (
 	c.phases.time("import", func() {
 		err = c.importer.Import(f, rt, m, importer.Options{
 			Optimize: optimize, Entry: opts.Entry, Speculation: opts.Speculation, Assumptions: opts.Assumptions, Redirect: opts.Redirect,
-			Processor: c.backEnd,
+			Draft: opts.Draft, Processor: c.backEnd,
 		})
 	})
 	if err != nil {

@@ -42,7 +42,10 @@ type waiting struct {
 
 const (
 	// methodsPerJob bounds how many methods are ranked for each that is taken, so that a long queue costs no more than a short one.
-	methodsPerJob = 64
+	methodsPerJob = 16
+	// While backlog others wait, a method gets a draft unless it has urgentRate calls and turns in a nanosecond.
+	backlog    = 2
+	urgentRate = 30000 / float64(time.Millisecond)
 	// window is about how far back a method's rate looks.
 	window = 100 * time.Millisecond
 )
@@ -135,9 +138,11 @@ func (q *Queue) take() (job func()) {
 		q.ranked = 0
 		return nil
 	}
-	job, q.hot[0] = q.hot[0].optimize, waiting{}
+	first := q.hot[0]
+	first.heat.hurried.Store(len(q.hot) > backlog && first.rate < urgentRate)
+	q.hot[0] = waiting{}
 	q.hot, q.ranked = q.hot[1:], q.ranked-1
-	return job
+	return first.optimize
 }
 
 // rank puts the hottest first. A method that has stopped running, as one does whose callers
@@ -164,6 +169,9 @@ func (q *Queue) rank() {
 func (w *waiting) measure(now time.Time) bool {
 	work, elapsed := w.heat.work(), now.Sub(w.since)
 	w.rate = float64(max(work-w.work, 0)) / float64(elapsed+time.Millisecond)
+	if w.heat.drafted.Load() {
+		w.rate /= draftPatience
+	}
 	if elapsed < window {
 		return true
 	}

@@ -28,6 +28,9 @@ func Usual(haste int32) Thresholds {
 	return Thresholds{WarmCalls: max(30/haste, 1), HotCalls: max(1000/haste, 1), HotTurns: max(5000/haste, 1), PatientRounds: 8}
 }
 
+// draftPatience is how many times as often as baseline code a draft must run to be as much worth replacing.
+const draftPatience = 64
+
 // A method is compiled without traps once its code has been given up for 4 wrong
 // guesses, or for 64 loops that had not run.
 const (
@@ -49,6 +52,8 @@ type Heat struct {
 	turns    atomic.Int64            // as far as its loops have reported, and what winding up has added to that counter
 	queued   atomic.Bool             // for the optimizer
 	setbacks atomic.Int32
+	// hurried is set as the queue takes the method, and drafted while it runs the code that was made in that hurry.
+	hurried, drafted atomic.Bool
 }
 
 // A Counter is what baseline code counts down, in its first word. Below zero, the runtime calls
@@ -130,8 +135,22 @@ func (h *Heat) CountAgain(limits Thresholds) {
 	h.queued.Store(false)
 }
 
+// Hurried reports whether so many methods wait that this one should get only a draft: code that
+// has little inlined and, if that leaves anything out, goes on counting its calls.
+func (h *Heat) Hurried(stress bool) bool {
+	return (h.hurried.Swap(false) || stress) && !h.drafted.Load()
+}
+
+// Drafted notes that such code is installed. The method is optimized in full if it stays hot.
+func (h *Heat) Drafted(limits Thresholds) {
+	h.drafted.Store(true)
+	limits.HotCalls *= draftPatience
+	h.CountAgain(limits)
+}
+
 // Setback notes that optimized code has been given up: for a loop that had not run, or for a wrong guess.
 func (h *Heat) Setback(expected bool) {
+	h.drafted.Store(false)
 	if expected {
 		h.setbacks.Add(1)
 	} else {

@@ -87,6 +87,31 @@ func TestProbesComeFirstAndThenTheHottest(t *testing.T) {
 	}
 }
 
+func TestOnlyALongQueueGetsDrafts(t *testing.T) {
+	limits, heats := Usual(1), make([]Heat, backlog+2)
+	q := Queue{workers: cap(compilers())}
+	for i := range heats {
+		heats[i].RanOut(start(&heats[i], false, true, limits), limits)
+		q.Optimize(nil, &heats[i], limits, func() {})
+	}
+	heats[0].turns.Add(1 << 50)
+	var drafts []int
+	for i := range heats {
+		q.take()
+		if heats[i].Hurried(false) {
+			drafts = append(drafts, i)
+		}
+	}
+	if !slices.Equal(drafts, []int{1}) {
+		t.Errorf("%v got drafts, want neither the urgent first nor the last %d", drafts, backlog)
+	}
+	h := &heats[1]
+	h.Drafted(limits)
+	if !h.RanOut(h.Calls(), limits).Optimize || h.Hurried(true) {
+		t.Error("a draft that stays hot is not optimized in full")
+	}
+}
+
 func TestAMethodThatHasStoppedRunningMustBecomeHotAgain(t *testing.T) {
 	limits := Usual(1)
 	var stopped, running Heat

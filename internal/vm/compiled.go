@@ -17,6 +17,7 @@ type compiled struct {
 	method   *method
 	tier     jit.Tier
 	instance bool // it is a copy of a template's
+	draft    bool // it was optimized in a hurry
 	// assumptions must hold for as long as calls can enter the code.
 	assumptions *types.Assumptions
 	// continuations holds, by safepoint, the code that takes over this code's frames.

@@ -60,6 +60,10 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 	if tier == jit.Optimized && entry == nil && opts.Speculation != importer.Cautious && !m.Unit.Collectible() {
 		opts.Assumptions = new(types.Assumptions)
 	}
+	// What is explained should be the code that a method ends up with.
+	if opts.Assumptions != nil && opts.Explainer == nil && m.heat.Hurried(rt.config.JIT.DeoptStress && m.ID%2 == 0) {
+		opts.Draft = sameCounters{rt, m}.Counter(m.Method, false)
+	}
 	code, err := compiler.Compile(rt.viewFrom(m.Unit), m.Method, opts)
 	if err != nil {
 		return nil, err
@@ -70,6 +74,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 // place puts code in executable memory.
 func (rt *Runtime) place(m *method, code *codeinfo.Code, opts jit.Options) *compiled {
 	c := &compiled{Code: code, start: m.Unit.CopyCode(code.Bytes, codeinfo.Align, code.Distances()...), method: m, tier: opts.Tier, assumptions: opts.Assumptions}
+	c.draft = opts.Draft != nil
 	rt.codeMap.Add(c.start, len(code.Bytes), placed{method: m, code: c})
 	keepNamedBy(m.Unit, code)
 	m.Unit.Charge(recordBytes(code))
@@ -125,10 +130,17 @@ func (rt *Runtime) addProbes(m *method) {
 func (rt *Runtime) optimize(m *method) {
 	for {
 		code := rt.recompile(m, jit.Optimized, nil)
-		if code == nil || code.assumptions.Commit(func() { m.install(code.start) }, func() { rt.invalidate(code) }) {
+		if code == nil || code.assumptions.Commit(func() { rt.installOptimized(code) }, func() { rt.invalidate(code) }) {
 			return
 		}
 	}
+}
+
+func (rt *Runtime) installOptimized(code *compiled) {
+	if code.draft {
+		code.method.heat.Drafted(rt.thresholds())
+	}
+	code.method.install(code.start)
 }
 
 // ReasonOverride is what the statistics call an invalidation.

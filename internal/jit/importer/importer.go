@@ -26,6 +26,8 @@ type Options struct {
 	Speculation Speculation
 	// Assumptions, if set, lets optimized code rely on the classes loaded so far, and gathers what it relies on.
 	Assumptions *types.Assumptions
+	// Draft, if set, asks speculative code to inline little. If that leaves anything out, each call counts this down.
+	Draft *codeinfo.Symbol
 	// Device asks for code for a GPU, which has no polls, tail calls or vector
 	// instructions, whose calls are costly, and whose accesses must be aligned.
 	Device bool
@@ -82,6 +84,7 @@ func (im *Importer) Import(f *ir.Func, rt Runtime, m *types.Method, opts Options
 	if im.speculating {
 		im.InlineCalls(f)
 		im.speculating = false
+		im.settleDraft()
 	}
 	return nil
 }

@@ -35,7 +35,12 @@ const (
 	// and those that ask for it are inlined; past the second, none.
 	plainBudget = 8000
 	totalBudget = 60000
+	// draftBudget takes the first one's place in a draft. That counts only calls, so it saves nothing in a busy loop.
+	draftBudget = 200
+	busyWeight  = 8
 )
+
+const leftForLater = "left for when the optimizer has time"
 
 // tellingArguments counts the arguments that a callee could make something of:
 // constants, objects of a known class, and structs that a call would pin to memory.
@@ -123,6 +128,8 @@ func (im *framer) refuseBody(body *types.Body) string {
 		return "over budget"
 	case len(body.Code) > limit:
 		return "too large"
+	case im.opts.Draft != nil && im.f.NumValues() > draftBudget && im.site.weight < busyWeight:
+		return leftForLater
 	}
 	return ""
 }

@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/cil"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -26,6 +28,9 @@ func (im *framer) probing() bool { return im.profile != nil && !im.opts.Optimize
 func (im *framer) counting() bool { return !im.opts.Optimize && !im.tooLarge }
 
 func (im *framer) countCalls() {
+	if im.speculating && im.opts.Draft != nil {
+		im.countdown(im.opts.Draft)
+	}
 	if !im.counting() {
 		return
 	}
@@ -35,6 +40,17 @@ func (im *framer) countCalls() {
 	if counter := im.rt.Counter(im.method, false); counter != nil {
 		im.countdown(counter)
 	}
+}
+
+// settleDraft makes a draft that has left nothing out into code like any other.
+func (im *framer) settleDraft() {
+	for _, b := range im.f.Blocks {
+		if slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call && v.Callee().Note == leftForLater }) {
+			return
+		}
+	}
+	entry := im.f.Entry()
+	entry.Values, im.opts.Draft = slices.DeleteFunc(entry.Values, func(v *ir.Value) bool { return v.Op == ir.Countdown }), nil
 }
 
 func (im *framer) countdown(counter *codeinfo.Symbol, state ...*ir.Value) {

@@ -2,9 +2,11 @@ package importer_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ilk/ilk/internal/cil"
+	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/jit/importer"
 	"github.com/ilk/ilk/internal/jit/ir"
 	"github.com/ilk/ilk/internal/jit/profile"
@@ -60,6 +62,22 @@ func TestATrapKeepsNoLocalThatIsAboutToBeCleared(t *testing.T) {
 		k := expectOutline(t, rt, m, importer.Bold, "branch, trap ("+importer.ReasonBranch+")")
 		if got := len(k.entries()[0].State.Pieces); got != want {
 			t.Errorf("with %s, the trap keeps %d variables, want %d", clearing, got, want)
+		}
+	}
+}
+
+func TestADraftCountsItsCallsOnlyIfItLeavesSomethingOut(t *testing.T) {
+	callee := ".method static int32 F(int32 x) { ldarg.0;" + strings.Repeat("ldc.i4 1000; xor;", 3) + "ret }"
+	for calls, isDraft := range map[int]bool{2: false, 100: true} {
+		rt, m := assemble(t, callee+method("ldarg.0;"+strings.Repeat("call int32 F(int32);", calls)+"ret"))
+		var k compiler
+		counter := &codeinfo.Symbol{Kind: codeinfo.SymbolCounter, Of: m}
+		if err := k.run(rt, m, importer.Options{Optimize: true, Speculation: importer.Bold, Draft: counter}); err != nil {
+			t.Fatal(err)
+		}
+		counts := slices.ContainsFunc(k.f.Entry().Values, func(v *ir.Value) bool { return v.Op == ir.Countdown })
+		if left := outline(&k.f); counts != isDraft || strings.Contains(left, "call F") != isDraft {
+			t.Errorf("of %d calls it leaves %q, and counts: %v", calls, left, counts)
 		}
 	}
 }
