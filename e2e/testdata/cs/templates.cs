@@ -104,9 +104,8 @@ static class Questions<T, U>
     {
         Func<U, string> bound = new Holder<T>().Describe;
         delegate*<bool> locks = &Holder<T>.Locks;
-        T value = default;
         return string.Join(" ", bound(default), bound.Method.DeclaringType == typeof(Holder<T>), locks(), Holder<T>.Current(),
-            Name<Named<T>>(), Label<Narrow<T>, T>(default), __reftype(__makeref(value)).Name, Later().Result, Each().Single());
+            Name<Named<T>>(), Label<Narrow<T>, T>(default), Later().Result, Each().Single());
     }
 
     static string Name<V>() where V : INamed => V.Name;
@@ -151,6 +150,7 @@ static class Program
 
     static string Twice<V, T>(V taker) where V : ITakes<T> => taker.Take(default) + " " + taker.Take(default);
     static string Name<T>() where T : INamed => T.Name;
+    static string Referred<T>(T value) => __reftype(__makeref(value)).Name;
     static T Make<T>() where T : new() => new T();
     static int Nest<T>(int depth) => depth == 0 ? typeof(T).ToString().Length : Nest<Holder<T>>(depth - 1);
 
@@ -170,5 +170,6 @@ static class Program
         Console.WriteLine(Twice<Narrow<Cat>, Cat>(default) + ", " + Twice<Narrow<Animal>, Cat>(default) + ", " + Twice<Narrow<Dog>, Dog>(default));
         Console.WriteLine(Twice<Broad, object>(default) + ", " + Twice<Broad, string>(default));
         Console.WriteLine($"{Name<Cat>()} {Name<Dog>()} {Name<Named<Cat>>()} {Make<Cat>()} {Make<Dog>()} {Nest<Cat>(40)}");
+        Console.WriteLine(Referred(new Holder<int>()) + " " + Referred(new Oops<int>())); // nothing else asks for their Types
     }
 }

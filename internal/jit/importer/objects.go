@@ -114,11 +114,11 @@ func (im *Importer) typedReference() (t *types.Type, value, handle int32) {
 
 func (im *Importer) makeTypedReference(of *types.Type) {
 	t, value, handle := im.typedReference()
-	// refanytype counts on the type having its object.
-	im.rt.TypeObject(of)
+	// refanytype counts on the type having its object, so the code must name that: linking then makes it too.
+	class := im.loadConstant(im.typeObject(of), coreField(im.loader.CoreType("System", "RuntimeType"), "m_handle").Offset(), abi.I64, ir.NonNull)
 	home := im.temporary(t, "typed reference")
 	im.storeScalar(home.plus(value), abi.ByRef, im.convert(scalar(im.popPointer()), abi.ByRef))
-	im.storeScalar(home.plus(handle), abi.I64, im.handle(of))
+	im.storeScalar(home.plus(handle), abi.I64, class)
 	im.push(im.load(home, t))
 }
 
