@@ -25,6 +25,10 @@ func TestListingsSayWhichLoopsAreVectorized(t *testing.T) {
 		"Sine":      "it calls a method",
 		"Sentinel":  "it reads or writes under a condition that may be what keeps the access in range",
 	}
+	instructions := map[string]string{
+		"Mix": "vpaddsw", "Darken": "vpsubusb", "Average": "vpavgb", "Clip": "vpackuswb", "Pan": "vunpcklps", "Turn": "vshufps",
+		"Lookup": "vpblendd", "Add": "vpblendvb", // for the last turns
+	}
 	listings := output(t, ilk(t, "jit", testenv.Compile(t, "testdata/cs/vectorized.cs")))
 	fast := 0
 	for listing := range strings.SplitSeq(listings, "; Assembly listing for method ") {
@@ -34,6 +38,9 @@ func TestListingsSayWhichLoopsAreVectorized(t *testing.T) {
 		switch class {
 		case "Fast":
 			want = " turns at a time"
+			if !strings.Contains(listing, " "+instructions[method]) {
+				t.Errorf("want %s in %s", instructions[method], listing)
+			}
 			fast++
 		case "Slow":
 			delete(reasons, method)

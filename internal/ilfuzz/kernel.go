@@ -190,10 +190,10 @@ func (k *kernel) statement(depth int) *node {
 	}
 	a := pick(k, k.arrays)
 	t := a.typ.elem
-	if k.chance(40) { // every field of a pixel, or both sides of a sample
+	if k.chance(40) { // every field of a pixel or all but one, or both sides of a sample
 		n := seq()
-		for field := range a.stride {
-			n.add(optional(a.load(), k.position(a), "ldc.i4", field, "add", k.number(t.widened(), 2), "stelem", t))
+		for field := range max(1, a.stride-k.IntN(5)/4) {
+			n.add(optional(a.load(), k.position(a), "ldc.i4", field, "add", k.number(t.widened(), 2*k.IntN(2)), "stelem", t))
 		}
 		return n
 	}

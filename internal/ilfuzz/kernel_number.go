@@ -11,6 +11,8 @@ func (k *kernel) number(t *typ, depth int) *node {
 		return k.element(t)
 	case form < 7:
 		return value(t, k.choice(t, depth))
+	case form == 7 && t == i4:
+		return value(t, k.narrowed())
 	case form < 9:
 		return value(t, k.converted(t, depth))
 	case t.kind == float:
@@ -74,6 +76,17 @@ func (k *kernel) choice(t *typ, depth int) *node {
 		return seq(k.test(skip), k.number(t, depth-1), "br", end, skip+":", k.number(t, depth-1), end+":")
 	}
 	return n
+}
+
+// narrowed is an average, or a sum or difference that is held to the range of a small integer, or nearly so.
+func (k *kernel) narrowed() *node {
+	n := seq(k.number(i4, 0), k.number(i4, 0))
+	if k.chance(30) {
+		return seq(n, "add", k.oneOf("", "ldc.i4.1 add"), k.oneOf("ldc.i4.1 shr", "ldc.i4.2 div"))
+	}
+	bounds := pick(k, [][2]int{{0, 255}, {0, 255}, {-128, 127}, {0, 65535}, {-32768, 32767}, {-32768, 32767}, {1, 255}, {0, 256}})
+	const extreme = "call int32 [mscorlib]System.Math::"
+	return seq(n, k.oneOf("add", "sub", "mul"), step("ldc.i4", bounds[0], extreme+"Max(int32, int32)"), step("ldc.i4", bounds[1], extreme+"Min(int32, int32)"))
 }
 
 func (k *kernel) converted(t *typ, depth int) *node {

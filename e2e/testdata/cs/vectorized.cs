@@ -1,6 +1,7 @@
 // Loops that are vectorized, and loops that must not be. Each runs over slices of many lengths and
 // overlaps, and the output is a hash of its results, its exceptions and the memory that it leaves.
 using System;
+using System.Buffers.Binary;
 using System.Collections.Generic;
 using System.Linq;
 using System.Numerics;
@@ -8,6 +9,8 @@ using System.Reflection;
 using System.Runtime.InteropServices;
 
 struct Pixel { public byte R, G, B; }
+
+struct Vertex { public int X, Y, Z; }
 
 sealed class Canvas
 {
@@ -46,6 +49,17 @@ static unsafe class Fast
     public static void Luma(Span<byte> a, Span<Pixel> b) { for (int i = 0; i < a.Length; i++) a[i] = (byte)(0.299 * b[i].R + 0.587 * b[i].G + 0.114 * b[i].B); }
     public static void Unpack(Span<Pixel> a, Span<uint> b) { for (int i = 0; i < a.Length; i++) a[i] = new() { R = (byte)(b[i] >> 16), G = (byte)(b[i] >> 8), B = (byte)b[i] }; }
     public static void Rotate(Span<uint> a, Span<uint> b) { for (int i = 0; i < a.Length; i++) a[i] = BitOperations.RotateLeft(b[i], 5) % 10; }
+    public static void Swap(Span<long> a, Span<long> b) { for (int i = 0; i < a.Length; i++) a[i] = BinaryPrimitives.ReverseEndianness(b[i]); }
+    public static void Mix(Span<short> a, Span<short> b) { for (int i = 0; i < a.Length; i++) a[i] = (short)Math.Clamp(a[i] + b[i], short.MinValue, short.MaxValue); }
+    public static void Darken(Span<byte> a, Span<byte> b) { for (int i = 0; i < a.Length; i++) a[i] = (byte)Math.Max(a[i] - b[i], 0); }
+    public static void Average(Span<byte> a, Span<byte> b) { for (int i = a.Length - 1; i >= 0; i--) a[i] = (byte)((a[i] + b[i]) / 2); }
+    public static void Clip(Span<byte> a, Span<int> b) { for (int i = 0; i < a.Length; i++) a[i] = (byte)Math.Clamp(b[i] / (1 << 20), 0, 255); }
+    public static void Pan(Span<float> a, Span<float> b) { for (int i = 0; i < a.Length - 1; i += 2) { float left = b[i], right = b[i + 1]; a[i] = left * 3 + right; a[i + 1] = left - right; } }
+    public static void Turn(Span<Vertex> a, Span<Vertex> b) { for (int i = 0; i < a.Length; i++) a[i] = new() { X = b[i].Y * 3, Y = b[i].X + b[i].Z, Z = -b[i].X }; }
+    public static void Reorder(Span<byte> a, Span<byte> b) { for (int i = 0; i < a.Length - 3; i += 4) (a[i], a[i + 1], a[i + 2], a[i + 3]) = (b[i + 2], b[i + 1], b[i], b[i + 3]); }
+    public static void Invert(Span<byte> a, Span<byte> b) { for (int i = 0; i < a.Length - 3; i += 4) { a[i] ^= 255; a[i + 1] ^= 255; a[i + 2] ^= 255; } }
+    public static void Dim(Span<Pixel> a, Span<byte> b) { for (int i = 0; i < a.Length; i++) if (b[i] > 20) { a[i].R >>= 1; a[i].G >>= 2; a[i].B >>= 3; } }
+    public static void Curve(Span<short> a, Span<short> b) { for (int i = 0; i < a.Length; i++) a[i] = (short)((b[a[i] & 63] * 3 + a[i] * 5 + i) / 9); }
 
     public static void Window(Span<byte> a, Span<byte> b)
     {
@@ -70,6 +84,7 @@ static unsafe class Fast
     public static long Bytes(Span<byte> a, Span<byte> b) { long sum = 0; foreach (byte x in a) sum += x; return sum; }
     public static int Products(Span<short> a, Span<short> b) { int sum = 0; for (int i = 0; i < a.Length; i++) sum += a[i] * b[i]; return sum; }
     public static int Distance(Span<int> a, Span<int> b) { int sum = 0; for (int i = 0; i < a.Length; i++) sum += Math.Abs(a[i] - b[i]); return sum; }
+    public static long Even(Span<int> a, Span<int> b) { long sum = 0; foreach (int x in a) if (x % 4 == 0) sum += x; return sum; }
     public static int Parity(Span<byte> a, Span<byte> b) { byte sum = 0; foreach (byte x in a) sum ^= x; return sum; }
     public static int Same(Span<char> a, Span<char> b) { int n = 0; for (int i = 0; i < a.Length; i++) if (a[i] == b[i]) n++; return n; }
     public static int Find(Span<short> a, Span<short> b) { for (int i = 0; i < a.Length; i++) if (a[i] == 7) return i; return -1; }

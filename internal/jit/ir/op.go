@@ -109,6 +109,7 @@ const (
 	VecAddSatU
 	VecSubSat
 	VecSubSatU
+	VecAverageU // of small lanes, rounded up
 	// Of floats.
 	VecDiv
 	VecSqrt
@@ -132,21 +133,22 @@ const (
 	VecUpperHalf
 	VecJoin    // the halves a and b
 	VecShuffle // the lanes of a that b names, or zero if out of range; b is constant unless they are bytes
+	VecCompose // bytes of its arguments from the third on, as Lanes.Compose puts it
 
 	// In a conversion, Mem is the lane of a. One that widens fills its result from a's first lanes.
 	// One that narrows gives a V128 that starts with the results.
 	VecExtend // to lanes of Int bytes
 	VecExtendU
 	VecTruncate       // to lanes of Int bytes
+	VecSaturate       // likewise, of 16 or 32 bits, and held to the signed range of the result
+	VecSaturateU      // likewise, held to the unsigned range; a is still signed
 	VecNarrow         // the lower half of each lane of a, and then of b
 	VecToFloat        // from I32; here Mem is the lane of the result
 	VecToInt          // to I32, as FloatToInt
 	VecToIntUnchecked // likewise, but undefined out of range
 	VecFloatToFloat
 
-	// These are for lanes that are not small.
-	VecGather  // what lies at a+Int plus c, a Const, times each I32 of b
-	VecStoreIf // stores at a+Int the lanes of c where the mask b is set
+	VecStoreIf // stores at a+Int the lanes of c, which are not small, where the mask b is set
 
 	// Machine is an instruction of the target that touches no memory. The target
 	// says what Int and the arguments mean.
@@ -341,6 +343,7 @@ var Ops = [OpCount]OpInfo{
 	VecAddSatU:        {"vecaddsatu", 2, Pure | Commutative},
 	VecSubSat:         {"vecsubsat", 2, Pure},
 	VecSubSatU:        {"vecsubsatu", 2, Pure},
+	VecAverageU:       {"vecaverageu", 2, Pure | Commutative},
 	VecDiv:            {"vecdiv", 2, Pure},
 	VecSqrt:           {"vecsqrt", 1, Pure},
 	VecRound:          {"vecround", 1, Pure},
@@ -361,15 +364,17 @@ var Ops = [OpCount]OpInfo{
 	VecUpperHalf:      {"vecupperhalf", 1, Pure},
 	VecJoin:           {"vecjoin", 2, Pure},
 	VecShuffle:        {"vecshuffle", 2, Pure},
+	VecCompose:        {"veccompose", Variadic, Pure},
 	VecExtend:         {"vecextend", 1, Pure},
 	VecExtendU:        {"vecextendu", 1, Pure},
 	VecTruncate:       {"vectruncate", 1, Pure},
+	VecSaturate:       {"vecsaturate", 1, Pure},
+	VecSaturateU:      {"vecsaturateu", 1, Pure},
 	VecNarrow:         {"vecnarrow", 2, Pure},
 	VecToFloat:        {"vectofloat", 1, Pure},
 	VecToInt:          {"vectoint", 1, Pure},
 	VecToIntUnchecked: {"vectointunchecked", 1, Pure},
 	VecFloatToFloat:   {"vecfloattofloat", 1, Pure},
-	VecGather:         {"vecgather", 3, access},
 	VecStoreIf:        {"vecstoreif", 3, access},
 
 	Load:              {"load", 1, Reads},

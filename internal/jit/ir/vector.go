@@ -163,6 +163,43 @@ func (x Lanes) Build(elements []*Value) *Value {
 	return v
 }
 
+// An Origin is where a byte of a vector comes from: a byte of the same half of another. With no Vector, it is zero.
+type Origin struct {
+	Vector *Value
+	Byte   int64
+}
+
+// Compose returns the vector whose bytes have the given origins. Two constant
+// vectors record those: the number of each byte's argument or zero, and its place there.
+func (x Lanes) Compose(originOf func(i int64) Origin) *Value {
+	bytes := x.As(abi.U8)
+	args, origins := make([]*Value, 2), make([]Origin, bytes.Count())
+	for i := range origins {
+		origins[i] = originOf(int64(i))
+		if !slices.Contains(args, origins[i].Vector) {
+			args = append(args, origins[i].Vector)
+		}
+	}
+	if len(args) == 2 {
+		return x.Zero()
+	}
+	which := bytes.Constant(func(i int) int64 { return int64(slices.Index(args, origins[i].Vector)) })
+	args[0], args[1] = which, bytes.Constant(func(i int) int64 { return origins[i].Byte })
+	return bytes.Apply(VecCompose, args...)
+}
+
+// OriginsOf returns those of the bytes of a VecCompose, and the vectors that they name.
+func OriginsOf(v *Value) (origins []Origin, sources []*Value) {
+	bytes := Lanes{Type: v.Type, Lane: abi.U8}
+	origins = make([]Origin, bytes.Count())
+	for i := range origins {
+		if which := bytes.ConstantLane(v.Args[0], i); which != 0 {
+			origins[i] = Origin{v.Args[which], int64(bytes.ConstantLane(v.Args[1], i))}
+		}
+	}
+	return origins, v.Args[2:]
+}
+
 // suitsLanes is the verifier's test of a portable operation.
 func suitsLanes(v *Value) bool {
 	t, first := v.Type, v.Args[0].Type
@@ -186,10 +223,8 @@ func suitsLanes(v *Value) bool {
 		return t == abi.V256 && allAlike(v.Args, abi.V128)
 	case VecShl, VecShr, VecShrU:
 		return t.IsVector() && (takes(v, t, abi.I32) || takes(v, t, t) && !v.Mem.IsSmall())
-	case VecExtend, VecExtendU, VecTruncate, VecToFloat, VecToInt, VecToIntUnchecked, VecFloatToFloat:
+	case VecExtend, VecExtendU, VecTruncate, VecSaturate, VecSaturateU, VecToFloat, VecToInt, VecToIntUnchecked, VecFloatToFloat:
 		return t.IsVector() && first.IsVector()
-	case VecGather:
-		return t.IsVector() && IsWord(first) && v.Args[1].Type.IsVector()
 	case VecStoreIf:
 		return t == abi.Void && IsWord(first) && v.Args[1].Type.IsVector() && v.Args[1].Type == v.Args[2].Type
 	}

@@ -8,26 +8,33 @@ import (
 	"github.com/ilk/ilk/internal/jit/opt/lanes"
 )
 
+const (
+	// minMaskedTurns is the fewest that repay a last round in which the others are masked out.
+	minMaskedTurns = 4
+	// minAlignedRounds is the fewest that repay one more, which aligns the rest.
+	minAlignedRounds = 16
+)
+
 // A vectorLoop is being built. It keeps its variables in slots, and leaves the phis to promotion.
 //
 //	guard:  k = 0
 //	strip:  poll
 //	body:   stop if any of the turns from k on must be left to the loop; do them; k += Turns; to body, or strip
 //	        to strip again, for the very last turns, if doing some of them twice does no harm
+//	        or else do the very last turns, with those that are done masked out
 //	done:   work out the loop's variables after k turns; to the loop, or past it if none is left
 type vectorLoop struct {
 	ir.Builder
 	at    ir.Appender
 	plan  *vectorPlan
 	guard vectorGuard
+	// lanes serves outside the rounds, each of which has a fork of it.
 	lanes lanes.Emitter
 
 	done *ir.Block
 	k    local
 	// vectors has the lanes of the inductions, and the partial results of the reductions.
 	vectors map[*ir.Value]local
-	// spare is where the lanes of a vector can be had by a variable index.
-	spare *ir.Slot
 }
 
 // A local is a variable, as the address of its slot.
@@ -44,13 +51,11 @@ func (x local) set(b ir.Builder, v *ir.Value) { b.Store(x.kind(), x.address, 0, 
 func (o *Optimizer) buildVectorLoop(p *vectorPlan) {
 	l := &vectorLoop{plan: p, at: ir.Appender{Func: o.f, Pos: p.pos}, lanes: p.layout, vectors: map[*ir.Value]local{}}
 	l.Builder = ir.Builder{Func: o.f, Emitter: &l.at}
-	l.lanes.Builder, l.lanes.Vector = l.Builder, l.leaf
+	l.lanes.Builder = l.Builder
 	l.lanes.Scalar = func(n *lanes.Node) *ir.Value { return l.guard.first(n.Source) }
-	if slices.ContainsFunc(p.streams, func(s *stream) bool {
-		return slices.ContainsFunc(s.writes, func(w *write) bool { return l.goesByLane(s, w) })
-	}) {
-		l.spare = o.f.NewSlot(abi.V256.Shape())
-		l.spare.Exposed, l.spare.Note = true, "lanes to store"
+	if slices.ContainsFunc(p.streams, (*stream).writesUnderCondition) {
+		l.lanes.Spare = o.f.NewSlot(&abi.Shape{Align: abi.I64.Size()})
+		l.lanes.Spare.Exposed, l.lanes.Spare.Note = true, "lanes not to be stored"
 	}
 	mayEnd, firstHome := o.canSkipLoop(p), len(o.f.Slots)
 	o.copyApart([]duplication{{blocks: p.Blocks}}, func(*copier) {
@@ -151,6 +156,9 @@ func (l *vectorLoop) build(mayEnd bool, firstHome int) {
 		l.vectors[r.variable] = l.newLocal(l.lanes.PartialLanes(r.Reduction).Type)
 		l.vectors[r.variable].set(l.Builder, l.lanes.Begin(r.Reduction, g.first(r.variable)))
 	}
+	for _, phi := range p.inductions() {
+		l.vectors[phi] = l.newLocal(l.lanes.LanesOf(phi.Type).Type)
+	}
 	l.buildStrips()
 
 	l.at.Block = l.done
@@ -179,7 +187,12 @@ func (l *vectorLoop) buildStrips() {
 	p, g := l.plan, &l.guard
 	turns := int64(p.layout.Turns)
 	lastStart := l.Binary(ir.Sub, g.turns, l.Int64(turns))
-	strip, body := l.newBlock(), l.newBlock()
+	strip, body, length := l.newBlock(), l.newBlock(), l.newLocal(abi.I64)
+	aligned, full := p.streamToAlign(), l.Int64(stripTurns*turns)
+	length.set(l.Builder, full)
+	if aligned != nil {
+		length.set(l.Builder, l.Int64(0))
+	}
 	l.jump(strip)
 
 	l.at.Block = strip
@@ -188,38 +201,70 @@ func (l *vectorLoop) buildStrips() {
 		l.Op(ir.Poll, abi.Void).Pos = firstPoll(p.blocks[i]).Pos
 	}
 	k := l.k.get(l.Builder)
-	full := l.Binary(ir.Add, k, l.Int64(stripTurns*turns))
-	stop := l.Choose(ir.Less, full, lastStart, full, lastStart)
-	var inductions []*ir.Value
-	for _, n := range p.nodes {
-		if phi := n.Source; n.Op == ir.Phi {
-			inductions, l.vectors[phi] = append(inductions, phi), l.newLocal(l.lanes.LanesOf(phi.Type).Type)
-			l.vectors[phi].set(l.Builder, l.lanes.Sequence(l.inductionAfter(phi, k), g.first(p.gainOf(phi))))
-		}
-	}
+	stop := l.Binary(ir.Add, k, length.get(l.Builder))
+	stop = l.Choose(ir.Less, stop, lastStart, stop, lastStart)
+	length.set(l.Builder, full)
+	l.startInductions(k)
 	l.jump(body)
 
 	l.at.Block = body
-	l.buildTurns()
-	for _, phi := range inductions {
-		x, gain := l.lanes.LanesOf(phi.Type), g.Binary(ir.Mul, g.first(p.gainOf(phi)), l.Func.Const(phi.Type, turns))
-		l.vectors[phi].set(l.Builder, x.Apply(ir.VecAdd, l.vectors[phi].get(l.Builder), x.Broadcast(gain)))
-	}
+	l.buildRound(l.k.get(l.Builder), nil)
 	k = l.Binary(ir.Add, l.k.get(l.Builder), l.Int64(turns))
 	l.k.set(l.Builder, k)
 	l.branch(condition{ir.LessEqual, k, stop}, body, ir.Certain-1)
-	l.branch(condition{ir.LessEqual, k, lastStart}, strip, 1)
-	if !p.canRepeat() {
+	if aligned != nil {
+		l.align(aligned, condition{ir.LessEqual, k, lastStart}, strip)
+	} else {
+		l.branch(condition{ir.LessEqual, k, lastStart}, strip, 1)
+	}
+	switch {
+	case p.canRepeat():
+		l.branch(condition{ir.Equal, k, g.turns}, l.done, 0)
+		l.repeatFrom(lastStart, strip, l.done)
+	case turns > minMaskedTurns && !p.goesByLane():
+		l.branch(condition{ir.Greater, k, l.Binary(ir.Sub, g.turns, l.Int64(minMaskedTurns))}, l.done, 0)
+		l.startInductions(lastStart)
+		l.buildRound(lastStart, l.Op(ir.Truncate, abi.I32, l.Binary(ir.Sub, k, lastStart)))
+		l.k.set(l.Builder, g.turns)
+		fallthrough
+	default:
 		l.jump(l.done)
-		return
 	}
-	l.branch(condition{ir.Equal, k, g.turns}, l.done, 0)
-	for _, w := range g.repeatable {
+}
+
+// repeatFrom starts a strip at turn k, or goes elsewhere if the streams are too near for turns to be done again.
+func (l *vectorLoop) repeatFrom(k *ir.Value, strip, elsewhere *ir.Block) {
+	for _, w := range l.guard.repeatable {
 		c := w.test(l.Builder)
-		l.branch(condition{c.cond.Negated(abi.I64), c.x, c.y}, l.done, 1)
+		l.branch(condition{c.cond.Negated(abi.I64), c.x, c.y}, elsewhere, 1)
 	}
-	l.k.set(l.Builder, lastStart)
+	l.k.set(l.Builder, k)
 	l.jump(strip)
+}
+
+// streamToAlign returns a stream whose stores a long loop does well to keep within cache lines, or nil.
+func (p *vectorPlan) streamToAlign() *stream {
+	i := slices.IndexFunc(p.streams, func(s *stream) bool { return len(s.writes) > 0 })
+	if i < 0 || p.likelyTurns() < minAlignedRounds*p.layout.Turns || !p.canRepeat() || p.goesByLane() {
+		return nil
+	}
+	if s := p.streams[i]; s.stride > 0 && isPowerOfTwo(uint64(s.stride)) && s.stride*int64(p.layout.Turns) >= lanes.VectorBytes {
+		return s
+	}
+	return nil
+}
+
+// align starts another strip if a condition holds, as many turns back as it takes for a stream's vectors to be aligned.
+func (l *vectorLoop) align(s *stream, goesOn condition, strip *ir.Block) {
+	back := l.newBlock()
+	l.branch(goesOn, back, 1)
+	rest := l.at.Block
+	l.at.Block = back
+	address := l.Binary(ir.Add, l.Op(ir.Cast, abi.I64, l.walk(s, l.Int64(0)).Address), l.Int64(s.writes[0].Offset))
+	k := l.k.get(l.Builder)
+	beyond := l.Binary(ir.And, l.Binary(ir.Add, address, l.Binary(ir.Mul, k, l.Int64(s.stride))), l.Int64(lanes.VectorBytes-1))
+	l.repeatFrom(l.Binary(ir.Sub, k, l.Binary(ir.DivU, beyond, l.Int64(s.stride))), strip, strip)
+	l.at.Block = rest
 }
 
 // inductionAfter returns a phi that gains the same on each turn, after k of them.
@@ -228,100 +273,6 @@ func (l *vectorLoop) inductionAfter(phi, k *ir.Value) *ir.Value {
 		k = l.Op(ir.Truncate, abi.I32, k)
 	}
 	return l.Binary(ir.Add, l.guard.first(phi), l.Binary(ir.Mul, k, l.guard.first(l.plan.gainOf(phi))))
-}
-
-// buildTurns does nothing that can be seen until all its loads are done, and no turn has stopped it.
-func (l *vectorLoop) buildTurns() {
-	p := l.plan
-	stop := p.turn.Truth(false)
-	for _, n := range p.stops {
-		if n.Type == lanes.Mask {
-			stop = p.turn.Or(stop, n)
-			continue
-		}
-		l.stopIf(stop)
-		stop = p.turn.Truth(false)
-		l.lanes.Value(n)
-	}
-	l.stopIf(stop)
-	for _, n := range p.nodes {
-		if n.Op == ir.Load {
-			l.lanes.Value(n)
-		}
-	}
-	for _, r := range p.reductions {
-		l.vectors[r.variable].set(l.Builder, l.lanes.Accumulate(r.Reduction, l.vectors[r.variable].get(l.Builder)))
-	}
-	for _, s := range p.streams {
-		if fields, values := s.plainWrites(); len(fields) > 0 {
-			l.lanes.Store(l.walk(s), fields, values)
-		}
-		for _, w := range s.writes {
-			if w.mask.Op != ir.Const {
-				l.storeWhere(s, w)
-			}
-		}
-	}
-}
-
-func (l *vectorLoop) stopIf(mask *lanes.Node) {
-	if !mask.IsConst(0) {
-		x, y := l.lanes.Any(mask)
-		l.branch(condition{ir.NotEqual, x, y}, l.done, 1)
-	}
-}
-
-// walk returns a stream at turn k. Its address is one that the loop itself would have, and so lies within its object.
-func (l *vectorLoop) walk(s *stream) lanes.Walk {
-	moved := l.Binary(ir.Mul, l.k.get(l.Builder), l.Int64(s.stride))
-	return lanes.Walk{Address: l.Displace(l.guard.first(s.address), moved), Stride: s.stride}
-}
-
-func (l *vectorLoop) leaf(n *lanes.Node) *ir.Value {
-	v := n.Source
-	switch n.Op {
-	case ir.Phi:
-		return l.vectors[v].get(l.Builder)
-	case ir.Load:
-		s, field := l.plan.streamOf(v)
-		return l.lanes.Load(l.walk(s), field, s.neighbours(field))
-	}
-	at, _ := indexingOf(v.Args[0])
-	x := l.lanes.LanesOf(v.Type)
-	return x.Giving(x.Type, ir.VecGather, v.Int, l.guard.first(at.base), l.lanes.Value(n.Args[0]), l.Int32(at.scale))
-}
-
-// goesByLane reports whether no instruction can do a write that only some turns make.
-func (l *vectorLoop) goesByLane(s *stream, w *write) bool {
-	return w.mask.Op != ir.Const && (w.Kind.IsSmall() || !l.lanes.IsContiguous(s.stride, w.Field))
-}
-
-// storeWhere writes nothing for the other turns, not even what is there: another thread may own it.
-func (l *vectorLoop) storeWhere(s *stream, w *write) {
-	x, walk := l.lanes.LanesOf(w.value.Type), l.walk(s)
-	value, mask, firstLane := l.lanes.Value(w.value), l.lanes.Mask(w.mask, x.Lane.Size()), l.lanes.TurnOf(0)*s.stride
-	bits, next := x.Signs(mask), l.newBlock()
-	l.branch(condition{ir.Equal, bits, l.Int32(0)}, next, 0)
-	if !l.goesByLane(s, w) {
-		x.Giving(abi.Void, ir.VecStoreIf, w.Offset+firstLane, walk.Address, mask, value)
-	} else {
-		left, each, spare := l.newLocal(abi.I32), l.newBlock(), l.Func.SlotAddr(l.spare, 0)
-		left.set(l.Builder, bits)
-		l.Store(value.Type, spare, 0, 0, value)
-		l.jump(each)
-
-		l.at.Block = each
-		bits = left.get(l.Builder)
-		lane := l.Op(ir.ExtendU, abi.I64, l.Op(ir.TrailingZeros, abi.I32, bits))
-		element := l.Load(w.Kind, l.Displace(spare, l.Binary(ir.Mul, lane, l.Int64(int64(x.Lane.Size())))), 0, 0)
-		moved := l.Binary(ir.Mul, lane, l.Int64(l.lanes.TurnOf(1)*s.stride-firstLane))
-		l.Store(w.Kind, l.Displace(walk.Address, l.Binary(ir.Add, moved, l.Int64(firstLane))), w.Offset, 0, element)
-		bits = l.Binary(ir.And, bits, l.Binary(ir.Sub, bits, l.Int32(1)))
-		left.set(l.Builder, bits)
-		l.branch(condition{ir.NotEqual, bits, l.Int32(0)}, each, 0)
-	}
-	l.jump(next)
-	l.at.Block = next
 }
 
 // variablesAfter returns what each phi of the header is after k turns.

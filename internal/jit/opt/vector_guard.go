@@ -21,6 +21,9 @@ type vectorGuard struct {
 	// turns is how many pass all the premises. ending is how many the loop takes if
 	// its last test ends it, provided that the vector loop may take the last too.
 	turns, ending *ir.Value
+	// waysOut counts the branches that have yet to limit the turns, and narrow tells that an I32 has.
+	waysOut int
+	narrow  bool
 	// repeatable has what must hold besides, for turns to be done again.
 	repeatable []window
 }
@@ -66,6 +69,11 @@ func (g *vectorGuard) testPremises(mayEnd bool) {
 	// A loop that takes few turns should find out soon.
 	if i := slices.IndexFunc(premises, p.needsNoLoad); i >= 0 {
 		premises = slices.Concat(premises[i:i+1], premises[:i], premises[i+1:])
+	}
+	for _, s := range premises {
+		if s.isWayOut(p) {
+			g.waysOut++
+		}
 	}
 	for _, s := range premises {
 		switch {
@@ -119,11 +127,86 @@ func (g *vectorGuard) testCondition(s premise, ends bool) {
 	default:
 		c.y = g.Int32(0)
 	}
-	g.require(c)
 	step, _ := g.plan.step(s.x)
-	if step == 0 {
+	switch {
+	case step == 0:
+		g.require(c)
+	case g.mustOutlast(s):
+		g.requireThroughout(c, step)
+	default:
+		g.limitTurns(s, c, step, ends)
+	}
+}
+
+// mustOutlast reports whether s is a range check that would throw if it failed before the turns so far known are over.
+// Then the loop need not be fast.
+func (g *vectorGuard) mustOutlast(s premise) bool {
+	p := g.plan
+	return g.waysOut == 0 && g.narrow && !p.mayStop() && s.v != nil && s.v.Op == ir.Check && s.cond == ir.Below && s.x.Type == abi.I32 && p.runsEveryTurn(s.v.Block)
+}
+
+// requireThroughout tests that an index is below a length on the first turn and the last.
+func (g *vectorGuard) requireThroughout(c condition, step int64) {
+	beyond := g.Binary(ir.Add, g.Op(ir.ExtendU, abi.I64, c.x), g.Binary(ir.Mul, g.turns, g.Int64(step)))
+	if step > 0 {
+		g.require(condition{ir.LessEqual, g.Binary(ir.Sub, beyond, g.Int64(step-1)), g.Op(ir.ExtendU, abi.I64, c.y)})
 		return
 	}
+	g.require(c)
+	g.require(condition{ir.GreaterEqual, beyond, g.Int64(step)})
+}
+
+// limitTurns leaves the vector loop only the turns on which c holds.
+func (g *vectorGuard) limitTurns(s premise, c condition, step int64, ends bool) {
+	turns := g.turnsWhile(c, step, ends)
+	if ends {
+		g.requireEnd(c, step, turns)
+		// The turn on which the last test fails is done all the same.
+		turns = g.Binary(ir.Add, turns, g.Int64(1))
+		g.ending = turns
+	}
+	if s.isWayOut(g.plan) || isPlain(c, step) {
+		g.require(condition{ir.GreaterEqual, turns, g.Int64(int64(g.plan.layout.Turns))})
+	}
+	if s.isWayOut(g.plan) {
+		g.waysOut--
+	}
+	g.narrow = g.narrow || c.x.Type == abi.I32
+	if g.turns == nil {
+		g.turns = turns
+	} else {
+		g.turns = g.Choose(ir.Less, turns, g.turns, turns, g.turns)
+	}
+}
+
+// isWayOut reports whether s is a branch that leaves the loop after a number of turns.
+func (s premise) isWayOut(p *vectorPlan) bool {
+	return s.v != nil && s.v.Op == ir.Branch && !p.isUniform(s.x)
+}
+
+// isPlain reports whether an I32 moves by one toward a bound.
+func isPlain(c condition, step int64) bool {
+	order := c.cond &^ ir.Unsigned &^ ir.Equal
+	return c.x.Type == abi.I32 && (step == 1 && order == ir.Less || step == -1 && order == ir.Greater)
+}
+
+// turnsWhile returns how many turns c holds for. If it is plain, that is less than one unless it holds at first.
+func (g *vectorGuard) turnsWhile(c condition, step int64, ends bool) *ir.Value {
+	if isPlain(c, step) {
+		extend := ir.Extend
+		if c.cond&ir.Unsigned != 0 {
+			extend = ir.ExtendU
+		}
+		from, to := g.Op(extend, abi.I64, c.x), g.Op(extend, abi.I64, c.y)
+		if step < 0 {
+			from, to = to, from
+		}
+		if c.cond&ir.Equal != 0 {
+			to = g.Binary(ir.Add, to, g.Int64(1))
+		}
+		return g.Binary(ir.Sub, to, from)
+	}
+	g.require(c)
 	turns := g.Binary(ir.DivU, g.room(c, step), g.Func.Const(c.x.Type, max(step, -step)))
 	switch most := g.Int64(maxVectorTurns); {
 	case turns.Type == abi.I32:
@@ -133,21 +216,7 @@ func (g *vectorGuard) testCondition(s premise, ends bool) {
 	default:
 		turns = g.Choose(ir.Below, turns, most, turns, most)
 	}
-	turns = g.Binary(ir.Add, turns, g.Int64(1))
-	if ends {
-		g.requireEnd(c, step, turns)
-		// The turn on which the last test fails is done all the same.
-		turns = g.Binary(ir.Add, turns, g.Int64(1))
-		g.ending = turns
-	}
-	if s.v == g.plan.last.Last() {
-		g.require(condition{ir.GreaterEqual, turns, g.Int64(int64(g.plan.layout.Turns))})
-	}
-	if g.turns == nil {
-		g.turns = turns
-	} else {
-		g.turns = g.Choose(ir.Less, turns, g.turns, turns, g.turns)
-	}
+	return g.Binary(ir.Add, turns, g.Int64(1))
 }
 
 // requireEnd tests that a condition fails after so many turns. It may hold again, if x has wrapped around instead.

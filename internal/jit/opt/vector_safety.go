@@ -21,10 +21,15 @@ func (p *vectorPlan) isSpeculative(v *ir.Value) bool {
 	return !p.runsEveryTurn(v.Block) || slices.ContainsFunc(p.decisions, func(d decision) bool { return p.governs(d, v) })
 }
 
+// mayStop reports whether what a turn finds can leave it to the loop itself.
+func (p *vectorPlan) mayStop() bool {
+	return slices.ContainsFunc(p.stops, func(n *lanes.Node) bool { return n.Type == lanes.Mask })
+}
+
 // checkAccesses makes sure that what is accessed for turns that would not have done so is there all the same.
 func (p *vectorPlan) checkAccesses() {
 	const reason = "it reads or writes under a condition that may be what keeps the access in range"
-	mayStop := slices.ContainsFunc(p.stops, func(n *lanes.Node) bool { return n.Type == lanes.Mask })
+	mayStop := p.mayStop()
 	for _, s := range p.streams {
 		for _, a := range s.accesses {
 			if (mayStop || p.isSpeculative(a.v)) && !p.isElementAnyway(a.v) {

@@ -114,22 +114,26 @@ func (s *stream) neighbours(f lanes.Field) []lanes.Field {
 	return slices.DeleteFunc(loads, func(g lanes.Field) bool { return (g.Offset-start)/stride != (f.Offset-start)/stride })
 }
 
-// plainWrites returns the fields that every turn writes, and their values.
-func (s *stream) plainWrites() (fields []lanes.Field, values []*lanes.Node) {
+// runs groups the writes of a stream.
+func (s *stream) runs(layout *lanes.Emitter) (runs []lanes.Run) {
 	for _, w := range s.writes {
-		if w.mask.IsConst(-1) {
-			fields, values = append(fields, w.Field), append(values, w.value)
+		if !w.mask.IsConst(0) {
+			runs = layout.AddToRuns(runs, w.Field, w.value, w.mask)
 		}
 	}
-	return fields, values
+	return runs
 }
 
-func (p *vectorPlan) storeCost(s *stream) (cost int) {
-	fields, _ := s.plainWrites()
-	if len(fields) > 0 {
-		cost = p.layout.StoreCost(s.stride, fields)
-	}
-	return cost + (len(s.writes)-len(fields))*p.layout.Turns
+func (s *stream) writesUnderCondition() bool {
+	return slices.ContainsFunc(s.writes, func(w *write) bool { return w.mask.Op != ir.Const })
+}
+
+// goesByLane reports whether the loop gathers, or may have to store for one turn at a time.
+func (p *vectorPlan) goesByLane() bool {
+	return slices.ContainsFunc(p.layout.Nodes, func(n *lanes.Node) bool { return n.Op == lanes.Gather }) ||
+		slices.ContainsFunc(p.streams, func(s *stream) bool {
+			return slices.ContainsFunc(s.runs(&p.layout), func(r lanes.Run) bool { return r.GoesByLane(s.stride) })
+		})
 }
 
 // goesBackward reports whether the loop's stores, or else its loads, go down through memory.

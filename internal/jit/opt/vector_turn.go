@@ -70,17 +70,11 @@ func (t *turnGraph) loaded(v *ir.Value) *lanes.Node {
 		return t.Leaf(ir.Load, v, nil)
 	}
 	at, ok := indexingOf(v.Args[0])
-	if !ok || !t.isUniform(at.base) || v.Mem.IsSmall() || !t.runsEveryTurn(v.Block) {
+	if !ok || !t.isUniform(at.base) || !t.runsEveryTurn(v.Block) {
 		return nil
 	}
-	index := t.node(at.index)
-	if !isGatherScale(at.scale) {
-		return nil
-	}
-	return t.Leaf(lanes.Gather, v, index)
+	return t.Leaf(lanes.Gather, v, t.node(at.index))
 }
-
-func isGatherScale(scale int64) bool { return scale <= 8 && isPowerOfTwo(uint64(scale)) }
 
 // overflows returns the mask of where the checked operation v throws.
 func (t *turnGraph) overflows(v *ir.Value) *lanes.Node {

@@ -121,7 +121,6 @@ type vectorPlan struct {
 
 	turn     turnGraph
 	layout   lanes.Emitter
-	nodes    []*lanes.Node
 	overlaps []overlap
 }
 
@@ -231,7 +230,7 @@ func (p *vectorPlan) scan() {
 				p.noteTest(v, v.Cond)
 			case v.Op == ir.Branch:
 				p.noteBranch(v)
-			case v.Op == ir.NullCheck && p.isUniform(v.Args[0]):
+			case v.Op == ir.NullCheck && (p.isUniform(v.Args[0]) || p.isLinear(v.Args[0]) && isElement(v)):
 				p.preamble = append(p.preamble, premise{v: v})
 			case plain != v.Op:
 				p.stopAt(b, p.turn.overflows(v))
@@ -367,29 +366,38 @@ func (p *vectorPlan) chooseLanes() {
 	for _, r := range p.reductions {
 		needs.Reductions = append(needs.Reductions, r.Reduction)
 	}
-	p.layout.Plan, p.nodes = needs.Plan(p.likelyTurns())
 	p.layout.Backward = p.goesBackward()
-	if slices.ContainsFunc(p.nodes, func(n *lanes.Node) bool { return n.Op == ir.Phi && p.gainOf(n.Source) == nil }) {
+	p.layout.Plan = slices.MinFunc(needs.Plans(p.likelyTurns()), func(a, b lanes.Plan) int {
+		_, costOfA := p.costs(a)
+		_, costOfB := p.costs(b)
+		return costOfA*b.Turns - costOfB*a.Turns
+	})
+	if slices.ContainsFunc(p.layout.Nodes, func(n *lanes.Node) bool { return n.Op == ir.Phi && p.gainOf(n.Source) == nil }) {
 		p.refuse(carried)
 	}
 }
 
-// checkGain compares the instructions that the turns of one vector take, each way.
-func (p *vectorPlan) checkGain() {
-	var scalar, vector int
-	for _, n := range p.nodes {
-		s, v := p.layout.Cost(n)
+// costs counts the instructions of one turn of the loop itself, and of one round under a plan.
+func (p *vectorPlan) costs(plan lanes.Plan) (scalar, vector int) {
+	layout := &lanes.Emitter{Plan: plan, Backward: p.layout.Backward}
+	for _, n := range plan.Nodes {
+		s, v := plan.Cost(n)
 		if n.Op == ir.Load {
 			of, field := p.streamOf(n.Source)
-			v += p.layout.LoadCost(of.stride, field)
+			v += layout.LoadCost(of.stride, field)
 		}
 		scalar, vector = scalar+s, vector+v
 	}
 	for _, s := range p.streams {
-		scalar, vector = scalar+len(s.writes), vector+p.storeCost(s)
+		for _, r := range s.runs(layout) {
+			scalar, vector = scalar+len(r.Fields), vector+layout.StoreCost(s.stride, r)
+		}
 	}
-	scalar, vector = scalar+len(p.reductions), vector+len(p.reductions)
-	switch {
+	return scalar + len(p.reductions), vector + len(p.reductions)
+}
+
+func (p *vectorPlan) checkGain() {
+	switch scalar, vector := p.costs(p.layout.Plan); {
 	case p.likelyTurns() < minVectorTurns:
 		p.refuse("it takes only a few turns at a time")
 	case scalar == 0 || 3*vector > 2*scalar*p.layout.Turns:

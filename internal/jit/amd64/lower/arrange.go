@@ -33,7 +33,26 @@ func (x vector) join(lower, upper *ir.Value) *ir.Value {
 	if upper.Op == ir.Const {
 		return x.op("vmovaps.widen", lower)
 	}
-	return x.op("vinserti128", x.viewOf(lower), upper, x.imm(1))
+	first, firstHalf := wholeOf(lower)
+	switch second, secondHalf := wholeOf(upper); {
+	case first == nil || second == nil:
+		return x.op("vinserti128", x.viewOf(lower), upper, x.imm(1))
+	case first == second && firstHalf < secondHalf:
+		return first
+	default:
+		return x.op("vperm2i128", first, second, x.imm(firstHalf|(2+secondHalf)<<4))
+	}
+}
+
+// wholeOf returns the vector that v is a half of, and which, or nil.
+func wholeOf(v *ir.Value) (whole *ir.Value, half int) {
+	switch {
+	case isNamed(v, "vextracti128") && v.Args[1].IsConst(1):
+		return v.Args[0], 1
+	case isNamed(v, "vmovaps.view") && v.Args[0].Type == abi.V256:
+		return v.Args[0], 0
+	}
+	return nil, 0
 }
 
 func (x vector) halfOf(v *ir.Value, index int) *ir.Value {
@@ -47,7 +66,10 @@ func (x vector) broadcast(v *ir.Value) *ir.Value {
 	if v.Op == ir.Const {
 		return x.Repeated(v.Int)
 	}
-	return x.op("vpbroadcast"+Suffix(x.Bits().Lane), x.half().viewOf(v))
+	if !v.Type.IsFloat() {
+		v = x.half().viewOf(v)
+	}
+	return x.op("vpbroadcast"+Suffix(x.Bits().Lane), v)
 }
 
 func (x vector) element(v *ir.Value, i int) *ir.Value {

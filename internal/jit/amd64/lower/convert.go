@@ -25,33 +25,43 @@ func (x vector) extend(v *ir.Value) *ir.Value {
 	return x.op(name+Suffix(x.Lane)+Suffix(to.Lane), x.lowBytes(v.Args[0], int32(to.Count())*x.Lane.Size()))
 }
 
+// truncate merges the halves itself, since some processors are slow to permute across them.
 func (x vector) truncate(v *ir.Value) *ir.Value {
 	a, to := v.Args[0], int(v.Int)
 	from := vector{x.Builder.Lanes(a.Type, x.Lane)}
 	size, kept := int(x.Lane.Size()), x.half().Count()*to // bytes of each half
-	if size < 8 || a.Type == abi.V128 || to < 4 {
-		a = from.op("vpshufb", a, from.As(abi.U8).Constant(func(i int) int64 {
-			// The second half's bytes go where they will be once the halves are merged.
-			if at := i%halfBytes - i/halfBytes*(kept%4); at >= 0 && at < kept {
-				return int64(at/to*size + at%to)
-			}
-			return cleared
-		}))
+	if size == 8 && to == 4 && a.Type == abi.V256 {
+		return x.op("vshufps", x.viewOf(a), x.upperHalf(a), x.imm(evenLanes))
 	}
-	ints := from.As(abi.I32)
-	switch {
-	case a.Type == abi.V128:
+	a = from.op("vpshufb", a, from.As(abi.U8).Constant(func(i int) int64 {
+		// The second half's bytes go where they will be once the halves are merged.
+		if at := i%halfBytes - i/halfBytes*kept; at >= 0 && at < kept {
+			return int64(at/to*size + at%to)
+		}
+		return cleared
+	}))
+	if a.Type == abi.V128 {
 		return a
-	case size == 8 && to == 4:
-		a = from.op("vpermd", ints.Constant(func(i int) int64 { return int64(2 * i % 8) }), a)
-	case kept == 8:
-		a = from.op("vpermq", a, x.imm(middleQuartersExchanged))
-	case kept == 4:
-		a = from.op("vpermd", ints.Constant(func(i int) int64 { return int64(4 * i % 8) }), a)
-	default:
-		return x.or(x.viewOf(a), x.upperHalf(a))
 	}
-	return x.viewOf(a)
+	return x.or(x.viewOf(a), x.upperHalf(a))
+}
+
+// saturate packs the two halves together, and then the result with itself if that is still too wide.
+func (x vector) saturate(v *ir.Value) *ir.Value {
+	a := v.Args[0]
+	b := a
+	if a.Type == abi.V256 {
+		a, b = x.viewOf(a), x.upperHalf(a)
+	}
+	for size := x.Lane.Size(); int64(size) > v.Int; size /= 2 {
+		sign := "ss"
+		if v.Op == ir.VecSaturateU && int64(size) == 2*v.Int {
+			sign = "us"
+		}
+		a = x.op("vpack"+sign+Suffix(ir.IntegerOfSize(size))+Suffix(ir.IntegerOfSize(size/2)), a, b)
+		b = a
+	}
+	return a
 }
 
 func (x vector) narrow(a, b *ir.Value) *ir.Value {

@@ -51,7 +51,8 @@ type rule func(x vector, v *ir.Value) *ir.Value
 var rules = [ir.OpCount]rule{
 	ir.VecAdd: named("add"), ir.VecSub: named("sub"), ir.VecDiv: named("div"), ir.VecSqrt: named("sqrt"), ir.VecMulAdd: named("fmadd213"),
 	ir.VecAddSat: named("adds"), ir.VecAddSatU: named("addus"), ir.VecSubSat: named("subs"), ir.VecSubSatU: named("subus"),
-	ir.VecMul: binary(vector.multiply), ir.VecMulHigh: vector.multiplyHigh, ir.VecMulHighU: vector.multiplyHigh,
+	ir.VecAverageU: named("avg"),
+	ir.VecMul:      binary(vector.multiply), ir.VecMulHigh: vector.multiplyHigh, ir.VecMulHighU: vector.multiplyHigh,
 	ir.VecNeg: unary(vector.negate), ir.VecAbs: unary(vector.abs), ir.VecRound: vector.round,
 	ir.VecAnd: binary(vector.and), ir.VecOr: binary(vector.or), ir.VecXor: binary(vector.xor), ir.VecAndNot: binary(vector.andNot),
 	ir.VecShl: vector.shift, ir.VecShr: vector.shift, ir.VecShrU: vector.shift,
@@ -66,7 +67,7 @@ var rules = [ir.OpCount]rule{
 	ir.VecMulAddPairs: instruction("vpmaddwd"), ir.VecSumDistances: instruction("vpsadbw"),
 
 	ir.VecBroadcast: unary(vector.broadcast), ir.VecView: unary(vector.viewOf), ir.VecJoin: binary(vector.join),
-	ir.VecUpperHalf: unary(vector.upperHalf), ir.VecShuffle: binary(vector.shuffle),
+	ir.VecUpperHalf: unary(vector.upperHalf), ir.VecShuffle: binary(vector.shuffle), ir.VecCompose: vector.compose,
 	ir.VecElement: func(x vector, v *ir.Value) *ir.Value { return x.element(v.Args[0], int(v.Int)) },
 	ir.VecWithElement: func(x vector, v *ir.Value) *ir.Value {
 		return x.withElement(v.Args[0], int(v.Int), v.Args[1])
@@ -74,9 +75,8 @@ var rules = [ir.OpCount]rule{
 
 	ir.VecExtend: vector.extend, ir.VecExtendU: vector.extend, ir.VecTruncate: vector.truncate, ir.VecNarrow: binary(vector.narrow),
 	ir.VecToFloat: unary(vector.toFloat), ir.VecToInt: unary(vector.toInt), ir.VecToIntUnchecked: unary(vector.toIntUnchecked),
-	ir.VecFloatToFloat: unary(vector.floatToFloat),
+	ir.VecFloatToFloat: unary(vector.floatToFloat), ir.VecSaturate: vector.saturate, ir.VecSaturateU: vector.saturate,
 
-	ir.VecGather: vector.gather,
 	ir.VecStoreIf: func(x vector, v *ir.Value) *ir.Value {
 		return Access(x.Builder, abi.Void, "vpmaskmov"+Suffix(x.Bits().Lane)+".to", v.Int, v.Args...)
 	},
@@ -154,8 +154,4 @@ func (x vector) lanewise(operation string, args ...*ir.Value) *ir.Value {
 		return x.op("v"+operation+Suffix(x.Lane), args...)
 	}
 	return x.op("vp"+operation+Suffix(x.Lane), args...)
-}
-
-func (x vector) gather(v *ir.Value) *ir.Value {
-	return Access(x.Builder, x.Type, "vpgatherd"+Suffix(x.Bits().Lane), v.Int, v.Args...)
 }

@@ -14,6 +14,9 @@ func (g *Graph) Compare(cond ir.Cond, a, b *Node) *Node {
 		if order := cond &^ ir.Unsigned; order == ir.Equal || order == ir.NotEqual || a.Range.Lo >= 0 && b.Range.Lo >= 0 {
 			cond = order
 		}
+		if (cond == ir.Equal || cond == ir.NotEqual) && b.IsConst(0) {
+			a = g.zeroWith(a)
+		}
 	}
 	switch order := cond &^ ir.Unsigned; {
 	case a.Type.IsFloat() && cond&ir.Unordered != 0, !a.Type.IsFloat() && order&(order-1) != 0:
@@ -22,6 +25,21 @@ func (g *Graph) Compare(cond ir.Cond, a, b *Node) *Node {
 		cond, a, b = cond.Swapped(), b, a
 	}
 	return g.intern(shape{Op: ir.Compare, Type: Mask, Cond: cond, Args: [3]*Node{a, b}})
+}
+
+// zeroWith returns a node that is zero just when n is: the low bits of a number, for its remainder by a power of two.
+func (g *Graph) zeroWith(n *Node) *Node {
+	if n.Op != ir.Sub || n.Args[1].Op != ir.Shl {
+		return n
+	}
+	x, quotient, shift := n.Args[0], n.Args[1].Args[0], n.Args[1].Args[1]
+	if quotient.Op != ir.Div || quotient.Args[0] != x {
+		return n
+	}
+	if exact, _ := g.logarithm(quotient.Args[1]); exact != shift {
+		return n
+	}
+	return g.make(ir.And, x.Type, x, g.Const(x.Type, quotient.Args[1].Int-1))
 }
 
 // Not returns the opposite mask.

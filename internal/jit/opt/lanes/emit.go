@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"maps"
 	"math"
 	"math/bits"
 
@@ -17,8 +18,12 @@ type Emitter struct {
 	// Scalar gives the value of a Uniform, and Vector the lanes of a Load, a Phi or a Gather.
 	Scalar func(*Node) *ir.Value
 	Vector func(*Node) *ir.Value
+	// Spare is an exposed slot, for what must not be stored where it belongs. It grows as needed.
+	Spare *ir.Slot
+	// Done, if set, is an I32: so many of the turns have been done before, and must not count again. No run may go by lane.
+	Done *ir.Value
 
-	done map[sized]*ir.Value
+	made map[any]*ir.Value
 }
 
 // A mask is computed for each size of lane that needs it.
@@ -43,14 +48,39 @@ func (e *Emitter) TurnOf(lane int) int64 {
 	return int64(lane)
 }
 
-func (e *Emitter) once(key sized, compute func() *ir.Value) *ir.Value {
-	if e.done == nil {
-		e.done = map[sized]*ir.Value{}
+func (e *Emitter) once(key any, compute func() *ir.Value) *ir.Value {
+	if e.made == nil {
+		e.made = map[any]*ir.Value{}
 	}
-	if e.done[key] == nil {
-		e.done[key] = compute()
+	if e.made[key] == nil {
+		e.made[key] = compute()
 	}
-	return e.done[key]
+	return e.made[key]
+}
+
+// Fork returns an Emitter for code that not all which follows will have run.
+func (e *Emitter) Fork() *Emitter {
+	fork := *e
+	fork.made = maps.Clone(e.made)
+	return &fork
+}
+
+// doneMask is set in the bytes whose turns are Done.
+func (e *Emitter) doneMask(t ir.Type, turnOf func(i int64) int64) *ir.Value {
+	x := e.Lanes(t, abi.I8)
+	return x.Mask(ir.Greater, x.Broadcast(e.Done), x.Constant(func(i int) int64 { return turnOf(int64(i)) }))
+}
+
+// unlessDone returns lanes that are v's for the turns that are not Done, and other's for the rest.
+func (e *Emitter) unlessDone(v, other *ir.Value) *ir.Value {
+	if e.Done == nil {
+		return v
+	}
+	done := e.doneMask(v.Type, func(i int64) int64 { return e.TurnOf(int(i) * e.Turns / int(v.Type.Size())) })
+	if other.Op == ir.Const {
+		return e.Lanes(v.Type, abi.U8).Apply(ir.VecAndNot, v, done)
+	}
+	return e.Lanes(v.Type, abi.U8).Apply(ir.VecSelect, done, other, v)
 }
 
 // Value returns the lanes of n, which is no mask.
@@ -67,9 +97,21 @@ var lanewise = [ir.OpCount]ir.Op{
 	ir.IntToFloat: ir.VecToFloat, ir.FloatToInt: ir.VecToInt, ir.VecToIntUnchecked: ir.VecToIntUnchecked,
 }
 
-var withoutSign = map[ir.Op]ir.Op{ir.VecMin: ir.VecMinU, ir.VecMax: ir.VecMaxU}
+var withoutSign = map[ir.Op]ir.Op{
+	ir.VecMin: ir.VecMinU, ir.VecMax: ir.VecMaxU, ir.VecAddSat: ir.VecAddSatU, ir.VecSubSat: ir.VecSubSatU, ir.VecSaturate: ir.VecSaturateU,
+}
+
+func withSign(op ir.Op, signed bool) ir.Op {
+	if signed {
+		return op
+	}
+	return withoutSign[op]
+}
 
 func (e *Emitter) compute(x ir.Lanes, n *Node) *ir.Value {
+	if s, ok := n.shortcutIn(e.IntBytes); ok {
+		return e.takeShortcut(x, s)
+	}
 	a, b, op := n.Args[0], n.Args[1], lanewise[n.Op]
 	switch n.Op {
 	case ir.Const:
@@ -82,6 +124,10 @@ func (e *Emitter) compute(x ir.Lanes, n *Node) *ir.Value {
 		return e.Value(a)
 	case ir.Select:
 		return e.choose(x, n)
+	case ir.ByteSwap:
+		return e.compose(x, func(i int64) ir.Origin {
+			return ir.Origin{Vector: e.Value(a), Byte: i%halfBytes ^ int64(x.Lane.Size()-1)}
+		})
 	case ir.Narrow:
 		return narrow(x, e.Value(a), n.Mem)
 	case ir.Shl, ir.Shr, ir.ShrU:
@@ -163,6 +209,13 @@ func (e *Emitter) divide(x ir.Lanes, a *Node, d int64) *ir.Value {
 	v := e.Value(a)
 	if a.Range.Lo >= 0 {
 		return divideUnsigned(x, v, d, a.magnitude())
+	}
+	if shift := int64(bits.TrailingZeros64(uint64(d))); isPowerOfTwo(d) { // a negative number gains d-1
+		sign := v
+		if shift > 1 {
+			sign = x.Apply(ir.VecShr, v, x.Int32(x.Width()-1))
+		}
+		return x.Apply(ir.VecShr, x.Apply(ir.VecAdd, v, x.Apply(ir.VecShrU, sign, x.Int32(x.Width()-shift))), x.Int32(shift))
 	}
 	quotient, sign := divideUnsigned(x, x.Apply(ir.VecAbs, v), d, a.magnitude()), x.Apply(ir.VecShr, v, x.Int32(x.Width()-1))
 	return x.Apply(ir.VecSub, x.Apply(ir.VecXor, quotient, sign), sign)

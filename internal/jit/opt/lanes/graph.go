@@ -5,6 +5,7 @@ package lanes
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/jit/ir"
@@ -15,7 +16,7 @@ const (
 	// Uniform is a value of the loop that is the same on every turn.
 	Uniform = ir.VecBroadcast
 	// Gather is a load at the index that is its argument.
-	Gather = ir.VecGather
+	Gather = ir.VecCompose
 	// distance is the greater of two integers less the other.
 	distance = ir.VecSumDistances
 )
@@ -159,7 +160,9 @@ func (s *shape) derive(a, b ir.Range) ir.Range {
 func (g *Graph) Apply(op ir.Op, v *ir.Value, args []*Node) *Node {
 	a, t := args[0], v.Type
 	switch op {
-	case ir.Add, ir.Sub, ir.Mul, ir.Neg, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.ShrU,
+	case ir.Mul:
+		return g.multiply(a, args[1])
+	case ir.Add, ir.Sub, ir.Neg, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.ShrU, ir.ByteSwap,
 		ir.Sqrt, ir.Abs, ir.MulAdd, ir.Minimum, ir.Maximum, ir.FloatToFloat, ir.Bitcast, ir.Extend, ir.Truncate:
 		return g.make(op, t, args...)
 	case ir.Not:
@@ -198,6 +201,21 @@ func (g *Graph) Apply(op ir.Op, v *ir.Value, args []*Node) *Node {
 	return nil
 }
 
+func (g *Graph) multiply(a, b *Node) *Node {
+	if shift, ok := g.logarithm(b); ok {
+		return g.make(ir.Shl, a.Type, a, shift)
+	}
+	return g.make(ir.Mul, a.Type, a, b)
+}
+
+// logarithm matches an integer against a constant power of two.
+func (g *Graph) logarithm(n *Node) (shift *Node, ok bool) {
+	if n.Op != ir.Const || n.Type.IsFloat() || !isPowerOfTwo(n.Int) {
+		return nil, false
+	}
+	return g.Const(abi.I32, int64(bits.TrailingZeros64(uint64(n.Int)))), true
+}
+
 func (g *Graph) toFloat(signed bool, t ir.Type, a *Node) *Node {
 	if !signed && a.Range.Lo < 0 && a.Type == abi.I32 {
 		// Each half converts exactly, so only their sum is rounded.
@@ -226,10 +244,17 @@ func floatBits(t ir.Type, x float64) int64 {
 // divide leaves as a Div only that of floats, or by a positive constant. A DivU is left of what may have its top bit set.
 func (g *Graph) divide(op ir.Op, a, b *Node) *Node {
 	unsigned, byConstant := op == ir.DivU || op == ir.RemU, b.Op == ir.Const && b.Int > 1
+	shift, byPower := g.logarithm(b)
+	byPower = byPower && byConstant
 	var quotient *Node
 	switch {
 	case a.Type.IsFloat():
 		return g.make(op, a.Type, a, b)
+	case byPower && (unsigned || a.Range.Lo >= 0):
+		if op == ir.Rem || op == ir.RemU {
+			return g.make(ir.And, a.Type, a, g.Const(a.Type, b.Int-1))
+		}
+		return g.make(ir.ShrU, a.Type, a, shift)
 	case a.Type != abi.I32:
 		return nil
 	case !unsigned || a.Range.Lo >= 0 && b.Range.Lo >= 0:
@@ -248,7 +273,7 @@ func (g *Graph) divide(op ir.Op, a, b *Node) *Node {
 	if op == ir.Div || op == ir.DivU {
 		return quotient
 	}
-	remainder := g.make(ir.Sub, abi.I32, a, g.make(ir.Mul, abi.I32, quotient, b))
+	remainder := g.make(ir.Sub, abi.I32, a, g.multiply(quotient, b))
 	if byConstant {
 		remainder.Range = ir.DerivedRange(&ir.Value{Op: op, Type: abi.I32}, a.Range, b.Range)
 	}

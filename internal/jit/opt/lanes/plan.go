@@ -8,8 +8,8 @@ import (
 	"github.com/ilk/ilk/internal/jit/ir"
 )
 
-// vectorBytes is the size of the vectors that hold the widest values.
-const vectorBytes = 32
+// VectorBytes is the size of the vectors that hold the widest values.
+const VectorBytes = 32
 
 // A Plan says how the values of several turns lie in vectors. A lane may hold only the low
 // bytes of an I32. That is enough for a sum or a product, and for anything if they tell the value.
@@ -17,6 +17,8 @@ type Plan struct {
 	Turns int
 	// IntBytes is the size of an I32's lane.
 	IntBytes int32
+	// Nodes has all that are computed, each after its operands.
+	Nodes []*Node
 }
 
 // Needs lists what a loop wants of its graph.
@@ -27,41 +29,65 @@ type Needs struct {
 	Reductions []*Reduction
 }
 
-// Plan returns the plan with the most turns, if it can within the given number, and all the nodes that it computes.
-func (n Needs) Plan(maxTurns int) (Plan, []*Node) {
+// Plans lists those that suit. Only the last, which has the widest lanes, may take more than the given number of turns.
+func (n Needs) Plans(maxTurns int) (plans []Plan) {
 	for size := int32(1); ; size *= 2 {
-		p := Plan{Turns: int(vectorBytes / size), IntBytes: size}
+		p := Plan{Turns: int(VectorBytes / size), IntBytes: size}
 		roots, ok := slices.Clone(n.Nodes), n.Stored <= size && p.Turns <= maxTurns
 		for _, r := range n.Reductions {
 			inputs, suits := r.inputs(p)
 			roots, ok = append(roots, inputs...), ok && suits
 		}
-		var nodes []*Node
-		seen := map[*Node]bool{}
-		for _, root := range roots {
-			root.Walk(seen, func(n *Node) { nodes = append(nodes, n) })
-		}
+		p.Nodes = p.needed(roots)
 		if size == abi.I32.Size() {
-			if slices.ContainsFunc(nodes, func(n *Node) bool { return n.Type.Size() > size }) {
+			if slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Type.Size() > size }) {
 				p.Turns /= 2
 			}
-			return p, nodes
+			return append(plans, p)
 		}
-		if ok && !slices.ContainsFunc(nodes, func(n *Node) bool { return !n.worksIn(size) }) {
-			return p, nodes
+		if ok && !slices.ContainsFunc(p.Nodes, func(n *Node) bool { return !n.worksIn(size) }) {
+			plans = append(plans, p)
 		}
 	}
 }
 
+// needed lists what is computed for some nodes, each after its operands.
+func (p Plan) needed(roots []*Node) (nodes []*Node) {
+	seen := map[*Node]bool{nil: true}
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		operands := n.Args
+		if s, ok := n.shortcutIn(p.IntBytes); ok {
+			operands = [...]*Node{s.a, s.b, nil}
+		}
+		for _, a := range operands {
+			visit(a)
+		}
+		nodes = append(nodes, n)
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return nodes
+}
+
 // fits reports whether the integer n is the extension of its low bytes.
 func (n *Node) fits(size int32, signed bool) bool {
-	switch {
-	case size >= n.Type.Size():
+	if size >= n.Type.Size() {
 		return signed || n.Range.Lo >= 0
-	case signed:
-		return n.Range.Lo >= -1<<(8*size-1) && n.Range.Hi < 1<<(8*size-1)
 	}
-	return n.Range.Lo >= 0 && n.Range.Hi < 1<<(8*size)
+	return n.Range.Within(rangeOfSize(size, signed))
+}
+
+func rangeOfSize(size int32, signed bool) ir.Range {
+	if signed {
+		return ir.Range{Lo: -1 << (8*size - 1), Hi: 1<<(8*size-1) - 1}
+	}
+	return ir.Range{Hi: 1<<(8*size) - 1}
 }
 
 func (n *Node) bothFit(size int32, signed bool) bool {
@@ -72,6 +98,9 @@ func (n *Node) bothFit(size int32, signed bool) bool {
 func (n *Node) worksIn(size int32) bool {
 	if n.Type != abi.I32 && n.Type != Mask {
 		return false
+	}
+	if _, ok := n.shortcutIn(size); ok {
+		return true
 	}
 	switch a, b := n.Args[0], n.Args[1]; n.Op {
 	case ir.Const, Uniform, ir.Phi, ir.Add, ir.Sub, ir.Neg, ir.And, ir.Or, ir.Xor, ir.Not, ir.Select, ir.Narrow, distance:
@@ -120,10 +149,14 @@ func (p Plan) Cost(n *Node) (scalar, vector int) {
 	switch {
 	case n.Op == ir.Const || n.Op == Uniform || n.Op == ir.Not:
 		return 0, 0
+	case n.Op == Gather && n.Source.Mem.IsSmall():
+		return 2, 3 * p.Turns
 	case n.Op == Gather:
-		return 1, p.Turns + 2
+		return 2, p.Turns + 1
 	case n.Op == ir.Mul && n.Type == abi.I64:
 		return 1, 4
+	case n.Op == ir.Div && p.IntBytes < abi.I32.Size():
+		return 4, 2
 	case n.Op == ir.Div && n.Type == abi.I32, n.Op == ir.DivU, n.Op == ir.FloatToInt, n.Op == ir.Minimum, n.Op == ir.Maximum:
 		return 4, 6
 	}

@@ -198,11 +198,11 @@ func (e *Emitter) Accumulate(r *Reduction, partial *ir.Value) *ir.Value {
 	x, term := e.PartialLanes(r), r.Term
 	switch op, _ := e.operation(r); {
 	case op == ir.VecMinimum || op == ir.VecMaximum:
-		return x.Apply(op, partial, e.Value(term))
+		return e.unlessDone(x.Apply(op, partial, e.Value(term)), partial)
 	case op != ir.VecAdd:
-		return x.Apply(op, e.Value(term), partial)
+		return e.unlessDone(x.Apply(op, e.Value(term), partial), partial)
 	case term.Op == ir.Select && term.Args[1].IsConst(1) && term.Args[2].IsConst(0) && x == e.LanesOf(r.Type):
-		return x.Apply(ir.VecSub, partial, e.Mask(term.Args[0], x.Lane.Size()))
+		return x.Apply(ir.VecSub, partial, e.unlessDone(e.Mask(term.Args[0], x.Lane.Size()), x.Zero()))
 	}
 	return x.Apply(ir.VecAdd, partial, e.addends(r))
 }
@@ -211,20 +211,21 @@ func (e *Emitter) Accumulate(r *Reduction, partial *ir.Value) *ir.Value {
 func (e *Emitter) addends(r *Reduction) *ir.Value {
 	term, signed := r.addend()
 	x, ints := e.LanesOf(term.Type), e.LanesOf(abi.I32).As(abi.I32)
+	fresh := func(n *Node) *ir.Value { return e.unlessDone(e.Value(n), x.Zero()) }
 	var v *ir.Value
 	switch {
 	case x.Lane.Size() == 1 && term.Op == distance:
-		return x.Apply(ir.VecSumDistances, e.Value(term.Args[0]), e.Value(term.Args[1]))
+		return x.Apply(ir.VecSumDistances, fresh(term.Args[0]), fresh(term.Args[1]))
 	case x.Lane.Size() == 1:
-		return x.Apply(ir.VecSumDistances, e.Value(term), x.Zero())
+		return x.Apply(ir.VecSumDistances, fresh(term), x.Zero())
 	case r.pairsProducts(e.Plan):
-		v = x.Apply(ir.VecMulAddPairs, e.Value(term.Args[0]), e.Value(term.Args[1]))
+		v = x.Apply(ir.VecMulAddPairs, fresh(term.Args[0]), fresh(term.Args[1]))
 	case x.Lane.Size() > 2:
-		v = e.Value(term)
+		v = fresh(term)
 	case term.fits(2, true):
-		v = x.Apply(ir.VecMulAddPairs, e.Value(term), x.Repeated(1))
+		v = x.Apply(ir.VecMulAddPairs, fresh(term), x.Repeated(1))
 	default:
-		v = ints.Apply(ir.VecAdd, narrow(ints, e.Value(term), abi.U16), ints.Apply(ir.VecShrU, e.Value(term), e.Int32(16)))
+		v = ints.Apply(ir.VecAdd, narrow(ints, fresh(term), abi.U16), ints.Apply(ir.VecShrU, fresh(term), e.Int32(16)))
 	}
 	if term.Type == r.Type {
 		return v
