@@ -118,14 +118,11 @@ func (rt *Runtime) placePacked(p placed, bytes []byte, codeBytes int, distances 
 
 // statesOf returns the frame states of some code, or nil. Few are ever used, so
 // packed tables leave them out, and the same code is compiled again to have them.
-func (t *Thread) statesOf(code *compiled) (states []codeinfo.FrameState) {
+func (rt *Runtime) statesOf(code *compiled) []codeinfo.FrameState {
 	if code.States != nil {
 		return code.States
 	}
-	t.Blocking(func() {
-		states = code.recompiled.get(func() []codeinfo.FrameState { return t.runtime.compileStates(code) })
-	})
-	return states
+	return code.recompiled.get(func() []codeinfo.FrameState { return rt.compileStates(code) })
 }
 
 func (rt *Runtime) compileStates(code *compiled) []codeinfo.FrameState {

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"time"
+
 	"github.com/ilk/ilk/internal/codeinfo"
 	"github.com/ilk/ilk/internal/ilgen"
 	"github.com/ilk/ilk/internal/jit"
@@ -40,12 +42,17 @@ func (rt *Runtime) Countdown(m *types.Method, loops bool) native.Addr {
 	return at
 }
 
+// A loop that takes longer than slowRound to run its counter out spends its time in the methods
+// that it calls. It loses less by going on in baseline code than by waiting for the optimizer.
+const slowRound = 500 * time.Microsecond
+
 func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	c := native.At[tier.Counter](at)
 	rt, m := t.runtime, t.method(t.Loader.MethodByID(int(c.Method)))
 	next := m.heat.RanOut(c, rt.thresholds())
 	// Under stress even a short program should get to run the code.
-	switch wait := rt.config.JIT.Foreground || rt.config.JIT.DeoptStress; {
+	wait := rt.config.JIT.Foreground || rt.config.JIT.DeoptStress
+	switch {
 	case next.AddProbes && wait:
 		t.Blocking(func() { rt.addProbes(m) })
 	case next.AddProbes:
@@ -58,7 +65,9 @@ func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	if next.FinishProbes {
 		t.Blocking(rt.queue.FinishProbes)
 	}
-	if next.ReplaceFrame && !t.replaceFrame(a, jit.Optimized) {
+	mayGoOn := !wait && time.Since(t.lastCount) > slowRound
+	if next.ReplaceFrame && (!mayGoOn || !t.prepareFrame(a)) && !t.replaceFrame(a, jit.Optimized) {
 		c.Stop()
 	}
+	t.lastCount = time.Now()
 }

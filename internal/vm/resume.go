@@ -3,6 +3,7 @@ package vm
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/codeinfo"
@@ -15,28 +16,45 @@ import (
 // A continuation takes over frames that have stopped at one safepoint. That is
 // how a hot loop gets into optimized code, and how a trap gets out of it.
 type continuation struct {
-	entry *importer.Entry
+	from   *compiled
+	offset int32
 
-	mu   sync.Mutex
-	code *compiled
+	mu    sync.Mutex
+	entry *importer.Entry
+	code  *compiled
+
+	// putOff counts the times that a frame has gone on while the code was made in the background, which then sets prepared.
+	putOff   atomic.Int32
+	prepared atomic.Bool
 }
 
-// stopped returns the innermost frame's code and the frame state at which it is, or nil.
-func (t *Thread) stopped(ctx *target.Context) (*compiled, *codeinfo.FrameState) {
-	code := t.codeAt(ctx.PC())
-	if safepoint := code.SafepointAt(int32(ctx.PC() - code.start)); safepoint != nil && safepoint.State != 0 {
-		if states := t.statesOf(code); states != nil {
-			return code, &states[safepoint.State-1]
+// maxPutOff is for when the queue never comes to a continuation.
+const maxPutOff = 64
+
+// continuationAt returns that of the innermost frame.
+func (t *Thread) continuationAt(ctx *target.Context) *continuation {
+	from := t.codeAt(ctx.PC())
+	offset := int32(ctx.PC() - from.start)
+	return from.continuations.get(offset, func() *continuation { return &continuation{from: from, offset: offset} })
+}
+
+// stateOf returns the frame state at which c takes over, or nil. It may have to compile.
+func (rt *Runtime) stateOf(c *continuation) *codeinfo.FrameState {
+	if safepoint := c.from.SafepointAt(c.offset); safepoint != nil && safepoint.State != 0 {
+		if states := rt.statesOf(c.from); states != nil {
+			return &states[safepoint.State-1]
 		}
 	}
-	return code, nil
+	return nil
 }
 
 // deoptimize serves a trap. The frame goes on in baseline code, and so do later
 // calls, until they have made the method hot again.
 func (t *Thread) deoptimize(a *activation) {
-	code, state := t.stopped(a.registers)
-	point, m := importer.PointOf(state), code.method
+	c := t.continuationAt(a.registers)
+	var state *codeinfo.FrameState
+	t.Blocking(func() { state = t.runtime.stateOf(c) })
+	code, point, m := c.from, importer.PointOf(state), c.from.method
 	point.Refute()
 	if !code.refuted.Swap(true) {
 		if stats := t.config.JIT.Stats; stats != nil {
@@ -54,21 +72,32 @@ func (t *Thread) deoptimize(a *activation) {
 	}
 }
 
+// prepareFrame has the optimized code for the innermost frame made in the background. It reports whether that is still under way.
+func (t *Thread) prepareFrame(a *activation) bool {
+	c := t.continuationAt(a.registers)
+	if c.prepared.Load() {
+		return false
+	}
+	rt, m, times := t.runtime, c.from.method, c.putOff.Add(1)
+	if times == 1 {
+		rt.queue.Optimize(m.Unit, &m.heat, rt.thresholds(), func() {
+			rt.continuationCode(c, jit.Optimized)
+			c.prepared.Store(true)
+		})
+	}
+	return times <= maxPutOff
+}
+
 // replaceFrame hands the innermost frame, which is at a frame state, to code of
 // the given tier. It reports whether that code could be compiled.
 func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
-	from, state := t.stopped(a.registers)
-	if state == nil {
-		return false
-	}
-	c := from.continuations.get(int32(a.registers.PC()-from.start), func() *continuation {
-		return &continuation{entry: importer.NewEntry(state, from.FrameBytes)}
-	})
+	c := t.continuationAt(a.registers)
 	var to *compiled
-	t.Blocking(func() { to = t.runtime.continuationCode(c, from, tier) })
+	t.Blocking(func() { to = t.runtime.continuationCode(c, tier) })
 	if to == nil {
 		return false
 	}
+	from, state := c.from, t.runtime.stateOf(c)
 	// The registers were saved just where the variables are about to go.
 	old := *a.registers
 	frame := old.Frame()
@@ -86,11 +115,18 @@ func (t *Thread) replaceFrame(a *activation, tier jit.Tier) bool {
 	return true
 }
 
-func (rt *Runtime) continuationCode(c *continuation, from *compiled, tier jit.Tier) *compiled {
+func (rt *Runtime) continuationCode(c *continuation, tier jit.Tier) *compiled {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.code != nil && !c.code.refuted.Load() {
 		return c.code
+	}
+	from, state := c.from, rt.stateOf(c)
+	if state == nil {
+		return nil
+	}
+	if c.entry == nil {
+		c.entry = importer.NewEntry(state, from.FrameBytes)
 	}
 	if c.code = rt.recompile(from.method, tier, c.entry); c.code == nil {
 		return nil

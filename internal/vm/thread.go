@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/ilk/ilk/internal/abi"
 	"github.com/ilk/ilk/internal/native"
@@ -47,6 +48,7 @@ type Thread struct {
 	sites       siteCache
 	kept        []root
 	sleep       sleep
+	lastCount   time.Time // when one of the counters last ran out on it
 	atEnd       []func()
 	caught      nativeCaller // where a stop of the world found it; guarded by world.mu
 
