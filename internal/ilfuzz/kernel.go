@@ -165,6 +165,15 @@ func (k *kernel) loopToEdge(body *node, by int) *node {
 		advance(k.counter, 1), advance(other, toward*by), other.load(), limit.load(), goesOn+sign, top, "\n")
 }
 
+// rarePath does, on few turns, what no vector can: it notes where a new maximum is, or reports an element.
+func (k *kernel) rarePath() *node {
+	at, most, end := k.local(i4), k.local(i4), k.label()
+	k.totals = append(k.totals, at, most)
+	x := k.element(i4).String()
+	test := pick(k, []*node{seq(x, most.load(), "ble", end, x, most.store()), seq(x, "ldc.i4 251 rem ldc.i4", 12+k.IntN(200), "bne.un", end)})
+	return optional(test, k.counter.load(), "conv.i4", at.store(), optional(k.oneOf("", at.load()+" conv.i8 call void Mix_(int64)")), end+":")
+}
+
 // tangle is a short cycle with two ways in.
 func (k *kernel) tangle(depth int) *node {
 	left, first, second := k.local(i4), k.label(), k.label()
@@ -184,6 +193,8 @@ func (k *kernel) statement(depth int) *node {
 		return optional(k.test(other), k.statement(depth-1), "br", end, other+":", k.statement(depth-1), end+":")
 	case form < 10:
 		return optional(k.reduction())
+	case form == 11 && depth > 1:
+		return k.rarePath()
 	case form == 10:
 		t := pick(k, k.lanes).widened()
 		return optional(k.element(t), k.uniform(t), "beq", k.leave)

@@ -119,6 +119,26 @@ static unsafe class Fast
     }
 }
 
+// These are once a profile shows that their conditions seldom hold.
+static class Rare
+{
+    public static int Best(Span<int> a, Span<int> b) { int best = 0; for (int i = 1; i < a.Length; i++) if (a[i] > a[best]) best = i; return best; }
+    public static int Collect(Span<byte> a, Span<byte> b) { int n = 0; for (int i = 0; i < a.Length; i++) if (a[i] == 7) b[n++] = (byte)i; return n; }
+
+    public static long Range(Span<short> a, Span<short> b)
+    {
+        int low = 0, high = 0;
+        long sum = 0;
+        for (int i = 0; i < a.Length; i++)
+        {
+            if (a[i] < a[low]) low = i;
+            sum += b[i];
+            if (a[i] > a[high]) high = i;
+        }
+        return sum + low * 1000L + high;
+    }
+}
+
 // No loop in this class is.
 static unsafe class Slow
 {
@@ -237,7 +257,7 @@ static class Program
     {
         Fast.Top = int.MaxValue;
         Fast.Squares = [.. Enumerable.Range(0, 256).Select(i => i * i)];
-        var loops = new[] { typeof(Fast), typeof(Slow) }.SelectMany(t => t.GetMethods(BindingFlags.Public | BindingFlags.Static));
+        var loops = new[] { typeof(Fast), typeof(Rare), typeof(Slow) }.SelectMany(t => t.GetMethods(BindingFlags.Public | BindingFlags.Static));
         foreach (MethodInfo m in loops.Where(m => m.GetParameters()[0].ParameterType.IsByRefLike).OrderBy(m => m.Name, StringComparer.Ordinal))
         {
             Type[] types = [.. m.GetParameters().Select(p => p.ParameterType.GenericTypeArguments[0]), .. m.ReturnType == typeof(void) ? [] : new[] { m.ReturnType }];

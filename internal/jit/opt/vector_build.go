@@ -66,7 +66,7 @@ func (o *Optimizer) buildVectorLoop(p *vectorPlan) {
 	})
 	// Accesses to one array are likely to be too close every time, and then the loop should be made fast as any other is.
 	sameArray := func(v overlap) bool {
-		return v.other != nil && v.written.stride != 0 && placeOf(v.other.accesses[0].v).root == placeOf(v.written.accesses[0].v).root
+		return v.other != nil && v.written.stride != 0 && v.other.root() == v.written.root()
 	}
 	if p.last.Last().Op == ir.Branch && !slices.ContainsFunc(p.overlaps, sameArray) {
 		p.expectFewTurns()

@@ -29,7 +29,7 @@ func (p *vectorPlan) findCells() {
 			}
 		}
 	}
-	trial := motions{simpleLoop: p.simpleLoop}
+	trial := motions{simpleLoop: p.simpleLoop, detours: p.detours}
 	for _, store := range stores {
 		if !trial.isUniform(store.Args[0]) {
 			continue

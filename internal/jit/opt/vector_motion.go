@@ -11,6 +11,7 @@ import (
 // that no store changes what is loaded from one place, and that no index wraps around.
 type motions struct {
 	simpleLoop
+	detours    []*ir.Block
 	known      map[*ir.Value]motion
 	extensions []extension
 }
@@ -88,6 +89,12 @@ func scaleOf(v *ir.Value) (factor int64, ok bool) {
 }
 
 func (m *motions) findOfPhi(phi *ir.Value) motion {
+	if usual := m.usual(phi); usual != phi {
+		return m.of(usual)
+	}
+	if len(m.detours) > 0 && phi.Block == m.Header && m.usual(phi.Args[m.back]) == phi {
+		return motion{uniform: true, linear: true}
+	}
 	if phi.Block != m.Header || !ir.IsInteger(phi.Type) {
 		return motion{}
 	}

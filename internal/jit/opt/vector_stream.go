@@ -97,6 +97,9 @@ func (p *vectorPlan) streamOf(v *ir.Value) (*stream, lanes.Field) {
 	return nil, lanes.Field{}
 }
 
+// root returns the address that s indexes, which may be an object's.
+func (s *stream) root() *ir.Value { return placeOf(s.accesses[0].v).root }
+
 // fields lists those of a stream's loads, or of its stores.
 func (s *stream) fields(op ir.Op) (fields []lanes.Field) {
 	for _, a := range s.accesses {

@@ -25,17 +25,21 @@ func (o *Optimizer) vectorizeLoops() (changed bool) {
 	if o.opts.Lower == nil {
 		return false
 	}
-	var headers []*ir.Block
-	for _, loop := range o.loopNest().All {
-		if loop.Height == 0 && isHot(loop.Header) {
-			headers = append(headers, loop.Header)
-		}
+	headers, changed := o.innermostLoops()
+	separated := false
+	for _, header := range headers[:min(len(headers), vectorBudget/o.f.NumValues())] {
+		separated = o.separateDetours(header) || separated
 	}
-	changed = o.mergeEntries(headers)
+	if separated {
+		o.fold()
+		o.sweep()
+		headers, _ = o.innermostLoops()
+	}
+	changed = changed || separated
 	budget := vectorBudget
 	var refused []*vectorPlan
 	for _, header := range headers {
-		p := planVectors(o.view(o.loopNest().Of(header)))
+		p := planVectors(o.view(o.loopNest().Of(header)), nil)
 		if budget < o.f.NumValues() {
 			p.refuse("its method is too large")
 		}
@@ -71,8 +75,13 @@ func (o *Optimizer) explainRefusals(refused []*vectorPlan) {
 	}
 }
 
-// mergeEntries leaves each of some loops one way in.
-func (o *Optimizer) mergeEntries(headers []*ir.Block) (changed bool) {
+// innermostLoops returns the headers of those that are hot, and leaves each one way in.
+func (o *Optimizer) innermostLoops() (headers []*ir.Block, changed bool) {
+	for _, loop := range o.loopNest().All {
+		if loop.Height == 0 && isHot(loop.Header) {
+			headers = append(headers, loop.Header)
+		}
+	}
 	g := o.dominators()
 	for _, header := range headers {
 		if entries := entriesOf(g, header); len(entries) > 1 {
@@ -83,7 +92,7 @@ func (o *Optimizer) mergeEntries(headers []*ir.Block) (changed bool) {
 	if changed {
 		o.graphChanged()
 	}
-	return changed
+	return headers, changed
 }
 
 // position returns that of the loop's own test.
@@ -153,8 +162,9 @@ func (p *vectorPlan) refuse(reason string) {
 	}
 }
 
-func planVectors(l loopView) *vectorPlan {
-	p := &vectorPlan{motions: motions{simpleLoop: newSimpleLoop(l)}, pos: l.position()}
+// planVectors may be given detours. The plan then only tells what would come of the loop without them.
+func planVectors(l loopView, detours []*ir.Block) *vectorPlan {
+	p := &vectorPlan{motions: motions{simpleLoop: newSimpleLoop(l), detours: detours}, pos: l.position()}
 	p.turn.vectorPlan = p
 	for _, step := range []func(){p.findBlocks, p.findCells, p.scan, p.findReductions, p.checkAccesses, p.chooseLanes, p.checkOrder, p.checkGain} {
 		step()
@@ -168,7 +178,7 @@ func planVectors(l loopView) *vectorPlan {
 // findBlocks leaves out the blocks that rarely run.
 func (p *vectorPlan) findBlocks() {
 	for _, b := range p.Blocks {
-		if b == p.Header || isHot(b) && slices.ContainsFunc(b.Preds, p.covers) {
+		if b == p.Header || isHot(b) && !slices.Contains(p.detours, b) && slices.ContainsFunc(b.Preds, p.covers) {
 			p.blocks = append(p.blocks, b)
 			p.cost += copyCost(b)
 			if p.cost > maxVectorCost {
