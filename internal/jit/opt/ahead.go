@@ -90,6 +90,7 @@ type aheadPlan struct {
 	inputs []*ir.Value
 	// forecast has the values of the outer loop that the inputs are computed from, or are.
 	forecast []*ir.Value
+	sources  map[*ir.Value]*ir.Value // of the phis among them
 
 	laneBytes int32
 	vectors   int
@@ -109,9 +110,9 @@ func (o *Optimizer) planAhead(loop *ir.Loop) *aheadPlan {
 	if len(p.Header.Preds) != 2 || p.graph.Idom(around) == nil || p.outer.usualTurns() < minVersionTurns {
 		return nil
 	}
-	p.pos = p.position()
+	p.pos, p.sources = p.position(), map[*ir.Value]*ir.Value{}
 	p.survey()
-	if slices.ContainsFunc(p.inputs, func(v *ir.Value) bool { return !p.foresees(v) }) || !slices.ContainsFunc(p.forecast, isPhi) {
+	if slices.ContainsFunc(p.inputs, func(v *ir.Value) bool { return !p.foresees(v) }) || len(p.sources) == 0 {
 		return nil
 	}
 	return p
@@ -143,13 +144,14 @@ func (p *aheadPlan) foresees(v *ir.Value) bool {
 	switch {
 	case p.isSteady(v) || slices.Contains(p.forecast, v):
 		return true
-	case len(p.forecast) == maxForecast || p.nest.Of(v.Block) != p.outer.Loop:
+	case len(p.forecast) == maxForecast || p.nest.Of(v.Block) == p.Loop:
 		return false
 	}
 	p.forecast = append(p.forecast, v)
 	switch v.Op {
 	case ir.Phi:
-		return v.Block == p.outer.Header && p.foresees(v.Args[p.outer.back])
+		p.sources[v] = p.sourceOf(v)
+		return p.sources[v] != nil && p.foresees(p.sources[v])
 	case ir.Div, ir.DivU, ir.Rem, ir.RemU:
 		if d := v.Args[1]; !v.Type.IsFloat() && (d.Op != ir.Const || d.Int <= 0) {
 			return false
@@ -160,6 +162,19 @@ func (p *aheadPlan) foresees(v *ir.Value) bool {
 		}
 	}
 	return !slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !p.foresees(a) })
+}
+
+// sourceOf returns the argument that a phi takes on the way from one run of the inner loop to the next, or nil.
+func (p *aheadPlan) sourceOf(phi *ir.Value) *ir.Value {
+	if phi.Block == p.outer.Header {
+		return phi.Args[p.outer.back]
+	}
+	for i, pred := range phi.Block.Preds {
+		if p.graph.Index(pred) < p.graph.Index(phi.Block) && p.graph.Dominates(p.Header, pred) {
+			return phi.Args[i]
+		}
+	}
+	return nil
 }
 
 // isSteady reports whether v is at hand before the inner loop, and likely to be the same the next time.

@@ -173,8 +173,8 @@ func (b *batch) begin() {
 		}
 		next := map[*ir.Value]*ir.Value{}
 		for _, v := range b.forecast {
-			if isPhi(v) {
-				next[v] = b.foresee(v.Args[b.outer.back], known)
+			if isPhi(v) && v.Block == b.outer.Header {
+				next[v] = b.foresee(b.sources[v], known)
 			}
 		}
 		known = next
@@ -194,6 +194,9 @@ func (b *batch) begin() {
 func (b *batch) foresee(v *ir.Value, known map[*ir.Value]*ir.Value) *ir.Value {
 	if !slices.Contains(b.forecast, v) {
 		return v
+	}
+	if known[v] == nil && isPhi(v) {
+		return b.foresee(b.sources[v], known)
 	}
 	if known[v] == nil {
 		twin := b.Func.NewValue(v.Op, v.Type)
