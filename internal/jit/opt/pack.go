@@ -12,6 +12,8 @@ const (
 	// maxPackedBlock is the longest block that is looked at, and maxPackDepth bounds the operations between a store and its loads.
 	maxPackedBlock = 400
 	maxPackDepth   = 12
+	// maxPackedLoop is the most blocks that the loop may have.
+	maxPackedLoop = 64
 	// minPackGain is how many instructions a block must lose.
 	minPackGain = 3
 )
@@ -31,7 +33,7 @@ func (o *Optimizer) packFloats() (changed bool) {
 			p.index[v] = i
 		}
 		p.packStores()
-		if len(p.packs) > 0 && p.gain(o.loopNest()) >= minPackGain && !p.conflicts() {
+		if len(p.packs) > 0 && p.gain(o.loopNest()) >= minPackGain && !p.reorders() && !o.mayStall(&p) {
 			o.emitPacks(&p)
 			o.sweep()
 			changed = true
@@ -235,24 +237,33 @@ func (p *packer) isInvariant(k *pack, loops *ir.Loops) bool {
 	return !slices.ContainsFunc(k.lanes, func(v *ir.Value) bool { return v.Op != ir.Const && loops.Contains(loops.Of(p.block), v.Block) })
 }
 
-// conflicts reports whether a load and a store that both move would change places though they may overlap,
-// or a vector may be loaded from where a lone float was stored. That load would wait for the cache.
-func (p *packer) conflicts() bool {
-	for _, store := range p.block.Values {
-		if isFloatStore(store) && slices.ContainsFunc(p.block.Values, func(v *ir.Value) bool {
-			loads, stores := p.packOf[v], p.packOf[store]
-			switch {
-			case v.Op != ir.Load || loads == nil || !placeOf(store).mayChange(placeOf(v)):
-				return false
-			case stores == nil:
-				return placeOf(v).offset == placeOf(store).offset
-			}
-			return p.index[store] < p.index[v] && loads.at < stores.at
-		}) {
-			return true
-		}
-	}
-	return false
+// reorders reports whether a load and a store that both move would change places, though they may overlap.
+func (p *packer) reorders() bool {
+	return slices.ContainsFunc(p.block.Values, func(store *ir.Value) bool {
+		return p.packOf[store] != nil && store.Op == ir.Store && p.hasPackedLoad(func(load *ir.Value) bool {
+			return p.index[store] < p.index[load] && p.packOf[load].at < p.packOf[store].at && placeOf(store).mayChange(placeOf(load))
+		})
+	})
+}
+
+func (p *packer) hasPackedLoad(matches func(*ir.Value) bool) bool {
+	return slices.ContainsFunc(p.packs, func(k *pack) bool {
+		return k.at >= 0 && k.lanes[0].Op == ir.Load && slices.ContainsFunc(k.lanes, matches)
+	})
+}
+
+// mayStall reports whether the loop often stores a lone float, or calls what may, where a vector is then loaded.
+// The processor cannot hand such a store to the load, which waits for the cache.
+func (o *Optimizer) mayStall(p *packer) bool {
+	const rareShare = 1.0 / 8
+	weights, blocks := o.estimatedWeights(), o.loopNest().Of(p.block).Blocks
+	return len(blocks) > maxPackedLoop || slices.ContainsFunc(blocks, func(b *ir.Block) bool {
+		return weights[b.ID] >= rareShare*weights[p.block.ID] && slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
+			return v.Op == ir.Call || isFloatStore(v) && p.packOf[v] == nil && p.hasPackedLoad(func(load *ir.Value) bool {
+				return placeOf(load).offset == placeOf(v).offset && placeOf(v).mayChange(placeOf(load))
+			})
+		})
+	})
 }
 
 func (o *Optimizer) emitPacks(p *packer) {
