@@ -188,3 +188,23 @@ func TestGuestHasOnlyWhatIsGranted(t *testing.T) {
 		expectError(t, call(a, "Read", path), "UnauthorizedAccessException")
 	}
 }
+
+func TestReadOnlyDirectoryHasNoWritableName(t *testing.T) {
+	if *isolated {
+		t.Skip("isolation refuses such a grant")
+	}
+	top := t.TempDir()
+	err := errors.Join(os.MkdirAll(top+"/a/ro/rw", 0o700), os.Symlink("a/ro", top+"/alias"), os.Symlink("a/ro/new", top+"/dangling"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, a := open(t, ilk.Config{Dirs: []ilk.Dir{grant(t, "/work", top, false), grant(t, "/ro", top+"/a/ro", true), grant(t, "/rw", top+"/a/ro/rw", false)}})
+	write := func(name string) error { return a.Call(t.Context(), "Guest.Outside.Write", nil, name) }
+	for _, name := range []string{"/work/a/ro/new", "/work/alias/new", "/work/dangling"} {
+		expectError(t, write(name), "Read-only file system")
+	}
+	if err := errors.Join(write("/work/a/new"), write("/work/alias/rw/new"), os.Rename(top+"/a", top+"/b")); err != nil {
+		t.Error(err)
+	}
+	expectError(t, write("/work/b/ro/new"), "Read-only file system")
+}
