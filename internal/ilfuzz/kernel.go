@@ -230,6 +230,9 @@ func (k *kernel) reduction() *node {
 	switch form := k.IntN(14); {
 	case form == 13: // only the last turn's value is left
 		return seq(term, total.store())
+	case form == 12: // the next turn stores this one's
+		a := pick(k, k.arrays)
+		return seq(a.load(), k.index(a), total.load(), k.number(t, 0), "sub conv."+a.typ.elem.load, "stelem", a.typ.elem, term, total.store())
 	case form >= 10:
 		return seq(k.recurrence(total), total.store())
 	case form < 3 || t.kind == float && form < 8:

@@ -85,6 +85,9 @@ static unsafe class Fast
     public static int Products(Span<short> a, Span<short> b) { int sum = 0; for (int i = 0; i < a.Length; i++) sum += a[i] * b[i]; return sum; }
     public static int Distance(Span<int> a, Span<int> b) { int sum = 0; for (int i = 0; i < a.Length; i++) sum += Math.Abs(a[i] - b[i]); return sum; }
     public static long Even(Span<int> a, Span<int> b) { long sum = 0; foreach (int x in a) if (x % 4 == 0) sum += x; return sum; }
+    public static int Delta(Span<short> a, Span<short> b) { short last = -5; for (int i = 0; i < a.Length; i++) { short x = b[i]; a[i] = (short)(x - last); last = x; } return last; }
+    public static float Delay(Span<float> a, Span<float> b) { float x = 1, y = 2; for (int i = a.Length - 1; i >= 0; i--) { float z = a[i]; a[i] = x - y; (x, y) = (y, z); } return x - y; }
+    public static int Runs(Span<byte> a, Span<byte> b) { int n = 0, last = 0; foreach (byte x in a) { if (x != last) n++; last = x; } return n + 1000 * last; }
     public static int Parity(Span<byte> a, Span<byte> b) { byte sum = 0; foreach (byte x in a) sum ^= x; return sum; }
     public static int Same(Span<char> a, Span<char> b) { int n = 0; for (int i = 0; i < a.Length; i++) if (a[i] == b[i]) n++; return n; }
     public static int Find(Span<short> a, Span<short> b) { for (int i = 0; i < a.Length; i++) if (a[i] == 7) return i; return -1; }

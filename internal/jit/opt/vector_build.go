@@ -33,7 +33,7 @@ type vectorLoop struct {
 
 	done *ir.Block
 	k    local
-	// vectors has the lanes of the inductions, and the partial results of the reductions.
+	// vectors has the lanes of the inductions, the partial results of the reductions, and what a round leaves the next.
 	vectors map[*ir.Value]local
 }
 
@@ -156,6 +156,11 @@ func (l *vectorLoop) build(mayEnd bool, firstHome int) {
 		l.vectors[r.variable] = l.newLocal(l.lanes.PartialLanes(r.Reduction).Type)
 		l.vectors[r.variable].set(l.Builder, l.lanes.Begin(r.Reduction, g.first(r.variable)))
 	}
+	for _, n := range p.previous {
+		x := l.lanes.LanesOf(n.Type)
+		l.vectors[n.Source] = l.newLocal(x.Type)
+		l.vectors[n.Source].set(l.Builder, x.Broadcast(g.first(n.Source)))
+	}
 	for _, phi := range p.inductions() {
 		l.vectors[phi] = l.newLocal(l.lanes.LanesOf(phi.Type).Type)
 	}
@@ -221,7 +226,7 @@ func (l *vectorLoop) buildStrips() {
 	case p.canRepeat():
 		l.branch(condition{ir.Equal, k, g.turns}, l.done, 0)
 		l.repeatFrom(lastStart, strip, l.done)
-	case turns > minMaskedTurns && !p.goesByLane():
+	case turns > minMaskedTurns && !p.goesByLane() && len(p.previous) == 0:
 		l.branch(condition{ir.Greater, k, l.Binary(ir.Sub, g.turns, l.Int64(minMaskedTurns))}, l.done, 0)
 		l.startInductions(lastStart)
 		l.buildRound(lastStart, l.Op(ir.Truncate, abi.I32, l.Binary(ir.Sub, k, lastStart)))
@@ -284,6 +289,9 @@ func (l *vectorLoop) variablesAfter() map[*ir.Value]*ir.Value {
 		if len(p.stops) > 0 && !r.Type.IsFloat() {
 			after[r.variable] = l.Choose(ir.Equal, k, l.Int64(0), g.first(r.variable), after[r.variable])
 		}
+	}
+	for _, n := range p.previous {
+		after[n.Source] = l.lanes.Last(n, l.vectors[n.Source].get(l.Builder))
 	}
 	for _, phi := range p.Header.Phis() {
 		if p.isUniform(phi) {

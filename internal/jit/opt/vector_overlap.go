@@ -107,7 +107,7 @@ func (p *vectorPlan) mayFollow(a, b touch) bool {
 // canRepeat reports whether doing a turn again changes nothing, given that different streams keep apart.
 func (p *vectorPlan) canRepeat() bool {
 	last := p.layout.Turns - 1
-	return !slices.ContainsFunc(p.reductions, func(r reduction) bool { return r.Counts() }) &&
+	return len(p.previous) == 0 && !slices.ContainsFunc(p.reductions, func(r reduction) bool { return r.Counts() }) &&
 		!slices.ContainsFunc(p.streams, func(s *stream) bool {
 			return slices.ContainsFunc(s.writes, func(w *write) bool {
 				return slices.ContainsFunc(s.fields(ir.Load), func(f lanes.Field) bool { return s.meets(w.Field, f, -last, last) })

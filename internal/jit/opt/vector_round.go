@@ -39,9 +39,12 @@ func (l *vectorLoop) buildRound(k, done *ir.Value) {
 	}
 	r.stopWhereNeeded()
 	for _, n := range p.layout.Nodes {
-		if n.Op == ir.Load {
+		if n.Op == ir.Load || n.Op == lanes.Previous {
 			r.emitter.Value(n)
 		}
+	}
+	for _, n := range p.previous {
+		l.vectors[n.Source].set(l.Builder, r.emitter.Value(n.Args[0]))
 	}
 	for _, total := range p.reductions {
 		partial := l.vectors[total.variable]
@@ -89,7 +92,7 @@ func (r round) stopIf(mask *lanes.Node) {
 func (r round) leaf(n *lanes.Node) *ir.Value {
 	v := n.Source
 	switch n.Op {
-	case ir.Phi:
+	case ir.Phi, lanes.Previous:
 		return r.vectors[v].get(r.Builder)
 	case ir.Load:
 		s, field := r.plan.streamOf(v)

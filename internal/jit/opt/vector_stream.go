@@ -34,15 +34,14 @@ type write struct {
 
 func (p *vectorPlan) noteAccess(v *ir.Value) {
 	address := v.Args[0]
-	stride, linear := p.step(address)
 	switch {
 	case p.cellOf(v) != nil && !p.isUniform(address):
 		p.refuse(carried)
 	case v.Op == ir.Load && p.isUniform(address):
 		p.preamble, p.scattered = append(p.preamble, premise{v: v}), append(p.scattered, v)
-	case linear && stride != 0 && max(stride, -stride) <= lanes.MaxStride && !v.Mem.IsTraced():
+	case p.isStreamed(v):
 		p.keepFromWrapping(address)
-		p.addToStream(v, stride)
+		p.addToStream(v)
 	case v.Op == ir.Load:
 		// It may not be done until the checks before it have passed.
 		p.stops, p.scattered = append(p.stops, p.turn.node(v)), append(p.scattered, v)
@@ -51,7 +50,14 @@ func (p *vectorPlan) noteAccess(v *ir.Value) {
 	}
 }
 
-func (p *vectorPlan) addToStream(v *ir.Value, stride int64) {
+// isStreamed reports whether an access belongs in a stream.
+func (p *vectorPlan) isStreamed(v *ir.Value) bool {
+	stride, linear := p.step(v.Args[0])
+	return linear && stride != 0 && max(stride, -stride) <= lanes.MaxStride && !v.Mem.IsTraced()
+}
+
+func (p *vectorPlan) addToStream(v *ir.Value) {
+	stride, _ := p.step(v.Args[0])
 	at, order := p.sumOf(v.Args[0]), 0
 	var s *stream
 	for _, other := range p.streams {

@@ -12,7 +12,8 @@ import (
 type turnGraph struct {
 	lanes.Graph
 	*vectorPlan
-	made map[*ir.Value]*lanes.Node
+	made  map[*ir.Value]*lanes.Node
+	fresh map[*ir.Value]bool
 }
 
 // node returns v as a node. If it cannot be one, the plan is refused and the node is of no use.
@@ -22,9 +23,6 @@ func (t *turnGraph) node(v *ir.Value) *lanes.Node {
 		if n == nil {
 			t.refuse(withoutVectorForm(v))
 			n = t.Leaf(lanes.Uniform, v, nil)
-		}
-		if t.made == nil {
-			t.made = map[*ir.Value]*lanes.Node{}
 		}
 		t.made[v] = n
 	}
@@ -47,6 +45,8 @@ func (t *turnGraph) translate(v *ir.Value) *lanes.Node {
 		return nil
 	case t.isUniform(v):
 		return t.Leaf(lanes.Uniform, v, nil)
+	case v.Op == ir.Phi && v.Block == t.Header && t.gainOf(v) == nil && t.isFresh(v):
+		return t.Previous(v, v.Args[t.entry], t.node(v.Args[t.back]))
 	case v.Op == ir.Phi && v.Block == t.Header, t.cellOf(v) != nil:
 		return t.Leaf(ir.Phi, v, nil)
 	case v.Op == ir.Phi:
@@ -65,8 +65,30 @@ func (t *turnGraph) translate(v *ir.Value) *lanes.Node {
 	return t.Apply(plain, v, args)
 }
 
+// isFresh reports whether v follows, with no branch, from what the last few turns load from streams.
+func (t *turnGraph) isFresh(v *ir.Value) bool {
+	if t.isUniform(v) || t.isLinear(v) {
+		return true
+	}
+	fresh, known := t.fresh[v]
+	if known {
+		return fresh
+	}
+	t.fresh[v] = false // for a phi that depends on itself
+	switch {
+	case v.Op == ir.Phi:
+		fresh = v.Block == t.Header && (t.gainOf(v) != nil || t.isFresh(v.Args[t.back]))
+	case v.Op == ir.Load:
+		fresh = t.isStreamed(v)
+	default:
+		fresh = v.Op.Is(ir.Pure) && !slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !t.isFresh(a) })
+	}
+	t.fresh[v] = fresh
+	return fresh
+}
+
 func (t *turnGraph) loaded(v *ir.Value) *lanes.Node {
-	if s, _ := t.streamOf(v); s != nil {
+	if t.isStreamed(v) {
 		return t.Leaf(ir.Load, v, nil)
 	}
 	at, ok := indexingOf(v.Args[0])

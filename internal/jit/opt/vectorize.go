@@ -50,6 +50,7 @@ func (o *Optimizer) vectorizeLoops() (changed bool) {
 		budget -= o.f.NumValues()
 		o.f.VectorLoops = append(o.f.VectorLoops, ir.VectorLoop{Pos: p.pos, Turns: p.layout.Turns})
 		o.buildVectorLoop(p)
+		o.sweep() // the next plan must meet no Alias
 		changed = true
 	}
 	o.explainRefusals(refused)
@@ -127,6 +128,8 @@ type vectorPlan struct {
 	// stops has, in order, the masks of the turns that must be left to the loop itself, and the gathers between them.
 	stops      []*lanes.Node
 	reductions []reduction
+	// previous has the variables that only keep something of one turn for the next.
+	previous []*lanes.Node
 
 	turn     turnGraph
 	layout   lanes.Emitter
@@ -165,7 +168,7 @@ func (p *vectorPlan) refuse(reason string) {
 // planVectors may be given detours. The plan then only tells what would come of the loop without them.
 func planVectors(l loopView, detours []*ir.Block) *vectorPlan {
 	p := &vectorPlan{motions: motions{simpleLoop: newSimpleLoop(l), detours: detours}, pos: l.position()}
-	p.turn.vectorPlan = p
+	p.turn = turnGraph{vectorPlan: p, made: map[*ir.Value]*lanes.Node{}, fresh: map[*ir.Value]bool{}}
 	for _, step := range []func(){p.findBlocks, p.findCells, p.scan, p.findReductions, p.checkAccesses, p.chooseLanes, p.checkOrder, p.checkGain} {
 		step()
 		if p.refusal != "" {
@@ -325,7 +328,11 @@ func (p *vectorPlan) stopAt(b *ir.Block, mask *lanes.Node) {
 
 func (p *vectorPlan) findReductions() {
 	for _, phi := range p.Header.Phis() {
-		if !p.isUniform(phi) && p.gainOf(phi) == nil {
+		switch {
+		case p.isUniform(phi) || p.gainOf(phi) != nil:
+		case p.turn.isFresh(phi):
+			p.previous = append(p.previous, p.turn.node(phi))
+		default:
 			p.reduce(phi, p.turn.node(phi.Args[p.back]))
 		}
 	}
@@ -367,7 +374,7 @@ func (p *vectorPlan) likelyTurns() int {
 }
 
 func (p *vectorPlan) chooseLanes() {
-	needs := lanes.Needs{Nodes: slices.Clone(p.stops)}
+	needs := lanes.Needs{Nodes: slices.Concat(p.stops, p.previous)}
 	for _, s := range p.streams {
 		for _, w := range s.writes {
 			needs.Nodes, needs.Stored = append(needs.Nodes, w.value, w.mask), max(needs.Stored, w.Kind.Size())
@@ -382,7 +389,10 @@ func (p *vectorPlan) chooseLanes() {
 		_, costOfB := p.costs(b)
 		return costOfA*b.Turns - costOfB*a.Turns
 	})
-	if slices.ContainsFunc(p.layout.Nodes, func(n *lanes.Node) bool { return n.Op == ir.Phi && p.gainOf(n.Source) == nil }) {
+	// A gather could come before the check that the turn before made of its index.
+	if slices.ContainsFunc(p.layout.Nodes, func(n *lanes.Node) bool {
+		return n.Op == ir.Phi && p.gainOf(n.Source) == nil || n.Op == lanes.Gather && len(p.previous) > 0
+	}) {
 		p.refuse(carried)
 	}
 }

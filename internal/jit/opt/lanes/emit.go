@@ -16,6 +16,7 @@ type Emitter struct {
 	// Backward puts the last turn in the first lane, which suits a loop that goes down through memory.
 	Backward bool
 	// Scalar gives the value of a Uniform, and Vector the lanes of a Load, a Phi or a Gather.
+	// For a Previous, it gives those that its argument had in the round before.
 	Scalar func(*Node) *ir.Value
 	Vector func(*Node) *ir.Value
 	// Spare is an exposed slot, for what must not be stored where it belongs. It grows as needed.
@@ -120,6 +121,8 @@ func (e *Emitter) compute(x ir.Lanes, n *Node) *ir.Value {
 		return x.Broadcast(e.Scalar(n))
 	case ir.Load, ir.Phi, Gather:
 		return e.Vector(n)
+	case Previous:
+		return e.shiftIn(x, e.Vector(n), e.Value(a))
 	case ir.Bitcast:
 		return e.Value(a)
 	case ir.Select:
@@ -182,6 +185,8 @@ func narrow(x ir.Lanes, v *ir.Value, kind abi.Kind) *ir.Value {
 	}
 	return x.Apply(ir.VecAnd, v, x.Repeated(ir.FullRange(kind).Hi))
 }
+
+var signedOfSize = [...]abi.Kind{1: abi.I8, 2: abi.I16}
 
 func isSigned(small abi.Kind) bool { return small == abi.I8 || small == abi.I16 }
 

@@ -17,6 +17,8 @@ const (
 	Uniform = ir.VecBroadcast
 	// Gather is a load at the index that is its argument.
 	Gather = ir.VecCompose
+	// Previous is what its argument was on the turn before.
+	Previous = ir.VecJoin
 	// distance is the greater of two integers less the other.
 	distance = ir.VecSumDistances
 )
@@ -39,7 +41,7 @@ type shape struct {
 	Cond ir.Cond
 	Int  int64
 	Args [3]*Node
-	// Source is the loop's own value, for a Uniform, Load, Gather or Phi.
+	// Source is the loop's own value, for a Uniform, Load, Gather, Previous or Phi.
 	Source *ir.Value
 }
 
@@ -80,12 +82,12 @@ func (g *Graph) Truth(holds bool) *Node {
 	return g.Const(Mask, 0)
 }
 
-// Leaf returns a node that the loop supplies: a Uniform, Load, Phi, or a Gather with its index.
-func (g *Graph) Leaf(op ir.Op, source *ir.Value, index *Node) *Node {
+// Leaf returns a node that the loop supplies: a Uniform, Load or Phi, or with its argument a Gather or Previous.
+func (g *Graph) Leaf(op ir.Op, source *ir.Value, argument *Node) *Node {
 	if source.Op == ir.Const {
 		return g.Const(source.Type, source.Int)
 	}
-	return g.intern(shape{Op: op, Type: source.Type, Source: source, Args: [3]*Node{index}})
+	return g.intern(shape{Op: op, Type: source.Type, Source: source, Args: [3]*Node{argument}})
 }
 
 // IsConst reports whether n is the constant with the given bits.

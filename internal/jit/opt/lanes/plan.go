@@ -107,6 +107,8 @@ func (n *Node) worksIn(size int32) bool {
 		return true
 	case ir.Load:
 		return n.Source.Mem.Size() <= size
+	case Previous:
+		return n.fits(size, true) || n.fits(size, false)
 	case ir.Mul:
 		return size > 1
 	case ir.Shl:
@@ -153,6 +155,8 @@ func (p Plan) Cost(n *Node) (scalar, vector int) {
 		return 2, 3 * p.Turns
 	case n.Op == Gather:
 		return 2, p.Turns + 1
+	case n.Op == Previous:
+		return 1, 3
 	case n.Op == ir.Mul && n.Type == abi.I64:
 		return 1, 4
 	case n.Op == ir.Div && p.IntBytes < abi.I32.Size():

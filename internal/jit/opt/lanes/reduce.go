@@ -176,7 +176,7 @@ func (e *Emitter) operation(r *Reduction) (ir.Op, abi.Kind) {
 	switch {
 	case !lane.IsSmall():
 	case r.Term.fits(lane.Size(), true):
-		lane = [...]abi.Kind{1: abi.I8, 2: abi.I16}[lane.Size()]
+		lane = signedOfSize[lane.Size()]
 	case withoutSign[op] != ir.Invalid:
 		op = withoutSign[op]
 	}
