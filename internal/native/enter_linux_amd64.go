@@ -37,6 +37,12 @@ func entersyscall()
 //go:linkname exitsyscall runtime.exitsyscall
 func exitsyscall()
 
+//go:linkname goyield runtime.goyield
+func goyield()
+
+// YieldProcessor is runtime.Gosched for a goroutine that stays in its own processor's queue, which takes no lock and wakes no thread.
+func YieldProcessor() { goyield() }
+
 // Resume runs guest code from t.Context until it next exits. To Go's scheduler
 // and collector that is a system call, so neither waits for the guest.
 //

@@ -50,6 +50,9 @@ func Unmap(a Addr, _ int) { mappings.Delete(a) }
 // Discard zeroes the range.
 func Discard(a Addr, size int) { clear(a.Bytes(size)) }
 
+// YieldProcessor has no effect here.
+func YieldProcessor() {}
+
 // PreferHugePages has no effect here.
 func PreferHugePages(Addr, int) {}
 

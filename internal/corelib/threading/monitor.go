@@ -121,8 +121,8 @@ func enter(c *vm.Call, milliseconds int, interruptible bool) outcome {
 		} else if milliseconds == 0 {
 			return timedOut
 		}
-		if t.queued.Load() > 1 {
-			break // others have more use for the processor, and the owner may be among them
+		if t.queued.Load() > mostQueuedToSpin {
+			break
 		}
 		spin(min(1<<look, longestPause))
 	}

@@ -40,7 +40,7 @@ type scheduler struct {
 
 	locks       map[uint32][]*lockWaiter // by the object's hash code
 	contentions atomic.Int64
-	queued      atomic.Int32 // threads that have been signalled or have yielded, and do not run yet
+	queued      *atomic.Int32 // see queuedThreads
 
 	handles    map[native.Addr]*waitable
 	named      map[posix.MutexName]*waitable
@@ -143,6 +143,7 @@ func AdoptMain(t *vm.Thread) {
 		locks:   map[uint32][]*lockWaiter{},
 		handles: map[native.Addr]*waitable{},
 		named:   map[posix.MutexName]*waitable{},
+		queued:  queuedThreads(t.Guest),
 		sockets: posix.PollerOf(t.Guest),
 	}
 	*vm.State[*scheduler](t.Guest) = s
