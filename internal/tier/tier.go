@@ -18,6 +18,9 @@ type Thresholds struct {
 	// A frame is replaced only if its method goes on looping for this many more
 	// rounds of HotTurns, since the thread must wait for that compilation.
 	PatientRounds int32
+	// Optimized code is given up once its traps have been reached so often for each KiB of it.
+	// By then they have cost about as much as compiling it again will.
+	TrapsPerKiB int32
 }
 
 // Stress optimizes a method almost at once.
@@ -25,7 +28,9 @@ var Stress = Thresholds{WarmCalls: 1, HotCalls: 3, HotTurns: 10, PatientRounds: 
 
 // Usual returns the thresholds for a runtime in which each call and turn counts as so many.
 func Usual(haste int32) Thresholds {
-	return Thresholds{WarmCalls: max(30/haste, 1), HotCalls: max(1000/haste, 1), HotTurns: max(5000/haste, 1), PatientRounds: 8}
+	return Thresholds{
+		WarmCalls: max(30/haste, 1), HotCalls: max(1000/haste, 1), HotTurns: max(5000/haste, 1), PatientRounds: 8, TrapsPerKiB: 512 / haste,
+	}
 }
 
 // draftPatience is how many times as often as baseline code a draft must run to be as much worth replacing.

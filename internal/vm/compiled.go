@@ -23,7 +23,9 @@ type compiled struct {
 	// continuations holds, by safepoint, the code that takes over this code's frames.
 	continuations memo[int32, *continuation]
 	recompiled    lazy[[]codeinfo.FrameState] // the States, which packed tables lack
-	refuted       atomic.Bool                 // one of its traps has been reached
+	kibibytes     int32                       // rounded up
+	trapped       atomic.Int32                // how often its traps have been reached
+	refuted       atomic.Bool                 // it has been given up for that
 }
 
 // placed is what the code map has of a method's code. Most baseline code is never on a stack that

@@ -63,6 +63,7 @@ func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 		rt.queue.Optimize(m.Unit, &m.heat, rt.thresholds(), func() { rt.optimize(m) })
 	}
 	if next.FinishProbes {
+		rt.giveUpIfTrapped(m)
 		t.Blocking(rt.queue.FinishProbes)
 	}
 	mayGoOn := !wait && time.Since(t.lastCount) > slowRound

@@ -48,27 +48,44 @@ func (rt *Runtime) stateOf(c *continuation) *codeinfo.FrameState {
 	return nil
 }
 
-// deoptimize serves a trap. The frame goes on in baseline code, and so do later
-// calls, until they have made the method hot again.
+// deoptimize serves a trap. The frame goes on in baseline code. Later calls still get the
+// optimized code while that is rare, as it is for errors or for the end of a connection.
 func (t *Thread) deoptimize(a *activation) {
 	c := t.continuationAt(a.registers)
 	var state *codeinfo.FrameState
 	t.Blocking(func() { state = t.runtime.stateOf(c) })
 	code, point, m := c.from, importer.PointOf(state), c.from.method
 	point.Refute()
-	if !code.refuted.Swap(true) {
+	times := code.trapped.Add(1)
+	if times == 1 {
 		if stats := t.config.JIT.Stats; stats != nil {
 			stats.CountDeoptimization(point.Reason)
 		}
 		if !point.Expected() {
 			t.runtime.observation.guessFailed(a.registers.PC(), point.Reason)
 		}
-		m.heat.Setback(point.Expected())
-		m.install(native.Addr(m.baseline.Load()))
-		m.heat.CountAgain(t.runtime.thresholds())
+	}
+	if point.Expected() || code.start != m.code() || times > code.kibibytes*t.runtime.thresholds().TrapsPerKiB {
+		t.runtime.giveUp(code, point.Expected())
 	}
 	if !t.replaceFrame(a, jit.Baseline) {
 		t.Fatal(ErrCrashed, "Fatal error.\nThe code for "+m.String()+" could not be deoptimized.")
+	}
+}
+
+// giveUp sends calls to baseline code, until they have made the method hot again.
+func (rt *Runtime) giveUp(code *compiled, expected bool) {
+	if m := code.method; !code.refuted.Swap(true) {
+		m.heat.Setback(expected)
+		m.install(native.Addr(m.baseline.Load()))
+		m.heat.CountAgain(rt.thresholds())
+	}
+}
+
+// giveUpIfTrapped is for a method whose baseline code loops for long. If traps lead there, even few cost much.
+func (rt *Runtime) giveUpIfTrapped(m *method) {
+	if code := rt.codeMap.Find(m.code() + 1).code; code != nil && code.trapped.Load() > 0 {
+		rt.giveUp(code, false)
 	}
 }
 
