@@ -75,10 +75,10 @@ func (t *turnGraph) isFresh(v *ir.Value) bool {
 		return fresh
 	}
 	t.fresh[v] = false // for a phi that depends on itself
-	switch {
-	case v.Op == ir.Phi:
+	switch v.Op {
+	case ir.Phi:
 		fresh = v.Block == t.Header && (t.gainOf(v) != nil || t.isFresh(v.Args[t.back]))
-	case v.Op == ir.Load:
+	case ir.Load:
 		fresh = t.isStreamed(v)
 	default:
 		fresh = v.Op.Is(ir.Pure) && !slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !t.isFresh(a) })
