@@ -127,5 +127,13 @@ static class Program
         System.Threading.Thread.Sleep(30);
         double[] waited = [Stopwatch.GetElapsedTime(stamp).TotalMilliseconds, Environment.TickCount64 - ticks, (DateTime.UtcNow - date).TotalMilliseconds];
         Console.WriteLine($"clocks count milliseconds: {waited.All(ms => ms is > 15 and < 25000)}, from the epoch: {date.Year is > 2020 and < 2200}");
+        Console.WriteLine($"timers that TickCount finds early: {Enumerable.Range(0, 24).Count(turn => FiresEarly(1 + turn % 6))}");
+    }
+
+    static bool FiresEarly(int milliseconds)
+    {
+        long due = Environment.TickCount64 + milliseconds;
+        System.Threading.Tasks.Task.Delay(milliseconds).Wait();
+        return Environment.TickCount64 < due;
     }
 }

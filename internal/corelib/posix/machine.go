@@ -21,8 +21,6 @@ func bindMachine(l library) {
 	l.IL("::"+prefix+"GetSystemTimeAsTicks", readClock(wallClock, 100*time.Nanosecond))
 	l.IL("::"+prefix+"GetTimestamp", readClock(steadyClock, time.Nanosecond))
 	l.IL("::"+prefix+"GetLowResolutionTimestamp", readClock(coarseClock, time.Millisecond))
-	// The coarse clock is cheap enough to read for each work item, but timers would wait for its next tick.
-	l.IL("System.Threading.TimerQueue::get_TickCount64", readClock(steadyClock, time.Millisecond))
 	l.plain("GetCpuUtilization", cpuUtilization)
 	random := func(c *vm.Call) { _, _ = rand.Read(c.Addr(0).Bytes(c.Int(1))) } // it never fails
 	l.plain("GetNonCryptographicallySecureRandomBytes", random)
