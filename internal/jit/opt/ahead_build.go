@@ -37,7 +37,7 @@ func (o *Optimizer) buildBatch(p *aheadPlan) {
 	b.Builder = ir.Builder{Func: o.f, Emitter: &b.at}
 	b.going, b.given, b.now, b.kept = b.newRow(), b.newRows(p.inputs), b.newRows(p.Header.Phis()), b.newRows(p.Header.Phis())
 	rows := len(o.f.Slots)
-	b.lane, b.turns = b.newLocal(abi.I64), b.newLocal(abi.I32)
+	b.lane, b.turns = newLocal(b.Func, abi.I64), newLocal(b.Func, abi.I32)
 	b.atEndOf(p.graph.Idom(p.outer.Header), func() {
 		b.lane.set(b.Builder, b.rowBytes())
 		b.turns.set(b.Builder, b.Int32(0))
@@ -49,7 +49,7 @@ func (o *Optimizer) buildBatch(p *aheadPlan) {
 	before.Values, b.at.Block = before.Values[:0], before
 	starts := map[*ir.Value]local{}
 	for _, phi := range p.Header.Phis() {
-		starts[phi] = b.newLocal(phi.Type)
+		starts[phi] = newLocal(b.Func, phi.Type)
 		starts[phi].set(b.Builder, phi.Args[p.entry])
 	}
 	b.resume(b.enter(join))
@@ -67,10 +67,6 @@ func (o *Optimizer) buildBatch(p *aheadPlan) {
 	o.graphChanged()
 	o.promote()
 	o.f.Slots = o.f.Slots[:rows]
-}
-
-func (b *batch) newLocal(t ir.Type) local {
-	return local{b.Func.SlotAddr(b.Func.NewSlot(t.Shape()), 0)}
 }
 
 func (b *batch) rowBytes() *ir.Value { return b.Int64(int64(b.vectors) * int64(abi.V256.Size())) }

@@ -44,7 +44,7 @@ func (t *batchTurn) prepare() {
 		t.vector(v)
 	}
 	for _, phi := range t.Header.Phis() {
-		t.state[phi] = t.newLocal(abi.V256)
+		t.state[phi] = newLocal(t.Func, abi.V256)
 		t.state[phi].set(t.Builder, t.loadVector(t.now[phi], t.index))
 	}
 }

@@ -40,8 +40,8 @@ type vectorLoop struct {
 // A local is a variable, as the address of its slot.
 type local struct{ address *ir.Value }
 
-func (l *vectorLoop) newLocal(t ir.Type) local {
-	return local{l.Func.SlotAddr(l.Func.NewSlot(t.Shape()), 0)}
+func newLocal(f *ir.Func, t ir.Type) local {
+	return local{f.SlotAddr(f.NewSlot(t.Shape()), 0)}
 }
 
 func (x local) kind() abi.Kind                { return x.address.Slot().Shape.Parts[0].Kind }
@@ -142,7 +142,7 @@ func (l *vectorLoop) build(mayEnd bool, firstHome int) {
 	p, g := l.plan, &l.guard
 	resumed := map[*ir.Value]local{}
 	for _, phi := range p.Header.Phis() {
-		resumed[phi] = l.newLocal(phi.Type)
+		resumed[phi] = newLocal(l.Func, phi.Type)
 		resumed[phi].set(g.Builder, g.first(phi))
 	}
 	g.testPremises(mayEnd)
@@ -150,19 +150,19 @@ func (l *vectorLoop) build(mayEnd bool, firstHome int) {
 
 	start := l.newBlock()
 	l.at.Block, l.done = start, l.newBlock()
-	l.k = l.newLocal(abi.I64)
+	l.k = newLocal(l.Func, abi.I64)
 	l.k.set(l.Builder, l.Int64(0))
 	for _, r := range p.reductions {
-		l.vectors[r.variable] = l.newLocal(l.lanes.PartialLanes(r.Reduction).Type)
+		l.vectors[r.variable] = newLocal(l.Func, l.lanes.PartialLanes(r.Reduction).Type)
 		l.vectors[r.variable].set(l.Builder, l.lanes.Begin(r.Reduction, g.first(r.variable)))
 	}
 	for _, n := range p.previous {
 		x := l.lanes.LanesOf(n.Type)
-		l.vectors[n.Source] = l.newLocal(x.Type)
+		l.vectors[n.Source] = newLocal(l.Func, x.Type)
 		l.vectors[n.Source].set(l.Builder, x.Broadcast(g.first(n.Source)))
 	}
 	for _, phi := range p.inductions() {
-		l.vectors[phi] = l.newLocal(l.lanes.LanesOf(phi.Type).Type)
+		l.vectors[phi] = newLocal(l.Func, l.lanes.LanesOf(phi.Type).Type)
 	}
 	l.buildStrips()
 
@@ -192,7 +192,7 @@ func (l *vectorLoop) buildStrips() {
 	p, g := l.plan, &l.guard
 	turns := int64(p.layout.Turns)
 	lastStart := l.Binary(ir.Sub, g.turns, l.Int64(turns))
-	strip, body, length := l.newBlock(), l.newBlock(), l.newLocal(abi.I64)
+	strip, body, length := l.newBlock(), l.newBlock(), newLocal(l.Func, abi.I64)
 	aligned, full := p.streamToAlign(), l.Int64(stripTurns*turns)
 	length.set(l.Builder, full)
 	if aligned != nil {
