@@ -47,6 +47,8 @@ static class Program
         Table("Atanh", Math.Atanh, MathF.Atanh);
         Table("Cbrt", Math.Cbrt, MathF.Cbrt);
         Table("SinCos", x => Math.SinCos(x).Cos, x => MathF.SinCos(x).Sin);
+        Console.WriteLine(Special.Concat(Ordinary).All(x =>
+            Math.SinCos(x).Equals((Math.Sin(x), Math.Cos(x))) && MathF.SinCos((float)x).Equals((MathF.Sin((float)x), MathF.Cos((float)x)))));
         Table("Round", x => Math.Round(x, MidpointRounding.AwayFromZero), x => MathF.Round(x, 2));
         Table("Pow", Math.Pow);
         Table("Atan2", Math.Atan2);

@@ -55,7 +55,10 @@ func Bind(b *vm.Bindings) {
 	b.IL("System.Math::ModF", modf("stind.r8"))
 	b.IL("System.MathF::ModF", modf("stind.r4"))
 	for name, store := range map[string]string{"System.Math::SinCos(double,double*,double*)": "stind.r8", "System.MathF::SinCos(float,float*,float*)": "stind.r4"} {
-		b.IL(name, func(_ *vm.Guest, m *types.Method, code *ilgen.Builder) {
+		b.IL(name, func(g *vm.Guest, m *types.Method, code *ilgen.Builder) {
+			results := translate(g, code, 1, angleKernel+bothEnding).variables
+			code.Emit("ldarg.1; ldloc $;"+store+"; ldarg.2; ldloc $;"+store+"; ret", results["u"], results["d"])
+			code.Emit(declined + ":")
 			code.Emit("ldarg.1; ldarg.0; call $;"+store, m.Owner.Method("Sin", 1))
 			code.Emit("ldarg.2; ldarg.0; call $;"+store+"; ret", m.Owner.Method("Cos", 1))
 		})

@@ -119,7 +119,9 @@ const sineKernel = `
 const (
 	sinEnding = sineKernel + "return h + hl"
 	cosEnding = "in = in + 64" + sineKernel + "return h + hl"
-	tanEnding = sineKernel + `
+	// bothEnding leaves the sine in u, and the cosine in d.
+	bothEnding = sineKernel + "u = h + hl" + sineKernel + "d = h + hl"
+	tanEnding  = sineKernel + `
 		u = h + hl
 		ul = h - u + hl` + sineKernel + `
 		d = h + hl

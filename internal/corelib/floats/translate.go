@@ -25,7 +25,7 @@ type translator struct {
 // declined is the label to which a formula sends the arguments that it declines.
 const declined = "declined"
 
-func translate(g *vm.Guest, code *ilgen.Builder, params int, formula string) {
+func translate(g *vm.Guest, code *ilgen.Builder, params int, formula string) *translator {
 	t := &translator{guest: g, code: code, variables: map[string]int{}}
 	for i, name := range []string{"x", "y"}[:params] {
 		code.Emit("ldarg $", i)
@@ -35,6 +35,7 @@ func translate(g *vm.Guest, code *ilgen.Builder, params int, formula string) {
 	for t.next(); t.token != scanner.EOF; {
 		t.statement()
 	}
+	return t
 }
 
 func (t *translator) statement() {
