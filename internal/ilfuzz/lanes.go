@@ -126,10 +126,14 @@ type orbit struct {
 // step changes the state, perhaps under a condition, or else leaves the loop now and then.
 func (o orbit) step(end string) *node {
 	assign, other := seq(o.number(2), pick(o, o.state).store()), o.label()
-	switch o.IntN(5) {
-	case 0:
+	switch o.IntN(11) {
+	case 0: // a short cycle with two ways in
+		left, first := o.local(i4), o.label()
+		return seq(o.counters[1].load(), "ldc.i4.3 and", left.store(), o.number(0), o.number(0), o.comparison(), other,
+			first+":", assign, other+":", advance(left, -1), left.load(), "ldc.i4.0 bgt", first)
+	case 1, 2:
 		return seq(o.number(1), o.number(0), o.comparison(), other, assign, other+":")
-	case 1:
+	case 3, 4:
 		return seq(o.counters[1].load(), "ldc.i4 25 blt", other, o.number(1), o.number(0), o.comparison(), end, other+":")
 	}
 	return assign

@@ -110,6 +110,10 @@ func (o *Optimizer) planAhead(loop *ir.Loop) *aheadPlan {
 	if len(p.Header.Preds) != 2 || p.graph.Idom(around) == nil || p.outer.usualTurns() < minVersionTurns {
 		return nil
 	}
+	// A cycle with several ways in is no loop of the nest, and a batch takes each block once a turn.
+	if slices.ContainsFunc(p.Blocks[1:], func(b *ir.Block) bool { return isCycleHead(p.graph, b) }) {
+		return nil
+	}
 	p.pos, p.sources = p.position(), map[*ir.Value]*ir.Value{}
 	p.survey()
 	if slices.ContainsFunc(p.inputs, func(v *ir.Value) bool { return !p.foresees(v) }) || len(p.sources) == 0 {

@@ -46,3 +46,22 @@ func TestALoopRunsAheadIfItsInputsCanBeForecast(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopThatHoldsATangledCycleDoesNotRunAhead(t *testing.T) {
+	const tangle = `branch.lt x, 5 -> left, right
+left:
+  a = phi i32 x, y
+  tripled = mul i32 a, 3
+  jump -> right
+right:
+  b = phi i32 x, tripled
+  y = add i32 b, 7
+  branch.lt y, 100 -> left, latch
+latch:`
+	var o Optimizer
+	f := mustParse(t, strings.NewReplacer("SEED", "remu i32 n, 10", "y = mul i32 x, 7", tangle).Replace(takenOver))
+	o.start(f, Options{Verify: true, Lower: func(*ir.Func) bool { return false }})
+	if got, err := o.runPasses([]*pass{ahead}); got || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
