@@ -153,9 +153,14 @@ func (h *Heat) Drafted(limits Thresholds) {
 	h.CountAgain(limits)
 }
 
+// Demoted notes that calls go to baseline code again, whether they went to a draft or not.
+func (h *Heat) Demoted(limits Thresholds) {
+	h.drafted.Store(false)
+	h.CountAgain(limits)
+}
+
 // Setback notes that optimized code has been given up: for a loop that had not run, or for a wrong guess.
 func (h *Heat) Setback(expected bool) {
-	h.drafted.Store(false)
 	if expected {
 		h.setbacks.Add(1)
 	} else {

@@ -110,6 +110,10 @@ func TestOnlyALongQueueGetsDrafts(t *testing.T) {
 	if !h.RanOut(h.Calls(), limits).Optimize || h.Hurried(true) {
 		t.Error("a draft that stays hot is not optimized in full")
 	}
+	h.Demoted(limits)
+	if !h.RanOut(h.Calls(), limits).Optimize || !h.Hurried(true) {
+		t.Error("a method that is back in baseline code still counts as a draft")
+	}
 }
 
 func TestAMethodThatHasStoppedRunningMustBecomeHotAgain(t *testing.T) {

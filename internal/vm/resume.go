@@ -78,7 +78,7 @@ func (rt *Runtime) giveUp(code *compiled, expected bool) {
 	if m := code.method; !code.refuted.Swap(true) {
 		m.heat.Setback(expected)
 		m.install(native.Addr(m.baseline.Load()))
-		m.heat.CountAgain(rt.thresholds())
+		m.heat.Demoted(rt.thresholds())
 	}
 }
 

@@ -153,7 +153,7 @@ func (rt *Runtime) invalidate(code *compiled) {
 	if m := code.method; m.replace(code.start, native.Addr(m.baseline.Load())) {
 		rt.config.JIT.Stats.CountDeoptimization(ReasonOverride)
 		rt.observation.guessFailed(code.start+1, ReasonOverride)
-		m.heat.CountAgain(rt.thresholds())
+		m.heat.Demoted(rt.thresholds())
 	}
 }
 
