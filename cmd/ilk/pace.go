@@ -8,13 +8,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/native"
 )
 
-// Go's own heap, which holds metadata and the compilers' storage, may grow between collections by
-// leastHeadroom while up to cheapLive is live. Beyond that they cost more, and the headroom soon rises to as
-// much as is live. Much of what loading and compiling allocate stays alive, so start-up gains
+// Go's own heap, which holds metadata and the compilers' storage, may grow
+// between collections by as much as is live, and by at least leastHeadroom.
+// Much of what loading and compiling allocate stays alive, so start-up gains
 // nothing by collecting, but a large heap that tripled would be mostly garbage.
+// A server gets only leastHeadroom while up to cheapLive is live, which costs it about 0.1 s in all.
 const (
 	leastHeadroom = 8 << 20
 	cheapLive     = 28 << 20
@@ -62,12 +64,16 @@ func pace(change func()) {
 	change()
 	const goalAt100 = 4 << 20 // Go's least goal, which it scales by the percentage
 	live := metric("/gc/heap/live:bytes") + 1
-	percent := 100 * headroom(live, pacing.leastGoal) / live
+	percent := 100 * headroom(live, pacing.leastGoal, capacity.IsServing()) / live
 	debug.SetGCPercent(min(percent, 100*pacing.leastGoal/goalAt100))
 }
 
-func headroom(live, leastGoal int) int {
-	return max(min(leastHeadroom+2*(live-cheapLive), live), leastHeadroom, leastGoal-live)
+func headroom(live, leastGoal int, serving bool) int {
+	room := live
+	if serving {
+		room = min(room, leastHeadroom+2*(live-cheapLive))
+	}
+	return max(room, leastHeadroom, leastGoal-live)
 }
 
 func metric(name string) int {

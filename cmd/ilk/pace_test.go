@@ -2,11 +2,14 @@ package main
 
 import "testing"
 
-func TestHeadroomIsSmallWhileCollectionsAreCheap(t *testing.T) {
+func TestAServersHeadroomIsSmallWhileCollectionsAreCheap(t *testing.T) {
 	for live, want := range map[int]int{4: 28, 24: 8, 28: 8, 36: 24, 48: 48, 500: 500} {
-		if got := headroom(live<<20, largeGoal) >> 20; got != want {
+		if got := headroom(live<<20, largeGoal, true) >> 20; got != want {
 			t.Errorf("with %d MiB live, the headroom is %d MiB, want %d", live, got, want)
 		}
+	}
+	if got := headroom(24<<20, largeGoal, false) >> 20; got != 24 {
+		t.Errorf("another program's headroom is %d MiB", got)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/ilk/ilk/internal/capacity"
 	"github.com/ilk/ilk/internal/native"
 	"github.com/ilk/ilk/internal/vm"
 )
@@ -54,6 +55,7 @@ func bindSockets(l library) {
 		*native.At[int](c.Addr(3)) = -1
 		accepted, err := systemCall(unix.SYS_ACCEPT4, fd, c.Addr(1), c.Addr(2), unix.SOCK_CLOEXEC)
 		if err == nil {
+			capacity.NoteServing()
 			*native.At[int](c.Addr(3)) = processOf(c).adopt(accepted, &description{socket: true})
 		}
 		return err
