@@ -138,7 +138,7 @@ func (m *method) blockCopy(int) *node {
 	switch form := m.IntN(5); {
 	case form == 0 && (!t.isReference() || m.risky()):
 		return seq(to, "initobj", t)
-	case form == 1 && t.kind == integer:
+	case form == 1 && t.kind == integer && t.size >= i4.size: // .NET 10's optimizer leaves a small local's upper bytes as they were
 		return seq(to, m.expr(i4, 0), "ldc.i4", 1+m.IntN(t.size), "unaligned. 1 initblk")
 	case form == 3 && t.kind == integer:
 		// Blocks must not overlap, so this goes by way of a local of its own.
