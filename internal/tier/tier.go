@@ -122,6 +122,16 @@ func (h *Heat) RanOut(c *Counter, limits Thresholds) (next Steps) {
 	return Steps{Optimize: c.counts.Load() == warmCalls && !h.queued.Swap(true)}
 }
 
+// PutOffIfCalledOnce takes back the step Optimize, and reports whether it has, for a method that only
+// its first call has made hot. That frame gets code of its own, and there may never be another.
+func (h *Heat) PutOffIfCalledOnce(limits Thresholds) bool {
+	once := h.Calls().left == limits.HotCalls-1 && h.setbacks.Load() == 0
+	if once {
+		h.queued.Store(false)
+	}
+	return once
+}
+
 // Stop keeps the counter from running out again.
 func (c *Counter) Stop() { c.left = never }
 

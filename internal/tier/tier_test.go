@@ -52,6 +52,21 @@ func TestAMethodIsOptimizedThoughItsCodeOverwritesANewCount(t *testing.T) {
 	}
 }
 
+func TestAMethodThatIsCalledOnceCanBePutOffUntilItsNextCall(t *testing.T) {
+	var h Heat
+	limits := Usual(1)
+	calls, turns := start(&h, false, true, limits), start(&h, true, true, limits)
+	for call := range 2 {
+		calls.left--
+		if !h.RanOut(turns, limits).Optimize || h.PutOffIfCalledOnce(limits) != (call == 0) {
+			t.Errorf("wrong steps in call %d", call+1)
+		}
+	}
+	if h.RanOut(turns, limits).Optimize {
+		t.Error("it was queued twice")
+	}
+}
+
 func TestOnlyALongCallHasItsFrameReplaced(t *testing.T) {
 	var h Heat
 	limits := Usual(1)

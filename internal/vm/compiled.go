@@ -44,10 +44,13 @@ func (g *Guest) codeAt(pc native.Addr) *compiled {
 	}
 	return g.codeMap.Update(pc, func(p *placed, start, end native.Addr) {
 		if p.code == nil {
-			p.code = &compiled{Code: codeinfo.Packed(end.Bytes(int(p.tableBytes))).Unpack(p.method.Method), start: start, method: p.method, instance: p.instance}
+			tables := codeinfo.Packed(end.Bytes(int(p.tableBytes))).Unpack(p.method.Method)
+			p.code = &compiled{Code: tables, start: start, method: p.method, instance: p.instance, kibibytes: kibibytesOf(int(end - start))}
 		}
 	}).code
 }
+
+func kibibytesOf(bytes int) int32 { return int32(bytes>>10) + 1 }
 
 // recordBytes returns about what Go's heap holds for some code, with the counter and profile that lead to it.
 func recordBytes(c *codeinfo.Code) int {

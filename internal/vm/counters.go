@@ -46,10 +46,16 @@ func (rt *Runtime) Countdown(m *types.Method, loops bool) native.Addr {
 // that it calls. It loses less by going on in baseline code than by waiting for the optimizer.
 const slowRound = 500 * time.Microsecond
 
+// Optimizing a method whose baseline code is larger than this would keep hot ones waiting for milliseconds.
+const largeKiB = 2
+
 func (t *Thread) counterRanOut(a *activation, at native.Addr) {
 	c := native.At[tier.Counter](at)
 	rt, m := t.runtime, t.method(t.Loader.MethodByID(int(c.Method)))
 	next := m.heat.RanOut(c, rt.thresholds())
+	if next.Optimize && t.codeAt(a.registers.PC()).kibibytes > largeKiB && m.heat.PutOffIfCalledOnce(rt.thresholds()) {
+		next.Optimize = false
+	}
 	// Under stress even a short program should get to run the code.
 	wait := rt.config.JIT.Foreground || rt.config.JIT.DeoptStress
 	switch {

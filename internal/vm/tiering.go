@@ -75,7 +75,7 @@ func (rt *Runtime) compile(m *method, tier jit.Tier, entry *importer.Entry) (*co
 func (rt *Runtime) place(m *method, code *codeinfo.Code, opts jit.Options) *compiled {
 	c := &compiled{Code: code, start: m.Unit.CopyCode(code.Bytes, codeinfo.Align, code.Distances()...), method: m, tier: opts.Tier, assumptions: opts.Assumptions}
 	c.draft = opts.Draft != nil
-	c.kibibytes = int32(len(code.Bytes)>>10) + 1
+	c.kibibytes = kibibytesOf(len(code.Bytes))
 	rt.codeMap.Add(c.start, len(code.Bytes), placed{method: m, code: c})
 	keepNamedBy(m.Unit, code)
 	m.Unit.Charge(recordBytes(code))
